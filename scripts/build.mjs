@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -19,30 +20,57 @@ const common = {
 
 const minified = { ...common, minify: true, lineLimit: 200, metafile: true };
 
-/** Each parser gets a file of its own, which is read when a run first meets that format. */
+/** Any command may need a parser, which is read when a run first meets its format. */
 const PARSERS = ["yaml", "jsonc-parser", "smol-toml", "toml-eslint-parser"];
-const parsersOnDemand = {
-  name: "parsers on demand",
+/** These are read with the command that imports them. */
+const LIBRARIES = [
+  "@clack/prompts",
+  "chokidar",
+  "minisearch",
+  "node-diff3",
+  "node-sqlite3-wasm",
+  "semver",
+  "tar",
+  "yauzl",
+];
+const APART = [...PARSERS, ...LIBRARIES];
+
+const fileOf = (name) => `./libraries/${name.replace(/^@|\/.*/g, "")}.cjs`;
+
+function standIn(name) {
+  const file = JSON.stringify(fileOf(name));
+  const names = Object.keys(createRequire(join(root, "dist/main.cjs"))(fileOf(name))).filter(
+    (key) => key !== "default",
+  );
+  if (LIBRARIES.includes(name)) {
+    return `const library = require(${file});
+      export const { ${names.join(", ")} } = library;
+      export default library.default ?? library;`;
+  }
+  return `let parser;
+    for (const name of ${JSON.stringify(names)}) {
+      Object.defineProperty(exports, name, { enumerable: true, get: () => (parser ??= require(${file}))[name] });
+    }`;
+}
+
+/** Keeps large libraries in files of their own, so that a command that does not use one never reads it. */
+const librariesApart = {
+  name: "libraries apart",
   setup(plugin) {
-    plugin.onResolve({ filter: new RegExp(`^(?:${PARSERS.join("|")})$`) }, ({ path }) => ({
-      path,
-      namespace: "parser",
-    }));
-    plugin.onResolve({ filter: /^\.\/parsers\// }, ({ path }) => ({ path, external: true }));
-    plugin.onLoad({ filter: /./, namespace: "parser" }, async ({ path }) => ({
-      contents: `let parser;
-        for (const name of ${JSON.stringify(Object.keys(await import(path)))}) {
-          const get = () => (parser ??= require("./parsers/${path}.cjs"))[name];
-          Object.defineProperty(exports, name, { enumerable: true, get });
-        }`,
-    }));
+    plugin.onResolve({ filter: new RegExp(`^(?:${APART.join("|")})$`) }, ({ path }) => ({ path, namespace: "apart" }));
+    plugin.onResolve({ filter: /^\.\/libraries\// }, ({ path }) => ({ path, external: true }));
+    plugin.onLoad({ filter: /./, namespace: "apart" }, ({ path }) => ({ contents: standIn(path) }));
   },
 };
 
-const results = await Promise.all([
-  build({ ...minified, entryPoints: ["src/cli/main.ts"], outfile: "dist/main.cjs", plugins: [parsersOnDemand] }),
-  ...PARSERS.map((name) => build({ ...minified, entryPoints: [name], outfile: `dist/parsers/${name}.cjs` })),
-]);
+const results = await Promise.all(
+  APART.map((name) => build({ ...minified, entryPoints: [name], outfile: join("dist", fileOf(name)) })),
+);
+const SQLITE = "node-sqlite3-wasm.wasm";
+copyFileSync(join(root, "node_modules/node-sqlite3-wasm/dist", SQLITE), join(root, "dist/libraries", SQLITE));
+results.push(
+  await build({ ...minified, entryPoints: ["src/cli/main.ts"], outfile: "dist/main.cjs", plugins: [librariesApart] }),
+);
 await build({
   ...common,
   entryPoints: ["src/cli/entry.ts"],

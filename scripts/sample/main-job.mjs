@@ -4,12 +4,14 @@ import { allAsItWas, everyToolReached, Failure, originalsKept, originalsUntouche
 import { FILES, PROJECT } from "./files.mjs";
 import { createSampleMachine } from "./machine.mjs";
 
+const MAIN_TOOLS = "claude-code,codex,gemini-cli,opencode,qwen-code,copilot-cli,pi,cursor,github-copilot";
+
 const STEPS = [
   { why: "Gather what the tools hold into one hub.", args: ["adopt"], checks: [originalsUntouched] },
   { why: "Give the project a hub of its own.", args: ["adopt", "--project"], checks: [originalsUntouched] },
   {
-    why: "Write both hubs to every tool. What a tool cannot express is listed as a loss.",
-    args: ["sync", "--targets", "all"],
+    why: "Write both hubs to nine tools. What a tool cannot express is listed as a loss.",
+    args: ["sync", "--targets", MAIN_TOOLS],
     checks: [everyToolReached, originalsKept, tokenNotCopied],
   },
   { why: "Take all of it back.", args: ["undo", "--all"], checks: [allAsItWas] },

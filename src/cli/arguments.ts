@@ -2,12 +2,12 @@ import { FOLDERS, itemId, type Kind, KINDS, splitId } from "../hub/items.ts";
 import { didYouMean } from "../hub/schema.ts";
 import { LoadoutError } from "../system/errors.ts";
 import { nonEmpty } from "../system/values.ts";
-import { TOOL_NAMES } from "../targets/catalogue.ts";
+import { BUILT_IN } from "../targets/catalogue.ts";
 
 export function toolArgument(name: string): string {
-  const id = TOOL_NAMES.resolve(name);
+  const id = BUILT_IN.resolve(name);
   if (id === undefined)
-    throw new LoadoutError("usage", `unknown tool "${name}"`, { hint: didYouMean(name, TOOL_NAMES.ids) });
+    throw new LoadoutError("usage", `unknown tool "${name}"`, { hint: didYouMean(name, BUILT_IN.ids) });
   return id;
 }
 
@@ -17,7 +17,7 @@ export function toolsArgument(list: string, earlier: string[] = []): string[] {
     throw new LoadoutError("usage", "--targets names no tool", { hint: "`loadout targets` lists them." });
   return [
     ...earlier,
-    ...names.flatMap((name) => (name.trim().toLowerCase() === "all" ? TOOL_NAMES.ids : toolArgument(name))),
+    ...names.flatMap((name) => (name.trim().toLowerCase() === "all" ? BUILT_IN.ids : toolArgument(name))),
   ];
 }
 

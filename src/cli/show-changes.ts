@@ -3,7 +3,7 @@ import type { Change } from "../sync/report.ts";
 import type { Action } from "../sync/task.ts";
 import { plural } from "../system/text.ts";
 import { unique } from "../system/values.ts";
-import { inCatalogueOrder, toolById } from "../targets/catalogue.ts";
+import { inDisplayOrder, toolName } from "../targets/catalogue.ts";
 import { oneLine, table, type Terminal } from "./terminal.ts";
 
 const MOST_CHANGES = 30;
@@ -32,9 +32,9 @@ export function describeChanges(terminal: Terminal, changes: Change[], tool: str
 }
 
 export function showSummary(terminal: Terminal, changes: Change[], tools: string[], isDone: boolean): void {
-  const all = inCatalogueOrder([...tools, ...changes.flatMap(({ targets }) => targets)]);
+  const all = inDisplayOrder([...tools, ...changes.flatMap(({ targets }) => targets)]);
   const rows = all.map((tool) => [
-    toolById(tool).name,
+    toolName(tool),
     describeChanges(terminal, changes, tool, isDone) || terminal.color.dim("no change"),
   ]);
   terminal.print(table(rows));

@@ -1,7 +1,7 @@
 import type { Conflict, Loss } from "../sync/report.ts";
 import { attempt, type Problem } from "../system/errors.ts";
 import { groupBy, unique } from "../system/values.ts";
-import { toolById } from "../targets/catalogue.ts";
+import { toolName } from "../targets/catalogue.ts";
 import { diffText, showDiff } from "./show-diff.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
 
@@ -72,13 +72,13 @@ export function showLosses(terminal: Terminal, losses: Loss[]): void {
   const alike = groupBy(perTool, (group) => [group[0]!.reason, ...unique(group.map(({ item }) => item))].join("\0"));
   const causes = [...alike.values()].map((groups) => groups.flat()) as [Loss, ...Loss[]][];
   const showCause = (group: Loss[]) => {
-    const tools = unique(group.map(({ target }) => toolById(target).name)).join(", ");
+    const tools = unique(group.map(({ target }) => toolName(target))).join(", ");
     const fields = nameSome(terminal, unique(group.map(({ field }) => field)), 3);
     const items = nameSome(terminal, unique(group.map(({ item }) => item)));
     return [`${yellow("loss")} ${tools}: ${fields}: ${terminal.text(group[0]!.reason)}`, dim(`  ${items}`)];
   };
   const showOne = ({ item, target, field, reason }: Loss) =>
-    `${yellow("loss")} ${toolById(target).name}: ${terminal.text(`${item}: ${field}: ${reason}`)}`;
+    `${yellow("loss")} ${toolName(target)}: ${terminal.text(`${item}: ${field}: ${reason}`)}`;
   const sorted = causes.sort((a, b) => weight(a) - weight(b));
   terminal.print(terminal.flags.verbose ? sorted.flat().map(showOne) : terminal.some(sorted, MOST_LOSSES, showCause));
 }

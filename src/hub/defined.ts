@@ -1,5 +1,6 @@
 import { lineInHeader, readPage } from "../system/edit/frontmatter.ts";
 import type { Fields } from "../system/values.ts";
+import { readHook } from "./hooks.ts";
 import { checkName, type Defined, itemId, type ProseKind } from "./items.ts";
 import { readProse } from "./prose.ts";
 import { type KeyPath, withLine } from "./schema.ts";
@@ -52,4 +53,18 @@ export function serverItem(
     item: { ...named, kind: "mcp", fields: server, body: "", overrides: byToolId(overrides, tools, at) },
     isOff,
   };
+}
+
+/** The hook that the entry at `at` in a hub file defines. */
+export function hookItem(
+  file: string,
+  at: string[],
+  raw: unknown,
+  tools: ToolNames,
+): { item: Defined; isOff: boolean } {
+  const name = at.at(-1) ?? "";
+  checkName("hook", name);
+  const { hook, isOff, description, tags, overrides } = readHook(raw, at);
+  const named = { id: itemId("hook", name), name, file, description, tags };
+  return { item: { ...named, kind: "hook", fields: hook, body: "", overrides: byToolId(overrides, tools, at) }, isOff };
 }

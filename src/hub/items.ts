@@ -3,9 +3,11 @@ import { LoadoutError } from "../system/errors.ts";
 import type { TreeFile } from "../system/tree.ts";
 import type { Fields } from "../system/values.ts";
 
-export const KINDS = ["skill", "mcp", "rule", "agent", "command"] as const;
+export const KINDS = ["skill", "mcp", "rule", "agent", "command", "hook"] as const;
 export type Kind = (typeof KINDS)[number];
 export type ProseKind = "rule" | "agent" | "command";
+/** The kinds that are entries of a YAML file, keyed by name. */
+export type KeyedKind = "mcp" | "hook";
 export type Scope = "user" | "project";
 
 export const FOLDERS: Record<Kind, string> = {
@@ -14,6 +16,7 @@ export const FOLDERS: Record<Kind, string> = {
   rule: "rules",
   agent: "agents",
   command: "commands",
+  hook: "hooks",
 };
 
 export const NOUNS: Record<Kind, string> = {
@@ -22,6 +25,7 @@ export const NOUNS: Record<Kind, string> = {
   rule: "rule",
   agent: "subagent",
   command: "command",
+  hook: "hook",
 };
 
 interface Named {
@@ -48,9 +52,14 @@ export interface Skill extends Named {
   folder: string;
   files: SkillFile[];
   flaws: SkillFlaw[];
+  version?: string;
+  /** Phrases that should call it up. */
+  triggers: string[];
+  /** The programs and MCP servers that it needs. */
+  needs: { commands: string[]; mcp: string[] };
 }
 
-/** Any item but a skill: fields in the hub's vocabulary, with a body unless it is a server. */
+/** Any item but a skill: fields in the hub's vocabulary, with a body unless it is a server or a hook. */
 export interface Defined extends Named, Page {
   kind: Exclude<Kind, "skill">;
   /** Keys in one tool's own vocabulary, by tool id. */
@@ -67,10 +76,10 @@ export function splitId(id: string): { kind: Kind; name: string } | undefined {
   return kind && { kind, name: id.slice(slash + 1) };
 }
 
-/** A name ends up in paths, in Markdown markers and in ledger lines. A server's is only ever a key. */
+/** A name ends up in paths, in Markdown markers and in ledger lines. A server's or a hook's is only ever a key. */
 export function isSafeName(kind: Kind, name: string): boolean {
   if (name === "" || name !== name.trim() || name.length > 200 || /\p{Cc}/u.test(name)) return false;
-  if (kind === "mcp") return name !== "__proto__" && !name.startsWith("-");
+  if (kind === "mcp" || kind === "hook") return name !== "__proto__" && !name.startsWith("-");
   const parts = name.split("/");
   return (kind !== "skill" || parts.length === 1) && parts.every((part) => /^[^.<>\\][^<>\\]*$/.test(part));
 }

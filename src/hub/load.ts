@@ -3,9 +3,9 @@ import { lineOfKey, MOST_LINE_LOOKUPS } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
 import { isWithin } from "../system/paths.ts";
-import { append } from "../system/values.ts";
-import { proseItem, serverItem } from "./defined.ts";
-import { FOLDERS, type Item, itemId, type Kind, KINDS, type ProseKind } from "./items.ts";
+import { append, type Fields } from "../system/values.ts";
+import { hookItem, proseItem, serverItem } from "./defined.ts";
+import { FOLDERS, type Item, itemId, type KeyedKind, type Kind, KINDS, type ProseKind } from "./items.ts";
 import type { Site } from "./locate.ts";
 import { type KeyPath, withLine } from "./schema.ts";
 import { serverEntries } from "./servers.ts";
@@ -58,7 +58,7 @@ export function loadHub(site: Site, reader: SkillReader, tools: ToolNames, kinds
     const folder = join(site.dir, FOLDERS[kind]);
     const listing: Problem[] = [];
     if (kind === "skill") loadSkills(loading, folder, listing);
-    else if (kind === "mcp") loadServers(loading, folder, listing);
+    else if (kind === "mcp" || kind === "hook") loadKeyed(loading, kind, folder, listing);
     else loadProse(loading, kind, folder, listing);
     hub.warnings.push(...strayFiles(reader.disk, site.dir, kind));
     append(hub.errors, listing);
@@ -107,7 +107,12 @@ function loadProse(loading: Loading, kind: ProseKind, folder: string, listing: P
   }
 }
 
-function loadServers(loading: Loading, folder: string, listing: Problem[]): void {
+const KEYED = {
+  mcp: { entries: serverEntries, read: serverItem },
+  hook: { entries: (file: Fields) => Object.entries(file).map(([name, raw]) => ({ at: [name], raw })), read: hookItem },
+};
+
+function loadKeyed(loading: Loading, kind: KeyedKind, folder: string, listing: Problem[]): void {
   const { disk, hub } = loading;
   for (const { path } of [".yaml", ".yml"].flatMap((ending) => filesIn(disk, folder, ending, false, listing))) {
     attempt(listing, path, () => {
@@ -116,20 +121,20 @@ function loadServers(loading: Loading, folder: string, listing: Problem[]): void
       const lineOf = (keyPath: KeyPath) =>
         lookups++ < MOST_LINE_LOOKUPS ? lineOfKey("yaml", source, keyPath) : undefined;
       const errorsBefore = hub.errors.length;
-      for (const { at, raw } of serverEntries(readYaml(source).value)) {
-        const id = itemId("mcp", at.at(-1) ?? "");
+      for (const { at, raw } of KEYED[kind].entries(readYaml(source).value)) {
+        const id = itemId(kind, at.at(-1) ?? "");
         add(loading, id, path, () => {
-          const { item, isOff } = withLine(lineOf, () => serverItem(path, at, raw, loading.tools));
+          const { item, isOff } = withLine(lineOf, () => KEYED[kind].read(path, at, raw, loading.tools));
           if (isOff) hub.settings.items.set(id, { ...hub.settings.items.get(id), enabled: false });
-          for (const field of tokenFields({ ...item.fields, overrides: item.overrides })) {
+          for (const field of kind === "mcp" ? tokenFields({ ...item.fields, overrides: item.overrides }) : []) {
             const hint = "Store it with `loadout secret set NAME`, and write ${secret:NAME} here.";
             hub.warnings.push({ path, line: lineOf(at), message: `${id} has a literal token in ${field}`, hint });
           }
           return item;
         });
       }
-      // A slip in indentation can fold one server into another, so a fault anywhere in the file may hide one.
-      if (hub.errors.length > errorsBefore) hub.broken.add("mcp");
+      // A slip in indentation can fold one entry into another, so a fault anywhere in the file may hide one.
+      if (hub.errors.length > errorsBefore) hub.broken.add(kind);
     });
   }
 }

@@ -15,10 +15,15 @@ export class FieldError extends LoadoutError {
   }
 }
 
+const MOST_CHOICES = 25;
+
 export function didYouMean(word: string, known: readonly string[]): string {
-  const nearest = known.length > 0 ? closest(word.toLowerCase(), known) : "";
+  const lowered = known.map((name) => name.toLowerCase());
+  const nearest = known.length > 0 ? closest(word.toLowerCase(), lowered) : "";
   const isNear = distance(word.toLowerCase(), nearest) <= Math.max(2, word.length / 3) || nearest.startsWith(word);
-  return isNear ? `Did you mean "${nearest}"?` : `Use one of: ${known.join(", ")}.`;
+  if (isNear) return `Did you mean "${known[lowered.indexOf(nearest)]}"?`;
+  const more = known.length > MOST_CHOICES ? ` and ${known.length - MOST_CHOICES} more` : "";
+  return `Use one of: ${known.slice(0, MOST_CHOICES).join(", ")}${more}.`;
 }
 
 /** Gives known keys their proper letter case, and drops keys left without a value. */

@@ -7,10 +7,10 @@ import { LIMITS } from "../system/limits.ts";
 import { under } from "../system/paths.ts";
 import { BOM, decode } from "../system/text.ts";
 import type { TreeCache } from "../system/tree-cache.ts";
-import { isFields } from "../system/values.ts";
+import { isFields, unique } from "../system/values.ts";
 import { checkName, itemId, type Skill, type SkillFile, type SkillFlaw } from "./items.ts";
 import { tagsIn } from "./prose.ts";
-import { withKnownCase } from "./schema.ts";
+import { splitList, withKnownCase } from "./schema.ts";
 
 export const SKILL_FILE = "SKILL.md";
 const LONGEST_DESCRIPTION = 1024;
@@ -62,21 +62,30 @@ function staysInside(name: string, target: string, files: SkillFile[]): boolean 
   return true;
 }
 
-interface Header {
+interface Header extends Pick<Skill, "description" | "tags" | "flaws" | "version" | "triggers" | "needs"> {
   name?: string;
-  description: string;
-  tags: string[];
-  flaws: SkillFlaw[];
   repairs: { line: number; cause: string }[];
 }
+
+const textAt = (value: unknown) => (typeof value === "string" || typeof value === "number" ? `${value}` : undefined);
+
+/** These keys are conventions and no part of the Agent Skills spec, so one of some other shape is no error. */
+function wordsAt(value: unknown): string[] {
+  if (typeof value === "string") return splitList(value.replace(/[，、]/g, ","));
+  return Array.isArray(value) ? value.flatMap((entry) => textAt(entry)?.trim() || []) : [];
+}
+
+const KNOWN_KEYS = ["name", "description", "tags", "metadata", "version", "trigger", "triggers", "dependencies"];
 
 function readHeader(path: string, bytes: Buffer): Header {
   checkSize(bytes.length, LIMITS.textBytes, path);
   const source = decode(bytes);
   if (source.trim() === "") throw new LoadoutError("invalid", "the file is empty");
   const page = readPage(source);
-  const fields = withKnownCase(page.fields, ["name", "description", "tags"]);
-  const textAt = (value: unknown) => (typeof value === "string" || typeof value === "number" ? `${value}` : undefined);
+  const fields = withKnownCase(page.fields, KNOWN_KEYS);
+  // The spec wants keys of one's own under `metadata`.
+  const extras = { ...(isFields(fields.metadata) && withKnownCase(fields.metadata, KNOWN_KEYS)), ...fields };
+  const needs = withKnownCase(isFields(extras.dependencies) ? extras.dependencies : {}, ["commands", "mcp"]);
   const description = textAt(fields.description)?.trim() ?? "";
   const flaws: Record<SkillFlaw, boolean> = {
     bom: source.startsWith(BOM),
@@ -90,6 +99,12 @@ function readHeader(path: string, bytes: Buffer): Header {
     description,
     tags: [...tagsIn(fields), ...(isFields(fields.metadata) ? tagsIn(fields.metadata) : [])],
     flaws: (Object.keys(flaws) as SkillFlaw[]).filter((flaw) => flaws[flaw]),
+    version: textAt(extras.version),
+    triggers: unique([...wordsAt(extras.trigger), ...wordsAt(extras.triggers)]),
+    needs: {
+      commands: wordsAt(needs.commands),
+      mcp: wordsAt(needs.mcp).map((name) => name.replace(/^mcp(?::\/)?\//, "")),
+    },
     repairs: page.repairs,
   };
 }
@@ -124,7 +139,8 @@ export function readSkill(reader: SkillReader, folder: string, name: string, war
     if (message) warnings.push({ path: storedPath(folder, candidate), message });
     return !message;
   });
-  const { description, tags, flaws } = header;
+  const { description, tags, flaws, version, triggers, needs } = header;
   const id = itemId("skill", name);
-  return { kind: "skill", id, name, file, description, tags, flaws, files, folder: reader.disk.real(folder) };
+  const real = reader.disk.real(folder);
+  return { kind: "skill", id, name, file, description, tags, flaws, version, triggers, needs, files, folder: real };
 }

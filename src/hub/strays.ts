@@ -10,6 +10,7 @@ const READ: Record<Kind, { endings: RegExp; rule: string }> = {
   rule: { endings: /\.md$/i, rule: "rules are read from .md files" },
   agent: { endings: /\.md$/i, rule: "subagents are read from .md files" },
   command: { endings: /\.md$/i, rule: "commands are read from .md files" },
+  hook: { endings: /\.ya?ml$/i, rule: "hooks are read from .yaml files" },
 };
 
 /** Files that look like items, but that the hub does not read. */

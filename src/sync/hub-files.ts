@@ -3,7 +3,6 @@ import { SETTINGS_FILE, SETTINGS_VERSION, type Switches } from "../hub/settings.
 import { editConfig } from "../system/edit/config.ts";
 import { WHOLE } from "../system/edit/parts.ts";
 import { nonEmpty } from "../system/values.ts";
-import { inCatalogueOrder } from "../targets/catalogue.ts";
 import { OWNED_FILE } from "./ledger.ts";
 import { writeOf } from "./plan/compare-value.ts";
 import { bookkeeping, type Task } from "./task.ts";
@@ -17,7 +16,7 @@ version: ${SETTINGS_VERSION}
 export function settingsTask(workspace: Workspace, targets?: string[], switches = new Map<string, Switches>()): Task[] {
   const { site, hub, disk } = workspace;
   const path = join(site.dir, SETTINGS_FILE);
-  const list = hub.settings.targets ? undefined : nonEmpty(inCatalogueOrder(targets ?? []));
+  const list = hub.settings.targets ? undefined : nonEmpty(workspace.catalogue.inOrder(targets ?? []));
   const edits = [
     ...(list ? [{ path: ["targets"], value: list }] : []),
     ...[...switches].flatMap(([id, values]) =>

@@ -3,7 +3,7 @@ import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import type { Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { append, groupBy } from "../system/values.ts";
-import { toolById, TOOLS } from "../targets/catalogue.ts";
+import { TOOLS } from "../targets/catalogue.ts";
 import { installedTools } from "../targets/places.ts";
 import { sightUnowned } from "./adopt/plan.ts";
 import { openHubs } from "./sync.ts";
@@ -29,13 +29,13 @@ export interface ListFilter extends Narrowing {
 export function listItems(host: Host, filter: ListFilter): { items: Listed[]; errors: Problem[] } {
   const errors: Problem[] = [];
   const items = new Map<string, Listed>();
-  for (const { hub, site } of openHubs(host, locateHubs(host, filter), filter, errors).workspaces) {
+  for (const { hub, site, catalogue } of openHubs(host, locateHubs(host, filter), filter, errors).workspaces) {
     append(errors, hub.errors);
     for (const { id, kind, name, description, tags, file } of hub.items.values()) {
       const { enabled = true, targets } = hub.settings.items.get(id) ?? {};
       const reaches = (tool: string) =>
         enabled &&
-        toolById(tool)[site.scope][kind] &&
+        catalogue.byId(tool)[site.scope][kind] &&
         [targets, hub.settings.targets].every((list) => list?.includes(tool) ?? true);
       const hasTag = (tag: string) => tags.some((own) => own.toLowerCase() === tag.toLowerCase());
       const isShown =

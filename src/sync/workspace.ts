@@ -7,8 +7,9 @@ import { attempt } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
 import { TreeCache } from "../system/tree-cache.ts";
-import { TOOL_NAMES } from "../targets/catalogue.ts";
+import { BUILT_IN, type Catalogue } from "../targets/catalogue.ts";
 import { type Place, placesOf } from "../targets/places.ts";
+import type { Tool } from "../targets/tool.ts";
 import { hubStateFolder, Ledger } from "./ledger.ts";
 import { type Bases, readBases } from "./bases.ts";
 
@@ -73,11 +74,16 @@ export class Store extends Files {
 /** One hub, its ledger and the tools' places, as they are at this moment. */
 export class Workspace extends Store {
   readonly hub: Hub;
+  readonly catalogue: Catalogue;
+  /** The tools whose places are looked at. */
+  readonly tools: Tool[];
   readonly places: Place[];
 
   constructor(host: Host, site: Site) {
     super(host, site);
-    this.hub = loadHub(site, this, TOOL_NAMES);
+    this.catalogue = BUILT_IN;
+    this.tools = BUILT_IN.tools;
+    this.hub = loadHub(site, this, this.catalogue);
     this.places = placesOf(host, site, this.disk);
   }
 }

@@ -12,6 +12,10 @@ export interface FileKey {
 export interface Location extends FileKey {
   /** None for a folder of skills, and for a plain Markdown document. */
   dialect?: string;
+  /** `key` is a list rather than a map, and this field of each entry holds the item's name. */
+  namedBy?: string;
+  /** It exists on these systems only. */
+  platforms?: NodeJS.Platform[];
   /**
    * For a location that is not the tool's own:
    * - `borrowed`: as good as its own.
@@ -39,10 +43,13 @@ export interface Location extends FileKey {
   /**
    * What makes the tool read this place: a setting, or an import line in a document. With `ifHiding`, it is what
    * keeps the tool reading the fallback that this place hides, and is written only while that text is not in the hub.
+   * With `inList`, the setting is a list, and `value` is one entry of it.
    */
-  needs?: FileKey & { value: unknown; ifHiding?: true };
+  needs?: FileKey & { value: unknown; ifHiding?: true; inList?: true };
   /** In a command here, the tool leaves the places for `arguments` as text, or fills in `prices` such as $20 too. */
   misreads?: "arguments" | "prices";
+  /** A name such as `skills/` that any project may have, so it is no sign of the tool. */
+  isCommonName?: true;
   /** The tool cuts the document after this many bytes. */
   maxBytes?: number;
   /** Where servers for one project sit in this user-level file: `*` stands for the project's path. */
@@ -65,6 +72,8 @@ export interface Tool {
   verified: boolean;
   /** Its own folder, whose presence is how the tool is detected. */
   root: string;
+  /** Further signs of it: user paths for the machine, and relative ones for a project. */
+  detect?: string[];
   /** A variable that replaces `root`. */
   rootEnv?: string;
   /** A variable that replaces `~` for this tool. */

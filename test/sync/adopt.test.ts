@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { agent, hub, json, skill, token } from "../support/items.ts";
+import { agent, ALL_TOOLS, hub, json, skill, token } from "../support/items.ts";
 import { type Files, type Machine, machine } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
 
@@ -11,7 +11,7 @@ function adoptAndSync(m: Machine, scope = "--global") {
     ([path]) => !/\.(jsonc?|toml)$/.test(path) || /agents|commands/.test(path),
   );
   const report = m.json(`adopt ${scope}`);
-  const { changes } = m.json("sync --targets all");
+  const { changes } = m.json(["sync", "--targets", ALL_TOOLS]);
   expect(m.snapshot()).toMatchObject(Object.fromEntries(before));
   for (const { item, sources } of report.adopted) {
     expect(changes.filter((change) => change.item === item && sources.includes(change.path))).toEqual([]);

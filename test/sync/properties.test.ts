@@ -6,7 +6,7 @@ import { adopt } from "../../src/sync/adopt/adopt.ts";
 import { sync } from "../../src/sync/sync.ts";
 import { listRuns, undo } from "../../src/sync/undo/undo.ts";
 import type { Host } from "../../src/system/host.ts";
-import { TOOL_NAMES } from "../../src/targets/catalogue.ts";
+import { MAIN_TOOLS } from "../../src/targets/rows/main.ts";
 import { agent, json, skill } from "../support/items.ts";
 import { CLI, type Files, Machine } from "../support/machine.ts";
 
@@ -57,7 +57,10 @@ const OWN: Record<string, Files> = {
 };
 
 const id = fc.constantFrom(...Object.keys(ITEMS));
-const tools = fc.subarray(TOOL_NAMES.ids, { minLength: 1 });
+const tools = fc.subarray(
+  MAIN_TOOLS.map(({ id }) => id),
+  { minLength: 1 },
+);
 const setting = fc.constantFrom("~", ".").chain((base) =>
   fc.record({
     base: fc.constant(base),

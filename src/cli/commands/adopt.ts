@@ -1,7 +1,7 @@
 import { adopt } from "../../sync/adopt/adopt.ts";
 import { plural } from "../../system/text.ts";
 import { groupBy } from "../../system/values.ts";
-import { inCatalogueOrder, toolById } from "../../targets/catalogue.ts";
+import { inDisplayOrder, toolName } from "../../targets/catalogue.ts";
 import { itemArguments } from "../arguments.ts";
 import { countByKind } from "../show-changes.ts";
 import { exitCodeOf, nameSome, problemsJson, showProblems } from "../show-problems.ts";
@@ -28,8 +28,8 @@ export async function adoptCommand({
           oneLine(item),
           `${green(action === "create" ? "new" : "edit")} from ${sources.map((path) => terminal.path(path)).join(", ")}`,
         ])
-      : inCatalogueOrder(adopted.flatMap(({ from }) => from)).map((tool) => [
-          toolById(tool).name,
+      : inDisplayOrder(adopted.flatMap(({ from }) => from)).map((tool) => [
+          toolName(tool),
           green(countByKind(adopted.flatMap(({ item, from }) => (from.includes(tool) ? item : [])))),
         ]);
   terminal.print(table(rows));

@@ -1,25 +1,13 @@
-import { createInterface } from "node:readline/promises";
-import { Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { describeServer, type Server } from "../../hub/servers.ts";
 import { maskPlainTokens } from "../../hub/tokens.ts";
 import { setSecret, trust, untrustedServers } from "../../sync/approvals.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
+import { ask } from "../ask.ts";
 import { exitCodeOf, problemsJson, showProblems } from "../show-problems.ts";
 import { oneLine } from "../terminal.ts";
 import type { Context } from "./context.ts";
-
-async function ask(question: string, isHidden = false): Promise<string> {
-  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
-  const prompt = createInterface({ input: process.stdin, output: isHidden ? nowhere : process.stderr, terminal: true });
-  if (isHidden) process.stderr.write(question);
-  // Ctrl-C and Ctrl-D count as an empty answer.
-  const answer = await prompt.question(question).catch(() => "");
-  prompt.close();
-  if (isHidden) process.stderr.write("\n");
-  return answer;
-}
 
 export async function trustCommand({ host, terminal, flags }: Context): Promise<number> {
   const servers = untrustedServers(host);

@@ -1,6 +1,6 @@
 import { execServer } from "../../mcp/exec.ts";
-import { TOOL_NAMES } from "../../targets/catalogue.ts";
+import { BUILT_IN } from "../../targets/catalogue.ts";
 import type { Context } from "./context.ts";
 
 export const execCommand = ({ host, flags, args: [name = ""] }: Context) =>
-  execServer(host, name.replace(/^mcp\//, ""), flags, TOOL_NAMES);
+  execServer(host, name.replace(/^mcp\//, ""), flags, BUILT_IN);

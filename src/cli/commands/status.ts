@@ -1,7 +1,7 @@
 import { unmanagedIn } from "../../sync/inventory.ts";
 import { reportOf, survey } from "../../sync/sync.ts";
 import { unique } from "../../system/values.ts";
-import { inCatalogueOrder, toolById } from "../../targets/catalogue.ts";
+import { inDisplayOrder, toolName } from "../../targets/catalogue.ts";
 import { countByKind, describeChanges, showChanges } from "../show-changes.ts";
 import { exitCodeOf, nameSome, showLosses, showProblems } from "../show-problems.ts";
 import { table } from "../terminal.ts";
@@ -19,7 +19,7 @@ export function statusCommand({ host, terminal, flags }: Context<{ targets?: str
     path: site.dir,
     items: [...hub.items.keys()],
   }));
-  const targets = inCatalogueOrder(plans.flatMap((plan) => [...plan.targets.active])).map((id) => ({
+  const targets = inDisplayOrder(plans.flatMap((plan) => [...plan.targets.active])).map((id) => ({
     id,
     items: unique(plans.flatMap(({ delivered }) => [...(delivered.get(id) ?? [])])),
   }));
@@ -34,7 +34,7 @@ export function statusCommand({ host, terminal, flags }: Context<{ targets?: str
   const rows = targets.map(({ id, items }) => {
     const pending = describeChanges(terminal, changes, id, false);
     return [
-      `  ${toolById(id).name}`,
+      `  ${toolName(id)}`,
       pending || (items.length > 0 ? `${green("has")} ${countByKind(items)}` : dim("has nothing from the hub")),
     ];
   });

@@ -3,7 +3,6 @@ import { itemId, slug, splitId } from "../../hub/items.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { groupBy, unique } from "../../system/values.ts";
-import { inCatalogueOrder, TOOL_NAMES } from "../../targets/catalogue.ts";
 import { expand } from "../../targets/places.ts";
 import { displacing, type Document, readDocuments, ruleNameFor, sharedLines, TEXT_SLOT } from "../plan/documents.ts";
 import { readValue } from "../plan/render.ts";
@@ -106,9 +105,9 @@ export function contextFiles(workspace: Workspace, others: Sighting[]): ContextF
     if (groups.length === 1) continue;
     // A tool with no context file at all is best served by the one that is meant for every tool.
     const served = readers(written);
-    const unserved = group.some(isShared) ? TOOL_NAMES.ids.filter((tool) => !served.includes(tool)) : [];
-    const targets = inCatalogueOrder([...readers(group), ...unserved]);
-    if (targets.length < TOOL_NAMES.ids.length) result.targets.set(id, targets);
+    const unserved = group.some(isShared) ? workspace.catalogue.ids.filter((tool) => !served.includes(tool)) : [];
+    const targets = workspace.catalogue.inOrder([...readers(group), ...unserved]);
+    if (targets.length < workspace.catalogue.ids.length) result.targets.set(id, targets);
     const earlier = groups.filter((other, at) => at < index || (at > index && other[0]!.holder));
     result.overlaps.set(
       id,

@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import { type Defined, FOLDERS, type ProseKind } from "../../hub/items.ts";
-import { proseItem, serverItem } from "../../hub/defined.ts";
+import { hookItem, proseItem, serverItem } from "../../hub/defined.ts";
 import { serverEntries } from "../../hub/servers.ts";
 import { editPage, editsBetween, type Page, readPage, writePage } from "../../system/edit/frontmatter.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
 import { defined, type Fields, isFields, nonEmpty, omit, sameValue, unique } from "../../system/values.ts";
-import { TOOL_NAMES } from "../../targets/catalogue.ts";
 import { writeOf } from "../plan/compare-value.ts";
 import type { Write } from "../task.ts";
 import type { Workspace } from "../workspace.ts";
@@ -20,6 +19,7 @@ export interface HubDraft {
 }
 
 const SERVERS_FILE = "servers.yaml";
+const HOOKS_FILE = "hooks.yaml";
 
 /** Other spellings that the hub accepts for a field. They go when the field is written anew. */
 const ALSO_SPELLED: Record<string, string[]> = {
@@ -37,12 +37,12 @@ function proseDraft(
   path: string,
   text: string,
 ): HubDraft | undefined {
-  const item = proseItem(kind, name, path, text, TOOL_NAMES);
+  const item = proseItem(kind, name, path, text, workspace.catalogue);
   return item && { item, write: writeOf(workspace, path, WHOLE, text) };
 }
 
 function serverDraft(workspace: Workspace, path: string, key: string[], raw: Fields): HubDraft {
-  const { item } = serverItem(path, key, raw, TOOL_NAMES);
+  const { item } = serverItem(path, key, raw, workspace.catalogue);
   return { item, write: { ...writeOf(workspace, path, { key }, raw), mode: undefined } };
 }
 
@@ -55,6 +55,11 @@ export function draftNew(
 ) {
   const folder = join(workspace.site.dir, FOLDERS[kind]);
   if (kind === "mcp") return serverDraft(workspace, join(folder, SERVERS_FILE), [name], headerOf(stated));
+  if (kind === "hook") {
+    const [path, raw] = [join(folder, HOOKS_FILE), headerOf(stated)];
+    const { item } = hookItem(path, [name], raw, workspace.catalogue);
+    return { item, write: { ...writeOf(workspace, path, { key: [name] }, raw), mode: undefined } };
+  }
   const overrides = nonEmpty(stated.overrides);
   const kept =
     source !== undefined && overrides ? editPage(source, [{ path: ["overrides"], value: overrides }]) : source;
@@ -92,6 +97,7 @@ export function draftEdit(workspace: Workspace, item: Defined, stated: Statement
     const { at, raw } = serverEntries(readYaml(file.text ?? "").value).find((entry) => entry.at.at(-1) === item.name)!;
     return serverDraft(workspace, item.file, at, revised(isFields(raw) ? raw : {}, item, stated));
   }
+  if (item.kind === "hook") return undefined;
   const source = file.text ?? "";
   const { fields } = readPage(source);
   const text = editPage(source, editsBetween(fields, revised(fields, item, stated)), stated.body);

@@ -5,7 +5,6 @@ import { holdsToken } from "../../hub/tokens.ts";
 import { slotId } from "../../system/edit/parts.ts";
 import type { Problem } from "../../system/errors.ts";
 import { unique } from "../../system/values.ts";
-import { inCatalogueOrder } from "../../targets/catalogue.ts";
 import { addressIn } from "../../targets/places.ts";
 import type { FieldHashes } from "../bases.ts";
 import { type Comparison, type Conflict, shellWord } from "../report.ts";
@@ -105,7 +104,7 @@ export class Intake {
     const { id: item, kind, name } = sources[0]!;
     const { hub, site } = this.workspace;
     const action = hub.items.has(item) ? "update" : "create";
-    const from = inCatalogueOrder(sources.flatMap(toolsOf));
+    const from = this.workspace.catalogue.inOrder(sources.flatMap(toolsOf));
     const task: Task = { store: this.workspace, item, action, targets: from, ...this.#linesFor(claimings), ...hubWork };
     this.tasks.push(task);
     this.#warnOfTokens(task, sources[0]!);

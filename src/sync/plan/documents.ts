@@ -5,7 +5,6 @@ import { slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { expandHome } from "../../system/host.ts";
 import { unique } from "../../system/values.ts";
-import { TOOLS } from "../../targets/catalogue.ts";
 import { expand, type Place, type Reader, speakerOf } from "../../targets/places.ts";
 import type { FileKey, Tool } from "../../targets/tool.ts";
 import type { Workspace } from "../workspace.ts";
@@ -44,14 +43,16 @@ export function namesInSetting(workspace: Workspace, tool: Tool, setting: FileKe
 
 function directReaders(workspace: Workspace, place: Place): string[] {
   const { site } = workspace;
-  return TOOLS.filter((tool) => {
-    const reader = place.readers.find((candidate) => candidate.tool === tool && isGoodFor(candidate));
-    const names = namesInSetting(workspace, tool, tool.contextSetting?.[site.scope]);
-    if (!names || place.key) return reader !== undefined;
-    const folder = site.root ?? expand(workspace.host, tool, "$ROOT");
-    const isNamed = (path: string) => names.some((name) => join(folder, name) === path);
-    return reader?.needs ? names.includes(basename(reader.needs.path)) : place.spellings.some(isNamed);
-  }).map(({ id }) => id);
+  return workspace.tools
+    .filter((tool) => {
+      const reader = place.readers.find((candidate) => candidate.tool === tool && isGoodFor(candidate));
+      const names = namesInSetting(workspace, tool, tool.contextSetting?.[site.scope]);
+      if (!names || place.key) return reader !== undefined;
+      const folder = site.root ?? expand(workspace.host, tool, "$ROOT");
+      const isNamed = (path: string) => names.some((name) => join(folder, name) === path);
+      return reader?.needs ? names.includes(basename(reader.needs.path)) : place.spellings.some(isNamed);
+    })
+    .map(({ id }) => id);
 }
 
 /** The name that `adopt` gives to the rule for a context file's own text. */

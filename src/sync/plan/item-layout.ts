@@ -51,7 +51,7 @@ export function layOutItems(workspace: Workspace, requests: Request[], all: stri
     const pinned = options.filter((option) => isForeign(item, option.places[0]!) && concerns(option, wanted));
     const question = `${shape} ${wanted.join()} ${pinned.map((option) => options.indexOf(option)).join()}`;
     const { chosen, lacks } = cached(answers, question, () => {
-      const answer = arrange(request, options, pinned).chosen;
+      const answer = arrange(workspace, request, options, pinned).chosen;
       return { chosen: answer, lacks: shortfalls(workspace, request, answer) };
     });
     const placements = placementsOf(request, chosen);

@@ -2,8 +2,8 @@ import { type Item, type Kind, NOUNS } from "../../hub/items.ts";
 import { activationOf } from "../../hub/prose.ts";
 import type { Slot } from "../../system/edit/parts.ts";
 import { unique } from "../../system/values.ts";
-import { toolById } from "../../targets/catalogue.ts";
 import { addressIn, ownersOf, type Place, type Reader } from "../../targets/places.ts";
+import type { Tool } from "../../targets/tool.ts";
 import type { Loss } from "../report.ts";
 import type { Workspace } from "../workspace.ts";
 import { cheapestCover, COST, type Option } from "./cover.ts";
@@ -62,18 +62,23 @@ export function optionFor({ disk }: Workspace, place: Place, all: string[], isNe
   };
 }
 
-function repeats(tool: string, kind: Kind, chosen: PlaceOption[]): "twice" | "maybe" | undefined {
-  if (kind === "skill") return toolById(tool).repeatsSkills;
+function repeats(tool: Tool, kind: Kind, chosen: PlaceOption[]): "twice" | "maybe" | undefined {
+  if (kind === "skill") return tool.repeatsSkills;
   const isBeside = ({ places }: PlaceOption) =>
-    places[0]!.readers.some((by) => by.tool.id === tool && by.role === "beside");
+    places[0]!.readers.some((by) => by.tool === tool && by.role === "beside");
   return kind === "rule" ? "twice" : chosen.some(isBeside) ? "maybe" : undefined;
 }
 
 /** Picks the fewest copies that let each wanted tool see the item once. */
-export function arrange({ item, wanted }: Request, options: PlaceOption[], pinned: PlaceOption[]): Arrangement {
+export function arrange(
+  { catalogue }: Workspace,
+  { item, wanted }: Request,
+  options: PlaceOption[],
+  pinned: PlaceOption[],
+): Arrangement {
   const origins = pinned.flatMap(({ places }) => places.flatMap(ownersOf));
   const repeatCost = (tool: string) => {
-    const repeat = repeats(tool, item.kind, []);
+    const repeat = repeats(catalogue.byId(tool), item.kind, []);
     // The tool that an item came from gets no second copy, even if it would list only one.
     if (repeat === "twice" || (item.kind === "skill" && origins.includes(tool))) return COST.duplicate;
     return repeat ? COST.possibleDuplicate : 0;
@@ -94,7 +99,7 @@ export const placeName = (place: Place) =>
 
 function whyUnserved(item: Item, tool: string, workspace: Workspace): Omit<Loss, "item" | "target"> {
   const { scope } = workspace.site;
-  if (item.kind === "rule" && toolById(tool)[scope].rule) {
+  if (item.kind === "rule" && workspace.catalogue.byId(tool)[scope].rule) {
     const activation = activationOf(item.fields);
     const when = activation === "globs" ? "by path" : "on request";
     if (activation !== "always")
@@ -117,7 +122,7 @@ export function shortfalls(
     }
     if (!chosen.some(({ serves }) => serves.includes(target)))
       return [{ target, ...whyUnserved(item, target, workspace) }];
-    const repeat = seen.length > 1 && repeats(target, item.kind, seen);
+    const repeat = seen.length > 1 && repeats(workspace.catalogue.byId(target), item.kind, seen);
     const verb = repeat === "twice" ? "sees it twice" : "may list it twice";
     return repeat ? [{ target, field: "duplicate", reason: `the tool ${verb}: it reads ${where}` }] : [];
   });

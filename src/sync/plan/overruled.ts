@@ -1,12 +1,12 @@
 import { itemId, KINDS } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
-import { toolById } from "../../targets/catalogue.ts";
+import type { Tool } from "../../targets/tool.ts";
 import type { Loss } from "../report.ts";
 import { switchedOffIn } from "./off.ts";
 import type { Plan } from "./settle.ts";
 
-function clashes(userHub: Hub, target: string, delivered: Set<string>): Loss[] {
-  const tool = toolById(target);
+function clashes(userHub: Hub, tool: Tool, delivered: Set<string>): Loss[] {
+  const target = tool.id;
   return [...userHub.items.values()].flatMap(({ id, kind }) => {
     const { enabled, targets } = userHub.settings.items.get(id) ?? {};
     if (!delivered.has(id) || enabled === false || targets?.includes(target) === false) return [];
@@ -22,6 +22,6 @@ export function overruled({ workspace, delivered }: Plan, userHub: Hub | undefin
     const off = KINDS.flatMap((kind) => switchedOffIn(workspace, target, kind).map((name) => itemId(kind, name)));
     const reason = "the tool's own settings switch it off";
     const switched = off.flatMap((item) => (ids.has(item) ? { item, target, field: "enabled", reason } : []));
-    return [...switched, ...(userHub ? clashes(userHub, target, ids) : [])];
+    return [...switched, ...(userHub ? clashes(userHub, workspace.catalogue.byId(target), ids) : [])];
   });
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Hub } from "../../hub/load.ts";
 import { SETTINGS_FILE } from "../../hub/settings.ts";
 import { append, groupBy } from "../../system/values.ts";
+import { planGuards } from "../guards/plan.ts";
 import { attributesTask } from "../hub-files.ts";
 import { launcherTask } from "../launcher.ts";
 import { bookkeeping } from "../task.ts";
@@ -61,7 +62,13 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
   append(plan.warnings, hub.warnings);
 
   const groups = groupBy(requestsOf(workspace, targets.all), ({ item }) =>
-    projectsOf(workspace, item) ? "projects" : item.kind === "rule" ? "rules" : "others",
+    projectsOf(workspace, item)
+      ? "projects"
+      : item.kind === "rule"
+        ? "rules"
+        : item.kind === "hook"
+          ? "hooks"
+          : "others",
   );
   const rules = layOutRules(workspace, groups.get("rules") ?? [], targets.all);
   const layouts: Layout[] = [layOutItems(workspace, groups.get("others") ?? [], targets.all), rules];
@@ -71,6 +78,7 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
   const placements = layouts.flatMap((layout) => layout.placements);
 
   const needsLauncher = planWanted(plan, placements, rules.wires);
+  planGuards(plan, groups.get("hooks") ?? []);
   planStale(plan);
   plan.tasks.push(...folderTasks(workspace, plan.tasks));
   if (needsLauncher && site.scope === "user") plan.tasks.unshift(...launcherTask(workspace));

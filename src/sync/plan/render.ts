@@ -9,7 +9,7 @@ import type { Slot } from "../../system/edit/parts.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
 import { type Fields, isFields, omit, sameValue, unique } from "../../system/values.ts";
-import { TOOL_NAMES } from "../../targets/catalogue.ts";
+import { BUILT_IN } from "../../targets/catalogue.ts";
 import { type Draft, type Reading, unsupported } from "../../targets/dialects/dialect.ts";
 import { RULE_FIELDS } from "../../targets/dialects/rules.ts";
 import { ownersOf, type Place, speakerOf } from "../../targets/places.ts";
@@ -35,8 +35,8 @@ export function readValue({ dialect }: Place, value: unknown, name: string): Rea
 /** Whether a file is the item as the hub itself words it, which is how people copy one from tool to tool. */
 export function isUntranslated(item: Defined, { shape }: Place, value: unknown): boolean {
   const { kind, name, file, fields, body } = item;
-  if (kind === "mcp" || kind === "rule" || shape !== "files") return false;
-  const asHubs = attempt([], file, () => proseItem(kind, name, file, String(value), TOOL_NAMES));
+  if ((kind !== "agent" && kind !== "command") || shape !== "files") return false;
+  const asHubs = attempt([], file, () => proseItem(kind, name, file, String(value), BUILT_IN));
   return asHubs !== undefined && sameValue([asHubs.fields, asHubs.body], [fields, body]);
 }
 

@@ -5,7 +5,6 @@ import { editMarkdown, UNMARKED } from "../../system/edit/markdown.ts";
 import type { Slot } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { cached, sameValue, unique } from "../../system/values.ts";
-import { toolById } from "../../targets/catalogue.ts";
 import { expand, type Place, type Reader } from "../../targets/places.ts";
 import type { Workspace } from "../workspace.ts";
 import { COST } from "./cover.ts";
@@ -84,7 +83,7 @@ class RuleLayout {
     if (!shared) return [];
     const candidates = this.documents.filter((document) => {
       const both = all.filter((tool) => document.readers.includes(tool) && shared.readers.includes(tool));
-      const isMerged = both.length > 0 && both.every((tool) => toolById(tool).mergesIdentical);
+      const isMerged = both.length > 0 && both.every((tool) => this.workspace.catalogue.byId(tool).mergesIdentical);
       return document !== shared && document.holder && document.imports.length === 0 && isMerged;
     });
     if (!shared.holder && (shared.text === undefined || this.workspace.ledger.at(shared.place.path, "#").length > 0)) {
@@ -188,7 +187,7 @@ class RuleLayout {
       const fitting = () =>
         options.filter(({ places: [place] }) => place?.dialect?.offers?.(item.fields) ?? activation === "always");
       const question = `${activation} ${wanted.join()} ${pinned.map((option) => options.indexOf(option)).join()}`;
-      return cached(answers, question, () => arrange(rule, fitting(), pinned));
+      return cached(answers, question, () => arrange(this.workspace, rule, fitting(), pinned));
     });
     return { reach, arrangements, cost: arrangements.reduce((sum, { cost }) => sum + cost, reach.cost) };
   }

@@ -1,6 +1,5 @@
 import { basename, dirname, join } from "node:path";
 import { groupBy } from "../../system/values.ts";
-import { toolById } from "../../targets/catalogue.ts";
 import { expand, type Place, type Reader } from "../../targets/places.ts";
 import type { Loss } from "../report.ts";
 import type { Workspace } from "../workspace.ts";
@@ -25,7 +24,7 @@ function faultsOf(
 ) {
   const { place } = document;
   const name = basename(place.path);
-  const row = toolById(tool);
+  const row = workspace.catalogue.byId(tool);
   const reader = place.readers.find((candidate) => candidate.tool === row);
   const importers = documents.filter((other) => other.imports.includes(document) && importersOf(other).includes(tool));
   const faults: string[] = [];
@@ -109,7 +108,7 @@ export function documentLosses(
       for (const target of targets) {
         if (!faults.has(target)) faults.set(target, faultsOf(workspace, layout, document, target, bridged));
         for (const reason of faults.get(target)!) losses.push({ item: item.id, target, field: "delivery", reason });
-        const row = toolById(target);
+        const row = workspace.catalogue.byId(target);
         const follows = [row.user, row.project].some(({ rule }) =>
           rule?.some((at) => typeof at !== "string" && at.bridge),
         );

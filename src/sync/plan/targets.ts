@@ -1,5 +1,4 @@
 import { sameValue } from "../../system/values.ts";
-import { inCatalogueOrder } from "../../targets/catalogue.ts";
 import { targetLine, type TargetState } from "../ledger.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -17,9 +16,12 @@ export interface Targets {
  * Only an edit of the hub's own list takes a tool out of `all`. A tool that is no longer detected, or that
  * `--targets` leaves out, is only left alone.
  */
-export function chooseTargets({ hub, ledger }: Workspace, defaults: () => string[], requested?: string[]): Targets {
-  const listed = hub.settings.targets && inCatalogueOrder(hub.settings.targets);
-  const wereListed = inCatalogueOrder([...ledger.targets].filter(([, state]) => state === "listed").map(([id]) => id));
+export function chooseTargets(workspace: Workspace, defaults: () => string[], requested?: string[]): Targets {
+  const { hub, ledger } = workspace;
+  const listed = hub.settings.targets && workspace.catalogue.inOrder(hub.settings.targets);
+  const wereListed = workspace.catalogue.inOrder(
+    [...ledger.targets].filter(([, state]) => state === "listed").map(([id]) => id),
+  );
   const usual = listed ?? defaults();
   const states = new Map<string, TargetState>();
   for (const [id, state] of ledger.targets) {
@@ -33,8 +35,8 @@ export function chooseTargets({ hub, ledger }: Workspace, defaults: () => string
   }
   const asked = [...states].filter(([, state]) => state === "asked").map(([id]) => id);
   return {
-    all: inCatalogueOrder([...usual, ...states.keys()]),
-    active: new Set(inCatalogueOrder(requested ?? [...usual, ...asked])),
+    all: workspace.catalogue.inOrder([...usual, ...states.keys()]),
+    active: new Set(workspace.catalogue.inOrder(requested ?? [...usual, ...asked])),
     isNarrowed: requested !== undefined,
     lines: [...states].map(([id, state]) => targetLine(id, state)),
   };

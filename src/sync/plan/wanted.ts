@@ -8,7 +8,6 @@ import { attempt } from "../../system/errors.ts";
 import { isWithin, under } from "../../system/paths.ts";
 import { plural } from "../../system/text.ts";
 import { cached, sameValue } from "../../system/values.ts";
-import { toolById } from "../../targets/catalogue.ts";
 import { misledBy } from "../../targets/places.ts";
 import { fieldHashes } from "../bases.ts";
 import { shellWord } from "../report.ts";
@@ -76,7 +75,9 @@ function planSkill(plan: Plan, placement: Placement, skill: Skill): void {
   const { targets } = placement;
   deliver(plan, placement);
   for (const target of skill.flaws.length > 0 ? targets : []) {
-    for (const flaw of skill.flaws.filter((one) => toolById(target).dropsSkillsWith?.includes(one))) {
+    for (const flaw of skill.flaws.filter((one) =>
+      plan.workspace.catalogue.byId(target).dropsSkillsWith?.includes(one),
+    )) {
       plan.losses.push({
         item: skill.id,
         target,

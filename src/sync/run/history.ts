@@ -10,7 +10,24 @@ import type { Saved } from "./pack.ts";
 
 const VERSION = 1;
 
-export type Command = "init" | "adopt" | "sync" | "eject" | "trust" | "secret set";
+/** The command that made a run, as people type it. */
+export type Command =
+  | "init"
+  | "adopt"
+  | "sync"
+  | "eject"
+  | "trust"
+  | "secret set"
+  | "add"
+  | "install"
+  | "update"
+  | "remove"
+  | "switch"
+  | "enable"
+  | "disable"
+  | "use"
+  | "new"
+  | "lint --fix";
 
 /** A whole file or, with `slot`, one part of a file that is listed in its run's `edits`. */
 export interface RecordedWrite {

@@ -11,6 +11,11 @@ import { asStored, editMarkdown, type Markdown, readMarkdown } from "./markdown.
 export interface Slot {
   key?: readonly string[];
   block?: string;
+  /**
+   * With `key`, which then names a list: the first entry that has these values, each at a path with dots such as
+   * `name` or `hooks.0.command`. The path "" is the entry itself.
+   */
+  entry?: Readonly<Record<string, string>>;
 }
 
 export const WHOLE: Slot = {};

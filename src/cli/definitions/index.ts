@@ -1,0 +1,9 @@
+import { checking } from "./checking.ts";
+import type { Definition } from "./definition.ts";
+import { exporting } from "./exporting.ts";
+import { finding } from "./finding.ts";
+import { sources } from "./sources.ts";
+import { syncing } from "./syncing.ts";
+
+/** In the order of `--help`. */
+export const DEFINITIONS: Definition[] = [syncing, sources, finding, checking, exporting];
