@@ -1,0 +1,161 @@
+import { hash } from "node:crypto";
+import { join } from "node:path";
+import * as v from "valibot";
+import { isSafeName, type Kind, splitId } from "../../hub/items.ts";
+import { check, FieldError, withLine } from "../../hub/schema.ts";
+import { isLitter } from "../../sync/plan/compare-skill.ts";
+import { bookkeeping, type Task } from "../../sync/task.ts";
+import type { Store } from "../../sync/workspace.ts";
+import { lineOfKey, parseConfig } from "../../system/edit/config.ts";
+import { LoadoutError } from "../../system/errors.ts";
+import { exactHash } from "../../system/hash.ts";
+import { LIMITS } from "../../system/limits.ts";
+import { refuseNewer } from "../../system/stored.ts";
+import { lineEndOf, withLineEnd } from "../../system/text.ts";
+import { nonEmpty, sameValue } from "../../system/values.ts";
+
+export const LOCK_FILE = "loadout.lock";
+const VERSION = 1;
+
+const SOURCE_TYPES = ["git", "folder", "archive", "file", "site", "registry"] as const;
+
+/** Where something is fetched from. */
+export interface Origin {
+  type: (typeof SOURCE_TYPES)[number];
+  /** A URL without credentials, a registry's name for a server, or a path: from the project's root, `~` or `/`. */
+  source: string;
+  /** The branch or tag that `update` follows. None is the default branch. */
+  ref?: string;
+  /** Without one, the item is pinned by its hash alone until its next update. */
+  commit?: string;
+  /** A folder or file in the source, with `/` separators; "" is its root. An item without one is looked for by name. */
+  path?: string;
+}
+
+export interface LockEntry extends Origin {
+  /** Which entry of the file at `path` a server or a hook is. */
+  key?: string;
+  /** What the source calls the item, if it was given another name here. */
+  name?: string;
+  /** The `plugin/NAME` entry that holds the files which this item runs. */
+  plugin?: string;
+  version?: string;
+  /** The `contentHash` of the item as it arrived. */
+  hash: string;
+}
+
+export interface Lock {
+  /** By `kind/name`. */
+  items: Map<string, LockEntry>;
+  /** By `kind/name`: other sources of that name, which `switch` can bring in. */
+  alternatives: Map<string, LockEntry[]>;
+  marketplaces: Map<string, Origin>;
+}
+
+/** A `plugin` is no item: it is the folder of scripts that a plugin's hooks and servers run. */
+export type Part = Kind | "plugin";
+
+export function splitPart(id: string): { kind: Part; name: string } | undefined {
+  const part = id.startsWith("plugin/") ? { kind: "plugin" as const, name: id.slice("plugin/".length) } : splitId(id);
+  const isSafe = part && isSafeName(part.kind === "plugin" ? "skill" : part.kind, part.name);
+  return isSafe && id === `${part.kind}/${part.name}` ? part : undefined;
+}
+
+/**
+ * One hash for an item, from its files' fingerprints, so a `Skill`'s `files` can be passed as they are. Line ends in
+ * text, modes and what running a script leaves behind do not count, since they differ between checkouts.
+ */
+export function contentHash(files: readonly { name: string; hash: string }[]): string {
+  const lines = files.flatMap((file) => (isLitter(file.name) ? [] : `${file.name.normalize()}\0${file.hash}\n`));
+  return `sha256:${hash("sha256", lines.sort().join(""), "hex")}`;
+}
+
+export const isInnerPath = (path: string) =>
+  path === "" || path.split("/").every((step) => !/^(?:\.{0,2}|\.git|[a-z]:)$|[\\\0]/i.test(step));
+
+const words = (expected: string, isValid: (text: string) => boolean = (text) => text !== "") =>
+  v.pipe(v.string(expected), v.check(isValid, expected));
+
+const origin = {
+  type: v.picklist(SOURCE_TYPES, `one of ${SOURCE_TYPES.join(", ")}`),
+  source: words("an address or a path"),
+  ref: v.optional(words("a branch or a tag")),
+  commit: v.optional(words("a full commit id", (text) => /^[0-9a-f]{40}(?:[0-9a-f]{24})?$/.test(text))),
+  path: v.optional(words("a path inside the source", isInnerPath)),
+};
+const entry = v.object(
+  {
+    ...origin,
+    key: v.optional(words("text")),
+    name: v.optional(words("a name", (text) => isSafeName("mcp", text))),
+    plugin: v.optional(words("plugin/NAME", (text) => splitPart(text)?.kind === "plugin")),
+    version: v.optional(words("text")),
+    hash: words("sha256: and 64 hex digits", (text) => /^sha256:[0-9a-f]{64}$/.test(text)),
+  },
+  "present",
+);
+const byId = <T extends v.GenericSchema>(value: T) =>
+  v.optional(
+    v.record(
+      words("KIND/NAME, with a name that stays in the hub", (id) => splitPart(id) !== undefined),
+      value,
+    ),
+    {},
+  );
+const schema = v.object({
+  items: byId(entry),
+  alternatives: byId(v.array(entry)),
+  marketplaces: v.optional(v.record(v.string(), v.object(origin, "present")), {}),
+});
+
+export const lockPath = ({ site }: Pick<Store, "site">) => join(site.dir, LOCK_FILE);
+
+/** A hub without a lock has an empty one. A damaged or newer one is an error, and is never read as empty. */
+export function readLock(store: Pick<Store, "site" | "disk">): Lock {
+  const path = lockPath(store);
+  try {
+    const text = store.disk.text(path, LIMITS.configBytes);
+    const raw = text === undefined ? { version: VERSION } : parseConfig("json", text);
+    if (typeof raw.version !== "number") throw new FieldError(["version"], "the lock has no format version");
+    refuseNewer(raw.version, VERSION, path);
+    const { items, alternatives, marketplaces } = withLine(
+      (keyPath) => lineOfKey("json", text ?? "", keyPath),
+      () => check(schema, raw),
+    );
+    return {
+      items: new Map(Object.entries(items)),
+      alternatives: new Map(Object.entries(alternatives)),
+      marketplaces: new Map(Object.entries(marketplaces)),
+    };
+  } catch (error) {
+    if (error instanceof LoadoutError) {
+      error.details.path ??= path;
+      error.details.hint ??= "Mend the lock, or restore it from git. Nothing was changed.";
+    }
+    throw error;
+  }
+}
+
+const sorted = <T>(map: Map<string, T>) => Object.fromEntries([...map].sort(([a], [b]) => (a < b ? -1 : 1)));
+
+/** Checking also puts each entry's keys in one order. */
+function stored(lock: Lock) {
+  const { items, alternatives, marketplaces } = check(schema, {
+    items: sorted(lock.items),
+    alternatives: sorted(new Map([...lock.alternatives].filter(([, entries]) => entries.length > 0))),
+    marketplaces: sorted(lock.marketplaces),
+  });
+  return { version: VERSION, items, alternatives: nonEmpty(alternatives), marketplaces: nonEmpty(marketplaces) };
+}
+
+/** Writes the lock, if it differs. Put it after the items' tasks, so that a run cut short pins nothing that is absent. */
+export function lockTask(store: Store, lock: Lock): Task[] {
+  const wanted = stored(lock);
+  if (sameValue(wanted, stored(readLock(store)))) return [];
+  const path = lockPath(store);
+  const before = store.disk.text(path, LIMITS.configBytes);
+  const bytes = withLineEnd(`${JSON.stringify(wanted, null, 2)}\n`, lineEndOf(before ?? ""));
+  const expected = before === undefined ? undefined : exactHash(before);
+  const write = { target: store.disk.real(path), content: { bytes }, after: exactHash(bytes), expected };
+  return [bookkeeping(store, path, { writes: [write], isShared: false })];
+}
