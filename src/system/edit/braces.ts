@@ -12,7 +12,7 @@ import {
   startsLine,
 } from "./splice.ts";
 
-/** A JSON object, TOML inline table or YAML flow map. Its span includes the braces. */
+/** A JSON object, TOML inline table or YAML flow map, or a list in brackets. Its span includes the braces. */
 export interface Braces extends Span {
   members: readonly Span[];
 }
@@ -75,6 +75,13 @@ export function addMembers(text: string, braces: Braces, layout: Layout, render:
   const lines = punctuated(render(indent), indent, comma !== undefined);
   if (endsLine(text, at)) return [...separator, insert(nextLine(text, at), asLines(lines, layout.eol))];
   return [...separator, insert(at, layout.eol + lines.join(layout.eol))];
+}
+
+/** As `addMembers`, for a list: brackets on one line have no space inside them. */
+export function addItems(text: string, list: Braces, layout: Layout, render: Render): Splice[] {
+  if (list.members.length > 0) return addMembers(text, list, layout, render);
+  const joined: Render = (indent) => (indent === undefined ? [render().join(`,${layout.space}`)] : render(indent));
+  return addMembers(text, list, { ...layout, space: "" }, joined);
 }
 
 export const punctuated = (members: readonly string[], lead: string, trailingComma: boolean) =>

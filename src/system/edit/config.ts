@@ -49,6 +49,11 @@ export function editConfig(format: Format, text: string, edits: readonly KeyEdit
   return bom + result;
 }
 
+/** Whether `after` is `before` with these edits, and nothing else changed. */
+export function isOutcome(format: Format, before: Fields, edits: readonly KeyEdit[], after: Fields): boolean {
+  return changesToward(goalOf(before, edits, SYNTAXES[format].emptiedMap, unsafeLayout), after).size === 0;
+}
+
 function missedChanges(syntax: Syntax, goal: Goal, text: string): Changes {
   try {
     return changesToward(goal, syntax.parse(text));

@@ -71,11 +71,11 @@ function parseStrict(text: string): unknown {
   }
 }
 
-const treeOf = (text: string) => parseTree(text, [], JSONC);
-const spanOf = (node: Node): Span => ({ start: node.offset, end: node.offset + node.length });
-const bracesOf = (object: Node): Braces => ({ ...spanOf(object), members: (object.children ?? []).map(spanOf) });
+export const treeOf = (text: string) => parseTree(text, [], JSONC);
+export const spanOf = (node: Node): Span => ({ start: node.offset, end: node.offset + node.length });
+export const bracesOf = (object: Node): Braces => ({ ...spanOf(object), members: (object.children ?? []).map(spanOf) });
 const keyOf = (property: Node): string => property.children?.[0]?.value;
-const valueOf = (property: Node) => property.children?.[1] ?? property;
+export const valueOf = (property: Node) => property.children?.[1] ?? property;
 
 function offsetOf(text: string, path: readonly (string | number)[]): number | undefined {
   let node = treeOf(text);
@@ -91,7 +91,7 @@ function offsetOf(text: string, path: readonly (string | number)[]): number | un
 }
 
 /** The properties that `changes` touch. */
-function changedProperties(text: string, object: Node, changes: Changes) {
+export function changedProperties(text: string, object: Node, changes: Changes) {
   const properties = groupBy(object.children ?? [], keyOf);
   return [...changes].flatMap(([key, change]) => {
     const [property, duplicate] = properties.get(key) ?? [];
@@ -104,7 +104,7 @@ function changedProperties(text: string, object: Node, changes: Changes) {
 }
 
 /** `indent` is that of the line the value starts on, or undefined to keep the value on one line. */
-function render(value: unknown, layout: Layout, indent?: string): string {
+export function render(value: unknown, layout: Layout, indent?: string): string {
   if (!Array.isArray(value) && !isFields(value)) {
     return typeof value === "bigint" ? String(value) : JSON.stringify(value ?? null);
   }
@@ -124,7 +124,7 @@ const renderMembers = (entries: [string, unknown][], layout: Layout, indent?: st
   entries.map(([key, value]) => `${JSON.stringify(key)}:${layout.space}${render(value, layout, indent)}`);
 
 /** An object shows its habits in its last member. An empty one takes those of its surroundings. */
-function layoutOf(text: string, object: Node, outer: Layout): Layout {
+export function layoutOf(text: string, object: Node, outer: Layout): Layout {
   const last = object.children?.at(-1);
   if (!last) return outer;
   const space = text[valueOf(last).offset - 1] === ":" ? "" : " ";
@@ -149,10 +149,13 @@ function write(text: string, changes: Changes): string {
   const eol = lineEndOf(text);
   const root = treeOf(text);
   if (!root) return withFinalNewline(text, (lines) => write(`${lines}{}${eol}`, changes));
+  return applySplices(text, writeInto(text, root, changes, rootLayout(text, root)));
+}
+
+export function rootLayout(text: string, root: Node): Layout {
   const indented = root.children?.find((property) => startsLine(text, property.offset));
   const unit = (indented && indentAt(text, indented.offset).slice(indentAt(text, root.offset).length)) || "  ";
-  const layout = { eol, unit, space: " ", expand: true, trailingComma: false };
-  return applySplices(text, writeInto(text, root, changes, layout));
+  return { eol: lineEndOf(text), unit, space: " ", expand: true, trailingComma: false };
 }
 
 function removeFrom(text: string, object: Node, changes: Changes): Splice[] {

@@ -2,7 +2,9 @@ import { LoadoutError } from "../errors.ts";
 import { splitBom } from "../text.ts";
 import { cached, groupBy, isFields, sameValue, valueAt } from "../values.ts";
 import { dropEmptyRoot, editConfig, type Format, type KeyEdit, parseConfig } from "./config.ts";
+import { editEntries, type EntryEdit, EntryIndex, type EntryMatch } from "./entries.ts";
 import { asStored, editMarkdown, type Markdown, readMarkdown } from "./markdown.ts";
+import { quoted } from "./syntax.ts";
 
 /**
  * What is owned in a file. Neither field: the whole file. `key`: an entry of a config file. `block`: a marked block
@@ -13,9 +15,9 @@ export interface Slot {
   block?: string;
   /**
    * With `key`, which then names a list: the first entry that has these values, each at a path with dots such as
-   * `name` or `hooks.0.command`. The path "" is the entry itself.
+   * `name` or `hooks.0.command`. The path "" is the entry itself, and the value "" also matches an absent field.
    */
-  entry?: Readonly<Record<string, string>>;
+  entry?: EntryMatch;
 }
 
 export const WHOLE: Slot = {};
@@ -24,22 +26,33 @@ export const isWhole = (slot: Slot) => slot.key === undefined && slot.block === 
 // oxlint-disable-next-line no-control-regex
 const escapePart = (part: string) => part.replace(/[%/#\u0000-\u001f]/g, encodeURIComponent);
 
-/** `-` for the whole file, `/a/b` for an entry and `#id` for a block. The ledger stores this form. */
+/**
+ * `-` for the whole file, `/a/b` for a key, `#id` for a block and `@/a/b#{"name":"x"}` for an entry of a list.
+ * The ledger stores this form.
+ */
 export function slotId(slot: Slot): string {
   if (isWhole(slot)) return "-";
   const key = slot.key === undefined ? "" : `/${slot.key.map(escapePart).join("/")}`;
+  if (slot.entry) {
+    const pairs = Object.entries(slot.entry).map(([path, value]) => `${quoted(path)}:${quoted(value)}`);
+    return `@${key}#{${pairs.sort().join(",")}}`;
+  }
   return slot.block === undefined ? key : `${key}#${slot.block}`;
 }
 
 export function parseSlot(id: string): Slot {
   if (id === "-") return WHOLE;
+  if (id.startsWith("@")) {
+    const { key, block = "{}" } = parseSlot(id.slice(1));
+    return { key, entry: JSON.parse(block) as EntryMatch };
+  }
   const [, key = "", block] = /^([^#]*)(?:#(.*))?$/s.exec(id) ?? [];
   const parts = key === "/" ? [] : key.split("/").slice(1);
   return { key: key ? parts.map((part) => part.replace(/%[0-7][0-9A-F]/g, decodeURIComponent)) : undefined, block };
 }
 
 export function formatOf(path: string): Format {
-  return /\.toml$/i.test(path) ? "toml" : /\.ya?ml$/i.test(path) ? "yaml" : "json";
+  return /\.toml$/i.test(path) ? "toml" : /\.(?:ya?ml|roomodes)$/i.test(path) ? "yaml" : "json";
 }
 
 /** A file's text, parsed at most once however many parts are read from it. */
@@ -48,6 +61,7 @@ export class Parts {
   readonly text: string | undefined;
   #config?: { value: unknown } | { error: unknown };
   readonly #markdown = new Map<string, Markdown>();
+  readonly #lists = new Map<string, EntryIndex>();
 
   constructor(path: string, text: string | undefined) {
     this.path = path;
@@ -57,6 +71,7 @@ export class Parts {
   get(slot: Slot): unknown {
     if (slot.block !== undefined) return this.markdown(slot.key).parts.get(slot.block);
     if (slot.key === undefined) return this.text;
+    if (slot.entry) return this.#list(slot.key).get(slot.entry);
     try {
       this.#config ??= { value: this.text === undefined ? {} : parseConfig(formatOf(this.path), this.text) };
     } catch (error) {
@@ -64,6 +79,10 @@ export class Parts {
     }
     if ("error" in this.#config) throw this.#config.error;
     return valueAt(this.#config.value, slot.key);
+  }
+
+  #list(key: readonly string[]): EntryIndex {
+    return cached(this.#lists, slotId({ key }), () => new EntryIndex(this.get({ key }), key));
   }
 
   prose(key?: readonly string[]): string {
@@ -83,11 +102,15 @@ export interface PartEdit {
   value: unknown;
 }
 
-/** The containers that writing these parts has to create, as slot ids: the file, a JSON root, parent maps. */
+/**
+ * The containers that writing these parts has to create, as slot ids: the file, a JSON root, parent maps, lists.
+ * A list that takes the place of a null has an empty `entry`, and turns back into null.
+ */
 export function missingShells(file: Parts, slots: Slot[]): string[] {
   const shells = new Set(file.text === undefined ? ["-"] : []);
-  for (const { key = [] } of slots) {
-    for (let depth = 1; depth < key.length; depth += 1) {
+  for (const { key = [], entry } of slots) {
+    if (entry && file.get({ key }) === null) shells.add(slotId({ key, entry: {} }));
+    for (let depth = 1; depth < key.length + (entry ? 1 : 0); depth += 1) {
       const parent = { key: key.slice(0, depth) };
       if (file.get(parent) === undefined) shells.add(slotId(parent));
     }
@@ -104,6 +127,7 @@ function hasJsonRoot(file: Parts): boolean {
 }
 
 const isEmptyMap = (value: unknown) => value === null || (isFields(value) && Object.keys(value).length === 0);
+const isEmpty = (value: unknown) => isEmptyMap(value) || (Array.isArray(value) && value.length === 0);
 
 /**
  * Applies edits, then removes those of `shells` (containers that Loadout made) that are left empty. The result's text
@@ -113,9 +137,13 @@ export function editParts(file: Parts, edits: PartEdit[], shells: string[]): { t
   const format = formatOf(file.path);
   let text = file.text ?? "";
   const keyEdits: KeyEdit[] = [];
+  const entryEdits: EntryEdit[] = [];
   for (const [holder, group] of groupBy(edits, ({ slot }) => slot.block !== undefined && slotId({ key: slot.key }))) {
     if (holder === false) {
-      for (const { slot, value } of group) keyEdits.push({ path: slot.key ?? [], value });
+      for (const { slot, value } of group) {
+        if (slot.entry) entryEdits.push({ path: slot.key ?? [], match: slot.entry, value });
+        else keyEdits.push({ path: slot.key ?? [], value });
+      }
       continue;
     }
     const { key } = group[0]!.slot;
@@ -124,18 +152,20 @@ export function editParts(file: Parts, edits: PartEdit[], shells: string[]): { t
     else text = prose;
   }
   if (keyEdits.length > 0) text = editConfig(format, text, keyEdits);
+  text = editEntries(format, text, entryEdits);
 
   const remaining = new Set(shells);
   const removes = edits.some(({ value }) => value === undefined);
   for (const shell of removes ? shells.toSorted((a, b) => b.length - a.length || (a < b ? 1 : -1)) : []) {
-    const { key } = parseSlot(shell);
+    const { key, entry } = parseSlot(shell);
     if (!key) {
       if (splitBom(text)[1].trim() === "") return { shells: [] };
       continue;
     }
     const value = new Parts(file.path, text).get({ key });
-    if (value !== undefined && !isEmptyMap(value)) continue;
-    text = key.length === 0 ? dropEmptyRoot(text) : editConfig(format, text, [{ path: key, value: undefined }]);
+    if (value !== undefined && !isEmpty(value)) continue;
+    const edit = { path: key, value: entry && value !== undefined ? null : undefined };
+    text = key.length === 0 ? dropEmptyRoot(text) : editConfig(format, text, [edit]);
     remaining.delete(shell);
   }
   return { text, shells: [...remaining] };

@@ -3,7 +3,7 @@ import { LIMITS } from "../limits.ts";
 import { lineAt } from "../text.ts";
 import { type Fields, isFields } from "../values.ts";
 import type { Changes } from "./changes.ts";
-import { lineStart } from "./splice.ts";
+import { lineStart, type Splice } from "./splice.ts";
 
 /** One file format. Texts come without a BOM, and all but `parse` are given only text that parses. */
 export interface Syntax {
@@ -17,6 +17,16 @@ export interface Syntax {
   /** What can become of a map when its last key is removed. */
   emptiedMap: "stays" | "vanishes" | "null";
 }
+
+/** One list as a text spells it. Each method gives the splices for that text, whose every line has an end. */
+export interface ListText {
+  replace(values: ReadonlyMap<number, unknown>): Splice[];
+  append(values: readonly unknown[]): Splice[];
+  remove(removed: readonly boolean[]): Splice[];
+}
+
+/** Undefined where there is no list yet, and setting its key is the way to make one. */
+export type FindList = (text: string, path: readonly string[], added: readonly unknown[]) => ListText | undefined;
 
 /** `cause` never quotes the file, and the parser's own error is not attached: configs hold secrets. */
 export function syntaxError(cause: string, line: number, column: number): LoadoutError {

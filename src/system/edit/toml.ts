@@ -46,12 +46,12 @@ function offsetOf(text: string, path: readonly (string | number)[]): number | un
   return offset;
 }
 
-const spanOf = ({ range: [start, end] }: AST.TOMLNode): Span => ({ start, end });
+export const spanOf = ({ range: [start, end] }: AST.TOMLNode): Span => ({ start, end });
 const bracesOf = (table: AST.TOMLInlineTable): Braces => ({ ...spanOf(table), members: table.body.map(spanOf) });
 const lineAfter = (text: string, node: AST.TOMLNode) => nextLine(text, node.range[1]);
 
 /** The end of a table, past the comments that close it but before those that introduce the next. */
-function tableEnd(text: string, table: AST.TOMLTable): number {
+export function tableEnd(text: string, table: AST.TOMLTable): number {
   const start = lineAfter(text, table);
   let end = start;
   while (matchAt(/[ \t]*#/y, text, end)) end = nextLine(text, end);
@@ -152,7 +152,11 @@ function doomedMentions(parent: TomlKey, changes: Changes): TomlKey["mentions"] 
 
 function remove(text: string, changes: Changes): string {
   const { root, topPairs } = tomlKeys(text);
-  const doomed = new Set(doomedMentions(root, changes).sort((a, b) => a.range[0] - b.range[0]));
+  return applySplices(text, cutMentions(text, doomedMentions(root, changes), topPairs));
+}
+
+export function cutMentions(text: string, mentions: TomlKey["mentions"], topPairs: AST.TOMLKeyValue[] = []): Splice[] {
+  const doomed = new Set(mentions.toSorted((a, b) => a.range[0] - b.range[0]));
   const lastOfTop = topPairs.every((pair) => doomed.has(pair)) ? topPairs.at(-1) : undefined;
   const cuts: Splice[] = [];
   for (const node of doomed) {
@@ -174,7 +178,7 @@ function remove(text: string, changes: Changes): string {
     const removed = table.body.map((pair) => doomed.has(pair));
     return removeMembers(text, bracesOf(table), removed);
   });
-  return applySplices(text, [...cuts, ...members]);
+  return [...cuts, ...members];
 }
 
 export const toml: Syntax = {

@@ -56,7 +56,7 @@ export function blockValue(value: unknown, indent: string, style: YamlStyle): { 
 const fitsLiteral = (text: string) =>
   text.includes("\n") && !/^\s|\n\n$|[ \t](?:\n|$)/.test(text) && !NEEDS_ESCAPE.test(text.replace(/[\n\t]/g, ""));
 
-function blockItem(item: unknown, indent: string, style: YamlStyle): string[] {
+export function blockItem(item: unknown, indent: string, style: YamlStyle): string[] {
   const { head, body } = blockValue(item, `${indent}  `, style);
   if (head) return [`${indent}-${head}`, ...body];
   return body.map((line, index) => (index === 0 ? `${indent}-${line.slice(indent.length + 1)}` : line));

@@ -24,7 +24,7 @@ import { blockPairs, blockValue, flowPair, flowValue, type YamlStyle } from "./y
 export { readYaml } from "./yaml-read.ts";
 export { stringifyYaml } from "./yaml-values.ts";
 
-type Entry = Pair<ParsedNode, ParsedNode | null>;
+export type Entry = Pair<ParsedNode, ParsedNode | null>;
 type Style = YamlStyle & { eol: string };
 
 function offsetOf(text: string, path: readonly (string | number)[]): number | undefined {
@@ -42,7 +42,7 @@ const isBlock = (node: ParsedNode | null) => isCollection(node) && !node.flow;
 const colonEnd = (text: string, { key }: Entry) => key.range[1] + (matchAt(/\s*:/y, text, key.range[1]) ?? "").length;
 
 /** Just past the last character of a value. The library's ranges can run on over line ends and comments. */
-function nodeEnd(text: string, node: ParsedNode): number {
+export function nodeEnd(text: string, node: ParsedNode): number {
   const lastEntry = isMap(node) && !node.flow && node.items.at(-1);
   if (lastEntry) return entryEnd(text, lastEntry);
   const lastItem = isSeq(node) && !node.flow && node.items.at(-1);
@@ -56,22 +56,25 @@ function entryEnd(text: string, entry: Entry): number {
   return value && (!isBlank(value) || value.anchor || value.tag) ? nodeEnd(text, value) : colonEnd(text, entry);
 }
 
-const spanOf = (text: string, entry: Entry) => ({ start: entry.key.range[0], end: entryEnd(text, entry) });
+export const spanOf = (text: string, entry: Entry) => ({ start: entry.key.range[0], end: entryEnd(text, entry) });
 
 function bracesOf(text: string, map: YAMLMap.Parsed): Braces {
   return { start: map.range[0], end: map.range[1], members: map.items.map((entry) => spanOf(text, entry)) };
 }
 
-/** Adds lines below `entry`, and below the comments that are indented as part of it. */
-function insertBelow(text: string, entry: Entry, lines: string[], eol: string): Splice {
-  const depth = indentAt(text, entry.key.range[0]).length;
-  let at = nextLine(text, entryEnd(text, entry));
+/** The line below a pair or an item, and below the comments that are indented as part of it. */
+export function below(text: string, above: Span): number {
+  const depth = indentAt(text, above.start).length;
+  let at = nextLine(text, above.end);
   while ((matchAt(/[ \t]*(?=#)/y, text, at) ?? "").length > depth) at = nextLine(text, at);
-  return insert(at, asLines(lines, eol));
+  return at;
 }
 
+export const insertBelow = (text: string, above: Span, lines: string[], eol: string) =>
+  insert(below(text, above), asLines(lines, eol));
+
 /** A comment on the last line of a nested block belongs to that block. Beside any other value it stays. */
-function cutLines(text: string, span: Span, value: ParsedNode | null): Splice {
+export function cutLines(text: string, span: Span, value: ParsedNode | null): Splice {
   return isBlock(value) ? cut(lineStart(text, span.start), nextLine(text, span.end)) : cutStatement(text, span);
 }
 
@@ -111,7 +114,8 @@ function writeInto(text: string, map: YAMLMap.Parsed, changes: Changes, style: S
     const layout = { ...style, space: " ", expand: false, trailingComma: false };
     return [...splices, ...addMembers(text, bracesOf(text, map), layout, () => added.map(flowPair))];
   }
-  return [...splices, insertBelow(text, last, blockPairs(added, indentAt(text, last.key.range[0]), style), style.eol)];
+  const lines = blockPairs(added, indentAt(text, last.key.range[0]), style);
+  return [...splices, insertBelow(text, spanOf(text, last), lines, style.eol)];
 }
 
 function indentUnit(text: string, root: YAMLMap.Parsed): string | undefined {
@@ -121,10 +125,14 @@ function indentUnit(text: string, root: YAMLMap.Parsed): string | undefined {
   return steps.find((step) => step !== "");
 }
 
+export function styleOf(text: string, root?: YAMLMap.Parsed): Style {
+  const unit = (root && indentUnit(text, root)) ?? "  ";
+  return { eol: lineEndOf(text), unit, flowLists: true, literals: false };
+}
+
 function write(text: string, changes: Changes): string {
   const { root } = loadYaml(text);
-  const unit = (root && indentUnit(text, root)) ?? "  ";
-  const style = { eol: lineEndOf(text), unit, flowLists: true, literals: false };
+  const style = styleOf(text, root);
   if (root) return applySplices(text, writeInto(text, root, changes, style));
   const documentEnd = /^\.\.\.\s/m.exec(text)?.index ?? text.length;
   return applySplices(text, [insert(documentEnd, asLines(blockPairs(additions(changes), "", style), style.eol))]);
