@@ -1,24 +1,33 @@
 import { FOLDERS, itemId, type Kind, KINDS, splitId } from "../hub/items.ts";
+import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import { didYouMean } from "../hub/schema.ts";
+import { asToolId, type ToolNames } from "../hub/tool-rows.ts";
 import { LoadoutError } from "../system/errors.ts";
+import type { Host } from "../system/host.ts";
 import { nonEmpty } from "../system/values.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
 
-export function toolArgument(name: string): string {
-  const id = BUILT_IN.resolve(name);
-  if (id === undefined)
-    throw new LoadoutError("usage", `unknown tool "${name}"`, { hint: didYouMean(name, BUILT_IN.ids) });
-  return id;
+export function toolArgument(name: string, tools: ToolNames = BUILT_IN): string {
+  const id = tools.resolve(name);
+  if (id !== undefined) return id;
+  const hint = `${didYouMean(name, tools.ids)} \`loadout targets\` lists them.`;
+  throw new LoadoutError("usage", `unknown tool "${name}"`, { hint });
 }
 
+/** The names as they were typed. `resolveTools` turns them into ids. */
 export function toolsArgument(list: string, earlier: string[] = []): string[] {
   const names = list.split(",").filter((name) => name.trim() !== "");
   if (names.length === 0)
     throw new LoadoutError("usage", "--targets names no tool", { hint: "`loadout targets` lists them." });
-  return [
-    ...earlier,
-    ...names.flatMap((name) => (name.trim().toLowerCase() === "all" ? BUILT_IN.ids : toolArgument(name))),
-  ];
+  return [...earlier, ...names];
+}
+
+/** The ids for names as they were typed. A hub can add tools, so the hubs are read when a name is not built in. */
+export async function resolveTools(host: Host, narrowing: Narrowing, names: string[]): Promise<string[]> {
+  if (names.every((name) => BUILT_IN.resolve(name))) return names.map((name) => toolArgument(name));
+  const { catalogueOfAll } = await import("../sync/hub-catalogue.ts");
+  const tools = catalogueOfAll(host, locateHubs(host, narrowing));
+  return names.flatMap((name) => (asToolId(name) === "all" ? tools.ids : toolArgument(name, tools)));
 }
 
 export function kindArgument(word: string): Kind {

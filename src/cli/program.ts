@@ -2,6 +2,7 @@ import { Command, CommanderError, Option } from "commander";
 import { description, version } from "../../package.json";
 import { errorCode, toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
+import { resolveTools } from "./arguments.ts";
 import type { GlobalFlags } from "./commands/context.ts";
 import type { Runs } from "./definitions/definition.ts";
 import { DEFINITIONS } from "./definitions/index.ts";
@@ -27,7 +28,9 @@ export async function run(host: Host, argv: string[]): Promise<number> {
     (load) =>
     async (...given) => {
       const command = given.at(-1) as Command;
-      const flags = command.optsWithGlobals<GlobalFlags>();
+      const flags = command.optsWithGlobals<GlobalFlags & { targets?: string[]; target?: string }>();
+      if (flags.targets) flags.targets = await resolveTools(host, flags, flags.targets);
+      if (flags.target) [flags.target] = await resolveTools(host, flags, [flags.target]);
       const handler = await load();
       code = await handler({ host, flags, args: command.args, terminal: new Terminal(host, flags) });
     };

@@ -12,7 +12,9 @@ import { serverEntries } from "./servers.ts";
 import { readSettings, type Settings, SETTINGS_FILE, type ToolNames } from "./settings.ts";
 import { readSkill, type SkillReader } from "./skills.ts";
 import { strayFiles } from "./strays.ts";
+import { deriveSwitches } from "./switches.ts";
 import { tokenFields } from "./tokens.ts";
+import { withRows } from "./tool-rows.ts";
 import { filesIn, foldersIn } from "./walk.ts";
 
 export interface Hub {
@@ -53,7 +55,7 @@ export function loadHub(site: Site, reader: SkillReader, tools: ToolNames, kinds
   const exists = reader.disk.list(site.dir).length > 0;
   const settings = loadSettings(site, reader, tools);
   const hub: Hub = { exists, settings, items: new Map(), broken: new Set(), errors: [], warnings: [] };
-  const loading = { ...reader, site, tools, hub };
+  const loading = { ...reader, site, tools: withRows(tools, settings.tools), hub };
   for (const kind of kinds) {
     const folder = join(site.dir, FOLDERS[kind]);
     const listing: Problem[] = [];
@@ -67,6 +69,7 @@ export function loadHub(site: Site, reader: SkillReader, tools: ToolNames, kinds
       hub.broken.add(isOneSkill ? itemId(kind, path.slice(folder.length + 1)) : kind);
     }
   }
+  deriveSwitches(hub);
   return hub;
 }
 
@@ -125,7 +128,7 @@ function loadKeyed(loading: Loading, kind: KeyedKind, folder: string, listing: P
         const id = itemId(kind, at.at(-1) ?? "");
         add(loading, id, path, () => {
           const { item, isOff } = withLine(lineOf, () => KEYED[kind].read(path, at, raw, loading.tools));
-          if (isOff) hub.settings.items.set(id, { ...hub.settings.items.get(id), enabled: false });
+          if (isOff) hub.settings.items.set(id, { enabled: false, ...hub.settings.items.get(id) });
           for (const field of kind === "mcp" ? tokenFields({ ...item.fields, overrides: item.overrides }) : []) {
             const hint = "Store it with `loadout secret set NAME`, and write ${secret:NAME} here.";
             hub.warnings.push({ path, line: lineOf(at), message: `${id} has a literal token in ${field}`, hint });

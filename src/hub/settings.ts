@@ -1,7 +1,8 @@
+import * as v from "valibot";
 import { lineOfKey } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import { refuseNewer } from "../system/stored.ts";
-import { valueAt } from "../system/values.ts";
+import { type Fields, valueAt } from "../system/values.ts";
 import { itemId, KINDS, splitId } from "./items.ts";
 import {
   anyMap,
@@ -15,30 +16,41 @@ import {
   number,
   ours,
   withLine,
+  oneOf,
 } from "./schema.ts";
+import { rowsById, type ToolNames, type ToolRow, toolRows, withRows } from "./tool-rows.ts";
 
 export const SETTINGS_FILE = "loadout.yaml";
 export const SETTINGS_VERSION = 1;
+
+const MODES = ["copy", "link"] as const;
+/** How a skill gets into a tool's folder. */
+export type Mode = (typeof MODES)[number];
 
 export interface Switches {
   enabled?: boolean;
   targets?: string[];
   /** User hub only: the item appears in these projects and nowhere else. */
   projects?: string[];
+  mode?: Mode;
 }
 
 export interface Settings {
   targets?: string[];
+  mode: Mode;
+  /** The switches in effect. In a loaded hub they follow from profiles and from what skills need, too. */
   items: Map<string, Switches>;
+  /** The switches as the file has them. */
+  stated: ReadonlyMap<string, Switches>;
+  /** For each profile, its item ids and `tag:NAME` entries. */
+  profiles: Map<string, string[]>;
+  profilesInUse: string[];
+  tools: Map<string, ToolRow>;
   /** Keys of the format that are accepted but have no effect in this release. */
   inert: string[];
 }
 
-/** The catalogue's ids, and the id for a name as someone typed it. The hub knows no tool by itself. */
-export interface ToolNames {
-  ids: string[];
-  resolve(name: string): string | undefined;
-}
+export type { ToolNames };
 
 export function checkTool(name: string, tools: ToolNames, at: KeyPath): string {
   const id = tools.resolve(name);
@@ -49,11 +61,58 @@ export function checkTool(name: string, tools: ToolNames, at: KeyPath): string {
 const schema = ours({
   version: number("a number"),
   targets: list,
-  items: mapOf(ours({ enabled: flag, targets: list, projects: list })),
-  profiles: mapOf(list),
+  mode: oneOf(MODES),
+  items: mapOf(ours({ enabled: flag, targets: list, projects: list, mode: oneOf(MODES) })),
+  profiles: mapOf(v.nullish(list, [])),
+  use: list,
+  tools: toolRows,
   runtime: anyMap,
   models: anyMap,
 });
+
+function checkItem(typed: string, at: KeyPath, form = "KIND/NAME"): string {
+  const item = splitId(typed);
+  if (!item) throw new FieldError(at, `"${typed}" is not an item`, `Write ${form}. The kinds are ${KINDS.join(", ")}.`);
+  return itemId(item.kind, item.name);
+}
+
+function checkMember(typed: string, at: KeyPath): string {
+  const tag = /^tag:\s*(.+)/i.exec(typed)?.[1];
+  return tag === undefined ? checkItem(typed, at, "KIND/NAME or tag:NAME") : `tag:${tag.toLowerCase()}`;
+}
+
+/** A profile's name in any letter case. */
+export const findProfile = ({ profiles }: Pick<Settings, "profiles">, typed: string) =>
+  profiles.has(typed) ? typed : [...profiles.keys()].find((name) => name.toLowerCase() === typed.toLowerCase());
+
+function settingsFrom(raw: Fields, known: ToolNames): Settings {
+  const { targets, mode = "copy", items = {}, use = [], runtime, models, ...rest } = check(schema, raw);
+  const tools = rowsById(rest.tools ?? {}, known);
+  const names = withRows(known, tools);
+  const toolIds = (typed: string[] | undefined, at: KeyPath) =>
+    typed?.map((name, index) => checkTool(name, names, [...at, index]));
+  const stated = new Map(
+    Object.entries(items).map(([key, value]): [string, Switches] => [
+      checkItem(key, ["items", key]),
+      { ...value, targets: toolIds(value.targets, ["items", key, "targets"]) },
+    ]),
+  );
+  const profiles = new Map(
+    Object.entries(rest.profiles ?? {}).map(([name, members]) => [
+      name,
+      members.map((member, index) => checkMember(member, ["profiles", name, index])),
+    ]),
+  );
+  const profilesInUse = use.map((typed) => {
+    const name = findProfile({ profiles }, typed);
+    if (name !== undefined) return name;
+    const hint = profiles.size > 0 ? didYouMean(typed, [...profiles.keys()]) : "Define it under profiles.";
+    throw new FieldError(["use"], `unknown profile "${typed}"`, hint);
+  });
+  const inert = Object.entries({ runtime, models }).flatMap(([key, value]) => (value ? [key] : []));
+  const switches = { items: new Map(stated), stated, profiles, profilesInUse };
+  return { targets: toolIds(targets, ["targets"]), mode, ...switches, tools, inert };
+}
 
 export function readSettings(path: string, source: string, tools: ToolNames): Settings {
   const raw = readYaml(source).value;
@@ -61,19 +120,6 @@ export function readSettings(path: string, source: string, tools: ToolNames): Se
   refuseNewer(Number(valueAt(raw, ["version"])) || 0, SETTINGS_VERSION, path);
   return withLine(
     (keyPath) => lineOfKey("yaml", source, keyPath),
-    () => {
-      const { targets, items = {}, profiles, runtime, models } = check(schema, raw);
-      const toolIds = (names: string[] | undefined, at: KeyPath) =>
-        names?.map((name, index) => checkTool(name, tools, [...at, index]));
-      const switches = Object.entries(items).map(([key, value]): [string, Switches] => {
-        const item = splitId(key);
-        if (!item) {
-          throw new FieldError(["items", key], `"${key}" is not an item`, `Write KIND/NAME: ${KINDS.join(", ")}.`);
-        }
-        return [itemId(item.kind, item.name), { ...value, targets: toolIds(value.targets, ["items", key, "targets"]) }];
-      });
-      const inert = Object.entries({ profiles, runtime, models }).flatMap(([key, value]) => (value ? [key] : []));
-      return { targets: toolIds(targets, ["targets"]), items: new Map(switches), inert };
-    },
+    () => settingsFrom(raw, tools),
   );
 }

@@ -7,7 +7,7 @@ import { locateHubs, type Narrowing, type Site } from "../hub/locate.ts";
 import { mapStrings, withHome } from "../hub/references.ts";
 import { resolveReferences } from "../hub/resolve.ts";
 import type { Server } from "../hub/servers.ts";
-import type { ToolNames } from "../hub/settings.ts";
+import { ANY_TOOL } from "../hub/tool-rows.ts";
 import { isTrusted } from "../hub/trust.ts";
 import { Disk } from "../system/disk.ts";
 import { errorCode, LoadoutError } from "../system/errors.ts";
@@ -16,10 +16,10 @@ import { TreeCache } from "../system/tree-cache.ts";
 
 const FORWARDED = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-function findServer(host: Host, name: string, options: Narrowing, tools: ToolNames): { site: Site; item: Defined } {
+function findServer(host: Host, name: string, options: Narrowing): { site: Site; item: Defined } {
   const id = itemId("mcp", name);
   for (const site of locateHubs(host, options).toReversed()) {
-    const hub = loadHub(site, { disk: new Disk(site.root), trees: new TreeCache("") }, tools, ["mcp"]);
+    const hub = loadHub(site, { disk: new Disk(site.root), trees: new TreeCache("") }, ANY_TOOL, ["mcp"]);
     const item = hub.items.get(id);
     if (item?.kind === "mcp") return { site, item };
     // Falling back to the user's server of that name would start something that the project did not ask for.
@@ -32,8 +32,8 @@ function findServer(host: Host, name: string, options: Narrowing, tools: ToolNam
 }
 
 /** Starts a server on this process's own stdio, and returns its exit code. */
-export async function execServer(host: Host, name: string, options: Narrowing, tools: ToolNames): Promise<number> {
-  const { site, item } = findServer(host, name, options, tools);
+export async function execServer(host: Host, name: string, options: Narrowing): Promise<number> {
+  const { site, item } = findServer(host, name, options);
   const { command, args = [], env = {}, cwd = "." }: Server = item.fields;
   const path = item.file;
   if (command === undefined)

@@ -3,11 +3,12 @@ import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import type { Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { append, groupBy } from "../system/values.ts";
-import { TOOLS } from "../targets/catalogue.ts";
-import { installedTools } from "../targets/places.ts";
+import { BUILT_IN } from "../targets/catalogue.ts";
+import { installedTools } from "../targets/detect.ts";
 import { sightUnowned } from "./adopt/plan.ts";
+import { catalogueOfAll } from "./hub-catalogue.ts";
 import { openHubs } from "./sync.ts";
-import type { Workspace } from "./workspace.ts";
+import { Workspace } from "./workspace.ts";
 
 export interface Listed {
   kind: Kind;
@@ -51,17 +52,27 @@ export function listItems(host: Host, filter: ListFilter): { items: Listed[]; er
   return { items: sorted, errors };
 }
 
-export function listTargets(host: Host) {
-  const installed = installedTools(host);
-  return TOOLS.map(({ id, name, verified, user, project }) => {
+export function listTargets(host: Host, narrowing: Narrowing) {
+  const { tools } = catalogueOfAll(host, locateHubs(host, narrowing));
+  const installed = installedTools(host, tools);
+  return tools.map((tool) => {
+    const { id, name, verified, user, project } = tool;
     const kinds = KINDS.filter((kind) => user[kind] ?? project[kind]);
-    return { id, name, detected: installed.includes(id), kinds, verified };
+    return {
+      id,
+      name,
+      detected: installed.includes(id),
+      kinds,
+      verified,
+      custom: BUILT_IN.byId(id) !== tool || undefined,
+    };
   });
 }
 
 /** What the tools hold that no hub does. */
-export function unmanagedIn(workspace: Workspace): { item: string; scope: Scope; paths: string[] }[] {
-  const { hub, site } = workspace;
+export function unmanagedIn({ host, hub, site }: Workspace): { item: string; scope: Scope; paths: string[] }[] {
+  // A plan looks at its targets alone.
+  const workspace = new Workspace(host, site);
   const sightings = sightUnowned(workspace, []).sightings.filter(({ id, skip }) => !hub.items.has(id) && !skip);
   return [...groupBy(sightings, ({ id }) => id)].map(([item, copies]) => ({
     item,

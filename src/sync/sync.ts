@@ -5,7 +5,7 @@ import { didYouMean } from "../hub/schema.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { unique } from "../system/values.ts";
-import { installedTools, toolsInProject } from "../targets/places.ts";
+import { toolsInProject } from "../targets/places.ts";
 import { planHub } from "./plan/plan.ts";
 import type { Plan, PlanOptions } from "./plan/settle.ts";
 import { chooseTargets } from "./plan/targets.ts";
@@ -13,7 +13,7 @@ import { type Change, changesOf, type Conflict, distinctProblems, type Loss } fr
 import type { Progress } from "./run/execute.ts";
 import { transact } from "./run/transaction.ts";
 import type { Task } from "./task.ts";
-import { Workspace } from "./workspace.ts";
+import { type Outlook, Workspace } from "./workspace.ts";
 
 export interface SyncOptions extends Narrowing, PlanOptions {
   targets?: string[];
@@ -41,14 +41,17 @@ export interface SyncReport {
 
 /** The tools that a hub without a list of its own is synced to. */
 export function defaultTargets(workspace: Workspace, user: Workspace | undefined): string[] {
-  const { host, site, places, disk } = workspace;
-  if (site.scope === "user") return installedTools(host);
-  return user?.hub.settings.targets ?? unique([...installedTools(host), ...toolsInProject(places, disk)]);
+  if (workspace.site.scope === "user") return workspace.installed;
+  return (
+    user?.hub.settings.targets ?? unique([...workspace.installed, ...toolsInProject(workspace.places, workspace.disk)])
+  );
 }
 
 /** Opens the hubs in scope, and the user's hub, which a project's plan takes into account even with `--project`. */
-export function openHubs(host: Host, sites: Site[], { config }: Narrowing, errors: Problem[]) {
-  const open = (site: Site, problems: Problem[]) => attempt(problems, site.dir, () => new Workspace(host, site));
+export function openHubs(host: Host, sites: Site[], options: Narrowing & Outlook, errors: Problem[]) {
+  const { config } = options;
+  const open = (site: Site, problems: Problem[]) =>
+    attempt(problems, site.dir, () => new Workspace(host, site, options));
   const workspaces = sites.flatMap((site) => open(site, errors) ?? []);
   const isUserNamed = config !== undefined || sites.some(({ scope }) => scope === "user");
   const user = isUserNamed ? workspaces.find(({ site }) => site.scope === "user") : open(userSite(host), []);
@@ -83,7 +86,7 @@ function checkItems(workspaces: Workspace[], items: string[] = []): void {
 export function survey(host: Host, options: SyncOptions): Survey {
   const errors: Problem[] = [];
   const sites = locateHubs(host, options);
-  const { workspaces, user } = openHubs(host, sites, options, errors);
+  const { workspaces, user } = openHubs(host, sites, { ...options, detect: false }, errors);
   const result: Survey = { hubs: [], workspaces, isEmpty: false, errors, warnings: [] };
   if (result.errors.length === 0) checkItems(workspaces, options.items);
   for (const workspace of workspaces) {

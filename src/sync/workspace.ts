@@ -7,9 +7,13 @@ import { attempt } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
 import { TreeCache } from "../system/tree-cache.ts";
+import { append, unique } from "../system/values.ts";
 import { BUILT_IN, type Catalogue } from "../targets/catalogue.ts";
+import { installedTools, toolsNamedIn } from "../targets/detect.ts";
 import { type Place, placesOf } from "../targets/places.ts";
+import { MAIN_TOOLS } from "../targets/rows/main.ts";
 import type { Tool } from "../targets/tool.ts";
+import { catalogueFor, namesKnownTo, userSettingsFor } from "./hub-catalogue.ts";
 import { hubStateFolder, Ledger } from "./ledger.ts";
 import { type Bases, readBases } from "./bases.ts";
 
@@ -71,19 +75,66 @@ export class Store extends Files {
   }
 }
 
+export interface Outlook {
+  /** Tools to look at besides the hub's own targets. */
+  targets?: string[];
+  /** False leaves out the tools that are found, where the hub lists its targets. */
+  detect?: boolean;
+}
+
 /** One hub, its ledger and the tools' places, as they are at this moment. */
 export class Workspace extends Store {
   readonly hub: Hub;
   readonly catalogue: Catalogue;
-  /** The tools whose places are looked at. */
-  readonly tools: Tool[];
-  readonly places: Place[];
+  /** Tools whose rows in `loadout.yaml` are at fault. */
+  readonly unusable: string[];
+  /** The hub's list of targets or, for a project without one, the user's. */
+  readonly #listed: string[] | undefined;
+  readonly #outlook: Outlook;
+  #installed: string[] | undefined;
+  #tools: Tool[] | undefined;
+  #places: Place[] | undefined;
+  #everyPlace: Place[] | undefined;
 
-  constructor(host: Host, site: Site) {
+  constructor(host: Host, site: Site, outlook: Outlook = {}) {
     super(host, site);
-    this.catalogue = BUILT_IN;
-    this.tools = BUILT_IN.tools;
-    this.hub = loadHub(site, this, this.catalogue);
-    this.places = placesOf(host, site, this.disk);
+    const user = userSettingsFor(host, site);
+    this.hub = loadHub(site, this, namesKnownTo(user));
+    const { catalogue, unusable, errors, warnings } = catalogueFor(site, this.disk, this.hub.settings, user);
+    append(this.hub.errors, errors);
+    append(this.hub.warnings, warnings);
+    this.catalogue = catalogue;
+    this.unusable = unusable;
+    this.#listed = this.hub.settings.targets ?? user?.targets;
+    this.#outlook = outlook;
+  }
+
+  get installed(): string[] {
+    return (this.#installed ??= installedTools(this.host, this.catalogue.tools));
+  }
+
+  /** The tools whose places are looked at. Looking at all of them would slow every sync. */
+  get tools(): Tool[] {
+    if (this.#tools) return this.#tools;
+    const { catalogue, site, ledger } = this;
+    const { targets = [], detect = true } = this.#outlook;
+    const ids = [...MAIN_TOOLS.map(({ id }) => id), ...(this.#listed ?? []), ...ledger.targets.keys(), ...targets];
+    if (detect || !this.#listed)
+      append(ids, this.installed, site.root ? toolsNamedIn(site.root, this.disk, catalogue.tools) : []);
+    return (this.#tools = catalogue.inOrder(ids).map((id) => catalogue.byId(id)));
+  }
+
+  get places(): Place[] {
+    return (this.#places ??= placesOf(this.host, this.site, this.disk, this.tools));
+  }
+
+  /** The places of every tool in the catalogue, and those that a corrected tool had before. */
+  get everyPlace(): Place[] {
+    return (this.#everyPlace ??= placesOf(
+      this.host,
+      this.site,
+      this.disk,
+      unique([...this.catalogue.tools, ...BUILT_IN.tools]),
+    ));
   }
 }

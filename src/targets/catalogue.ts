@@ -1,4 +1,4 @@
-import type { ToolNames } from "../hub/settings.ts";
+import { asToolId, type ToolNames } from "../hub/tool-rows.ts";
 import { TOOLS } from "./rows/index.ts";
 import type { Tool } from "./tool.ts";
 
@@ -18,7 +18,7 @@ export class Catalogue implements ToolNames {
   }
 
   resolve(name: string): string | undefined {
-    const typed = name.trim().toLowerCase().replace(/[ _]/g, "-");
+    const typed = asToolId(name);
     return this.#byId.has(typed) ? typed : this.tools.find(({ aliases }) => aliases.includes(typed))?.id;
   }
 

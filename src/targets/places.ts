@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { type Kind, KINDS, slug } from "../hub/items.ts";
+import { join, normalize } from "node:path";
+import { type Kind, KINDS, type Scope, slug } from "../hub/items.ts";
 import type { Site } from "../hub/locate.ts";
 import type { Disk } from "../system/disk.ts";
 import { type Slot, slotId, WHOLE } from "../system/edit/parts.ts";
@@ -8,7 +7,6 @@ import { attempt } from "../system/errors.ts";
 import { appSettingsFolder, folderFromEnv, type Host, xdgConfigHome } from "../system/host.ts";
 import { under } from "../system/paths.ts";
 import { unique } from "../system/values.ts";
-import { TOOLS } from "./catalogue.ts";
 import type { Dialect } from "./dialects/dialect.ts";
 import { DIALECTS } from "./dialects/index.ts";
 import type { Location, Tool } from "./tool.ts";
@@ -32,6 +30,8 @@ export interface Place {
   /** For `files`: what follows the item's name. */
   ending: string;
   key?: string[];
+  /** For a `map` that is stored as a list: the field of each entry that holds its name. */
+  namedBy?: string;
   dialect?: Dialect;
   readers: Reader[];
   /** For a map of one project's servers in a user-level file: that project. */
@@ -40,28 +40,36 @@ export interface Place {
 
 const movedRoot = (host: Host, tool: Tool) => (tool.rootEnv ? folderFromEnv(host, tool.rootEnv) : undefined);
 
+export const isUserPath = (path: string) => /^[~$/]|^[A-Za-z]:\//.test(path);
+
 /** A path of the catalogue's, on this machine. */
 export function expand(host: Host, tool: Tool, path: string, projectRoot = ""): string {
-  const [, prefix, rest = ""] = /^(~|\$[A-Z_]+)?\/?(.*)$/.exec(path) ?? [];
+  if (!isUserPath(path)) return join(projectRoot, path);
+  const [, prefix, rest = ""] = /^(~|\$[A-Z_]+)\/?(.*)$/.exec(path) ?? [];
   if (prefix === "~") return join((tool.homeEnv && folderFromEnv(host, tool.homeEnv)) || host.home, rest);
-  if (prefix === "$ROOT") return join(movedRoot(host, tool) ?? expand(host, tool, tool.root), rest);
+  if (prefix === "$ROOT") return join(movedRoot(host, tool) ?? expand(host, tool, tool.root ?? "~"), rest);
   if (prefix === "$APPS") return join(appSettingsFolder(host), rest);
-  return join(prefix ? xdgConfigHome(host) : projectRoot, rest);
+  return prefix ? join(xdgConfigHome(host), rest) : normalize(path);
 }
 
-function isInstalled(host: Host, tool: Tool): boolean {
-  // Claude Code's servers are in `~/.claude.json`, outside its folder.
-  const configs = (tool.user.mcp ?? []).map((location) => (typeof location === "string" ? location : location.path));
-  return ["$ROOT", ...configs].some((path) => existsSync(expand(host, tool, path)));
+/** Where a tool reads one kind on this system, its preferred place first. */
+export function locationsOf(host: Host, tool: Tool, scope: Scope, kind: Kind): Location[] {
+  return (tool[scope][kind] ?? [])
+    .map((entry): Location => (typeof entry === "string" ? { path: entry } : entry))
+    .filter(({ platforms }) => platforms?.includes(host.platform) ?? true);
 }
 
-export const installedTools = (host: Host) => TOOLS.filter((tool) => isInstalled(host, tool)).map(({ id }) => id);
+export const markersOf = (tool: Tool) => (tool.detect ?? []).filter((path) => !isUserPath(path));
 
 /** The tools whose own files a project holds. */
 export function toolsInProject(places: Place[], disk: Disk): string[] {
-  const present = places.filter((place) => disk.has(place.path));
+  const present = places.filter((place) => !place.readers.some((by) => by.isCommonName) && disk.has(place.path));
   // Claude Code and Copilot CLI share `.mcp.json`, which says nothing about the second.
-  return unique(present.flatMap((place) => (place.shape === "map" ? ownersOf(place).slice(0, 1) : ownersOf(place))));
+  const owners = present.flatMap((place) => (place.shape === "map" ? ownersOf(place).slice(0, 1) : ownersOf(place)));
+  const marked = unique(places.flatMap(({ readers }) => readers.map(({ tool }) => tool))).filter((tool) =>
+    markersOf(tool).some((path) => disk.has(join(disk.fence ?? "", path))),
+  );
+  return unique([...owners, ...marked.map(({ id }) => id)]);
 }
 
 export const ownersOf = (place: Place) => unique(place.readers.flatMap(({ tool, role }) => (role ? [] : [tool.id])));
@@ -69,12 +77,11 @@ export const ownersOf = (place: Place) => unique(place.readers.flatMap(({ tool, 
 /** The tool whose vocabulary a place's dialect is. */
 export const speakerOf = (place: Place) => ownersOf(place)[0] ?? place.readers[0]!.tool.id;
 
-export function placesOf(host: Host, site: Site, disk: Disk): Place[] {
+export function placesOf(host: Host, site: Site, disk: Disk, tools: Tool[]): Place[] {
   const places = new Map<string, Place>();
   for (const kind of KINDS) {
-    for (const tool of TOOLS) {
-      for (const [rank, entry] of (tool[site.scope][kind] ?? []).entries()) {
-        const location = typeof entry === "string" ? { path: entry } : entry;
+    for (const tool of tools) {
+      for (const [rank, location] of locationsOf(host, tool, site.scope, kind).entries()) {
         const pattern = location.moved !== undefined && movedRoot(host, tool) ? location.moved : location.path;
         if (pattern === null) continue;
         const [, base = "", stars, ending = ""] = /^(.*?)(?:\/(\*\*?)(.*))?$/.exec(pattern) ?? [];
@@ -82,7 +89,7 @@ export function placesOf(host: Host, site: Site, disk: Disk): Place[] {
         // A path that cannot be followed is reported by whatever comes to use it.
         const real = attempt([], path, () => disk.real(path)) ?? path;
         const id = [kind, real, ending, slotId(location)].join("\0");
-        const shape = stars ? (ending ? "files" : "folders") : kind === "mcp" ? "map" : "document";
+        const shape = stars ? (ending ? "files" : "folders") : kind === "rule" ? "document" : "map";
         const dialect = location.dialect === undefined ? undefined : DIALECTS[location.dialect];
         const place = places.get(id) ?? {
           kind,
@@ -91,6 +98,7 @@ export function placesOf(host: Host, site: Site, disk: Disk): Place[] {
           spellings: [],
           ending,
           key: location.key,
+          namedBy: location.namedBy,
           dialect,
           readers: [],
         };
@@ -132,10 +140,18 @@ export function placeForProject(place: Place, project: string): Place | undefine
 
 export const isDeep = (place: Place) => place.readers.some(({ deep }) => deep);
 
+/** The entry of a map that has this name there. */
+export const slotNamed = ({ key = [], namedBy }: Place, name: string): Slot =>
+  namedBy === undefined ? { key: [...key, name] } : { key, entry: { [namedBy]: name } };
+
+/** The inverse of `slotNamed`. */
+export const nameInSlot = ({ namedBy }: Place, { key, entry }: Slot) =>
+  namedBy === undefined ? key?.at(-1) : entry?.[namedBy];
+
 /** Where an item sits in a place. */
 export function addressIn(place: Place, name: string): { path: string; slot: Slot } {
   const { shape, path, key, ending } = place;
-  if (shape === "map") return { path, slot: { key: [...(key ?? []), place.dialect?.keyFor?.(name) ?? name] } };
+  if (shape === "map") return { path, slot: slotNamed(place, place.dialect?.keyFor?.(name) ?? name) };
   if (shape === "document") return { path, slot: { key, block: `rule/${name}` } };
   const stem = ending.startsWith("/") ? slug(name) : isDeep(place) ? name : name.replaceAll("/", "-");
   return { path: under(path, (shape === "folders" ? name : stem) + ending), slot: WHOLE };

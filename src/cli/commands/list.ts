@@ -31,16 +31,16 @@ export function listCommand({
   return exitCodeOf({ errors });
 }
 
-export function targetsCommand({ host, terminal }: Context): number {
-  const targets = listTargets(host);
+export function targetsCommand({ host, terminal, flags }: Context): number {
+  const targets = listTargets(host, flags);
   const { bold, green, dim } = terminal.color;
   terminal.json(targets);
-  const rows = targets.map(({ id, name, detected, kinds, verified }) => [
+  const rows = targets.map(({ id, name, detected, kinds, verified, custom }) => [
     id,
     name,
     detected ? green("yes") : dim("no"),
     kinds.join(" "),
-    verified ? "with the real client" : "from its documentation",
+    custom ? "from your loadout.yaml" : verified ? "verified with the real client" : "from its documentation",
   ]);
   terminal.print(table([["ID", "NAME", "FOUND", "KINDS", "CHECKED"].map(bold), ...rows]));
   return 0;

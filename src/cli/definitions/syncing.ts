@@ -1,5 +1,4 @@
 import { type Command, Option } from "commander";
-import { toolArgument } from "../arguments.ts";
 import { type Definition, type Runs, targetsOption } from "./definition.ts";
 
 function define(program: Command, runs: Runs): void {
@@ -11,7 +10,10 @@ function define(program: Command, runs: Runs): void {
   program
     .command("adopt [items...]")
     .description("take what the tools hold, or a hand edit, into the hub")
-    .option("--from <tool>", "take only this tool's copies, also where others differ", toolArgument)
+    .option(
+      "--from <tool>",
+      "only this tool's copies, also where others differ; or the store of rulesync, ruler, skills or cc-switch",
+    )
     .option("--dry-run", "show what would be adopted")
     .action(runs(async () => (await import("../commands/adopt.ts")).adoptCommand));
   program
@@ -48,7 +50,7 @@ function define(program: Command, runs: Runs): void {
     .command("list [kind]")
     .description("list the items: skill, mcp, rule, agent, command, hook")
     .option("--tag <tag>", "only those with this tag")
-    .option("--target <tool>", "only those meant for this tool", toolArgument)
+    .option("--target <tool>", "only those meant for this tool")
     .action(runs(async () => (await import("../commands/list.ts")).listCommand));
   program
     .command("targets")

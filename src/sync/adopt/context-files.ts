@@ -105,9 +105,11 @@ export function contextFiles(workspace: Workspace, others: Sighting[]): ContextF
     if (groups.length === 1) continue;
     // A tool with no context file at all is best served by the one that is meant for every tool.
     const served = readers(written);
-    const unserved = group.some(isShared) ? workspace.catalogue.ids.filter((tool) => !served.includes(tool)) : [];
+    const unserved = group.some(isShared)
+      ? workspace.tools.map((tool) => tool.id).filter((tool) => !served.includes(tool))
+      : [];
     const targets = workspace.catalogue.inOrder([...readers(group), ...unserved]);
-    if (targets.length < workspace.catalogue.ids.length) result.targets.set(id, targets);
+    if (targets.length < workspace.tools.length) result.targets.set(id, targets);
     const earlier = groups.filter((other, at) => at < index || (at > index && other[0]!.holder));
     result.overlaps.set(
       id,

@@ -1,11 +1,11 @@
-import { itemId, splitId } from "../../hub/items.ts";
+import { itemId, NOUNS, splitId } from "../../hub/items.ts";
 import { SKILL_FILE } from "../../hub/skills.ts";
 import { filesIn, foldersIn } from "../../hub/walk.ts";
 import { parseSlot, type Slot, slotId, WHOLE } from "../../system/edit/parts.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
-import { groupBy, isFields } from "../../system/values.ts";
-import { addressIn, isDeep, type Place, placeForProject } from "../../targets/places.ts";
+import { groupBy, isFields, unique, valueAt } from "../../system/values.ts";
+import { addressIn, isDeep, nameInSlot, type Place, placeForProject, slotNamed } from "../../targets/places.ts";
 import { addressOf } from "../ledger.ts";
 import { copiesOf } from "../plan/copies.ts";
 import { OverlapGuard } from "../plan/overlap.ts";
@@ -27,10 +27,17 @@ function skillsIn({ disk }: Workspace, place: Place, problems: Problem[]): Spot[
   });
 }
 
-function entriesIn(workspace: Workspace, { path, key = [] }: Place): Spot[] {
-  const map = workspace.file(path).get({ key }) ?? {};
-  if (!isFields(map)) throw new LoadoutError("invalid", `${key.join(".")} should be a map of servers`);
-  return Object.keys(map).map((name) => ({ name, path, slot: { key: [...key, name] } }));
+function entriesIn(workspace: Workspace, place: Place): Spot[] {
+  const { path, key = [], namedBy } = place;
+  const held = workspace.file(path).get({ key }) ?? (namedBy === undefined ? {} : []);
+  if (namedBy === undefined ? !isFields(held) : !Array.isArray(held)) {
+    const shape = `${namedBy === undefined ? "map" : "list"} of ${place.kind === "mcp" ? "servers" : `${NOUNS[place.kind]}s`}`;
+    throw new LoadoutError("invalid", `${key.join(".")} should be a ${shape}`);
+  }
+  const names = Array.isArray(held) ? held.map((entry) => valueAt(entry, [namedBy ?? ""])) : Object.keys(held);
+  return unique(names).flatMap((name) =>
+    typeof name === "string" ? { name, path, slot: slotNamed(place, name) } : [],
+  );
 }
 
 function blocksIn(workspace: Workspace, { path, key }: Place): Spot[] {
@@ -50,7 +57,15 @@ export function spotsIn(workspace: Workspace, place: Place, problems: Problem[])
   if (shape !== "files")
     return attempt(problems, path, () => (shape === "map" ? entriesIn : blocksIn)(workspace, place)) ?? [];
   // A command that is kept as a skill looks like any other skill.
-  if (ending.startsWith("/")) return [];
+  if (ending === `/${SKILL_FILE}`) return [];
+  if (ending.startsWith("/")) {
+    const spots = foldersIn(workspace.disk, path, problems).map((folder) => ({
+      name: folder.name,
+      path: under(folder.path, ending.slice(1)),
+      slot: WHOLE,
+    }));
+    return spots.filter((spot) => workspace.disk.has(spot.path));
+  }
   const isTaken = (file: string) =>
     workspace.places.some(
       (other) =>
@@ -73,7 +88,7 @@ function withProjectMaps(workspace: Workspace, place: Place): Place[] {
 export function ownedSightings(workspace: Workspace): Sighting[] {
   return [...workspace.ledger.byItem].flatMap(([id, all]) => {
     const item = splitId(id);
-    const copies = item ? copiesOf(workspace, id, all).copies : [];
+    const copies = item ? copiesOf(workspace, id, all).copies.filter(({ place }) => place.kind === item.kind) : [];
     return copies.map(({ place, path, claims }) => ({
       id,
       ...item!,
@@ -100,7 +115,7 @@ function underTheirOwnNames(workspace: Workspace, sightings: Sighting[]): Sighti
     for (const { id, kind, name } of byKind.get(place.kind) ?? []) {
       const address = addressIn(place, name);
       const isAsNamed = address.slot.key
-        ? address.slot.key.at(-1) === name
+        ? nameInSlot(place, address.slot) === name
         : address.path === under(place.path, name + place.ending);
       if (!isAsNamed || place.ending.startsWith("/")) renamed.set(keyOf(address), { id, kind, name, place });
     }

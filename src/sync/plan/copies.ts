@@ -3,7 +3,7 @@ import { splitId } from "../../hub/items.ts";
 import { parseSlot } from "../../system/edit/parts.ts";
 import { isWithin, under } from "../../system/paths.ts";
 import { sameValue } from "../../system/values.ts";
-import { expand, type Place, placeForProject } from "../../targets/places.ts";
+import { expand, nameInSlot, type Place, placeForProject, slotNamed } from "../../targets/places.ts";
 import type { Claim } from "../ledger.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -31,18 +31,21 @@ function locateIn(workspace: Workspace, place: Place, claim: Claim): { place: Pl
       return end < 0 ? undefined : { place, path: under(path.slice(0, end), place.ending.slice(1)) };
     return path.toLowerCase().endsWith(place.ending) ? { place, path } : undefined;
   }
-  const { key, block } = parseSlot(claim.slot);
+  const slot = parseSlot(claim.slot);
+  const { key, block } = slot;
   const isNeeded = place.readers.some(
     ({ tool, needs }) =>
       needs && sameValue(needs.key, key) && expand(workspace.host, tool, needs.path, workspace.site.root) === path,
   );
   if (claim.item === WIRING && key && isNeeded) return { place, path };
-  if (!place.spellings.includes(path)) return undefined;
+  if (!place.spellings.includes(path) || (claim.item === WIRING && place.kind !== "rule")) return undefined;
   if (place.shape === "document") return block !== undefined && sameValue(key, place.key) ? { place, path } : undefined;
+  if (place.namedBy !== undefined)
+    return sameValue(slot, slotNamed(place, nameInSlot(place, slot) ?? "")) ? { place, path } : undefined;
   const holder = [place, placeForProject(place, key?.[1] ?? "")].find(
     (map) => map && sameValue(map.key, key?.slice(0, -1)),
   );
-  return holder && block === undefined ? { place: holder, path } : undefined;
+  return holder && block === undefined && !slot.entry ? { place: holder, path } : undefined;
 }
 
 /**
@@ -54,12 +57,21 @@ export function copiesOf(
   item: string,
   claims: Claim[],
 ): { copies: OwnedCopy[]; strays: Claim[] } {
-  const kind = item === WIRING ? "rule" : splitId(item)?.kind;
+  const kind = splitId(item)?.kind;
+  // A skill is a rule to a tool that has no skills.
+  const fits = (place: Place) =>
+    item === WIRING
+      ? place.kind === "rule" || place.shape === "map"
+      : place.kind === kind || (kind === "skill" && place.kind === "rule");
+  const locate = (places: Place[], claim: Claim) => {
+    let found: ReturnType<typeof locateIn>;
+    for (const place of places) if (fits(place)) found ??= locateIn(workspace, place, claim);
+    return found;
+  };
   const copies = new Map<string, OwnedCopy>();
   const strays: Claim[] = [];
   for (const claim of claims) {
-    let found: ReturnType<typeof locateIn>;
-    for (const place of workspace.places) if (place.kind === kind) found ??= locateIn(workspace, place, claim);
+    const found = locate(workspace.places, claim) ?? locate(workspace.everyPlace, claim);
     if (!found) {
       strays.push(claim);
       continue;

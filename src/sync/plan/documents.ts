@@ -5,7 +5,7 @@ import { slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { expandHome } from "../../system/host.ts";
 import { unique } from "../../system/values.ts";
-import { expand, type Place, type Reader, speakerOf } from "../../targets/places.ts";
+import { expand, isUserPath, type Place, type Reader, speakerOf } from "../../targets/places.ts";
 import type { FileKey, Tool } from "../../targets/tool.ts";
 import type { Workspace } from "../workspace.ts";
 import { isGoodFor } from "./layout.ts";
@@ -29,9 +29,8 @@ export interface Document {
 
 /** A value in one of a tool's settings files. One that cannot be read counts as not set. */
 export function settingOf(workspace: Workspace, tool: Tool, { path, key }: FileKey): unknown {
-  const isUserPath = /^[~$]/.test(path);
   // A project's plan may look at the user's settings only to warn: its files must not depend on them.
-  const files = isUserPath && workspace.site.root !== undefined ? workspace.outside : workspace;
+  const files = isUserPath(path) && workspace.site.root !== undefined ? workspace.outside : workspace;
   const file = expand(workspace.host, tool, path, workspace.site.root);
   return attempt([], file, () => files.file(file).get({ key }));
 }

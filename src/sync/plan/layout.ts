@@ -95,7 +95,7 @@ export function arrange(
 }
 
 export const placeName = (place: Place) =>
-  place.readers[0]!.path.replace(/^\$ROOT/, place.readers[0]!.tool.root).replace(/\/\*.*/, "");
+  place.readers[0]!.path.replace(/^\$ROOT/, () => place.readers[0]!.tool.root ?? "~").replace(/\/\*.*/, "");
 
 function whyUnserved(item: Item, tool: string, workspace: Workspace): Omit<Loss, "item" | "target"> {
   const { scope } = workspace.site;

@@ -17,6 +17,7 @@ import { Plan, type PlanOptions } from "./settle.ts";
 import { planStale } from "./stale.ts";
 import type { Targets } from "./targets.ts";
 import { planWanted } from "./wanted.ts";
+import { wiresFor } from "./wires.ts";
 
 function requestsOf({ hub }: Workspace, all: string[]): Request[] {
   return [...hub.items.values()].flatMap((item) => {
@@ -77,7 +78,8 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
   }
   const placements = layouts.flatMap((layout) => layout.placements);
 
-  const needsLauncher = planWanted(plan, placements, rules.wires);
+  const maps = new Set(placements.flatMap(({ place }) => (place.shape === "map" ? place : [])));
+  const needsLauncher = planWanted(plan, placements, [...rules.wires, ...wiresFor(workspace, maps, targets.all)]);
   planGuards(plan, groups.get("hooks") ?? []);
   planStale(plan);
   plan.tasks.push(...folderTasks(workspace, plan.tasks));

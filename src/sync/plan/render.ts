@@ -3,13 +3,13 @@ import { proseItem } from "../../hub/defined.ts";
 import type { Defined } from "../../hub/items.ts";
 import { mapStrings, parseReferences, stringAt, type StringPath, writeReferences } from "../../hub/references.ts";
 import { literalTokens, MASK, maskData, tokenFields } from "../../hub/tokens.ts";
+import { ANY_TOOL } from "../../hub/tool-rows.ts";
 import type { Page } from "../../system/edit/frontmatter.ts";
 import { asStored } from "../../system/edit/markdown.ts";
 import type { Slot } from "../../system/edit/parts.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
 import { type Fields, isFields, omit, sameValue, unique } from "../../system/values.ts";
-import { BUILT_IN } from "../../targets/catalogue.ts";
 import { type Draft, type Reading, unsupported } from "../../targets/dialects/dialect.ts";
 import { RULE_FIELDS } from "../../targets/dialects/rules.ts";
 import { ownersOf, type Place, speakerOf } from "../../targets/places.ts";
@@ -36,7 +36,7 @@ export function readValue({ dialect }: Place, value: unknown, name: string): Rea
 export function isUntranslated(item: Defined, { shape }: Place, value: unknown): boolean {
   const { kind, name, file, fields, body } = item;
   if ((kind !== "agent" && kind !== "command") || shape !== "files") return false;
-  const asHubs = attempt([], file, () => proseItem(kind, name, file, String(value), BUILT_IN));
+  const asHubs = attempt([], file, () => proseItem(kind, name, file, String(value), ANY_TOOL));
   return asHubs !== undefined && sameValue([asHubs.fields, asHubs.body], [fields, body]);
 }
 
@@ -104,10 +104,14 @@ export function renderItem(store: Store, item: Defined, place: Place, slot: Slot
     };
   }
   const own: Fields = Object.assign({}, ...overriders(place).map((tool) => item.overrides[tool]));
-  if (!dialect.syntax) return renderServer(store, item, place, own, found);
+  if (item.kind === "mcp") return renderServer(store, item, place, own, found);
   const page: Page = { fields: item.fields, body: item.body };
   const draft = dialect.render(page, { name: item.name, own });
-  return { ...draft, value: draft.native && dialect.syntax.write(draft.native), view: { ...page, own } };
+  return {
+    ...draft,
+    value: draft.native && (dialect.syntax ? dialect.syntax.write(draft.native) : draft.native.fields),
+    view: { ...page, own },
+  };
 }
 
 export function companionsOf(path: string, { companions = {} }: Draft): [path: string, text: string][] {

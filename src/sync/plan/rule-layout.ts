@@ -2,7 +2,6 @@ import { dirname, join, relative } from "node:path";
 import type { Defined } from "../../hub/items.ts";
 import { activationOf } from "../../hub/prose.ts";
 import { editMarkdown, UNMARKED } from "../../system/edit/markdown.ts";
-import type { Slot } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { cached, sameValue, unique } from "../../system/values.ts";
 import { expand, type Place, type Reader } from "../../targets/places.ts";
@@ -32,14 +31,7 @@ import {
 } from "./layout.ts";
 import { foreignCopyFinder } from "./presence.ts";
 import { documentLosses, type Hidden, hiddenDocuments, hiddenLoss } from "./rule-losses.ts";
-
-/** An import line or a setting that lets a tool read a place. It belongs to no one rule. */
-export interface Wire {
-  path: string;
-  slot: Slot;
-  value: unknown;
-  targets: string[];
-}
+import { importWire, type Wire, wiresFor } from "./wires.ts";
 
 /** How the tools that do not simply read a project's AGENTS.md stand to it. */
 interface Reach {
@@ -139,7 +131,7 @@ class RuleLayout {
 
   /** A list that the user already has under the key that a tool needs is theirs. */
   isSettable({ tool, needs }: Reader): boolean {
-    const current = needs?.key && settingOf(this.workspace, tool, needs);
+    const current = needs?.inList ? undefined : needs?.key && settingOf(this.workspace, tool, needs);
     return current === undefined || sameValue(current, needs?.value);
   }
 
@@ -194,32 +186,13 @@ class RuleLayout {
 
   wires(reach: Reach, used: Set<Place>): Wire[] {
     const { shared, workspace } = this;
-    const wire = (path: string, key: string[] | undefined, value: unknown, tool: string): Wire => {
-      const slot = key
-        ? { key }
-        : {
-            block: `import ${String(value)
-              .replace(/^@[./]*\//, "")
-              .replace("@", "")}`,
-          };
-      return { path, slot, value, targets: [tool] };
-    };
     const bridges = reach.bridged.flatMap((tool) => {
       const from = this.bridgeFor(tool)?.place;
       const hidesText = shared?.text !== undefined && this.hiding(tool)?.some(({ place }) => used.has(place));
       if (!from || !shared || !(used.has(shared.place) || hidesText)) return [];
-      return [
-        wire(from.path, undefined, `@${relative(dirname(from.path), shared.place.path).replaceAll("\\", "/")}`, tool),
-      ];
+      return [importWire(from.path, `@${relative(dirname(from.path), shared.place.path).replaceAll("\\", "/")}`, tool)];
     });
-    const settings = [...used].flatMap(({ readers }) =>
-      readers.flatMap(({ tool, needs }) =>
-        needs && !needs.ifHiding
-          ? [wire(expand(workspace.host, tool, needs.path, workspace.site.root), needs.key, needs.value, tool.id)]
-          : [],
-      ),
-    );
-    return [...bridges, ...settings];
+    return [...bridges, ...wiresFor(workspace, used, this.all)];
   }
 
   /** The setting that keeps a hidden document in a tool's view, if it can be written. */

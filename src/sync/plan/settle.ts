@@ -45,7 +45,7 @@ export class Plan {
 
   includes(item: string): boolean {
     const { items } = this.options;
-    return !items || items.includes(item) || (item === WIRING && items.some((id) => id.startsWith("rule/")));
+    return !items || items.includes(item) || (item === WIRING && items.some((id) => /^(?:rule|mcp|skill)\//.test(id)));
   }
 
   /**

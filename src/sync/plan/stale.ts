@@ -75,7 +75,7 @@ function planRemoval(plan: Plan, copy: OwnedCopy): void {
     place.shape === "folders"
       ? compareSkill(workspace, undefined, path, claims).findings
       : perAddress.map(([claim]) => compareValue(workspace, claim!.path, parseSlot(claim!.slot), undefined));
-  if (place.shape === "map" && findings[0]?.write) {
+  if (place.shape === "map" && item !== WIRING && findings[0]?.write) {
     const read = () => readValue(place, findings[0]!.write!.expected, splitId(item)!.name);
     excuseRespelling(workspace, findings[0], attempt([], path, read));
   }
@@ -92,10 +92,10 @@ function planRemoval(plan: Plan, copy: OwnedCopy): void {
 export function planStale(plan: Plan): void {
   const { workspace } = plan;
   const { hub, ledger, site } = workspace;
-  const hasBrokenRule = [...hub.broken].some((id) => id.startsWith("rule"));
+  const mayNeedWires = [...hub.broken].some((id) => /^(?:rule|mcp|skill)/.test(id));
   for (const [item, claims] of ledger.byItem) {
     const stale = claims.filter((claim) => !plan.current.has(claim));
-    const isUnknown = item === WIRING ? hasBrokenRule : !hub.items.has(item) && isBroken(hub, item);
+    const isUnknown = item === WIRING ? mayNeedWires : !hub.items.has(item) && isBroken(hub, item);
     if (stale.length === 0 || isUnknown || !plan.includes(item)) continue;
     const { copies, strays } = copiesOf(workspace, item, stale);
     for (const copy of copies) attempt(plan.errors, copy.path, () => planRemoval(plan, copy));

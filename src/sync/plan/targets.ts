@@ -29,14 +29,16 @@ export function chooseTargets(workspace: Workspace, defaults: () => string[], re
     else if (state === "asked" && sameValue(listed, wereListed)) states.set(id, state);
   }
   for (const id of listed ?? []) states.set(id, "listed");
-  for (const id of requested ?? usual) {
+  for (const id of workspace.catalogue.inOrder(requested ?? usual)) {
     if (!usual.includes(id)) states.set(id, "asked");
     else if (!states.has(id)) states.set(id, "default");
   }
   const asked = [...states].filter(([, state]) => state === "asked").map(([id]) => id);
   return {
     all: workspace.catalogue.inOrder([...usual, ...states.keys()]),
-    active: new Set(workspace.catalogue.inOrder(requested ?? [...usual, ...asked])),
+    active: new Set(
+      workspace.catalogue.inOrder(requested ?? [...usual, ...asked]).filter((id) => !workspace.unusable.includes(id)),
+    ),
     isNarrowed: requested !== undefined,
     lines: [...states].map(([id, state]) => targetLine(id, state)),
   };

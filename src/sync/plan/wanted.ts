@@ -1,6 +1,6 @@
-import { type Defined, type Skill, type SkillFlaw, slug } from "../../hub/items.ts";
+import { type Defined, NOUNS, type Skill, type SkillFlaw, slug } from "../../hub/items.ts";
 import { describeServer } from "../../hub/servers.ts";
-import { asCopied, storedPath } from "../../hub/skills.ts";
+import { asCopied, SKILL_FILE, storedPath } from "../../hub/skills.ts";
 import { maskPlainTokens, tokenFields } from "../../hub/tokens.ts";
 import { entryAt } from "../../system/disk.ts";
 import { slotId } from "../../system/edit/parts.ts";
@@ -17,8 +17,8 @@ import { compareSkill, copyOf, isLitter, isRestorable, isUntouched } from "./com
 import { compareItem, compareValue } from "./compare-value.ts";
 import { ownFolder, WIRING } from "./copies.ts";
 import type { Placement } from "./layout.ts";
-import type { Wire } from "./rule-layout.ts";
 import type { Plan } from "./settle.ts";
+import type { Wire } from "./wires.ts";
 
 const FLAWS: Record<SkillFlaw, string> = {
   bom: "starts with a byte-order mark; save it without one",
@@ -94,9 +94,8 @@ function planDefined(plan: Plan, placement: Placement, item: Defined): boolean {
   const { place, path, slot, targets, seed } = placement;
   const lose = (field: string, reason: string) =>
     plan.losses.push(...targets.map((target) => ({ item: item.id, target, field, reason })));
-  const folder = ownFolder(place, path);
-  if (folder && workspace.hub.items.has(`skill/${slug(item.name)}`)) {
-    lose("command", "the tool takes commands as skills, and a skill has this name; not written");
+  if (place.ending === `/${SKILL_FILE}` && workspace.hub.items.has(`skill/${slug(item.name)}`)) {
+    lose(item.kind, `the tool takes ${NOUNS[item.kind]}s as skills, and a skill has this name; not written`);
     return false;
   }
   const isLinked = isAlias(workspace, place, item.name, path);
@@ -121,6 +120,15 @@ function planDefined(plan: Plan, placement: Placement, item: Defined): boolean {
   );
   for (const { field, reason } of isFaithful ? [] : rendering.losses) lose(field, reason);
   const [main] = findings;
+  for (const { tool, maxBytes } of place.shape === "files" ? place.readers : []) {
+    if (!maxBytes || !targets.includes(tool.id) || Buffer.byteLength(String(rendering.value)) <= maxBytes) continue;
+    plan.losses.push({
+      item: item.id,
+      target: tool.id,
+      field: "body",
+      reason: `the tool reads only the first ${maxBytes} bytes of the file`,
+    });
+  }
   if (!main) {
     // What the hub can no longer say to a tool is no reason to take the user's own entry away.
     const claims = workspace.ledger.at(path, slotId(slot));
