@@ -50,6 +50,8 @@ export interface Location extends FileKey {
   misreads?: "arguments" | "prices";
   /** A name such as `skills/` that any project may have, so it is no sign of the tool. */
   isCommonName?: true;
+  /** What the user has to do or know before a copy here takes effect. It is reported with each copy. */
+  caveat?: string;
   /** The tool cuts the document after this many bytes. */
   maxBytes?: number;
   /** Where servers for one project sit in this user-level file: `*` stands for the project's path. */
@@ -70,7 +72,7 @@ export interface Tool {
   aliases: string[];
   /** Whether the test suite runs the real client. Otherwise the row comes from the tool's documentation. */
   verified: boolean;
-  /** Its own folder, whose presence is how the tool is detected. */
+  /** Its own user folder, whose presence is how the tool is detected. Empty for a tool that has none to go by. */
   root: string;
   /** Further signs of it: user paths for the machine, and relative ones for a project. */
   detect?: string[];

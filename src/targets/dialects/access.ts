@@ -14,7 +14,7 @@ export interface AccessForm {
   read(header: Fields): Access;
 }
 
-const CORE = [
+export const CORE = [
   "Read",
   "Grep",
   "Glob",
@@ -62,15 +62,15 @@ export function exceeds(wider: Access, access: Access): boolean {
 }
 
 /** The tools to name when only an allow-list can be written. */
-const granted = (access: Access) => (access.allow ?? CORE).filter((tool) => allows(access, tool));
-const isOpen = ({ allow, deny }: Access) => !allow && deny.length === 0;
+export const granted = (access: Access) => (access.allow ?? CORE).filter((tool) => allows(access, tool));
+export const isOpen = ({ allow, deny }: Access) => !allow && deny.length === 0;
 
 export function namesIn(value: unknown): string[] | undefined {
   if (typeof value === "string") return splitList(value);
   return Array.isArray(value) ? value.map(String) : undefined;
 }
 
-interface Vocabulary {
+export interface Vocabulary {
   /** The tool's names for each of Claude Code's. */
   names: Record<string, string[]>;
   /** Further names that are only read. */
@@ -79,7 +79,7 @@ interface Vocabulary {
   fromMcp(name: string): [server: string, tool: string] | undefined;
 }
 
-function toNative(words: Vocabulary, tools: string[]): string[] {
+export function toNative(words: Vocabulary, tools: string[]): string[] {
   return unique(
     tools.flatMap((tool) => {
       const [, server, name] = /^mcp__(.+?)(?:__(.+))?$/.exec(tool) ?? [];
@@ -89,7 +89,7 @@ function toNative(words: Vocabulary, tools: string[]): string[] {
 }
 
 /** A name with no match is dropped, which can only make an allow-list narrower. */
-function fromNative(words: Vocabulary, names: string[]): string[] {
+export function fromNative(words: Vocabulary, names: string[]): string[] {
   return unique(
     names.flatMap((name) => {
       const spells = (table: Vocabulary["names"] = {}, tool: string) =>
@@ -101,14 +101,14 @@ function fromNative(words: Vocabulary, names: string[]): string[] {
   );
 }
 
-function splitBy(pattern: RegExp) {
+export function splitBy(pattern: RegExp) {
   return (name: string): [string, string] | undefined => {
     const [, server, tool] = pattern.exec(name) ?? [];
     return server ? [server, tool ?? "*"] : undefined;
   };
 }
 
-function allowList(words: Vocabulary): AccessForm {
+export function allowList(words: Vocabulary): AccessForm {
   return {
     keys: ["tools"],
     write: (access) => (isOpen(access) ? {} : { tools: toNative(words, granted(access)) }),

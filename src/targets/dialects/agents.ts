@@ -15,7 +15,7 @@ import {
 } from "./access.ts";
 import { type Dialect, type FieldLoss, unsupported } from "./dialect.ts";
 import { inWords, splitNote, withNote } from "./restriction-note.ts";
-import { markdown, type Syntax, tomlWith } from "./syntax.ts";
+import { configWith, markdown, type Syntax } from "./syntax.ts";
 
 interface AgentForm {
   syntax?: Syntax;
@@ -95,7 +95,7 @@ function identity(fields: AgentFields, body: string, name: string): AgentFields 
   });
 }
 
-function agentDialect(form: AgentForm): Dialect {
+export function agentDialect(form: AgentForm): Dialect {
   const fixed = Object.entries(form.fixed ?? {});
   return {
     syntax: form.syntax ?? markdown,
@@ -169,7 +169,7 @@ export const claude: Dialect = {
 };
 
 export const codex = agentDialect({
-  syntax: tomlWith("developer_instructions"),
+  syntax: configWith("toml", "developer_instructions"),
   access: readOnlySwitch("sandbox_mode", "read-only"),
   isAdvisory: true,
   models: /^(?:gpt-|codex-|o\d)[a-z0-9.-]*$/,

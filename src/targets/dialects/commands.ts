@@ -3,10 +3,10 @@ import { type CommandFields, READ_FIELDS, summaryOf } from "../../hub/prose.ts";
 import { defined, type Fields, omit, pick } from "../../system/values.ts";
 import type { Location } from "../tool.ts";
 import { type Dialect, unsupported } from "./dialect.ts";
-import { markdown, type Syntax, tomlWith } from "./syntax.ts";
+import { configWith, markdown, type Syntax } from "./syntax.ts";
 
 // The hub's body is Claude Code's: $ARGUMENTS, positions from $0, and !`command` for shell output.
-const ARGUMENTS = "$ARGUMENTS";
+export const ARGUMENTS = "$ARGUMENTS";
 const ALL_ARGUMENTS = /\$ARGUMENTS(?!\[\d+\])/g;
 /** One digit alone, so that "$20" and "$1.50" stay prices. */
 const POSITION = /\$(\d)(?!\w|[.,]\d)|\$ARGUMENTS\[(\d+)\]/g;
@@ -26,6 +26,8 @@ interface CommandForm {
   /** The number of the first argument. Absent: the tool has no numbered ones. */
   countsFrom?: 0 | 1;
   shell?: "backticks" | "braces";
+  /** The tool's template syntax, which the text may hold by chance. */
+  template?: RegExp;
 }
 
 const NO_NUMBERS = "the tool has no numbered arguments; they stay as text";
@@ -63,6 +65,7 @@ function withShellInBraces(body: string, lose: Lose): string {
 function bodyFor(form: CommandForm, source: string, lose: Lose): string {
   const { all, alsoAll } = form;
   let body = all && all !== ARGUMENTS ? defuse(source, all, lose) : source;
+  if (form.template) body = defuse(body, form.template, lose);
   if (form.shell === "braces") body = withShellInBraces(body, lose);
   else if (!form.shell && source.search(SHELL) >= 0) lose("the tool does not run !`command`; it stays as text");
   if (form.countsFrom === 1) body = shift(body, 1, () => lose("the tool numbers nine arguments at most"));
@@ -88,7 +91,7 @@ export function misreadings(body: string, { misreads }: Location): string[] {
   return price ? [`the tool takes ${price} in the text for an argument; put a space after the $`] : [];
 }
 
-function commandDialect(form: CommandForm): Dialect {
+export function commandDialect(form: CommandForm): Dialect {
   return {
     syntax: form.syntax ?? markdown,
     render({ fields, body }, { own }) {
@@ -113,10 +116,10 @@ export const claude: Dialect = {
   parse: ({ fields, body }) => ({ fields: READ_FIELDS.command(fields), own: {}, body }),
 };
 
-const WITH_HINT = ["description", "argument-hint"];
+export const WITH_HINT = ["description", "argument-hint"];
 
 export const gemini = commandDialect({
-  syntax: tomlWith("prompt"),
+  syntax: configWith("toml", "prompt"),
   keys: ["description"],
   all: "{{args}}",
   shell: "braces",

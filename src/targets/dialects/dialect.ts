@@ -44,7 +44,9 @@ export interface Dialect {
   parse(native: Page, name: string): Reading;
   /** Whether a new copy of this item would work here. By default it would. */
   offers?(fields: Fields): boolean;
-  /** The key for a server whose name the tool would refuse. */
+  /** Whether an entry of the same map is no item, but something of the tool's own. `adopt` passes over it. */
+  skips?(name: string, entry: unknown): boolean;
+  /** The name that an entry goes by, where the tool would refuse the item's. */
   keyFor?(name: string): string;
 }
 

@@ -1,14 +1,14 @@
 import * as agents from "./agents.ts";
 import * as commands from "./commands.ts";
 import type { Dialect } from "./dialect.ts";
+import { MORE_AGENTS } from "./more-agents.ts";
+import { MORE_COMMANDS } from "./more-commands.ts";
+import { MORE_RULES } from "./more-rules.ts";
+import { MORE_SERVERS } from "./more-servers.ts";
 import { serverDialect } from "./mcp.ts";
-import { codexServers } from "./mcp-codex.ts";
+import { ALL_TYPES, CODEX, GEMINI_KEYS, OPENCODE, REMOTE_TYPES } from "./mcp-forms.ts";
 import { REFERENCES } from "./mcp-references.ts";
 import * as rules from "./rules.ts";
-
-const REMOTE_TYPES = { http: "http", sse: "sse" };
-const ALL_TYPES = { stdio: "stdio", ...REMOTE_TYPES };
-const GEMINI_KEYS = { hasCwd: true, allowKey: "includeTools", denyKey: "excludeTools" } as const;
 
 export const DIALECTS: Record<string, Dialect> = {
   "mcp-claude": serverDialect({
@@ -16,7 +16,7 @@ export const DIALECTS: Record<string, Dialect> = {
     types: REMOTE_TYPES,
     reservedNames: ["workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser"],
   }),
-  "mcp-codex": serverDialect(codexServers),
+  "mcp-codex": serverDialect(CODEX),
   "mcp-gemini": serverDialect({
     references: REFERENCES.shell,
     types: REMOTE_TYPES,
@@ -24,13 +24,7 @@ export const DIALECTS: Record<string, Dialect> = {
     ...GEMINI_KEYS,
   }),
   "mcp-qwen": serverDialect({ references: REFERENCES.qwen, httpKey: "httpUrl", ...GEMINI_KEYS }),
-  "mcp-opencode": serverDialect({
-    references: REFERENCES.opencode,
-    types: { stdio: "local", http: "remote", sse: "remote" },
-    commandIsList: true,
-    envKey: "environment",
-    hasCwd: true,
-  }),
+  "mcp-opencode": serverDialect(OPENCODE),
   "mcp-copilot": serverDialect({
     references: REFERENCES.shell,
     types: ALL_TYPES,
@@ -62,4 +56,9 @@ export const DIALECTS: Record<string, Dialect> = {
   "cmd-md": commands.plain,
   "cmd-skill": commands.skill,
   "cmd-codex-skill": commands.codexSkill,
+
+  ...MORE_SERVERS,
+  ...MORE_RULES,
+  ...MORE_AGENTS,
+  ...MORE_COMMANDS,
 };

@@ -20,6 +20,8 @@ export const REFERENCES = {
   claude: { pattern: new RegExp(BRACES, "g"), write: shellStyle },
   shell: { pattern: new RegExp(`${BRACES}|${BARE}`, "g"), write: shellStyle },
   qwen: { pattern: new RegExp(String.raw`\$\{([A-Za-z_]\w*)\}|${BARE}`, "g"), write: shellStyle },
+  braces: { pattern: /\$\{([A-Za-z_]\w*)\}/g, write: shellStyle },
+  editor: editorStyle,
   opencode: { pattern: /\{env:([A-Za-z_]\w*)\}/g, write: (name: string) => `{env:${name}}`, variables: OPENCODE_FILE },
   cursor: { ...editorStyle, variables: /\$\{(?:workspaceFolder(?:Basename)?|userHome|pathSeparator|\/)\}/ },
   vscode: { ...editorStyle, variables: EDITOR_VARIABLE },

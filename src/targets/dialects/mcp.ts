@@ -19,6 +19,8 @@ export interface ServerForm {
   references: ReferenceForm;
   /** The value of `type` for each transport, where the tool wants one. */
   types?: { stdio?: string; http?: string; sse?: string };
+  /** A `url` with no type means SSE. */
+  defaultsToSse?: true;
   /** The key for a Streamable HTTP address, where `url` means SSE. */
   httpKey?: string;
   envKey?: string;
@@ -27,6 +29,9 @@ export interface ServerForm {
   commandIsList?: true;
   hasCwd?: true;
   lacksSse?: true;
+  lacksRemote?: true;
+  /** The tool refuses an entry with an `Authorization` header. */
+  lacksAuthorization?: true;
   allowKey?: string;
   denyKey?: string;
   /** What `allowKey` holds when every tool is allowed. */
@@ -40,6 +45,7 @@ export interface ServerForm {
   };
   reservedNames?: string[];
   keyFor?(name: string): string;
+  skips?: Dialect["skips"];
 }
 
 const refused = (field: string, reason: string): Draft => ({ losses: [{ field, reason: `${reason}; not written` }] });
@@ -101,6 +107,7 @@ function filtersFor(form: ServerForm, { tools = {}, timeout, expose }: Server, l
 
 function render(form: ServerForm, item: Server, { name, own, launcher, home, tokens = [] }: RenderContext): Draft {
   if (form.reservedNames?.includes(name)) return refused("name", "the tool reserves this name");
+  if (item.url !== undefined && form.lacksRemote) return refused("url", "the tool's file takes local servers only");
   if (item.type === "sse" && form.lacksSse) return refused("type", "the tool does not speak SSE");
   const losses: FieldLoss[] = [];
   let foreign: Draft | undefined;
@@ -116,6 +123,8 @@ function render(form: ServerForm, item: Server, { name, own, launcher, home, tok
   unsaid = [...unsaid, ...tokens.map((field) => ({ field, reason: "a literal token is copied to no other file" }))];
   const launched = unsaid.length > 0;
   if (launched && (server.command === undefined || !launcher)) return refused(unsaid[0]!.field, unsaid[0]!.reason);
+  if (form.lacksAuthorization && Object.keys(native.headers ?? {}).some((key) => /^authorization$/i.test(key)))
+    return refused("headers.Authorization", "the tool takes this header only from a variable, as in Bearer ${NAME}");
   if (launched && launcher) {
     const viaLauncher = translate(form, throughLauncher(form, server, { command: "", args: [] }));
     native = { ...viaLauncher.native, ...launcher };
@@ -159,7 +168,8 @@ function parse(form: ServerForm, native: Fields): { fields: Server; own: Fields 
     throw new LoadoutError("invalid", "the server's type is not stdio, http or sse, so no other tool could reach it");
   }
 
-  const isSse = httpUrl === undefined && (form.httpKey !== undefined || type?.toLowerCase() === "sse");
+  const isBareSse = form.httpKey !== undefined || (form.defaultsToSse && !type);
+  const isSse = httpUrl === undefined && (isBareSse || type?.toLowerCase() === "sse");
   const spelled: Server = program
     ? { command: program, args: nonEmpty([...leading, ...args]), env: at(texts, envKey), cwd: form.hasCwd && cwd }
     : { url: address, type: isSse ? "sse" : undefined, headers: at(texts, headersKey) };
@@ -184,6 +194,7 @@ function parse(form: ServerForm, native: Fields): { fields: Server; own: Fields 
 export function serverDialect(form: ServerForm): Dialect {
   return {
     keyFor: (name) => form.keyFor?.(name) ?? name,
+    skips: form.skips,
     render: ({ fields }, context) => render(form, fields, context),
     parse: ({ fields }) => ({ ...parse(form, fields), body: "" }),
   };

@@ -18,21 +18,21 @@ export const RULE_FIELDS = ["description", "globs", "activation"];
 interface RuleForm {
   syntax?: Syntax;
   activations: readonly Activation[];
-  write(rule: RuleFields, activation: Activation, summary: string): Fields;
-  read(header: Fields): { fields: RuleFields; own: Fields };
+  write(rule: RuleFields, activation: Activation, summary: string, name: string): Fields;
+  read(header: Fields, name: string): { fields: RuleFields; own: Fields };
 }
 
-function ruleDialect(form: RuleForm): Dialect {
+export function ruleDialect(form: RuleForm): Dialect {
   return {
     syntax: form.syntax ?? markdown,
     offers: (fields) => form.activations.includes(activationOf(fields)),
     render({ fields, body }, { name, own }) {
       const activation = activationOf(fields);
-      const header = defined(form.write(fields, activation, summaryOf(body, name)));
-      if (activationOf(form.read(header).fields) !== activation) return { losses: [] };
+      const header = defined(form.write(fields, activation, summaryOf(body, name), name));
+      if (activationOf(form.read(header, name).fields) !== activation) return { losses: [] };
       return { native: { fields: { ...header, ...own }, body }, losses: unsupported(fields, RULE_FIELDS) };
     },
-    parse: ({ fields, body }) => ({ ...form.read(fields), body }),
+    parse: ({ fields, body }, name) => ({ ...form.read(fields, name), body }),
   };
 }
 
@@ -47,7 +47,8 @@ export const paths = ruleDialect({
   },
 });
 
-const onOneLine = (words: string) => words.replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap)) || undefined;
+export const onOneLine = (words: string) =>
+  words.replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap)) || undefined;
 
 const cursorHeader = theirs({ description: text, globs: list, alwaysApply: flag });
 

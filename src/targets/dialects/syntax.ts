@@ -1,4 +1,4 @@
-import { editConfig, parseConfig } from "../../system/edit/config.ts";
+import { editConfig, type Format, parseConfig } from "../../system/edit/config.ts";
 import { editPage, editsBetween, mapHeader, type Page, readPage, writePage } from "../../system/edit/frontmatter.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { tidy } from "../../system/text.ts";
@@ -47,10 +47,32 @@ export const cursorRule: Syntax = {
   update: (text, page) => withBareGlobs(markdown.update(quoteGlobs(text), page), page),
 };
 
-/** A TOML file that holds the body under one key. */
-export function tomlWith(bodyKey: string): Syntax {
+/** Real YAML when written, since not every reader is lenient, but read as people type it. */
+export const looseRule: Syntax = {
+  ...markdown,
+  read: cursorRule.read,
+  update: (text, page) => markdown.update(quoteGlobs(text), page),
+};
+
+function mapHeaderValues(text: string, change: (key: string, value: string) => string): string {
+  const line = /^([\w-]+):[ \t]+(\S.*)/gm;
+  return mapHeader(text, (header) => header.replace(line, (_, key, value) => `${key}: ${change(key, value)}`));
+}
+const quoteAll = (text: string) => mapHeaderValues(text, (_key, value) => JSON.stringify(value.trimEnd()));
+const unquoteAll = (text: string, { fields }: Page) =>
+  mapHeaderValues(text, (key, value) => (/^["']/.test(value) ? String(fields[key]) : value));
+
+/** A header in which each value is simply the rest of its line. */
+export const lineByLine: Syntax = {
+  read: (text) => markdown.read(quoteAll(text)),
+  write: (page) => unquoteAll(writePage(page), page),
+  update: (text, page) => unquoteAll(markdown.update(quoteAll(text), page), page),
+};
+
+/** A config file that holds the body under one key. */
+export function configWith(format: Format, bodyKey: string): Syntax {
   const read = (text: string): Page => {
-    const fields = parseConfig("toml", text);
+    const fields = parseConfig(format, text);
     const body = fields[bodyKey] ?? "";
     if (typeof body !== "string") throw new LoadoutError("invalid", `${bodyKey} should be text`);
     return { fields: omit(fields, [bodyKey]), body: tidy(body) };
@@ -59,7 +81,7 @@ export function tomlWith(bodyKey: string): Syntax {
     const old = read(text);
     const isKept = text !== "" && old.body === body;
     const bodyEdit = isKept ? [] : [{ path: [bodyKey], value: body.includes("\n") ? `${body}\n` : body }];
-    return editConfig("toml", text, [...editsBetween(old.fields, defined(fields)), ...bodyEdit]);
+    return editConfig(format, text, [...editsBetween(old.fields, defined(fields)), ...bodyEdit]);
   };
   return { read, update, write: (page) => update("", page) };
 }

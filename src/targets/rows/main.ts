@@ -30,6 +30,7 @@ const claudeCode: Tool = {
   aliases: ["claude", "claudecode"],
   verified: true,
   root: "~/.claude",
+  detect: ["~/.claude.json"],
   rootEnv: "CLAUDE_CONFIG_DIR",
   user: {
     skill: ["$ROOT/skills/*"],
@@ -147,6 +148,9 @@ const openCodeServers = (path: string, more?: Partial<Location>) => [
   servers(path, "mcp", "mcp-opencode", more),
 ];
 
+/** OpenCode 2 keeps servers one level down, and still reads the flat form. */
+const nestedServers = (path: string) => openCodeServers(path, { ...old, key: ["mcp", "servers"] });
+
 const opencode: Tool = {
   id: "opencode",
   name: "OpenCode",
@@ -155,7 +159,7 @@ const opencode: Tool = {
   root: "$XDG_CONFIG_HOME/opencode",
   user: {
     skill: [SHARED_USER_SKILLS, borrowed("~/.claude/skills/*"), "$ROOT/skills/*", { path: "$ROOT/skill/*", ...old }],
-    mcp: openCodeServers("$ROOT/opencode.json"),
+    mcp: [...openCodeServers("$ROOT/opencode.json"), ...nestedServers("$ROOT/opencode.json")],
     rule: [
       {
         path: "$ROOT/AGENTS.md",
@@ -168,7 +172,7 @@ const opencode: Tool = {
   },
   project: {
     skill: [SHARED_SKILLS, borrowed(".claude/skills/*"), ".opencode/skills/*", { path: ".opencode/skill/*", ...old }],
-    mcp: [...openCodeServers("opencode.json"), ...openCodeServers(".opencode/opencode.json", old)],
+    mcp: [...openCodeServers("opencode.json"), ...openCodeServers(".opencode/opencode.json", old), ...nestedServers("opencode.json")],
     rule: [
       borrowed("AGENTS.md"),
       { path: "CLAUDE.md", role: "fallback", unless: ["AGENTS.md"] },
