@@ -72,8 +72,8 @@ export interface Tool {
   aliases: string[];
   /** Whether the test suite runs the real client. Otherwise the row comes from the tool's documentation. */
   verified: boolean;
-  /** Its own user folder, whose presence is how the tool is detected. Empty for a tool that has none to go by. */
-  root: string;
+  /** Its own user folder, whose presence is how the tool is detected. Some tools have none to go by. */
+  root?: string;
   /** Further signs of it: user paths for the machine, and relative ones for a project. */
   detect?: string[];
   /** A variable that replaces `root`. */

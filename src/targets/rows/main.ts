@@ -172,7 +172,11 @@ const opencode: Tool = {
   },
   project: {
     skill: [SHARED_SKILLS, borrowed(".claude/skills/*"), ".opencode/skills/*", { path: ".opencode/skill/*", ...old }],
-    mcp: [...openCodeServers("opencode.json"), ...openCodeServers(".opencode/opencode.json", old), ...nestedServers("opencode.json")],
+    mcp: [
+      ...openCodeServers("opencode.json"),
+      ...openCodeServers(".opencode/opencode.json", old),
+      ...nestedServers("opencode.json"),
+    ],
     rule: [
       borrowed("AGENTS.md"),
       { path: "CLAUDE.md", role: "fallback", unless: ["AGENTS.md"] },

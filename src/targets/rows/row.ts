@@ -52,7 +52,7 @@ export const USER_AGENTS_MD: Location = { path: "~/.agents/AGENTS.md", role: "bo
 export const MCP_JSON: Location = { path: ".mcp.json", key: ["mcpServers"], dialect: "mcp-claude", role: "borrowed" };
 
 function toolOf(id: string, row: Row): Tool {
-  const { name, aliases = [], root = "", detect, rootEnv, folder = root.slice("~/".length) } = row;
+  const { name, aliases = [], root, detect, rootEnv, folder = root?.slice("~/".length) ?? "" } = row;
   const tool: Tool = { id, name, aliases, verified: false, root, detect, rootEnv, user: {}, project: {} };
   for (const kind of KINDS) {
     for (const entry of row[kind] ?? []) {
