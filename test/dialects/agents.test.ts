@@ -19,6 +19,9 @@ const OPENCODE_DENIED = [
   "question",
 ];
 
+const NOTED = `${BODY}\n\n${NOTE}`;
+const ALL_LOST = ["color", "tools", "model"];
+
 const EXPECTED = {
   "agent-claude": [page([...NAMED, "tools: Read, Bash", "model: sonnet", "color: green"], BODY), []],
   "agent-codex": [
@@ -44,6 +47,33 @@ const EXPECTED = {
   "agent-qwen": [page([...NAMED, ...listOf("read_file", "run_shell_command")], BODY), ["color", "model"]],
   "agent-copilot": [page([...NAMED, ...listOf("read", "execute")], BODY), ["color", "model"]],
   "agent-cursor": [page([...NAMED, "readonly: true"], `${BODY}\n\n${NOTE}`), ["color", "tools", "model"]],
+  "agent-md": [page(NAMED, NOTED), ALL_LOST],
+  "agent-bare": [`${NOTED}\n`, [...ALL_LOST, "description"]],
+  "agent-tabnine": [
+    page([...NAMED, ...listOf("read_file", "read_many_files", "run_shell_command")], BODY),
+    ["color", "model"],
+  ],
+  "agent-kiro": [
+    `{\n  "name": "helper",\n  "description": "Reviews",\n  "tools": ["read", "shell"],\n  "prompt": "${BODY}"\n}\n`,
+    ["color", "model"],
+  ],
+  "agent-iflow": [
+    `---\nagentType: helper\nwhenToUse: Reviews\nsystemPrompt: |-\n${NOTED.replace(/^(?=.)/gm, "  ")}\n---\n`,
+    ALL_LOST,
+  ],
+  "agent-reasonix": [page([...NAMED, "invocation: manual", "runAs: subagent"], NOTED), ALL_LOST],
+  "agent-pool": [{ type: "in_process", description: "Reviews", instructions: NOTED }, ALL_LOST],
+  "agent-roo": [
+    {
+      slug: "helper",
+      name: "helper",
+      description: "Reviews",
+      whenToUse: "Reviews",
+      roleDefinition: NOTED,
+      groups: ["read", "command"],
+    },
+    ALL_LOST,
+  ],
 };
 
 test.each(idsOf("agent"))("%s gets only keys and values that it knows", (id) => {
@@ -62,6 +92,24 @@ test.each([
   ["agent-opencode", { permission: { "*_*": "deny", db_query: "allow", "web_*": "allow" } }],
 ])("%s names MCP tools its own way", (id, keys) => {
   expect(render(id, { tools: ["mcp__db__query", "mcp__web__*"] }, BODY).native.fields).toMatchObject(keys);
+});
+
+test.each([
+  ["agent-kiro", { tools: ["*"] }],
+  ["agent-roo", { groups: ["read", "edit", "command", "mcp"] }],
+])("%s grants only what is listed, so an unrestricted subagent lists everything", (id, keys) => {
+  expect(render(id, {}, BODY)).toMatchObject({ native: { fields: keys }, lost: [] });
+});
+
+test.each([
+  ["agent-md", page(["tools: [read_file, Grep, their_own]"], BODY), { tools: ["Read", "Grep"] }],
+  ["agent-md", page(["tools: read-only"], BODY), { tools: ["Read", "Grep", "Glob"] }],
+  ["agent-md", page(["disallowedTools: Shell, their_own"], BODY), { disallowedTools: ["Bash", "their_own"] }],
+  ["agent-iflow", page(["allowedTools: [read_file]"], BODY), { tools: ["Read"] }],
+  ["agent-kiro", '{"tools": ["fs_read", "@db/get"], "prompt": "Go"}', { tools: ["Read", "mcp__db__get"] }],
+  ["agent-roo", { groups: ["read", ["edit", { fileRegex: "md$" }]] }, { tools: ["Read", "Grep", "Glob"] }],
+])("a restriction written in %s reaches the hub: %j", (id, native, fields) => {
+  expect(parse(id, native).fields).toEqual(fields);
 });
 
 test("Gemini's servers have to be given under its own key", () => {
@@ -149,6 +197,8 @@ describe("restrictions", () => {
   );
   const copilot = named("read edit edit execute execute web web db/get db/drop x/y");
   const opencode = named("read edit edit bash bash webfetch websearch db_get db_drop x_y");
+  const kiro = named("read write write shell shell web_fetch web_search @db/get @db/drop @x/y");
+  const roo = named("read edit edit command command browser browser mcp mcp mcp");
   const fits = (pattern, name) => new RegExp(`^${pattern.replaceAll("*", ".*")}(?:__.*)?$`).test(name);
   const listed = (patterns, name) => patterns.some((pattern) => fits(pattern, name));
   const PERMITS = {
@@ -159,7 +209,9 @@ describe("restrictions", () => {
     "agent-opencode": ({ permission = {} }, at) =>
       Object.entries(permission).findLast(([pattern]) => fits(pattern, opencode(at)))?.[1] !== "deny",
     "agent-cursor": ({ readonly }, at) => !(readonly && ["Write", "Edit"].includes(CALLS[at])),
-    "agent-codex": () => true,
+    "agent-tabnine": ({ tools = ["*"] }, at) => listed(tools, gemini(at)),
+    "agent-kiro": ({ tools }, at) => tools.some((tool) => fits(tool, kiro(at)) || kiro(at).startsWith(`${tool}/`)),
+    "agent-roo": ({ groups }, at) => groups.includes(roo(at)),
   };
 
   test.each(idsOf("agent").filter((id) => id !== "agent-claude"))("%s widens none without a loss and a note", (id) => {
@@ -169,8 +221,9 @@ describe("restrictions", () => {
     const property = fc.property(some, fc.oneof(some, few), (tools, disallowedTools) => {
       const { native, lost } = render(id, { tools, disallowedTools }, BODY);
       const isWanted = (call) => (!tools || covers(tools, call)) && !covers(disallowedTools ?? [], call);
-      const isWider = CALLS.some((call, at) => PERMITS[id](native.fields, at) && !isWanted(call));
-      const note = native.body.slice(BODY.length);
+      const isWider = CALLS.some((call, at) => (PERMITS[id]?.(native.fields, at) ?? true) && !isWanted(call));
+      const { roleDefinition, instructions, systemPrompt } = native.fields;
+      const note = (roleDefinition ?? instructions ?? systemPrompt ?? native.body).slice(BODY.length);
       const isTold =
         lost.includes("tools") &&
         note !== "" &&

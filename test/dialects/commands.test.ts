@@ -17,11 +17,29 @@ const EXPECTED = {
   "cmd-md": [page(HEADER, BODY), ["body"]],
   "cmd-skill": [SKILL, []],
   "cmd-codex-skill": [SKILL, ["body"]],
+  "cmd-bare": [`${BODY}\n`, ["description", "argument-hint", "body"]],
+  "cmd-codex": [page(HEADER, BODY), []],
+  "cmd-reasonix": [page(HEADER, BODY), []],
+  "cmd-kilo": [page(["description: Fix it"], BODY), ["argument-hint"]],
+  "cmd-continue": [page(["description: Fix it", "name: helper", "invokable: true"], BODY), ["argument-hint", "body"]],
+  "cmd-goose": [
+    `description: Fix it\nversion: "1.0.0"\ntitle: helper\nprompt: ${BODY}\n`,
+    ["argument-hint", "body", "command"],
+  ],
 };
 
 test.each(idsOf("cmd"))("%s writes a command in its own form", (id) => {
   const { value, lost } = render(id, FIELDS, BODY);
   expect([value, lost]).toEqual(EXPECTED[id]);
+});
+
+test("Kilo gets no command named goal, which would stop it loading the others", () => {
+  expect(render("cmd-kilo", {}, "Go", { name: "goal" })).toMatchObject({ value: undefined, lost: ["name"] });
+});
+
+test("text stays text in a Goose recipe, which is a template", () => {
+  const { native, lost } = render("cmd-goose", {}, "Use {{x}}, {{{y}}} and {% z %}");
+  expect([native.body, lost[0]]).toEqual(["Use { {x}}, { { {y}}} and { % z %}", "body"]);
 });
 
 test("Codex is told in its own file that only the user calls the skill", () => {

@@ -9,15 +9,43 @@ const RULES = [
   { activation: "manual" },
 ];
 
+const pages = (...headers) => headers.map((header) => page(header, "Body"));
+const LISTED = ['  - "*.ts"', "  - src/**/*.{a,b}"];
+const CURSOR = pages(
+  ["alwaysApply: true"],
+  ["globs: *.ts,src/**/*.{a,b}", "alwaysApply: false"],
+  ["description: SQL", "alwaysApply: false"],
+  ["alwaysApply: false"],
+);
+
 const OFFERED = {
   "rule-paths": ["Body\n", page(["paths:", '  - "*.ts"', "  - src/**/*.{a,b}"], "Body")],
   "rule-copilot": [page(['applyTo: "**"'], "Body"), page(['applyTo: "*.ts,src/**/*.{a,b}"'], "Body")],
-  "rule-cursor": [
-    page(["alwaysApply: true"], "Body"),
-    page(["globs: *.ts,src/**/*.{a,b}", "alwaysApply: false"], "Body"),
-    page(["description: SQL", "alwaysApply: false"], "Body"),
-    page(["alwaysApply: false"], "Body"),
-  ],
+  "rule-cursor": CURSOR,
+  "rule-trae": CURSOR,
+  "rule-plain": ["Body\n"],
+  "rule-aider": ["Body\n"],
+  "rule-continue": pages(["alwaysApply: true"], ["globs:", ...LISTED, "alwaysApply: false"]),
+  "rule-codebuddy": pages(["alwaysApply: true"], ["paths:", ...LISTED, "alwaysApply: false"]),
+  "rule-trigger": pages(
+    ["trigger: always_on"],
+    ["trigger: glob", 'globs: "*.ts,src/**/*.{a,b}"'],
+    ["trigger: model_decision", "description: SQL"],
+    ["trigger: manual"],
+  ),
+  "rule-kiro": pages(
+    ["inclusion: always"],
+    ["inclusion: fileMatch", "fileMatchPattern:", ...LISTED],
+    ["inclusion: auto", "name: helper", "description: SQL"],
+    ["inclusion: manual"],
+  ),
+  "rule-augment": pages(["type: always_apply"], ["type: agent_requested", "description: SQL"], ["type: manual"]),
+  "rule-jetbrains": pages(
+    ["apply: always"],
+    ["apply: by file patterns", "patterns: *.ts,src/**/*.{a,b}"],
+    ["apply: by model decision", "instructions: SQL"],
+    ["apply: manually"],
+  ),
 };
 
 test.each(idsOf("rule"))("%s offers only the activations that it honours", (id) => {
@@ -61,3 +89,30 @@ describe("Cursor's header", () => {
     expect(DIALECTS["rule-cursor"].syntax.update(file("*.ts"), { fields, body: "Body" })).toBe(file("*.tsx"));
   });
 });
+
+test.each([
+  ["rule-codebuddy", ["paths: src/**"], {}],
+  ["rule-codebuddy", ["alwaysApply: false", "paths: a/**, *.{b,c}"], { globs: ["a/**", "*.{b,c}"] }],
+  ["rule-codebuddy", ["alwaysApply: false"], { activation: "manual" }],
+  ["rule-continue", ["globs: src/**"], { globs: ["src/**"] }],
+  ["rule-continue", ["regex: TODO"], { activation: "manual" }],
+  ["rule-continue", ["name: Style"], {}],
+  ["rule-trigger", ["trigger: glob", "globs: *.ts, !dist/**"], { globs: ["*.ts", "!dist/**"] }],
+  ["rule-trigger", ["trigger: Always_On", "globs:", "description:"], {}],
+  ["rule-trigger", ["trigger: glob"], { activation: "manual" }],
+  ["rule-kiro", ["inclusion: fileMatch", "fileMatchPattern: '*.{a,b}'"], { globs: ["*.{a,b}"] }],
+  ["rule-jetbrains", ["apply: by file patterns", "patterns: *.kt, [ab]/**"], { globs: ["*.kt", "[ab]/**"] }],
+  ["rule-jetbrains", ["apply: off"], { activation: "manual" }],
+])("to %s, %j means %j", (id, header, fields) => {
+  expect(parse(id, page(header, "Body")).fields).toEqual(fields);
+  expect(parse(id, `\uFEFF${page(header, "Body").replaceAll("\n", "\r\n")}`).fields).toEqual(fields);
+});
+
+test.each(['Use for: "SQL" # only', "'a'", "[a", "true", "12", "x ".repeat(200).trim()])(
+  "JetBrains gets %s as the rest of a line",
+  (description) => {
+    const { value } = render("rule-jetbrains", { activation: "auto", description }, "Body");
+    expect(value).toBe(page(["apply: by model decision", `instructions: ${description}`], "Body"));
+    expect(parse("rule-jetbrains", value).fields.description).toBe(description);
+  },
+);

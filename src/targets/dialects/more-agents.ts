@@ -9,29 +9,32 @@ import { configWith } from "./syntax.ts";
 
 const plain = agentDialect({ access: unknownAccess });
 
-const without = (...keys: string[]) =>
-  onFields(
-    (fields) => omit(fields, keys),
-    (fields) => fields,
-  );
+/** For a tool that has no place for fields which most insist on. */
+function without(...keys: string[]): Dialect {
+  return {
+    ...plain,
+    render(item, context) {
+      const { native, losses } = plain.render(item, context);
+      const missed = keys.filter((key) => item.fields[key] !== undefined && item.fields[key] !== context.name);
+      losses.push(...missed.map((field) => ({ field, reason: "the tool has no such setting" })));
+      const unwanted = keys.filter((key) => !(key in context.own));
+      return { native: native && { ...native, fields: omit(native.fields, unwanted) }, losses };
+    },
+  };
+}
 
-const promptOnly = reshaped(plain, [without("name", "description")]);
-
-const bare: Dialect = {
-  ...promptOnly,
-  render(item, context) {
-    const draft = promptOnly.render(item, context);
-    if (item.fields.description) draft.losses.push({ field: "description", reason: "the tool has no such setting" });
-    return draft;
-  },
-};
+/** Older modes say what they are for in `whenToUse` alone. */
+const describedByUse = onFields(
+  (mode) => mode,
+  (mode) => ({ ...mode, description: mode.description ?? mode.whenToUse }),
+);
 
 /** An entry of a config file rather than a file. */
 const ENTRY = { syntax: undefined, keyFor: slug };
 
 export const MORE_AGENTS: Record<string, Dialect> = {
   "agent-md": plain,
-  "agent-bare": bare,
+  "agent-bare": without("name", "description"),
   "agent-tabnine": agentDialect({ access: geminiAccess, counterparts: { maxTurns: "max_turns" } }),
   "agent-kiro": agentDialect({ syntax: configWith("json", "prompt"), access: kiroAccess }),
   "agent-iflow": reshaped(plain, [
@@ -40,13 +43,17 @@ export const MORE_AGENTS: Record<string, Dialect> = {
   ]),
   "agent-reasonix": reshaped(plain, [requiring(() => ({ invocation: "manual", runAs: "subagent" }))]),
   "agent-pool": reshaped(
-    plain,
-    [without("name"), requiring(() => ({ type: "in_process" })), bodyUnder("instructions")],
+    without("name"),
+    [requiring(() => ({ type: "in_process" })), bodyUnder("instructions")],
     ENTRY,
   ),
   "agent-roo": reshaped(
     agentDialect({ access: rooAccess }),
-    [requiring(({ description }, name) => ({ slug: slug(name), whenToUse: description })), bodyUnder("roleDefinition")],
+    [
+      requiring(({ description }, name) => ({ slug: slug(name), whenToUse: description })),
+      describedByUse,
+      bodyUnder("roleDefinition"),
+    ],
     ENTRY,
   ),
 };

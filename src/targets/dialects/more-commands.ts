@@ -16,7 +16,7 @@ const described: Step = {
 };
 
 const recipe = reshaped(
-  commandDialect({ syntax: configWith("yaml", "prompt"), keys: ["description"], template: /\{(?=[{%#])./g }),
+  commandDialect({ syntax: configWith("yaml", "prompt"), keys: ["description"], template: /\{(?=[{%#])/g }),
   [described, requiring((_fields, name) => ({ version: "1.0.0", title: name }))],
 );
 

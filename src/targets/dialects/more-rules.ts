@@ -27,7 +27,7 @@ function byMode({ key, modes, globsKey = "globs", descriptionKey = "description"
     write: ({ description, globs }, activation, summary, name) => ({
       [key]: modes[activation],
       name: form.isNamed && activation === "auto" ? slug(name) : undefined,
-      [descriptionKey]: activation === "auto" ? onOneLine(description ?? summary) : undefined,
+      [descriptionKey]: onOneLine(description ?? (activation === "auto" ? summary : "")),
       [globsKey]: globs && modes.globs && (form.spell?.(globs) ?? globs.join(",")),
     }),
     read(header, name) {

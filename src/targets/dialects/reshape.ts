@@ -64,7 +64,7 @@ export function nesting(parent: string, keys: string[], applies = (_fields: Fiel
 /** Keys that the tool insists on. They say nothing while they have these values. */
 export function requiring(usual: Change): Step {
   return onFields(
-    (fields, name) => ({ ...usual(fields, name), ...fields }),
+    (fields, name) => ({ ...fields, ...omit(usual(fields, name), Object.keys(fields)) }),
     (fields, name) => {
       const values = usual(fields, name);
       return Object.fromEntries(
