@@ -1,0 +1,120 @@
+import { dirname, join } from "node:path";
+import { FOLDERS, type Item, itemId, KINDS, type Skill, splitId } from "../../hub/items.ts";
+import type { Hub } from "../../hub/load.ts";
+import { type Site, userSite } from "../../hub/locate.ts";
+import type { Plan } from "../../sync/plan/settle.ts";
+import { openHubs, survey, type SyncOptions } from "../../sync/sync.ts";
+import { attempt, type Problem } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { below, isWithin } from "../../system/paths.ts";
+import { append, groupBy, unique } from "../../system/values.ts";
+import { checkDescription, isChosenByModel } from "./description.ts";
+import { checkEntries } from "./entries.ts";
+import { checkFiles } from "./files.ts";
+import { type Finding, inOrder, type Remark, type Severity } from "./finding.ts";
+import { checkNeeds } from "./needs.ts";
+import { checkOverlap } from "./overlap.ts";
+import { checkSpec, checkVersion, FIX } from "./spec.ts";
+import { about, isKeyed, type PageSubject, type Subject, subjectReader } from "./subject.ts";
+import { checkLimits, checkListBudgets, checkLosses, toolsFor } from "./targets.ts";
+
+export interface LintReport {
+  findings: Finding[];
+  /** How many items were checked, and for which tools. */
+  items: number;
+  targets: string[];
+}
+
+const isPage = (subject: Subject): subject is PageSubject => !isKeyed(subject.item);
+const isSkill = (subject: PageSubject): subject is PageSubject<Skill> => subject.item.kind === "skill";
+
+function checkPage(plan: Plan, subject: PageSubject, hubs: Hub[]): Finding[] {
+  const tools = toolsFor(plan, subject.item);
+  // Sync writes the other kinds anew for each tool, so their loose YAML reaches none.
+  const loose = subject.repairs.map(({ line, cause }): Remark => {
+    return { severity: "info", rule: "loose-yaml", line, message: `not strict YAML: ${cause}`, hint: FIX };
+  });
+  const remarks = [
+    ...(isSkill(subject) ? [...checkSpec(subject, tools), ...checkNeeds(subject, hubs)] : loose),
+    ...checkVersion(subject),
+    ...checkDescription(subject),
+    ...checkLimits(subject, tools),
+  ];
+  return [...about(subject, remarks), ...checkFiles(plan.workspace, subject.item, subject.source)];
+}
+
+/** The item that a path in the hub belongs to, or the bare kind for a file of servers or hooks. */
+function ownerOf(site: Site, path: string): string | undefined {
+  const kind = KINDS.find((one) => isWithin(join(site.dir, FOLDERS[one]), dirname(path)));
+  if (kind === undefined || kind === "mcp" || kind === "hook") return kind;
+  const name = below(join(site.dir, FOLDERS[kind]), path);
+  return itemId(kind, kind === "skill" ? name.split("/")[0]! : name.replace(/\.md$/i, ""));
+}
+
+/** What loading and planning ran into. */
+function problemsOf({ workspace, errors, warnings, options }: Plan, unreadable: Problem[]): Finding[] {
+  const { hub, site } = workspace;
+  const loading = new Set([...hub.errors, ...hub.warnings, ...unreadable]);
+  const files = new Set([...hub.items.values()].map(({ file }) => file));
+  const finding =
+    (severity: Severity) =>
+    (problem: Problem): Finding | [] => {
+      const owner = ownerOf(site, problem.path);
+      const isAsked = options.items?.some((id) => id === owner || splitId(id)?.kind === owner) ?? true;
+      if (!isAsked && (loading.has(problem) || severity === "warning")) return [];
+      const rule = loading.has(problem) ? "load" : "render";
+      return { ...problem, severity, rule, item: owner && splitId(owner) ? owner : undefined };
+    };
+  // The hub's warnings about an item's own file are checks here too, with their lines. Tools' files are for `doctor`.
+  const rest = warnings.filter((one) => (loading.has(one) ? !files.has(one.path) : isWithin(site.dir, one.path)));
+  return [...[...errors, ...unreadable].flatMap(finding("error")), ...rest.flatMap(finding("warning"))];
+}
+
+function checkHub(plan: Plan, hubs: Hub[]): { findings: Finding[]; subjects: Subject[] } {
+  const { workspace, losses, options } = plan;
+  const unreadable: Problem[] = [];
+  const read = subjectReader(workspace);
+  const subjects = [...workspace.hub.items.values()].flatMap(
+    (item) => attempt(unreadable, item.file, () => read(item)) ?? [],
+  );
+  const isAsked = ({ id }: Item) => plan.includes(id);
+  const lossesOf = groupBy(losses, ({ item }) => item);
+  const findings = options.items ? [] : checkListBudgets(plan);
+  for (const subject of subjects.filter(({ item }) => isAsked(item))) {
+    const { id, file } = subject.item;
+    if (isPage(subject)) append(findings, attempt(unreadable, file, () => checkPage(plan, subject, hubs)) ?? []);
+    append(findings, checkLosses(subject, lossesOf.get(id) ?? []));
+  }
+  for (const entries of groupBy(
+    subjects.filter(({ item }) => isKeyed(item)),
+    ({ item }) => item.file,
+  ).values())
+    append(findings, checkEntries(entries, isAsked));
+  append(findings, problemsOf(plan, unreadable));
+  return { findings, subjects };
+}
+
+/** Checks the hubs' items, by themselves and as each tool would get them. It writes nothing. */
+export function lint(host: Host, options: SyncOptions): LintReport {
+  const { hubs: plans, workspaces, errors } = survey(host, options);
+  // A project's skill can count on the user's servers, also when only the project is checked.
+  const unopened = options.project ? openHubs(host, [userSite(host)], {}, []).workspaces : [];
+  const hubs = [...unopened, ...workspaces].map(({ hub }) => hub);
+  const checked = plans.map((plan) => checkHub(plan, hubs));
+
+  // A project's item stands in for the user's of the same name.
+  const subjects = checked.flatMap((one) => one.subjects);
+  const inUse = [...new Map(subjects.map((subject) => [subject.item.id, subject])).values()]
+    .filter(({ workspace, item }) => workspace.hub.settings.items.get(item.id)?.enabled !== false)
+    .filter(isPage);
+  const isAsked = (id: string | undefined) => options.items?.includes(id ?? "") ?? true;
+  return {
+    findings: inOrder([
+      ...errors.map((problem): Finding => ({ ...problem, severity: "error", rule: "load" })),
+      ...checked.flatMap(({ findings }) => findings),
+      ...checkOverlap(inUse.filter(isChosenByModel)).filter(({ item }) => isAsked(item)),
+    ]),
+    items: subjects.filter(({ item }) => isAsked(item.id)).length,
+    targets: unique(plans.flatMap(({ targets }) => [...targets.active])),
+  };
+}
