@@ -7,30 +7,22 @@ import type { Terminal } from "./terminal.ts";
 const MOST_SHOWN = 50;
 const MOST_NOTES = 10;
 
-function showOne(terminal: Terminal, { severity, rule, path, line, message, hint, fixed }: Finding): string[] {
+/** Findings that say the same of several items take one entry, so that they do not bury the rest. */
+function showSome(terminal: Terminal, findings: Finding[], limit: number): string[] {
   const { red, yellow, cyan, green, dim } = terminal.color;
-  const label = fixed ? green("fixed") : { error: red, warning: yellow, info: cyan }[severity](severity);
-  const where = `${terminal.path(path)}${line ? `:${line}` : ""}`;
-  return [
-    `${label} ${where}: ${terminal.text(message)} ${dim(`[${rule}]`)}`,
-    ...(hint ? [`  ${terminal.text(hint)}`] : []),
-  ];
-}
-
-/** Notes that say the same of several items take one entry, so that they do not bury the rest. */
-function showNotes(terminal: Terminal, notes: Finding[]): string[] {
-  const { cyan, dim } = terminal.color;
-  const groups = terminal.flags.verbose
-    ? notes.map((note) => [note])
-    : [...groupBy(notes, ({ message }) => message).values()];
-  return terminal.some(groups, MOST_NOTES, (group) => {
-    const { message, rule, hint } = group[0]!;
-    if (group.length === 1) return showOne(terminal, group[0]!);
-    const items = nameSome(terminal, unique(group.map(({ item, path }) => item ?? terminal.path(path))));
-    return [
-      `${cyan("info")} ${items}: ${terminal.text(message)} ${dim(`[${rule}]`)}`,
-      ...(hint ? [`  ${terminal.text(hint)}`] : []),
-    ];
+  const isGeneral = ({ severity, rule, fixed }: Finding) => !fixed && (severity === "info" || rule === "render");
+  const groups = groupBy(findings, (one) =>
+    one.item && isGeneral(one) && !terminal.flags.verbose ? one.message : one,
+  );
+  let lastHint: string | undefined;
+  return terminal.some([...groups.values()], limit, (group) => {
+    const { severity, rule, path, line, message, hint, fixed } = group[0]!;
+    const label = fixed ? green("fixed") : { error: red, warning: yellow, info: cyan }[severity](severity);
+    const items = unique(group.map(({ item = "" }) => item));
+    const where = items.length > 1 ? nameSome(terminal, items) : `${terminal.path(path)}${line ? `:${line}` : ""}`;
+    const advice = hint && hint !== lastHint ? [`  ${terminal.text(hint)}`] : [];
+    lastHint = hint;
+    return [`${label} ${where}: ${terminal.text(message)} ${dim(`[${rule}]`)}`, ...advice];
   });
 }
 
@@ -45,15 +37,14 @@ export function showFindings(terminal: Terminal, findings: Finding[], checked: s
   const [errors = [], warnings = [], notes = []] = SEVERITIES.map((severity) =>
     findings.filter((finding) => finding.severity === severity && !finding.fixed),
   );
-  const list = (some: Finding[]) => terminal.some(some, MOST_SHOWN, (finding) => showOne(terminal, finding));
   const counts = Object.entries({ error: errors, warning: warnings, note: notes }).flatMap(([noun, { length }]) =>
     length > 0 ? plural(length, noun) : [],
   );
   terminal.print([
-    ...list(fixed),
-    ...showNotes(terminal, notes),
-    ...list(warnings),
-    ...list(errors),
+    ...showSome(terminal, fixed, MOST_SHOWN),
+    ...showSome(terminal, notes, MOST_NOTES),
+    ...showSome(terminal, warnings, MOST_SHOWN),
+    ...showSome(terminal, errors, MOST_SHOWN),
     ...(fixed.length > 0
       ? [`Fixed ${plural(fixed.length, "problem")}. \`loadout sync\` passes that on; \`loadout undo\` takes it back.`]
       : []),

@@ -6,6 +6,8 @@ import { termsOf } from "./words.ts";
 const FEWEST_TERMS = 3;
 /** With this many words of its own, a description can be matched to a request even though it names no occasion. */
 const TERMS_THAT_SUFFICE = 12;
+/** People also pick a subagent by its name, so a job title with a field is enough. */
+const TERMS_FOR_A_SUBAGENT = 5;
 const LONGEST_READ = 2000;
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join("|"), "gi");
@@ -66,8 +68,9 @@ function faultOf(subject: PageSubject): Fault | undefined {
   if (terms < FEWEST_TERMS) return vague("the description is too vague for a model to know when to use it");
   if (!isInKnownLanguage(text)) return undefined;
   const positive = text.replace(WHEN_NOT, (clause) => (/^(?:only|[仅僅])/i.test(clause) ? "when" : ""));
+  const enough = item.kind === "agent" ? TERMS_FOR_A_SUBAGENT : TERMS_THAT_SUFFICE;
   if (occasions.length === 0 && positive.search(WHEN) < 0)
-    return vague("the description does not say when to use it", terms < TERMS_THAT_SUFFICE ? "warning" : "info");
+    return vague("the description does not say when to use it", terms < enough ? "warning" : "info");
   if (positive !== text) return undefined;
   const hint = 'Add a sentence such as "Not for …", naming the nearest task that it should leave alone.';
   return { severity: "info", rule: "no-boundary", message: "the description does not say when not to use it", hint };

@@ -76,7 +76,7 @@ function canMove({ disk, site, trees }: Workspace, skill: Skill, to: string): bo
   return isPlain && isWhole && !isNamed && !disk.has(to);
 }
 
-function moveTask(task: Task, skill: Skill, to: string, text: string): Task {
+function moveTasks(task: Task, skill: Skill, to: string, text: string): Task[] {
   const folder = task.store.disk.real(to);
   const copies = skill.files.map((file): FileWrite => {
     const isMain = storedPath(dirname(skill.file), file) === skill.file;
@@ -84,11 +84,18 @@ function moveTask(task: Task, skill: Skill, to: string, text: string): Task {
     return { target: storedPath(folder, file), content, mode: file.mode, after: isMain ? exactHash(text) : file.exact };
   });
   const removals = skill.files.map((file) => ({ target: storedPath(skill.folder, file), expected: file.exact }));
-  // One task, so that the old files go only once the new ones are there.
-  return { ...task, path: to, folder: skill.folder, writes: [...copies, ...removals] };
+  // A run makes its removals last, and only if the item's other writes went well.
+  return [
+    { ...task, path: to, action: "create", writes: copies },
+    { ...task, path: dirname(skill.file), action: "delete", folder: skill.folder, writes: removals },
+  ];
 }
 
-function planItem(workspace: Workspace, item: Item, taken: Set<string>): { task: Task; fixed: Finding[] } | undefined {
+function planItem(
+  workspace: Workspace,
+  item: Item,
+  taken: Set<string>,
+): { tasks: Task[]; fixed: Finding[] } | undefined {
   const subject = pageSubject(workspace, item);
   const done: Remark[] = [];
   let text = subject.source;
@@ -113,10 +120,10 @@ function planItem(workspace: Workspace, item: Item, taken: Set<string>): { task:
     taken.add(to);
     const message = `renamed the folder to its name, "${name}"`;
     done.push({ severity: "info", rule: "name-mismatch", line: subject.lineOf("name"), message, fixed: true });
-    return { task: moveTask(task, item, to, text), fixed: about(subject, done) };
+    return { tasks: moveTasks(task, item, to, text), fixed: about(subject, done) };
   }
   if (done.length === 0) return undefined;
-  return { task: { ...task, writes: [writeOf(workspace, item.file, WHOLE, text)] }, fixed: about(subject, done) };
+  return { tasks: [{ ...task, writes: [writeOf(workspace, item.file, WHOLE, text)] }], fixed: about(subject, done) };
 }
 
 /** Mends what makes a client drop a skill, as one run that `undo` takes back. `items` are those asked for, by their new names. */
@@ -129,8 +136,8 @@ export async function fix(host: Host, options: SyncOptions): Promise<{ findings:
       const { workspace } = planned;
       const items = [...workspace.hub.items.values()].filter((item) => !isKeyed(item) && planned.includes(item.id));
       const mends = items.flatMap((item) => attempt(problems, item.file, () => planItem(workspace, item, taken)) ?? []);
-      for (const { task, fixed } of mends) fixedBy.set(task, fixed);
-      return { workspace, tasks: mends.map(({ task }) => task) };
+      for (const { tasks, fixed } of mends) fixedBy.set(tasks[0]!, fixed);
+      return { workspace, tasks: mends.flatMap(({ tasks }) => tasks) };
     });
     return { hubs, problems };
   });
@@ -139,9 +146,8 @@ export async function fix(host: Host, options: SyncOptions): Promise<{ findings:
     severity: "error",
     rule: "fix",
   }));
-  const moved = new Map(
-    done.flatMap(({ item, path, folder }) => (folder ? [[item, itemId("skill", basename(path))]] : [])),
-  );
+  const made = done.filter(({ action }) => action === "create");
+  const moved = new Map(made.map(({ item, path }) => [item, itemId("skill", basename(path))]));
   return {
     findings: [...done.flatMap((task) => fixedBy.get(task) ?? []), ...failures],
     items: options.items?.map((id) => moved.get(id) ?? id),

@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { FOLDERS, type Item, itemId, KINDS, type Skill, splitId } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
 import { type Site, userSite } from "../../hub/locate.ts";
+import { isOn } from "../../hub/switches.ts";
 import type { Plan } from "../../sync/plan/settle.ts";
 import { openHubs, survey, type SyncOptions } from "../../sync/sync.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
@@ -105,7 +106,7 @@ export function lint(host: Host, options: SyncOptions): LintReport {
   // A project's item stands in for the user's of the same name.
   const subjects = checked.flatMap((one) => one.subjects);
   const inUse = [...new Map(subjects.map((subject) => [subject.item.id, subject])).values()]
-    .filter(({ workspace, item }) => workspace.hub.settings.items.get(item.id)?.enabled !== false)
+    .filter(({ workspace, item }) => isOn(workspace.hub, item.id))
     .filter(isPage);
   const isAsked = (id: string | undefined) => options.items?.includes(id ?? "") ?? true;
   return {

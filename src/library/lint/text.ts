@@ -51,7 +51,7 @@ export function hiddenTextIn(text: string): Remark[] {
 
 /** Folders that differ from one machine to the next. `/usr/bin`, `/tmp` and an address such as `/api/users` do not. */
 const ABSOLUTE =
-  /(?:(?<=file:\/\/)|(?<![\w./\\~})*:-]))(?:\/(?:Users|home|root|Volumes|mnt\/[a-z]|opt|srv)\/|[A-Z]:(?:\\{1,2}|\/)(?!Windows|Program ))[\p{L}\p{N}_.][^\s"'`<>|,;:)\]]{0,200}/u;
+  /(?:(?<=file:\/\/)|(?<![\w./\\~})*:-]))(?:\/(?:Users|home|root|Volumes|mnt\/[a-z]|opt|srv)\/|[A-Z]:(?:\\{1,2}|\/)(?!Windows|Program))[\p{L}\p{N}_.][^\s"'`<>|,;:)\]]{0,200}/u;
 /** The accounts of containers and CI runners, and the names that manuals use for "yours". */
 const NOBODYS =
   /^.{0,3}[\\/](?:Users|home)[\\/]+(?:node|runner|app(?:user)?|vscode|nonroot|linuxbrew|Shared|user_?name|your\w*|\.\.\.)(?:[\\/]|$)|^.{0,3}[\\/]path[\\/]+to/i;

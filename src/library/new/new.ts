@@ -1,0 +1,125 @@
+import { dirname, join } from "node:path";
+import { hookItem, serverItem } from "../../hub/defined.ts";
+import { FOLDERS, isSafeName, itemId, type Kind, NOUNS, type Scope } from "../../hub/items.ts";
+import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import { SKILL_FILE } from "../../hub/skills.ts";
+import { holdsToken, literalTokens } from "../../hub/tokens.ts";
+import { attributesTask, settingsTask } from "../../sync/hub-files.ts";
+import { writeOf } from "../../sync/plan/compare-value.ts";
+import { transact } from "../../sync/run/transaction.ts";
+import { defaultTargets, openHubs } from "../../sync/sync.ts";
+import type { Task } from "../../sync/task.ts";
+import type { Workspace } from "../../sync/workspace.ts";
+import { WHOLE } from "../../system/edit/parts.ts";
+import { readYaml } from "../../system/edit/yaml.ts";
+import { LoadoutError, type Problem } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { valueAt } from "../../system/values.ts";
+import { BUILT_IN } from "../../targets/catalogue.ts";
+import { isSpecName, NAME_RULE, specName } from "../lint/spec.ts";
+import { type Details, DETAILS, TEMPLATES } from "./templates.ts";
+
+export interface NewReport {
+  item: string;
+  scope: Scope;
+  path: string;
+  enabled: boolean;
+  errors: Problem[];
+}
+
+const LONGEST_DESCRIPTION = 1024;
+
+const usage = (message: string, hint?: string) => new LoadoutError("usage", message, { hint });
+
+/** Stricter than the hub, so that every tool takes the name as it is. */
+function checkNewName(kind: Kind, name: string): void {
+  if (kind === "skill" && !isSpecName(name))
+    throw usage(`a skill's name is ${NAME_RULE}`, `Try \`loadout new skill ${specName(name)}\`.`);
+  const parts = kind === "mcp" || kind === "hook" ? [name] : name.split("/");
+  if (
+    isSafeName(kind, name) &&
+    parts.every((part) => /^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u.test(part)) &&
+    !/\.(?:md|ya?ml)$/i.test(name)
+  )
+    return;
+  throw usage(`${JSON.stringify(name)} cannot be used as a name`, "Use letters, digits, - and _, with no file ending.");
+}
+
+function checkDetails(kind: Kind, details: Details): void {
+  const keys = Object.values(DETAILS).flat();
+  const stray = keys.find((key) => details[key] !== undefined && !DETAILS[kind].includes(key));
+  if (stray) throw usage(`--${stray} does not go with a new ${NOUNS[kind]}`);
+  const blank = ["description" as const, ...keys].find((key) => details[key]?.trim() === "");
+  if (blank) throw usage(`--${blank} is empty`);
+  if (kind === "skill" && (details.description ?? "").length > LONGEST_DESCRIPTION)
+    throw usage(`a skill's description has at most ${LONGEST_DESCRIPTION} characters`);
+}
+
+/** Refuses what the hub would not load, and any secret, before anything is written. */
+function checkText(kind: Kind, name: string, text: string): void {
+  const read = kind === "mcp" ? serverItem : kind === "hook" ? hookItem : undefined;
+  let fields: unknown;
+  try {
+    fields = read?.("", [name], valueAt(readYaml(text).value, [name]), BUILT_IN).item.fields;
+  } catch (error) {
+    throw error instanceof LoadoutError ? usage(error.message, error.details.hint) : error;
+  }
+  if (!holdsToken(text) && literalTokens(fields).every((token) => kind === "hook" && /[$`]/.test(token))) return;
+  const hint =
+    "Write ${VARIABLE} in its place, in single quotes; for a server, ${secret:NAME} after `loadout secret set NAME`.";
+  throw usage("that holds a literal token, which does not belong in the hub", hint);
+}
+
+function pathIn(hubDir: string, kind: Kind, name: string): string {
+  const ending = kind === "skill" ? `/${SKILL_FILE}` : kind === "mcp" || kind === "hook" ? ".yaml" : ".md";
+  return join(hubDir, FOLDERS[kind], name + ending);
+}
+
+function refuseTaken({ hub, disk }: Workspace, kind: Kind, id: string, path: string): void {
+  // Names that differ only in letter case are one file on macOS and Windows.
+  const twin = [...hub.items.keys(), ...hub.broken].find((other) => other.toLowerCase() === id.toLowerCase());
+  const spot = kind === "skill" ? dirname(path) : path;
+  if (twin === undefined && !disk.has(spot)) return;
+  const message = `${twin ?? "something of that name"} is already there, and was left as it is`;
+  throw new LoadoutError("invalid", message, {
+    path: hub.items.get(twin ?? id)?.file ?? spot,
+    hint: "Choose another name.",
+  });
+}
+
+/** Writes a starting point into the project's hub if there is one, else into the user's, which it makes if need be. */
+export async function newItem(host: Host, kind: Kind, name: string, options: Narrowing & Details): Promise<NewReport> {
+  checkNewName(kind, name);
+  checkDetails(kind, options);
+  const text = TEMPLATES[kind](name, options);
+  checkText(kind, name, text);
+  const id = itemId(kind, name);
+  const site = locateHubs(host, options).at(-1)!;
+  const path = pathIn(site.dir, kind, name);
+  // With nothing real to run yet, it would fail in every tool.
+  const enabled = (kind !== "mcp" && kind !== "hook") || (options.command ?? options.url) !== undefined;
+
+  const { plan, errors } = await transact(host, "new", () => {
+    const problems: Problem[] = [];
+    const { workspaces, user } = openHubs(host, [site], options, problems);
+    const hubs = workspaces.map((workspace) => {
+      refuseTaken(workspace, kind, id, path);
+      const targets = site.scope === "project" && !workspace.hub.exists ? defaultTargets(workspace, user) : undefined;
+      const switches = new Map(enabled ? [] : [[id, { enabled }]]);
+      const writes = [writeOf(workspace, path, WHOLE, text)];
+      const task: Task = {
+        store: workspace,
+        item: id,
+        path,
+        action: "create",
+        targets: [],
+        writes,
+        added: [],
+        removed: [],
+      };
+      return { workspace, tasks: [...settingsTask(workspace, targets, switches), ...attributesTask(workspace), task] };
+    });
+    return { hubs, problems };
+  });
+  return { item: id, scope: site.scope, path, enabled, errors: [...plan.problems, ...errors] };
+}
