@@ -44,6 +44,8 @@ export type SkillFlaw = "bom" | "loose-yaml" | "no-name" | "no-description" | "l
 export interface SkillFile extends TreeFile {
   /** Its name on the disk, where that differs in letter case from the name that tools look for. */
   storedAs?: string;
+  /** Its text in a copy, where that is not the hub's. */
+  rewritten?: () => string;
 }
 
 export interface Skill extends Named {

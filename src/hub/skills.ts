@@ -13,7 +13,7 @@ import { tagsIn } from "./prose.ts";
 import { splitList, withKnownCase } from "./schema.ts";
 
 export const SKILL_FILE = "SKILL.md";
-const LONGEST_DESCRIPTION = 1024;
+export const LONGEST_DESCRIPTION = 1024;
 
 export interface SkillReader {
   disk: Disk;
@@ -144,3 +144,7 @@ export function readSkill(reader: SkillReader, folder: string, name: string, war
   const real = reader.disk.real(folder);
   return { kind: "skill", id, name, file, description, tags, flaws, version, triggers, needs, files, folder: real };
 }
+
+export const mainFileOf = ({ files }: Skill) => files.find(({ name }) => name === SKILL_FILE)!;
+
+export const skillText = ({ disk }: SkillReader, skill: Skill) => disk.text(skill.file) ?? "";

@@ -17,6 +17,8 @@ const MOST_PROBLEMS = 100;
 export const OWNED_FILE = "owned";
 /** Stands where a key would, in the line for a folder that Loadout made. */
 export const MADE_FOLDER = "folder";
+/** Stands where a key would, in the line for a skill's link. */
+export const LINK_SLOT = "link";
 
 /** One hash that a file, entry or block may have while it is still as Loadout left it. */
 export interface Claim {

@@ -10,7 +10,12 @@ import type { Store } from "./workspace.ts";
 
 // Secrets and trust are written through a run like everything else, so that they get the lock and undo.
 
-function storeTask(store: Store, path: string, version: number, entries: [key: string[], value: string][]): Task[] {
+export function storeTask(
+  store: Store,
+  path: string,
+  version: number,
+  entries: [key: string[], value: string][],
+): Task[] {
   const stored = readStored(path, version);
   const seed = `{\n  "version": ${version}\n}\n`;
   const target = store.outside.disk.real(path);

@@ -119,6 +119,11 @@ export function reportOf({ hubs, errors, warnings }: Survey, done?: Task[], fail
 }
 
 export async function sync(host: Host, options: SyncOptions, progress?: Progress): Promise<SyncReport> {
-  const { plan, done, errors } = await transact(host, "sync", () => survey(host, options), progress);
+  const { plan, done, errors } = await transact(
+    host,
+    "sync",
+    (refusedLinks) => survey(host, { ...options, refusedLinks }),
+    progress,
+  );
   return reportOf(plan, done, errors);
 }

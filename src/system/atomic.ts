@@ -20,7 +20,7 @@ import { ancestors, under } from "./paths.ts";
 // Not a library's atomic write: ours must look at the old file once more just before the rename, and must be able
 // to find the temporary files that a killed run left behind.
 
-export type Content = { bytes: Uint8Array | string } | { link: string };
+export type Content = { bytes: Uint8Array | string } | { link: string; isFolder?: boolean };
 
 export interface WriteOptions {
   /** Default: the mode of the file that is replaced. */
@@ -49,7 +49,8 @@ export function flush(path: string): void {
 
 /** Makes a file that is not there yet. It never follows a link that sits at `path`. */
 export function createFile(path: string, content: Content, { mode, durable }: WriteOptions): void {
-  if ("link" in content) return symlinkSync(content.link, path);
+  // On Windows a junction needs no privilege, which a link to a folder does. Other systems ignore the type.
+  if ("link" in content) return symlinkSync(content.link, path, content.isFolder ? "junction" : undefined);
   const handle = openSync(path, "wx", mode);
   try {
     writeFileSync(handle, content.bytes);

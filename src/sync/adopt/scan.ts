@@ -6,7 +6,7 @@ import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
 import { groupBy, isFields, unique, valueAt } from "../../system/values.ts";
 import { addressIn, isDeep, nameInSlot, type Place, placeForProject, slotNamed } from "../../targets/places.ts";
-import { addressOf } from "../ledger.ts";
+import { addressOf, LINK_SLOT } from "../ledger.ts";
 import { copiesOf } from "../plan/copies.ts";
 import { OverlapGuard } from "../plan/overlap.ts";
 import type { Workspace } from "../workspace.ts";
@@ -88,7 +88,13 @@ function withProjectMaps(workspace: Workspace, place: Place): Place[] {
 export function ownedSightings(workspace: Workspace): Sighting[] {
   return [...workspace.ledger.byItem].flatMap(([id, all]) => {
     const item = splitId(id);
-    const copies = item ? copiesOf(workspace, id, all).copies.filter(({ place }) => place.kind === item.kind) : [];
+    const copies = item
+      ? copiesOf(
+          workspace,
+          id,
+          all.filter(({ slot }) => slot !== LINK_SLOT),
+        ).copies.filter(({ place }) => place.kind === item.kind)
+      : [];
     return copies.map(({ place, path, claims }) => ({
       id,
       ...item!,

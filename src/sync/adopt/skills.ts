@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { FOLDERS, type Skill, type SkillFile } from "../../hub/items.ts";
-import { asCopied, storedPath } from "../../hub/skills.ts";
+import { asCopied, mainFileOf, SKILL_FILE, skillText, storedPath } from "../../hub/skills.ts";
+import { withoutTriggers, withTriggers } from "../../hub/triggers.ts";
 import { entryAt } from "../../system/disk.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { below, under } from "../../system/paths.ts";
@@ -75,10 +76,13 @@ interface FileChange {
 function changesIn(intake: Intake, hub: Skill, copy: SkillCopy): FileChange[] {
   const [stated, present] = [byName(hub), byName(copy.skill)];
   const isForeign = copy.claims.length === 0;
+  const asCopiedMain = mainFileOf(withTriggers(intake.workspace, hub).skill);
   return differences(intake, hub, copy.skill).flatMap((name) => {
     const [wanted, file] = [stated.get(name), present.get(name)];
     const claimed = copy.claims.filter((claim) => below(copy.path, claim.path) === name).map(({ hash }) => hash);
-    const isHubAsWritten = wanted ? claimed.includes(wanted.hash) : claimed.length === 0;
+    const forms = name === SKILL_FILE && asCopiedMain.rewritten ? [wanted, asCopiedMain] : [wanted];
+    if (forms.length > 1 && file?.hash === asCopiedMain.hash) return [];
+    const isHubAsWritten = wanted ? forms.some((form) => claimed.includes(form!.hash)) : claimed.length === 0;
     const change = { copy, name, file, isContested: !isForeign && !isHubAsWritten };
     if (isForeign) return change;
     if (file && claimed.includes(file.hash) && !isHubAsWritten) return [];
@@ -114,7 +118,10 @@ export function adoptSkillEdits(intake: Intake, hub: Skill, copies: SkillCopy[],
   const writes = [...taken.values()].map(({ copy, name, file }): FileWrite => {
     const old = stated.get(name);
     const target = old ? storedPath(hub.folder, old) : under(hub.folder, name);
-    return file ? copyOf(copy.skill, file, target, old?.exact) : { target, expected: old?.exact };
+    if (!file) return { target, expected: old?.exact };
+    const rewritten = () => withoutTriggers(intake.workspace, hub, skillText(intake.workspace, copy.skill));
+    const hasTriggers = name === SKILL_FILE && file.link === undefined && hub.triggers.length > 0;
+    return copyOf(copy.skill, hasTriggers ? { ...file, rewritten } : file, target, old?.exact);
   });
   const whole = sources.flatMap((copy) =>
     copy.claims.length > 0 ? [] : copy.skill.files.map((file) => claimFile(copy, file.name, file)),

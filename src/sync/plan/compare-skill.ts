@@ -3,6 +3,7 @@ import type { Skill, SkillFile } from "../../hub/items.ts";
 import { reasonToWithhold, skillFiles, storedPath } from "../../hub/skills.ts";
 import { entryAt } from "../../system/disk.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { exactHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 import { below, foldersUpTo, under } from "../../system/paths.ts";
 import { linkFingerprint } from "../../system/tree.ts";
@@ -34,6 +35,10 @@ export function isCutShort(path: string, source: string): boolean {
 }
 
 export function copyOf(skill: Skill, file: SkillFile, target: string, expected?: string): FileWrite {
+  if (file.rewritten) {
+    const bytes = file.rewritten();
+    return { target, content: { bytes }, after: exactHash(bytes), expected, mode: file.mode };
+  }
   const content = file.link === undefined ? { copyOf: storedPath(skill.folder, file) } : { link: file.link };
   return {
     target,

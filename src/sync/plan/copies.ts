@@ -4,7 +4,7 @@ import { parseSlot } from "../../system/edit/parts.ts";
 import { isWithin, under } from "../../system/paths.ts";
 import { sameValue } from "../../system/values.ts";
 import { expand, nameInSlot, type Place, placeForProject, slotNamed } from "../../targets/places.ts";
-import type { Claim } from "../ledger.ts";
+import { type Claim, LINK_SLOT } from "../ledger.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** The ledger's name for import lines and settings that serve several rules. */
@@ -21,6 +21,8 @@ export interface OwnedCopy {
 
 function locateIn(workspace: Workspace, place: Place, claim: Claim): { place: Place; path: string } | undefined {
   const { path } = claim;
+  if (claim.slot === LINK_SLOT)
+    return place.shape === "folders" && place.spellings.includes(dirname(path)) ? { place, path } : undefined;
   if (place.shape === "folders" || place.shape === "files") {
     const base =
       claim.slot === "-" ? place.spellings.find((folder) => path !== folder && isWithin(folder, path)) : undefined;

@@ -12,6 +12,8 @@ import { cheapestCover, COST, type Option } from "./cover.ts";
 export interface Request {
   item: Item;
   wanted: string[];
+  /** For a rule that stands in for a skill: the only sort of place that it may go to. */
+  shape?: Place["shape"];
 }
 
 export interface Placement {
@@ -118,7 +120,11 @@ export function shortfalls(
     const seen = chosen.filter(({ shows }) => shows.includes(target));
     const where = seen.map(({ places }) => placeName(places[0]!)).join(" and ");
     if (!wanted.includes(target)) {
-      return [{ target, field: "targets", reason: `not meant for this tool, but it reads ${where} too` }];
+      const isStandIn = item.kind === "rule" && item.id.startsWith("skill/");
+      const reason = isStandIn
+        ? `a tool without skills gets it through ${where}, which this tool reads too`
+        : `not meant for this tool, but it reads ${where} too`;
+      return [{ target, field: "targets", reason }];
     }
     if (!chosen.some(({ serves }) => serves.includes(target)))
       return [{ target, ...whyUnserved(item, target, workspace) }];

@@ -1,19 +1,22 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Hub } from "../../hub/load.ts";
 import { SETTINGS_FILE } from "../../hub/settings.ts";
-import { append, groupBy } from "../../system/values.ts";
+import { append, groupBy, unique } from "../../system/values.ts";
 import { planGuards } from "../guards/plan.ts";
 import { attributesTask } from "../hub-files.ts";
 import { launcherTask } from "../launcher.ts";
+import { refusedLinksTask } from "../refused-links.ts";
 import { bookkeeping } from "../task.ts";
 import type { Workspace } from "../workspace.ts";
 import { folderTasks } from "./folders.ts";
 import { layOutForProjects, layOutItems, projectsOf } from "./item-layout.ts";
 import type { Layout, Placement, Request } from "./layout.ts";
+import { unmetNeeds } from "./needs.ts";
 import { overruled } from "./overruled.ts";
 import { layOutRules } from "./rule-layout.ts";
 import { hidingLosses } from "./rule-losses.ts";
 import { Plan, type PlanOptions } from "./settle.ts";
+import { withSkillsAsRules } from "./skill-rules.ts";
 import { planStale } from "./stale.ts";
 import type { Targets } from "./targets.ts";
 import { planWanted } from "./wanted.ts";
@@ -33,6 +36,13 @@ function noteOddities({ workspace, warnings }: Plan, placements: Placement[]): v
   for (const id of hub.settings.items.keys()) {
     if (!hub.items.has(id) && hub.broken.size === 0)
       warnings.push({ path, message: `${id} is under items, but not in the hub` });
+  }
+  for (const [name, members] of hub.settings.profiles) {
+    for (const id of hub.broken.size > 0
+      ? []
+      : members.filter((one) => !one.startsWith("tag:") && !hub.items.has(one))) {
+      warnings.push({ path, message: `${id} is in the profile ${name}, but not in the hub` });
+    }
   }
   for (const place of new Set(placements.map((placement) => placement.place))) {
     const other = places.find(
@@ -62,7 +72,7 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
   append(plan.errors, hub.errors, ledger.problems);
   append(plan.warnings, hub.warnings);
 
-  const groups = groupBy(requestsOf(workspace, targets.all), ({ item }) =>
+  const groups = groupBy(withSkillsAsRules(plan, requestsOf(workspace, targets.all)), ({ item }) =>
     projectsOf(workspace, item)
       ? "projects"
       : item.kind === "rule"
@@ -83,6 +93,10 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
   planGuards(plan, groups.get("hooks") ?? []);
   planStale(plan);
   plan.tasks.push(...folderTasks(workspace, plan.tasks));
+  const refused = unique(options.refusedLinks ?? []).filter((folder) =>
+    plan.tasks.some((task) => task.folder && dirname(task.folder) === folder),
+  );
+  plan.tasks.push(...refusedLinksTask(workspace, refused));
   if (needsLauncher && site.scope === "user") plan.tasks.unshift(...launcherTask(workspace));
   if (plan.tasks.length > 0) plan.tasks.push(...attributesTask(workspace));
   noteTargets(plan);
@@ -96,6 +110,7 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
     layouts.flatMap((layout) => layout.losses),
     hidingLosses(workspace, placements),
     overruled(plan, userHub),
+    unmetNeeds(plan, userHub),
   ];
   for (const loss of [...distinct.values(), ...losses.flat()]) {
     if (targets.active.has(loss.target) && plan.includes(loss.item)) plan.losses.push(loss);

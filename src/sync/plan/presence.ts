@@ -5,6 +5,7 @@ import { attempt } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
 import { cached } from "../../system/values.ts";
 import { addressIn, type Place } from "../../targets/places.ts";
+import { LINK_SLOT } from "../ledger.ts";
 import type { Workspace } from "../workspace.ts";
 
 /**
@@ -20,6 +21,8 @@ export function foreignCopyFinder(workspace: Workspace): (item: Item, place: Pla
     if (place.shape === "document") return false;
     if (place.shape === "folders" && !cached(listings, place, () => list(place)).has(item.name)) return false;
     const { path, slot } = addressIn(place, item.name);
+    const [link] = place.shape === "folders" ? ledger.at(path, LINK_SLOT) : [];
+    if (link) return link.original;
     const claims = ledger.at(place.shape === "folders" ? under(path, SKILL_FILE) : path, slotId(slot));
     if (claims.length > 0 && !claims.some((claim) => claim.original && claim.item === item.id)) return false;
     if (place.shape === "files") return disk.has(path);

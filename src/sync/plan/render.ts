@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { proseItem } from "../../hub/defined.ts";
 import type { Defined } from "../../hub/items.ts";
 import { mapStrings, parseReferences, stringAt, type StringPath, writeReferences } from "../../hub/references.ts";
+import type { Server } from "../../hub/servers.ts";
 import { literalTokens, MASK, maskData, tokenFields } from "../../hub/tokens.ts";
 import { ANY_TOOL } from "../../hub/tool-rows.ts";
 import type { Page } from "../../system/edit/frontmatter.ts";
@@ -13,6 +14,7 @@ import { type Fields, isFields, omit, sameValue, unique } from "../../system/val
 import { type Draft, type Reading, unsupported } from "../../targets/dialects/dialect.ts";
 import { RULE_FIELDS } from "../../targets/dialects/rules.ts";
 import { ownersOf, type Place, speakerOf } from "../../targets/places.ts";
+import { isBatchFile, needsCmd, platformAt, unwrapCmd, wrapInCmd } from "../../targets/windows.ts";
 import { launcherFor } from "../launcher.ts";
 import type { Store } from "../workspace.ts";
 
@@ -25,11 +27,12 @@ export interface Rendering extends Draft {
 }
 
 /** What a file's text, a block's body or an entry's data means. */
-export function readValue({ dialect }: Place, value: unknown, name: string): Reading {
+export function readValue({ dialect, kind }: Place, value: unknown, name: string): Reading {
   if (!dialect) return { fields: {}, own: {}, body: String(value) };
   if (dialect.syntax) return dialect.parse(dialect.syntax.read(String(value)), name);
   if (!isFields(value)) throw new LoadoutError("invalid", `the entry for ${name} is not a map of keys`);
-  return dialect.parse({ fields: value, body: "" }, name);
+  const reading = dialect.parse({ fields: value, body: "" }, name);
+  return kind === "mcp" ? { ...reading, fields: unwrapCmd(reading.fields) } : reading;
 }
 
 /** Whether a file is the item as the hub itself words it, which is how people copy one from tool to tool. */
@@ -71,23 +74,40 @@ function renderServer(
   overrides: Fields,
   found?: Reading,
 ): Rendering {
-  const stated = { fields: item.fields, own: overrides };
+  const stated = { fields: unwrapCmd(item.fields), own: overrides };
   const { fields, own } = found ? keepLiterals(stated, found) : stated;
   const present = literalTokens([found?.fields, found?.own]);
   const misplaced = (data: Fields) => tokenFields(data, present);
   const withheld = Object.keys(own).filter(
     (key) => JSON.stringify(own[key])?.includes("${secret:") || misplaced({ [key]: own[key] }).length > 0,
   );
-  const draft = place.dialect!.render(
-    { fields, body: "" },
-    {
-      name: item.name,
-      own: omit(own, withheld),
-      launcher: launcherFor(host, site, item.name),
-      home: site.scope === "user" ? host.home : undefined,
-      tokens: misplaced(fields),
-    },
-  );
+  // A project's files are shared between systems, so they get nothing of this one's.
+  const platform = site.scope === "user" ? platformAt(host, place.path) : undefined;
+  const isAcrossWsl = platform !== undefined && platform !== host.platform;
+  const wantsCmd = (platform ?? host.platform) === "win32" && overriders(place).some(needsCmd);
+  const wrapped = platform && wantsCmd ? wrapInCmd(fields) : fields;
+  const draft: Draft = wrapped
+    ? place.dialect!.render(
+        { fields: wrapped, body: "" },
+        {
+          name: item.name,
+          own: omit(own, withheld),
+          launcher: isAcrossWsl ? undefined : launcherFor(host, site, item.name),
+          home: platform && !isAcrossWsl ? host.home : undefined,
+          tokens: misplaced(fields),
+        },
+      )
+    : {
+        losses: [
+          { field: "args", reason: "it has to start through `cmd`, which would change an argument; not written" },
+        ],
+      };
+  if (!platform && wantsCmd && isBatchFile(draft.launched ? "loadout" : (fields as Server).command)) {
+    draft.losses.push({
+      field: "command",
+      reason: "on Windows the tool needs `cmd /c` before this command, which a shared file cannot have",
+    });
+  }
   for (const field of withheld) draft.losses.push({ field, reason: "a secret cannot go into the tool's config" });
   return { ...draft, value: draft.native?.fields, view: { fields, own, body: "" } };
 }

@@ -166,7 +166,7 @@ class RuleLayout {
     const options = this.optionsFor(reach);
     const answers = new Map<string, Arrangement>();
     const arrangements = this.rules.map((rule) => {
-      const { item, wanted } = rule;
+      const { item, wanted, shape } = rule;
       const activation = activationOf(item.fields);
       const pinned = options.filter((option) => {
         const [place] = option.places as [Place];
@@ -177,8 +177,12 @@ class RuleLayout {
         return this.isForeign(item, place) && concerns(option, wanted) && canHold(place, item);
       });
       const fitting = () =>
-        options.filter(({ places: [place] }) => place?.dialect?.offers?.(item.fields) ?? activation === "always");
-      const question = `${activation} ${wanted.join()} ${pinned.map((option) => options.indexOf(option)).join()}`;
+        options.filter(
+          ({ places: [place] }) =>
+            (shape ?? place!.shape) === place!.shape &&
+            (place!.dialect?.offers?.(item.fields) ?? activation === "always"),
+        );
+      const question = `${activation} ${shape} ${wanted.join()} ${pinned.map((option) => options.indexOf(option)).join()}`;
       return cached(answers, question, () => arrange(this.workspace, rule, fitting(), pinned));
     });
     return { reach, arrangements, cost: arrangements.reduce((sum, { cost }) => sum + cost, reach.cost) };

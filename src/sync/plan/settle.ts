@@ -1,11 +1,14 @@
 import { LoadoutError, type Problem } from "../../system/errors.ts";
+import { cached } from "../../system/values.ts";
 import { addressOf, type Claim } from "../ledger.ts";
 import type { FieldHashes } from "../bases.ts";
+import { readRefusedLinks } from "../refused-links.ts";
 import { type Conflict, type Loss, shellWord } from "../report.ts";
 import { type Action, isPart, type Task, type Write } from "../task.ts";
 import type { Workspace } from "../workspace.ts";
 import { WIRING } from "./copies.ts";
 import { decide, type Finding } from "./finding.ts";
+import type { Placement } from "./layout.ts";
 import { OverlapGuard } from "./overlap.ts";
 import { preview } from "./preview.ts";
 import type { Targets } from "./targets.ts";
@@ -14,6 +17,8 @@ export interface PlanOptions {
   force?: boolean;
   /** Only these items. */
   items?: string[];
+  /** Folders in which a link could not be made just now. */
+  refusedLinks?: string[];
 }
 
 /** What one hub's sync would do. `status`, `diff`, `--dry-run` and `--check` all show this. */
@@ -35,12 +40,30 @@ export class Plan {
   /** The claims at which some wanted copy stands, so that they are not stale. */
   readonly current = new Set<Claim>();
   readonly #writers = new Map<string, string>();
+  #refusedLinks: string[] | undefined;
 
   constructor(workspace: Workspace, targets: Targets, options: PlanOptions) {
     this.workspace = workspace;
     this.targets = targets;
     this.options = options;
     this.guard = new OverlapGuard(workspace);
+  }
+
+  /** `sync --force ITEM` puts Loadout's own form of the item in place of an original, too. */
+  get rewritesOriginals(): boolean {
+    return Boolean(this.options.force) && this.options.items !== undefined;
+  }
+
+  isLinkRefused(folder: string): boolean {
+    const { force, refusedLinks = [] } = this.options;
+    return (
+      refusedLinks.includes(folder) ||
+      (!force && (this.#refusedLinks ??= readRefusedLinks(this.workspace)).includes(folder))
+    );
+  }
+
+  deliver({ item, targets }: Pick<Placement, "item" | "targets">): void {
+    for (const tool of targets) cached(this.delivered, tool, () => new Set()).add(item.id);
   }
 
   includes(item: string): boolean {

@@ -5,7 +5,7 @@ import { attempt } from "../../system/errors.ts";
 import { foldersUpTo } from "../../system/paths.ts";
 import { groupBy, nonEmpty, unique } from "../../system/values.ts";
 import { isSwitchedOff } from "../../targets/dialects/mcp.ts";
-import { addressOf } from "../ledger.ts";
+import { addressOf, LINK_SLOT } from "../ledger.ts";
 import { compareSkill, unlinking } from "./compare-skill.ts";
 import { compareValue, excuseRespelling } from "./compare-value.ts";
 import { copiesOf, type OwnedCopy, ownFolder, WIRING } from "./copies.ts";
@@ -16,6 +16,7 @@ import { switchedOffIn } from "./off.ts";
 import { readValue } from "./render.ts";
 import { canHold } from "./rule-layout.ts";
 import type { Plan } from "./settle.ts";
+import { compareLink } from "./skill-link.ts";
 
 /** Whether an original is switched off by its own tool, as it was when `adopt` noted the item as off. */
 function isOffAtOrigin({ workspace }: Plan, { item, place, path, claims }: OwnedCopy): boolean {
@@ -58,6 +59,10 @@ function planRemoval(plan: Plan, copy: OwnedCopy): void {
     path,
     targets: current.length > 0 ? current : readers.filter((id) => workspace.ledger.targets.has(id)),
   };
+  if (claims[0]!.slot === LINK_SLOT) {
+    const finding = compareLink(workspace, path);
+    return void plan.settle(task, [fate === "release" ? { ...finding, write: undefined } : finding]);
+  }
   const link = () => (place.shape === "folders" || place.shape === "files" ? unlinking(workspace, path) : undefined);
   const isInUse = () => {
     const real = workspace.disk.real(path);

@@ -1,92 +1,22 @@
-import { type Defined, NOUNS, type Skill, type SkillFlaw, slug } from "../../hub/items.ts";
+import { type Defined, NOUNS, slug } from "../../hub/items.ts";
 import { describeServer } from "../../hub/servers.ts";
-import { asCopied, SKILL_FILE, storedPath } from "../../hub/skills.ts";
+import { SKILL_FILE } from "../../hub/skills.ts";
 import { maskPlainTokens, tokenFields } from "../../hub/tokens.ts";
-import { entryAt } from "../../system/disk.ts";
 import { slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
-import { isWithin, under } from "../../system/paths.ts";
-import { plural } from "../../system/text.ts";
-import { cached, sameValue } from "../../system/values.ts";
+import { isWithin } from "../../system/paths.ts";
+import { sameValue } from "../../system/values.ts";
 import { misledBy } from "../../targets/places.ts";
 import { fieldHashes } from "../bases.ts";
 import { shellWord } from "../report.ts";
 import { isPart } from "../task.ts";
 import { isAlias } from "./aliases.ts";
-import { compareSkill, copyOf, isLitter, isRestorable, isUntouched } from "./compare-skill.ts";
 import { compareItem, compareValue } from "./compare-value.ts";
 import { ownFolder, WIRING } from "./copies.ts";
 import type { Placement } from "./layout.ts";
 import type { Plan } from "./settle.ts";
+import { planSkill } from "./wanted-skill.ts";
 import type { Wire } from "./wires.ts";
-
-const FLAWS: Record<SkillFlaw, string> = {
-  bom: "starts with a byte-order mark; save it without one",
-  "loose-yaml": "is not strict YAML; put the value in quotes",
-  "no-name": "has no name",
-  "no-description": "has no description",
-  "long-description": "has a description of over 1,024 characters",
-};
-
-function deliver(plan: Plan, { item, targets }: Placement): void {
-  for (const tool of targets) cached(plan.delivered, tool, () => new Set()).add(item.id);
-}
-
-/** Returns whether the copy is, or will be, as the hub has it. */
-function settleSkill(plan: Plan, { path, targets }: Placement, skill: Skill): boolean {
-  const { workspace } = plan;
-  const claims = (workspace.ledger.byItem.get(skill.id) ?? []).filter((claim) => isWithin(path, claim.path));
-  plan.keep(claims);
-  const folder = workspace.disk.real(path);
-  const isFirst = plan.reserve(folder, "-", skill.id);
-  if (isUntouched(workspace, skill, path, claims)) return true;
-  const isNew = !entryAt(folder);
-  const newTree = isNew ? asCopied(skill.files) : undefined;
-  const copy = { item: skill.id, path, targets, folder, isRestorable: isNew || isRestorable(claims), newTree };
-  if (isNew && isFirst && claims.length === 0) {
-    // With nothing there and nothing claimed, there is nothing to compare.
-    plan.guard.checkWrite(folder, path);
-    const writes = skill.files.map((file) => copyOf(skill, file, under(folder, file.name)));
-    const added = skill.files.map(({ name, hash }) =>
-      workspace.ledger.claimLine(under(path, name), "-", skill.id, hash, false),
-    );
-    plan.tasks.push({ ...copy, store: workspace, action: "create", writes, added, removed: [] });
-    return true;
-  }
-
-  const { findings, extras } = compareSkill(workspace, skill, path, claims);
-  for (const finding of findings) plan.keep(finding.claims);
-  const removals = extras.map((file) => ({ target: storedPath(folder, file), expected: file.exact }));
-  if (!plan.settle(isFirst ? copy : { ...copy, writes: [] }, findings, removals)) return false;
-  const added = claims.length > 0 ? extras.filter(({ name }) => !isLitter(name)) : [];
-  if (added.length > 0) {
-    const message = `${added[0]!.name}${added.length > 1 ? ` and ${plural(added.length - 1, "more file")}` : ""}: not in the hub, and left alone`;
-    plan.warnings.push({
-      path,
-      message,
-      hint: `\`loadout adopt ${shellWord(skill.id)}\` takes them in, unless git ignores them.`,
-    });
-  }
-  return true;
-}
-
-function planSkill(plan: Plan, placement: Placement, skill: Skill): void {
-  if (!settleSkill(plan, placement, skill)) return;
-  const { targets } = placement;
-  deliver(plan, placement);
-  for (const target of skill.flaws.length > 0 ? targets : []) {
-    for (const flaw of skill.flaws.filter((one) =>
-      plan.workspace.catalogue.byId(target).dropsSkillsWith?.includes(one),
-    )) {
-      plan.losses.push({
-        item: skill.id,
-        target,
-        field: "SKILL.md",
-        reason: `the tool skips a SKILL.md that ${FLAWS[flaw]}`,
-      });
-    }
-  }
-}
 
 /** Returns whether the copy starts through the launcher. */
 function planDefined(plan: Plan, placement: Placement, item: Defined): boolean {
@@ -109,14 +39,13 @@ function planDefined(plan: Plan, placement: Placement, item: Defined): boolean {
   }
   if (isLinked) {
     plan.keep(workspace.ledger.at(path, slotId(slot)));
-    deliver(plan, placement);
+    plan.deliver(placement);
     return false;
   }
-  const rewritesOriginals = options.force && options.items !== undefined;
   const { findings, rendering, found, meaning, isFaithful } = compareItem(
     workspace,
     { ...placement, item },
-    { force: options.force, rewritesOriginals },
+    { force: options.force, rewritesOriginals: plan.rewritesOriginals },
   );
   for (const { field, reason } of isFaithful ? [] : rendering.losses) lose(field, reason);
   const [main] = findings;
@@ -146,8 +75,13 @@ function planDefined(plan: Plan, placement: Placement, item: Defined): boolean {
     describeServer(maskPlainTokens(item.fields));
   const isKnown = found && sameValue(runs, describeServer(maskPlainTokens(found.fields)));
   const copy = { item: item.id, path, targets, command: runs && !isKnown ? runs : undefined };
-  if (!plan.settle(isFirst ? copy : { ...copy, writes: [] }, findings)) return false;
-  deliver(plan, placement);
+  if (!plan.settle(isFirst ? copy : { ...copy, writes: [] }, findings)) {
+    // A skill that was turned into a rule has no way back.
+    const hint = `Make the change in ${item.file}; \`loadout sync --force ${shellWord(item.id)}\` replaces this.`;
+    if (item.id.startsWith("skill/")) plan.conflicts.at(-1)!.hint = hint;
+    return false;
+  }
+  plan.deliver(placement);
   for (const hash of place.dialect ? main.wanted : []) plan.bases.set(hash, () => fieldHashes(meaning()));
 
   const tokens = item.kind === "mcp" ? tokenFields(main.write ? rendering.value : workspace.file(path).get(slot)) : [];

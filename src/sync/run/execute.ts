@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { pruneFolders } from "../../system/atomic.ts";
 import { errorCode, type Problem, toProblem } from "../../system/errors.ts";
 import { exactHash } from "../../system/hash.ts";
@@ -8,6 +9,13 @@ import type { Writer } from "./writer.ts";
 
 export type Progress = (done: number, total: number) => void;
 
+const NO_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS"];
+
+const isRefusedLink = ({ writes, folder }: Task, error: unknown) =>
+  NO_LINKS.includes(errorCode(error) ?? "") &&
+  Reflect.get(Object(error), "syscall") === "symlink" &&
+  writes.some(({ target }) => target === folder);
+
 /** How far each task of a run got. */
 export class Outcome {
   readonly failed = new Set<Task>();
@@ -17,8 +25,15 @@ export class Outcome {
   /** Files that changed between the plan and the write. Planning again usually settles them. */
   readonly moved: Problem[] = [];
 
+  /** Folders in which the system would not make a skill's link. Planning again puts copies there. */
+  readonly refusedLinks: string[] = [];
+
   fail(task: Task, error: unknown): void {
     this.failed.add(task);
+    if (isRefusedLink(task, error)) {
+      this.refusedLinks.push(dirname(task.folder!));
+      return void this.moved.push(toProblem(error, task.path));
+    }
     (errorCode(error) === "moved" ? this.moved : this.errors).push(toProblem(error, task.path));
   }
 }

@@ -1,5 +1,6 @@
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { append } from "../../system/values.ts";
 import type { Task } from "../task.ts";
 import { applyRun, type HubWork } from "./apply.ts";
 import type { Progress } from "./execute.ts";
@@ -25,13 +26,13 @@ const hasWork = ({ tasks, workspace, forgotten }: HubWork) =>
 export async function transact<P extends { hubs: HubWork[] }>(
   host: Host,
   command: Command,
-  makePlan: () => P,
+  makePlan: (refusedLinks: string[]) => P,
   progress?: Progress,
 ): Promise<Applied<P>> {
   const history = new History(host);
   const generation = history.generation();
   const wasBusy = isLocked(host) || history.hasUnfinished();
-  let plan = wasBusy ? undefined : makePlan();
+  let plan = wasBusy ? undefined : makePlan([]);
   if (plan && !plan.hubs.some(hasWork) && history.generation() === generation) {
     for (const { trees } of plan.hubs.map(({ workspace }) => workspace)) {
       if (trees.misses > MISSES_WORTH_SAVING) attempt([], "", () => trees.save());
@@ -44,13 +45,15 @@ export async function transact<P extends { hubs: HubWork[] }>(
     const cutOff = history.recover();
     let joins = cutOff?.command === command && cutOff.id === history.ids()[0];
     const done: Task[] = [];
+    const refused: string[] = [];
     for (let tries = 1; ; tries += 1) {
-      plan ??= makePlan();
+      plan ??= makePlan(refused);
       if (!plan.hubs.some(hasWork)) return { plan, done, errors: [] };
-      const { failed, errors, moved } = applyRun(host, command, plan.hubs, joins, progress);
+      const { failed, begun, errors, moved, refusedLinks } = applyRun(host, command, plan.hubs, joins, progress);
+      append(refused, refusedLinks);
       for (const { tasks } of plan.hubs) for (const task of tasks) if (!failed.has(task)) done.push(task);
       if (moved.length === 0 || tries === TRIES) return { plan, done, errors: [...errors, ...moved] };
-      joins ||= done.length > 0;
+      joins ||= done.length + begun.size > 0;
       plan = undefined;
     }
   });

@@ -11,6 +11,7 @@ import { plural } from "../../system/text.ts";
 import { append, unique } from "../../system/values.ts";
 import { basesFile } from "../bases.ts";
 import { hubStateFolder } from "../ledger.ts";
+import { refusedLinksFile } from "../refused-links.ts";
 import { type Change, changesOf, type Conflict, distinctProblems } from "../report.ts";
 import { interimOf } from "../run/apply.ts";
 import { prepareEdits } from "../run/edits.ts";
@@ -185,7 +186,10 @@ class Undo {
 /** Drops what this machine remembers about a hub once nothing of it is left to undo. */
 function forget({ stateDir, ledger }: Store, ownsNothing: boolean, tasksLeft: number): void {
   if (tasksLeft > 0) return;
-  const files = [join(stateDir, "cache.json"), ...(ownsNothing ? [basesFile(stateDir), ledger.mirrorFile] : [])];
+  const files = [
+    join(stateDir, "cache.json"),
+    ...(ownsNothing ? [basesFile(stateDir), refusedLinksFile(stateDir), ledger.mirrorFile] : []),
+  ];
   for (const file of files) if (file) rmSync(file, { force: true });
 }
 

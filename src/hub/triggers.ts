@@ -1,0 +1,60 @@
+import { editPage, mapHeader, readPage } from "../system/edit/frontmatter.ts";
+import { attempt } from "../system/errors.ts";
+import { fingerprint } from "../system/hash.ts";
+import type { Skill } from "./items.ts";
+import { LONGEST_DESCRIPTION, mainFileOf, type SkillReader, skillText } from "./skills.ts";
+
+// Tools show the model a skill's name and description, and ignore `trigger`. So a copy has the phrases in its description.
+
+const sentenceOf = (phrases: string[]) => ` Triggers: ${phrases.map((phrase) => `"${phrase}"`).join(", ")}.`;
+
+/** The description with the trigger phrases that it does not have yet, and those for which there is no room. */
+export function describeWithTriggers({ description, triggers }: Skill): { description: string; left: string[] } {
+  const said = description.toLowerCase();
+  const added: string[] = [];
+  const left: string[] = [];
+  for (const phrase of triggers.filter((one) => !said.includes(one.toLowerCase()))) {
+    const fits =
+      description !== "" && description.length + sentenceOf([...added, phrase]).length <= LONGEST_DESCRIPTION;
+    (fits ? added : left).push(phrase);
+  }
+  return { description: added.length > 0 ? description + sentenceOf(added) : description, left };
+}
+
+const withDescription = (text: string, value: string) => editPage(text, [{ path: ["description"], value }]);
+
+/** The skill as its copies have it, and the phrases that they lack. It is the very same object if nothing is added. */
+export function withTriggers(reader: SkillReader, skill: Skill): { skill: Skill; left: string[] } {
+  if (skill.triggers.length === 0) return { skill, left: [] };
+  const { description, left } = describeWithTriggers(skill);
+  if (description === skill.description) return { skill, left };
+  const main = mainFileOf(skill);
+  const rewritten = () => withDescription(skillText(reader, skill), description);
+  const hashes =
+    main.link === undefined &&
+    reader.trees.derived(
+      `triggers ${main.exact}`,
+      () => attempt([], "", () => fingerprint(Buffer.from(rewritten()))) ?? false,
+    );
+  if (!hashes) return { skill, left: skill.triggers };
+  const files = skill.files.map((file) => (file === main ? { ...main, ...hashes, rewritten } : file));
+  return { skill: { ...skill, files }, left };
+}
+
+function headerOf(text: string): string {
+  let found = "";
+  mapHeader(text, (header) => (found = header));
+  return found;
+}
+
+/** An edited copy of SKILL.md without what `withTriggers` put into it. */
+export function withoutTriggers(reader: SkillReader, skill: Skill, edited: string): string {
+  const copied = mainFileOf(withTriggers(reader, skill).skill).rewritten?.();
+  if (copied === undefined) return edited;
+  if (headerOf(copied) === headerOf(edited)) return mapHeader(edited, () => headerOf(skillText(reader, skill)));
+  const added = describeWithTriggers(skill).description.slice(skill.description.length);
+  const { description } = readPage(edited).fields;
+  return typeof description === "string" && description.includes(added)
+    ? withDescription(edited, description.replace(added, ""))
+    : edited;
+}
