@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { resolve } from "node:path";
+import spawn from "cross-spawn";
 import { type Defined, itemId } from "../hub/items.ts";
 import { isBroken, loadHub } from "../hub/load.ts";
 import { locateHubs, type Narrowing, type Site } from "../hub/locate.ts";
@@ -58,6 +58,7 @@ export async function execServer(host: Host, name: string, options: Narrowing): 
   if (resolved.command === "" || JSON.stringify(resolved).includes("\\u0000")) {
     throw new LoadoutError("invalid", `${item.id} has an empty command, or a NUL character in a value`, { path });
   }
+  // On Windows `npx` is a batch file, which Node's own `spawn` cannot start.
   const child = spawn(resolved.command, resolved.args, {
     cwd: item.fields.cwd === undefined ? host.cwd : resolve(folder, resolved.cwd),
     env: { ...host.env, ...resolved.env },

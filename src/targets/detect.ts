@@ -2,16 +2,12 @@ import { existsSync } from "node:fs";
 import type { Disk } from "../system/disk.ts";
 import { attempt } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
-import { expand, isUserPath, locationsOf, markersOf } from "./places.ts";
+import { expand, isUserPath, markersOf } from "./places.ts";
 import type { Tool } from "./tool.ts";
 
 function isInstalled(host: Host, tool: Tool): boolean {
-  // Claude Code's servers are in `~/.claude.json`, outside its folder.
-  const configs = locationsOf(host, tool, "user", "mcp").flatMap(({ path, role }) => (role ? [] : path));
   const root = tool.root && isUserPath(tool.root) ? ["$ROOT"] : [];
-  return [...root, ...configs, ...(tool.detect ?? []).filter(isUserPath)].some((path) =>
-    existsSync(expand(host, tool, path)),
-  );
+  return [...root, ...(tool.detect ?? []).filter(isUserPath)].some((path) => existsSync(expand(host, tool, path)));
 }
 
 export const installedTools = (host: Host, tools: Tool[]) =>

@@ -35,9 +35,11 @@ function entriesIn(workspace: Workspace, place: Place): Spot[] {
     throw new LoadoutError("invalid", `${key.join(".")} should be a ${shape}`);
   }
   const names = Array.isArray(held) ? held.map((entry) => valueAt(entry, [namedBy ?? ""])) : Object.keys(held);
-  return unique(names).flatMap((name) =>
-    typeof name === "string" ? { name, path, slot: slotNamed(place, name) } : [],
-  );
+  return unique(names).flatMap((name) => {
+    if (typeof name !== "string") return [];
+    const slot = slotNamed(place, name);
+    return place.dialect?.skips?.(name, workspace.file(path).get(slot)) ? [] : { name, path, slot };
+  });
 }
 
 function blocksIn(workspace: Workspace, { path, key }: Place): Spot[] {

@@ -3,11 +3,13 @@ import { itemId, slug } from "../../hub/items.ts";
 import { asStored, editMarkdown, type Markdown, UNMARKED } from "../../system/edit/markdown.ts";
 import { slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
+import { valueHash } from "../../system/hash.ts";
 import { expandHome } from "../../system/host.ts";
 import { unique } from "../../system/values.ts";
 import { expand, isUserPath, type Place, type Reader, speakerOf } from "../../targets/places.ts";
 import type { FileKey, Tool } from "../../targets/tool.ts";
 import type { Workspace } from "../workspace.ts";
+import { WIRING } from "./copies.ts";
 import { isGoodFor } from "./layout.ts";
 
 export const TEXT_SLOT = { block: UNMARKED };
@@ -87,7 +89,12 @@ export function readDocuments(workspace: Workspace): Document[] {
   for (const place of workspace.places.filter(({ shape }) => shape === "document")) {
     // One that cannot be read is reported by whatever comes to write in it.
     const markdown = attempt([], place.path, () => workspace.file(place.path).markdown(place.key));
-    const text = markdown?.parts.get(UNMARKED);
+    const found = markdown?.parts.get(UNMARKED);
+    // What another manager generated, and `adopt` has taken in since, is about to go.
+    const isLeftover = ledger
+      .at(place.path, slotId(TEXT_SLOT))
+      .some(({ item, hash }) => item === WIRING && hash === valueHash(found));
+    const text = isLeftover ? undefined : found;
     const isOurs = ledger.shells(place.path).includes("-") && text === undefined && !markdown?.imports.length;
     const holder = holderOf(workspace, place, markdown, bodies);
     const readers = directReaders(workspace, place);

@@ -62,7 +62,11 @@ export class Plan {
     );
   }
 
-  deliver({ item, targets }: Pick<Placement, "item" | "targets">): void {
+  deliver({ item, targets, place }: Pick<Placement, "item" | "targets"> & Partial<Placement>): void {
+    for (const { tool, caveat: reason } of place?.readers ?? []) {
+      if (reason && targets.includes(tool.id))
+        this.losses.push({ item: item.id, target: tool.id, field: "delivery", reason });
+    }
     for (const tool of targets) cached(this.delivered, tool, () => new Set()).add(item.id);
   }
 
