@@ -76,6 +76,8 @@ export interface Tool {
   root?: string;
   /** Further signs of it: user paths for the machine, and relative ones for a project. */
   detect?: string[];
+  /** A tool that owns some of the same files. Either one's overrides count for them, whichever is the target. */
+  sibling?: string;
   /** A variable that replaces `root`. */
   rootEnv?: string;
   /** A variable that replaces `~` for this tool. */

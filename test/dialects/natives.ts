@@ -102,6 +102,7 @@ export const NATIVE = {
   "mcp-zcode": [{ type: "http", url, enable: false }, ["enabled"]],
   "mcp-zed": [{ command: "srv", source: "custom", enabled: false }, ["enabled", "source"]],
   "rule-plain": [page(["owner: me"], BODY), ["owner"]],
+  "rule-qoder": [page(["trigger: glob", "glob: src/**"], BODY), []],
   "rule-aider": [`${BODY}\n`, []],
   "rule-trae": [page(["globs: *.ts", "alwaysApply: false", "scene: git_message"], BODY), ["scene"]],
   "rule-continue": [page(["name: Style", "globs: [src/**]", "alwaysApply: false"], BODY), ["name"]],

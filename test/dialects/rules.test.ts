@@ -24,6 +24,7 @@ const OFFERED = {
   "rule-cursor": CURSOR,
   "rule-trae": CURSOR,
   "rule-plain": ["Body\n"],
+  "rule-qoder": ["Body\n"],
   "rule-aider": ["Body\n"],
   "rule-continue": pages(["alwaysApply: true"], ["globs:", ...LISTED, "alwaysApply: false"]),
   "rule-codebuddy": pages(["alwaysApply: true"], ["paths:", ...LISTED, "alwaysApply: false"]),

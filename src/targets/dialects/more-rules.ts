@@ -17,15 +17,17 @@ interface ModeForm {
   descriptionKey?: string;
   /** A rule that the model picks needs a name too. */
   isNamed?: true;
+  /** The header is seen in people's files but not documented. So it is read and kept, while new rules get none. */
+  isUnconfirmed?: true;
 }
 
 function byMode({ key, modes, globsKey = "globs", descriptionKey = "description", ...form }: ModeForm): Dialect {
   const activations = ACTIVATIONS.filter((activation) => modes[activation]);
   return ruleDialect({
     syntax: form.syntax ?? looseRule,
-    activations,
+    activations: form.isUnconfirmed ? ["always"] : activations,
     write: ({ description, globs }, activation, summary, name) => ({
-      [key]: modes[activation],
+      [key]: form.isUnconfirmed && activation === "always" ? undefined : modes[activation],
       name: form.isNamed && activation === "auto" ? slug(name) : undefined,
       [descriptionKey]: onOneLine(description ?? (activation === "auto" ? summary : "")),
       [globsKey]: globs && modes.globs && (form.spell?.(globs) ?? globs.join(",")),
@@ -75,16 +77,19 @@ const plain = ruleDialect({
   read: (header) => ({ fields: {}, own: header }),
 });
 
+const TRIGGER = {
+  key: "trigger",
+  modes: { always: "always_on", globs: "glob", auto: "model_decision", manual: "manual" },
+};
+
 export const MORE_RULES: Record<string, Dialect> = {
   "rule-plain": plain,
   "rule-aider": plain,
   "rule-trae": cursor,
   "rule-continue": byFlag("globs", false),
   "rule-codebuddy": byFlag("paths", true),
-  "rule-trigger": byMode({
-    key: "trigger",
-    modes: { always: "always_on", globs: "glob", auto: "model_decision", manual: "manual" },
-  }),
+  "rule-trigger": byMode(TRIGGER),
+  "rule-qoder": byMode({ ...TRIGGER, globsKey: "glob", isUnconfirmed: true }),
   "rule-kiro": byMode({
     key: "inclusion",
     modes: { always: "always", globs: "fileMatch", auto: "auto", manual: "manual" },

@@ -46,7 +46,7 @@ const TRAE_SERVERS = {
   caveat: "the tool reads it once project MCP is switched on in its settings",
 };
 
-const QODER_RULES = [AGENTS_MD, ...files("rule-plain", ".qoder/rules/*.md")];
+const QODER_RULES = [AGENTS_MD, ...files("rule-qoder", ".qoder/rules/*.md")];
 
 export const EDITORS: Rows = {
   antigravity: {
@@ -55,8 +55,12 @@ export const EDITORS: Rows = {
       ...old("$ROOT/skills/*", ".agent/skills/*"),
     ]),
     aliases: ["antigravity-ide"],
+    sibling: "antigravity-cli",
   },
-  "antigravity-cli": antigravity("Antigravity CLI", "~/.gemini/antigravity-cli", ["$ROOT/skills/*"]),
+  "antigravity-cli": {
+    ...antigravity("Antigravity CLI", "~/.gemini/antigravity-cli", ["$ROOT/skills/*"]),
+    sibling: "antigravity",
+  },
   bob: {
     name: "IBM Bob",
     root: "~/.bob",
@@ -67,6 +71,7 @@ export const EDITORS: Rows = {
   },
   devin: {
     name: "Devin",
+    sibling: "windsurf",
     root: "$XDG_CONFIG_HOME/devin",
     folder: ".devin",
     skill: [OWN_SKILLS],
@@ -85,6 +90,7 @@ export const EDITORS: Rows = {
   kiro: {
     ...KIRO,
     name: "Kiro IDE",
+    sibling: "kiro-cli",
     aliases: ["kiro-ide"],
     agent: files("agent-md", "$OWN/agents/*.md"),
     command: files("cmd-bare", ".kiro/prompts/*.md"),
@@ -92,11 +98,13 @@ export const EDITORS: Rows = {
   "kiro-cli": {
     ...KIRO,
     name: "Kiro CLI",
+    sibling: "kiro",
     agent: files("agent-kiro", "$OWN/agents/*.json"),
     command: files("cmd-bare", "$OWN/prompts/*.md"),
   },
   qoder: {
     name: "Qoder IDE",
+    sibling: "qoder-cli",
     root: "~/.qoder",
     skill: [OWN_SKILLS],
     // Sources disagree about macOS, so a file that is already there decides.
@@ -109,6 +117,7 @@ export const EDITORS: Rows = {
   },
   "qoder-cli": {
     name: "Qoder CLI",
+    sibling: "qoder",
     detect: ["~/.qoder/settings.json"],
     skill: [".qoder/skills/*", "~/.qoder/skills/*"],
     mcp: [...servers("mcp-typed", ".qoder/settings.json", "~/.qoder/settings.json"), { ...MCP_JSON, role: "shadowed" }],
@@ -126,6 +135,7 @@ export const EDITORS: Rows = {
   trae: {
     ...TRAE,
     name: "Trae",
+    sibling: "trae-cn",
     root: "~/.trae",
     mcp: servers("mcp-basic", TRAE_SERVERS, "$APPS/Trae/User/mcp.json"),
     rule: files("rule-trae", ".trae/rules/*.md"),
@@ -133,6 +143,7 @@ export const EDITORS: Rows = {
   "trae-cn": {
     ...TRAE,
     name: "Trae CN",
+    sibling: "trae",
     root: "~/.trae-cn",
     mcp: servers("mcp-basic", TRAE_SERVERS, { path: "$APPS/Trae CN/User/mcp.json", platforms: ["darwin", "win32"] }),
     rule: files("rule-trae", ".trae/rules/*.md", "$ROOT/user_rules/*.md"),
@@ -145,6 +156,7 @@ export const EDITORS: Rows = {
   },
   windsurf: {
     name: "Windsurf (Devin Desktop)",
+    sibling: "devin",
     root: "~/.codeium/windsurf",
     folder: ".windsurf",
     skill: [OWN_SKILLS, ...borrowed(".devin/skills/*"), ...alsoSeen("~/.agents/skills/*")],

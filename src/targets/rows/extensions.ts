@@ -137,12 +137,13 @@ export const EXTENSIONS: Rows = {
     name: "Tongyi Lingma",
     root: "~/.lingma",
     skill: [OWN_SKILLS],
-    rule: files("rule-plain", ".lingma/rules/*.md"),
+    rule: files("rule-qoder", ".lingma/rules/*.md"),
     command: files("cmd-md", ".lingma/commands/*.md"),
   },
   roo: {
     ...ROO,
     name: "Roo Code",
+    sibling: "zoocode",
     aliases: ["roo-code"],
     skill: [OWN_SKILLS, ...SHARED_SKILLS],
     mcp: servers(
@@ -156,5 +157,5 @@ export const EXTENSIONS: Rows = {
     detect: ["~/.codeium/mcp_config.json"],
     mcp: servers("mcp-serverurl", "~/.codeium/mcp_config.json"),
   },
-  zoocode: { ...ROO, name: "Zoo Code", skill: [OWN_SKILLS], mcp: servers("mcp-roo", ".roo/mcp.json") },
+  zoocode: { ...ROO, name: "Zoo Code", sibling: "roo", skill: [OWN_SKILLS], mcp: servers("mcp-roo", ".roo/mcp.json") },
 };

@@ -9,7 +9,7 @@ type Entry = string | Location;
  */
 export interface Row
   extends
-    Partial<Pick<Tool, "aliases" | "root" | "detect" | "rootEnv" | "offSwitches">>,
+    Partial<Pick<Tool, "aliases" | "root" | "detect" | "rootEnv" | "sibling" | "offSwitches">>,
     Partial<Record<Kind, Entry[]>> {
   name: string;
   /** Its folder in a project. By default `root` without its `~/`. */
@@ -52,8 +52,8 @@ export const USER_AGENTS_MD: Location = { path: "~/.agents/AGENTS.md", role: "bo
 export const MCP_JSON: Location = { path: ".mcp.json", key: ["mcpServers"], dialect: "mcp-claude", role: "borrowed" };
 
 function toolOf(id: string, row: Row): Tool {
-  const { name, aliases = [], root, detect, rootEnv, folder = root?.slice("~/".length) ?? "" } = row;
-  const tool: Tool = { id, name, aliases, verified: false, root, detect, rootEnv, user: {}, project: {} };
+  const { name, aliases = [], root, detect, rootEnv, sibling, folder = root?.slice("~/".length) ?? "" } = row;
+  const tool: Tool = { id, name, aliases, verified: false, root, detect, rootEnv, sibling, user: {}, project: {} };
   for (const kind of KINDS) {
     for (const entry of row[kind] ?? []) {
       const location = located(entry);
