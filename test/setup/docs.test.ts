@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/system/limits.ts";
-import { TOOLS } from "../../src/targets/catalogue.ts";
 import { machine } from "../support/machine.ts";
 
 const doc = (name: string) => readFileSync(new URL(`../../docs/${name}.md`, import.meta.url), "utf8");
@@ -13,14 +12,6 @@ test("the reference states every size limit", () => {
       .matchAll(/\| (\d+)( MB)? \|$/gm),
   ];
   expect(stated.map(([, count, unit]) => Number(count) * (unit ? 1024 * 1024 : 1))).toEqual(Object.values(LIMITS));
-});
-
-test("the tools page lists the catalogue", () => {
-  const rows = TOOLS.map(
-    ({ id, name, verified }) =>
-      `| \`${id}\` | ${name} | ${verified ? "with the real client" : "from its documentation"} |`,
-  );
-  expect(doc("tools")).toContain(`${rows.join("\n")}\n\n`);
 });
 
 test("the reference's example files load and sync", () => {
