@@ -78,6 +78,7 @@ test.each([
   ["zed", ".rules"],
   ["junie", ".junie/AGENTS.md"],
   ["hermes-agent", ".hermes.md"],
+  ["warp", "WARP.md"],
 ])("%s is reported to read %s in place of AGENTS.md", (id, file) => {
   const m = machine({ [file]: "Mine.\n", ...hub(".loadout", id, RULE) });
   expect(reasons(m.json("sync"))).toContain("hides AGENTS.md");

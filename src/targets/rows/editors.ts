@@ -1,5 +1,6 @@
 import {
   AGENTS_MD,
+  agentsMdUnless,
   alsoSeen,
   borrowed,
   entries,
@@ -191,8 +192,7 @@ export const EDITORS: Rows = {
     detect: ["$APPS/Zed"],
     skill: SHARED_SKILLS,
     mcp: entries("mcp-zed", ["context_servers"], ".zed/settings.json", ...inZedFolder("settings.json")),
-    // Zed reads only the first rule file that it finds.
-    rule: [{ ...AGENTS_MD, hiddenBy: ".rules" }, ...old(".rules"), ...inZedFolder("AGENTS.md")],
+    rule: [...agentsMdUnless(".rules"), ...inZedFolder("AGENTS.md")],
   },
 };
 

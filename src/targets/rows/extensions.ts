@@ -1,5 +1,6 @@
 import {
   AGENTS_MD,
+  agentsMdUnless,
   alsoSeen,
   borrowed,
   entries,
@@ -104,11 +105,11 @@ export const EXTENSIONS: Rows = {
   junie: {
     name: "JetBrains Junie",
     root: "~/.junie",
+    detect: [".junie"],
     skill: [OWN_SKILLS, PROJECT_SKILLS],
     mcp: servers("mcp-basic", "$OWN/mcp/mcp.json"),
     rule: [
-      { ...AGENTS_MD, hiddenBy: ".junie/AGENTS.md" },
-      ...old(".junie/AGENTS.md"),
+      ...agentsMdUnless(".junie/AGENTS.md"),
       { path: ".junie/guidelines.md", role: "fallback", unless: ["AGENTS.md", ".junie/AGENTS.md"] },
       "$ROOT/AGENTS.md",
     ],

@@ -47,6 +47,8 @@ export const USER_SKILLS: Location = { path: "~/.agents/skills/*", role: "borrow
 export const XDG_SKILLS: Location = { path: "$XDG_CONFIG_HOME/agents/skills/*", role: "borrowed" };
 export const SHARED_SKILLS = [PROJECT_SKILLS, USER_SKILLS];
 export const AGENTS_MD: Location = { path: "AGENTS.md", role: "borrowed" };
+/** A file of the tool's own is read in place of AGENTS.md, so it is used where it exists and never made. */
+export const agentsMdUnless = (own: string) => [{ ...AGENTS_MD, hiddenBy: own }, ...ifPresent(own)];
 export const USER_AGENTS_MD: Location = { path: "~/.agents/AGENTS.md", role: "borrowed" };
 /** The file keeps Claude Code's shape, whoever else reads it. */
 export const MCP_JSON: Location = { path: ".mcp.json", key: ["mcpServers"], dialect: "mcp-claude", role: "borrowed" };

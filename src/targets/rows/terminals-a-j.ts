@@ -1,5 +1,6 @@
 import {
   AGENTS_MD,
+  agentsMdUnless,
   alsoSeen,
   borrowed,
   entries,
@@ -7,7 +8,6 @@ import {
   ifPresent,
   MCP_JSON,
   offWindows,
-  old,
   onWindows,
   OWN_SKILLS,
   PROJECT_SKILLS,
@@ -134,7 +134,7 @@ export const TERMINALS_A_TO_J: Rows = {
       ...offWindows("$ROOT/config.yaml"),
       ...onWindows("$APPS/Block/goose/config/config.yaml"),
     ),
-    rule: [".goosehints", "$ROOT/.goosehints"],
+    rule: [AGENTS_MD, ".goosehints", "$ROOT/.goosehints"],
     agent: files("agent-md", "$OWN/agents/*.md"),
     command: files("cmd-goose", "$OWN/recipes/*.yaml"),
   },
@@ -161,7 +161,7 @@ export const TERMINALS_A_TO_J: Rows = {
     ],
     mcp: entries("mcp-hermes", ["mcp_servers"], ...inHermesFolder("config.yaml")),
     // Its SOUL.md is the agent's identity, and no place for rules.
-    rule: [{ ...AGENTS_MD, hiddenBy: ".hermes.md" }, ...old(".hermes.md")],
+    rule: agentsMdUnless(".hermes.md"),
   },
   "iflow-cli": {
     name: "iFlow CLI",

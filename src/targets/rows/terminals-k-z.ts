@@ -1,10 +1,10 @@
 import {
   AGENTS_MD,
+  agentsMdUnless,
   alsoSeen,
   borrowed,
   entries,
   files,
-  old,
   OWN_SKILLS,
   PROJECT_SKILLS,
   type Rows,
@@ -142,7 +142,7 @@ export const TERMINALS_K_TO_Z: Rows = {
       ),
     ],
     mcp: servers("mcp-warp", "$OWN/.mcp.json"),
-    rule: [AGENTS_MD, ...old("WARP.md"), USER_AGENTS_MD],
+    rule: [...agentsMdUnless("WARP.md"), USER_AGENTS_MD],
     command: files("cmd-skill", "$OWN/skills/*/SKILL.md"),
   },
 };
