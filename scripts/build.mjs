@@ -23,16 +23,7 @@ const minified = { ...common, minify: true, lineLimit: 200, metafile: true };
 /** Any command may need a parser, which is read when a run first meets its format. */
 const PARSERS = ["yaml", "jsonc-parser", "smol-toml", "toml-eslint-parser"];
 /** These are read with the command that imports them. */
-const LIBRARIES = [
-  "@clack/prompts",
-  "chokidar",
-  "minisearch",
-  "node-diff3",
-  "node-sqlite3-wasm",
-  "semver",
-  "tar",
-  "yauzl",
-];
+const LIBRARIES = ["@clack/prompts", "chokidar", "node-diff3", "node-sqlite3-wasm", "semver", "tar", "yauzl"];
 const APART = [...PARSERS, ...LIBRARIES];
 
 const fileOf = (name) => `./libraries/${name.replace(/^@|\/.*/g, "")}.cjs`;
@@ -69,13 +60,14 @@ const results = await Promise.all(
 const SQLITE = "node-sqlite3-wasm.wasm";
 copyFileSync(join(root, "node_modules/node-sqlite3-wasm/dist", SQLITE), join(root, "dist/libraries", SQLITE));
 results.push(
+  await build({ ...minified, entryPoints: ["src/cli/quick-search.ts"], outfile: "dist/quick-search.cjs" }),
   await build({ ...minified, entryPoints: ["src/cli/main.ts"], outfile: "dist/main.cjs", plugins: [librariesApart] }),
 );
 await build({
   ...common,
   entryPoints: ["src/cli/entry.ts"],
   outfile: "dist/loadout.cjs",
-  external: ["./main.cjs"],
+  external: ["./main.cjs", "./quick-search.cjs"],
   banner: { js: "#!/usr/bin/env node" },
 });
 

@@ -24,6 +24,8 @@ export interface Hub {
   items: Map<string, Item>;
   /** Ids of items that could not be read, or a bare kind where it is not known which ones. Their copies stay. */
   broken: Set<string>;
+  /** Servers and hooks whose own entries say that they are off. */
+  offInFile: Set<string>;
   errors: Problem[];
   warnings: Problem[];
 }
@@ -54,7 +56,15 @@ export function loadSettings(site: Site, { disk }: Pick<SkillReader, "disk">, to
 export function loadHub(site: Site, reader: SkillReader, tools: ToolNames, kinds: readonly Kind[] = KINDS): Hub {
   const exists = reader.disk.list(site.dir).length > 0;
   const settings = loadSettings(site, reader, tools);
-  const hub: Hub = { exists, settings, items: new Map(), broken: new Set(), errors: [], warnings: [] };
+  const hub: Hub = {
+    exists,
+    settings,
+    items: new Map(),
+    broken: new Set(),
+    offInFile: new Set(),
+    errors: [],
+    warnings: [],
+  };
   const loading = { ...reader, site, tools: withRows(tools, settings.tools), hub };
   for (const kind of kinds) {
     const folder = join(site.dir, FOLDERS[kind]);
@@ -128,7 +138,7 @@ function loadKeyed(loading: Loading, kind: KeyedKind, folder: string, listing: P
         const id = itemId(kind, at.at(-1) ?? "");
         add(loading, id, path, () => {
           const { item, isOff } = withLine(lineOf, () => KEYED[kind].read(path, at, raw, loading.tools));
-          if (isOff) hub.settings.items.set(id, { enabled: false, ...hub.settings.items.get(id) });
+          if (isOff) hub.offInFile.add(id);
           for (const field of kind === "mcp" ? tokenFields({ ...item.fields, overrides: item.overrides }) : []) {
             const hint = "Store it with `loadout secret set NAME`, and write ${secret:NAME} here.";
             hub.warnings.push({ path, line: lineOf(at), message: `${id} has a literal token in ${field}`, hint });

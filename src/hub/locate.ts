@@ -27,7 +27,7 @@ export const isNarrowed = ({ global, project, config }: Narrowing) =>
   Boolean(global || project) || config !== undefined;
 
 const realIfThere = (path: string) => (existsSync(path) ? realpathSync(path) : path);
-const projectAt = (root: string): Site => ({ scope: "project", dir: join(root, HUB_FOLDER), root });
+export const projectAt = (root: string): Site => ({ scope: "project", dir: join(root, HUB_FOLDER), root });
 
 export function userSite(host: Host): Site {
   return { scope: "user", dir: folderFromEnv(host, "LOADOUT_HOME") ?? join(host.home, HUB_FOLDER) };

@@ -5,6 +5,7 @@ import type { Settings } from "./settings.ts";
 interface Switchable {
   settings: Settings;
   items: Map<string, Item>;
+  offInFile: Set<string>;
 }
 
 export const isOn = ({ settings }: Switchable, id: string) => settings.items.get(id)?.enabled !== false;
@@ -33,13 +34,17 @@ export function skillsByServer(hub: Switchable): Map<string, Skill[]> {
   return byServer;
 }
 
+/** For each item that is not simply on: whether it is on while `items` has no switch for it. */
+export function defaultSwitches(hub: Switchable): Map<string, boolean> {
+  const isInUse = (name: string) => hub.settings.profilesInUse.includes(name);
+  const byProfile = [...profilesByItem(hub)].map(([id, profiles]) => [id, profiles.some(isInUse)] as const);
+  return new Map([...[...hub.offInFile].map((id) => [id, false] as const), ...byProfile]);
+}
+
 /** An item's own switch wins over its profiles. A server that is off comes on for the tools whose skills need it. */
 export function deriveSwitches(hub: Switchable): void {
-  const { items: switches, profilesInUse } = hub.settings;
-  for (const [id, profiles] of profilesByItem(hub)) {
-    const own = switches.get(id);
-    switches.set(id, { ...own, enabled: own?.enabled ?? profiles.some((name) => profilesInUse.includes(name)) });
-  }
+  const switches = hub.settings.items;
+  for (const [id, enabled] of defaultSwitches(hub)) switches.set(id, { enabled, ...switches.get(id) });
   for (const [id, skills] of skillsByServer(hub)) {
     const own = switches.get(id);
     if (own?.enabled !== false || !hub.items.has(id)) continue;

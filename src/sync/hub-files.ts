@@ -8,7 +8,7 @@ import { writeOf } from "./plan/compare-value.ts";
 import { bookkeeping, type Task } from "./task.ts";
 import type { Store, Workspace } from "./workspace.ts";
 
-const PREAMBLE = `# Items go beside this file: skills/NAME/SKILL.md, mcp/*.yaml, rules/, agents/ and commands/.
+export const PREAMBLE = `# Items go beside this file: skills/NAME/SKILL.md, mcp/*.yaml, rules/, agents/, commands/ and hooks/.
 version: ${SETTINGS_VERSION}
 `;
 

@@ -1,49 +1,43 @@
-import { type Kind, KINDS, type Scope } from "../hub/items.ts";
+import { type Item, type Kind, KINDS, type Scope } from "../hub/items.ts";
+import { type ItemFilter, type Listed, type Listing, passes, type Reach } from "../hub/listing.ts";
 import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import type { Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { append, groupBy } from "../system/values.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
 import { installedTools } from "../targets/detect.ts";
+import type { Tool } from "../targets/tool.ts";
 import { sightUnowned } from "./adopt/plan.ts";
 import { catalogueOfAll } from "./hub-catalogue.ts";
 import { openHubs } from "./sync.ts";
 import { Workspace } from "./workspace.ts";
 
-export interface Listed {
-  kind: Kind;
-  name: string;
-  scope: Scope;
-  description: string;
-  tags: string[];
-  enabled: boolean;
-  path: string;
+/** A skill also reaches a tool that has only rules. */
+const takes = (tool: Tool, scope: Scope, kind: Kind) =>
+  Boolean(tool[scope][kind] ?? (kind === "skill" && tool[scope].rule));
+
+export function reachOf({ catalogue, hub, site }: Workspace): Reach {
+  const tools = catalogue.tools.filter(({ id }) => hub.settings.targets?.includes(id) ?? true);
+  return Object.fromEntries(
+    KINDS.map((kind) => [kind, tools.flatMap((tool) => (takes(tool, site.scope, kind) ? tool.id : []))]),
+  );
 }
 
-export interface ListFilter extends Narrowing {
-  kind?: Kind;
-  tag?: string;
-  target?: string;
+export function listingOf({ hub, site }: Workspace, { id, kind, name, description, tags, file }: Item): Listing {
+  const { enabled = true, targets } = hub.settings.items.get(id) ?? {};
+  return { listed: { kind, name, scope: site.scope, description, tags, enabled, path: file }, targets };
 }
 
 /** A project's item stands in for the user's of the same name. */
-export function listItems(host: Host, filter: ListFilter): { items: Listed[]; errors: Problem[] } {
+export function listItems(host: Host, filter: Narrowing & ItemFilter): { items: Listed[]; errors: Problem[] } {
   const errors: Problem[] = [];
   const items = new Map<string, Listed>();
-  for (const { hub, site, catalogue } of openHubs(host, locateHubs(host, filter), filter, errors).workspaces) {
-    append(errors, hub.errors);
-    for (const { id, kind, name, description, tags, file } of hub.items.values()) {
-      const { enabled = true, targets } = hub.settings.items.get(id) ?? {};
-      const reaches = (tool: string) =>
-        enabled &&
-        catalogue.byId(tool)[site.scope][kind] &&
-        [targets, hub.settings.targets].every((list) => list?.includes(tool) ?? true);
-      const hasTag = (tag: string) => tags.some((own) => own.toLowerCase() === tag.toLowerCase());
-      const isShown =
-        (filter.kind ?? kind) === kind &&
-        (!filter.tag || hasTag(filter.tag)) &&
-        (!filter.target || reaches(filter.target));
-      if (isShown) items.set(id, { kind, name, scope: site.scope, description, tags, enabled, path: file });
+  for (const workspace of openHubs(host, locateHubs(host, filter), filter, errors).workspaces) {
+    append(errors, workspace.hub.errors);
+    const reach = reachOf(workspace);
+    for (const item of workspace.hub.items.values()) {
+      const listing = listingOf(workspace, item);
+      if (passes(listing, reach, filter)) items.set(item.id, listing.listed);
     }
   }
   const sorted = [...items.values()].sort(

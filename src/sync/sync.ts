@@ -9,6 +9,7 @@ import { toolsInProject } from "../targets/places.ts";
 import { planHub } from "./plan/plan.ts";
 import type { Plan, PlanOptions } from "./plan/settle.ts";
 import { chooseTargets } from "./plan/targets.ts";
+import { knownProjects } from "./projects.ts";
 import { type Change, changesOf, type Conflict, distinctProblems, type Loss } from "./report.ts";
 import type { Progress } from "./run/execute.ts";
 import { transact } from "./run/transaction.ts";
@@ -17,6 +18,8 @@ import { type Outlook, Workspace } from "./workspace.ts";
 
 export interface SyncOptions extends Narrowing, PlanOptions {
   targets?: string[];
+  /** Also every project that was synced before. */
+  allProjects?: boolean;
 }
 
 /** The plans of every hub that a command acts on. */
@@ -83,11 +86,20 @@ function checkItems(workspaces: Workspace[], items: string[] = []): void {
   }
 }
 
+export function sitesToSync(host: Host, options: SyncOptions, errors: Problem[], warnings: Problem[]): Site[] {
+  if (!options.allProjects) return locateHubs(host, options);
+  if (options.global || options.config !== undefined)
+    throw new LoadoutError("usage", "--all-projects does not go with --global or --config");
+  const here = locateHubs(host, {});
+  const others = knownProjects(host, errors, warnings).filter(({ dir }) => !here.some((site) => site.dir === dir));
+  return [...here, ...others].filter(({ scope }) => !options.project || scope === "project");
+}
+
 export function survey(host: Host, options: SyncOptions): Survey {
-  const errors: Problem[] = [];
-  const sites = locateHubs(host, options);
+  const [errors, warnings]: [Problem[], Problem[]] = [[], []];
+  const sites = sitesToSync(host, options, errors, warnings);
   const { workspaces, user } = openHubs(host, sites, { ...options, detect: false }, errors);
-  const result: Survey = { hubs: [], workspaces, isEmpty: false, errors, warnings: [] };
+  const result: Survey = { hubs: [], workspaces, isEmpty: false, errors, warnings };
   if (result.errors.length === 0) checkItems(workspaces, options.items);
   for (const workspace of workspaces) {
     const { hub, site, ledger } = workspace;
@@ -104,7 +116,12 @@ export function survey(host: Host, options: SyncOptions): Survey {
     });
   }
   if (result.hubs.length + result.errors.length > 0) return result;
-  return { ...result, isEmpty: true, errors: [noHub(sites.at(-1)!)], warnings: [] };
+  return {
+    ...result,
+    isEmpty: true,
+    errors: [noHub(sites.at(-1) ?? userSite(host))],
+    warnings: options.allProjects ? warnings : [],
+  };
 }
 
 export function reportOf({ hubs, errors, warnings }: Survey, done?: Task[], failures: Problem[] = []): SyncReport {

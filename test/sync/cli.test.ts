@@ -86,12 +86,12 @@ test("list filters by kind, tag and target, and a project's item wins", () => {
   );
 });
 
-test("targets lists nine tools, and follows their variables", () => {
+test("targets lists the catalogue, and follows the tools' variables", () => {
   const m = machine({ "~/.gemini/x": "", "~/moved/x": "", "~/.loadout/mcp/a.yaml": "a: { command: a }" });
   const env = { CLAUDE_CONFIG_DIR: m.path("~/moved") };
   const targets = m.json("targets", 0, { env });
   expect([targets.length, targets.filter(({ detected }) => detected).map(({ id }) => id)]).toEqual([
-    9,
+    114,
     ["claude-code", "gemini-cli"],
   ]);
   expect(targets).toContainEqual({

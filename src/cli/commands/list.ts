@@ -1,10 +1,9 @@
 import { listItems, listTargets } from "../../sync/inventory.ts";
 import { kindArgument } from "../arguments.ts";
+import { itemLines } from "../show-items.ts";
 import { exitCodeOf, showProblems } from "../show-problems.ts";
-import { oneLine, table } from "../terminal.ts";
+import { table } from "../terminal.ts";
 import type { Context } from "./context.ts";
-
-const SHORTEST_DESCRIPTION = 20;
 
 export function listCommand({
   host,
@@ -14,16 +13,7 @@ export function listCommand({
 }: Context<{ tag?: string; target?: string }>): number {
   const { items, errors } = listItems(host, { ...flags, kind: word === undefined ? undefined : kindArgument(word) });
   terminal.json(items);
-  const names = table(
-    items.map(({ kind, name, scope, enabled }) => [oneLine(`${kind}/${name}`), enabled ? scope : `${scope}, off`]),
-  );
-  const used = names.reduce((widest, name) => Math.max(widest, name.length), 0) + 2;
-  const room = flags.verbose ? Infinity : Math.max(SHORTEST_DESCRIPTION, terminal.width - used);
-  const lines = items.map(({ description }, index) => {
-    const letters = Array.from(oneLine(description));
-    const shown = letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : letters.join("");
-    return shown ? names[index]!.padEnd(used) + terminal.color.dim(shown) : names[index]!;
-  });
+  const lines = itemLines(terminal, items);
   terminal.print(
     lines.length + errors.length > 0 ? lines : ["No items. `loadout adopt` takes in what your tools hold."],
   );

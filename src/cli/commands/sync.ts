@@ -6,6 +6,7 @@ import { itemArguments } from "../arguments.ts";
 import { showChanges, showCommands, showSummary } from "../show-changes.ts";
 import { diffText, showDiff } from "../show-diff.ts";
 import { comparisonsOf, exitCodeOf, problemsJson, showLosses, showProblems } from "../show-problems.ts";
+import type { Terminal } from "../terminal.ts";
 import type { Context } from "./context.ts";
 
 interface SyncFlags {
@@ -35,12 +36,8 @@ function closingLine({ changes, conflicts, errors }: SyncReport, isDone: boolean
   );
 }
 
-export async function syncCommand({ host, terminal, flags, args }: Context<SyncFlags>): Promise<number> {
-  const options = { ...flags, items: itemArguments(args) };
-  const isDone = !flags.dryRun && !flags.check;
-  const report = isDone ? await sync(host, options, terminal.progress("Syncing")) : reportOf(survey(host, options));
+export function showSync(terminal: Terminal, report: SyncReport, isDone: boolean): void {
   const { changes, plans } = report;
-  terminal.json(planJson(report));
   if (changes.length > 0)
     showSummary(
       terminal,
@@ -48,12 +45,20 @@ export async function syncCommand({ host, terminal, flags, args }: Context<SyncF
       plans.flatMap(({ targets }) => [...targets.active]),
       isDone,
     );
-  if (!isDone || flags.verbose) showChanges(terminal, changes);
+  if (!isDone || terminal.flags.verbose) showChanges(terminal, changes);
   showCommands(terminal, changes);
   showLosses(terminal, report.losses);
   showProblems(terminal, report);
   if (plans.length > 0) terminal.print([closingLine(report, isDone)]);
-  return flags.check && changes.length > 0 ? 1 : exitCodeOf(report);
+}
+
+export async function syncCommand({ host, terminal, flags, args }: Context<SyncFlags>): Promise<number> {
+  const options = { ...flags, items: itemArguments(args) };
+  const isDone = !flags.dryRun && !flags.check;
+  const report = isDone ? await sync(host, options, terminal.progress("Syncing")) : reportOf(survey(host, options));
+  terminal.json(planJson(report));
+  showSync(terminal, report, isDone);
+  return flags.check && report.changes.length > 0 ? 1 : exitCodeOf(report);
 }
 
 export function diffCommand({ host, terminal, flags, args }: Context<SyncFlags>): number {

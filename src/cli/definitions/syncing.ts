@@ -1,6 +1,8 @@
 import { type Command, Option } from "commander";
 import { type Definition, type Runs, targetsOption } from "./definition.ts";
 
+const allProjectsOption = () => new Option("--all-projects", "also every project that was synced before");
+
 function define(program: Command, runs: Runs): void {
   program
     .command("init")
@@ -16,23 +18,33 @@ function define(program: Command, runs: Runs): void {
     )
     .option("--dry-run", "show what would be adopted")
     .action(runs(async () => (await import("../commands/adopt.ts")).adoptCommand));
-  program
+  const sync = program
     .command("sync [items...]")
     .description("write the hub to the tools")
     .addOption(targetsOption("only these tools"))
     .option("--dry-run", "show what would change")
     .option("--check", "change nothing, and exit 1 if anything is pending")
     .option("--force", "replace hand edits, and other files of the same name")
-    .action(runs(async () => (await import("../commands/sync.ts")).syncCommand));
+    .addOption(allProjectsOption())
+    .addOption(new Option("--watch", "sync again whenever a hub changes").conflicts(["dryRun", "check", "force"]));
+  sync.action(
+    runs(async () =>
+      sync.opts().watch
+        ? (await import("../commands/watch.ts")).watchCommand
+        : (await import("../commands/sync.ts")).syncCommand,
+    ),
+  );
   program
     .command("status")
     .description("show what each tool has, and what is pending or unmanaged")
     .addOption(targetsOption("only these tools"))
+    .addOption(allProjectsOption())
     .action(runs(async () => (await import("../commands/status.ts")).statusCommand));
   program
     .command("diff [items...]")
     .description("show pending changes and conflicts line by line")
     .addOption(targetsOption("only these tools"))
+    .addOption(allProjectsOption())
     .action(runs(async () => (await import("../commands/sync.ts")).diffCommand));
   program
     .command("undo [runs]")

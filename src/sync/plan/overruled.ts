@@ -11,7 +11,10 @@ function clashes(userHub: Hub, tool: Tool, delivered: Set<string>): Loss[] {
     const { enabled, targets } = userHub.settings.items.get(id) ?? {};
     if (!delivered.has(id) || enabled === false || targets?.includes(target) === false) return [];
     const sendsBoth = kind === "rule" && tool.user.rule;
-    const reason = sendsBoth ? "the tool sends both the user's and the project's rule" : tool.onNameClash?.[kind];
+    const runsBoth = kind === "hook" && "both the user's and the project's hook run";
+    const reason = sendsBoth
+      ? "the tool sends both the user's and the project's rule"
+      : (tool.onNameClash?.[kind] ?? runsBoth);
     return reason ? { item: id, target, field: "name", reason } : [];
   });
 }

@@ -38,7 +38,7 @@ function showContent({ content }: FileWrite): string {
 /** What a write would change, with secrets masked. Only the part that is ours is shown, never its neighbours. */
 export function preview(write: Write): Comparison {
   if (isPart(write)) {
-    const name = `${write.path} ${slotId(write.slot).replace(/^#$/, "")}`.trimEnd();
+    const name = `${write.path} ${maskText(slotId(write.slot)).replace(/^#$/, "")}`.trimEnd();
     return { from: name, to: name, before: showValue(write.expected), after: showValue(write.value) };
   }
   const before = write.expected === undefined ? "" : showFile(write.target);

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { replaceFile } from "../../system/atomic.ts";
 import { writePrivate } from "../../system/stored.ts";
 import { ledgerText } from "../ledger.ts";
+import { projectFile, rememberedRoot, rememberRoot } from "../projects.ts";
 import type { Task } from "../task.ts";
 import type { Store } from "../workspace.ts";
 import type { Outcome } from "./execute.ts";
@@ -43,9 +44,11 @@ export class LedgerWriter {
     return { lines, mirror: unsettled.length > 0 ? new Set([...lines, ...unsettled]) : lines };
   }
 
-  /** Whether the mirror lags behind a ledger that git changed. */
+  /** Whether the mirror lags behind a ledger that git changed, or a project that has moved. */
   isMirrorBehind(): boolean {
-    const { mirrorFile, mirrorLines, lines } = this.#store.ledger;
+    const { ledger, site, stateDir } = this.#store;
+    const { mirrorFile, mirrorLines, lines } = ledger;
+    if (mirrorFile && lines.size > 0 && rememberedRoot(stateDir) !== site.root) return true;
     if (!mirrorFile || (mirrorLines === lines && this.#forgotten.length === 0)) return false;
     return !isSameSet(this.#after([], []).mirror, mirrorLines);
   }
@@ -73,7 +76,7 @@ export class LedgerWriter {
   }
 
   #write(added: string[], removed: string[]): void {
-    const { ledger, disk } = this.#store;
+    const { ledger, disk, site, stateDir } = this.#store;
     const next = this.#after(added, removed);
     let text: string | undefined;
     if (ledger.mirrorFile && !isSameSet(next.mirror, this.#written.mirror)) {
@@ -91,6 +94,8 @@ export class LedgerWriter {
         replaceFile(target, { bytes }, { durable: true });
       }
     }
+    if (site.root && next.lines.size > 0) rememberRoot(stateDir, site.root);
+    else if (site.root) rmSync(projectFile(stateDir), { force: true });
     this.#written = next;
   }
 }

@@ -1,0 +1,20 @@
+import { homedir } from "node:os";
+import { errorCode } from "../system/errors.ts";
+import type { Host } from "../system/host.ts";
+
+/** This process's machine. Undefined if its working folder is gone. */
+export function realHost(script: string): Host | undefined {
+  const { platform, env, execPath } = process;
+  try {
+    return { home: homedir(), cwd: process.cwd(), platform, env: { ...env }, program: [execPath, script] };
+  } catch {
+    return undefined;
+  }
+}
+
+/** `loadout diff | head` closes the pipe early, which is no failure. */
+export function tolerateClosedPipe(stream: NodeJS.WriteStream): void {
+  stream.on("error", (error) => {
+    if (errorCode(error) !== "EPIPE") throw error;
+  });
+}

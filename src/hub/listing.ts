@@ -1,0 +1,37 @@
+import type { Kind, Scope } from "./items.ts";
+
+/** An item as `list` and `search` show it. */
+export interface Listed {
+  kind: Kind;
+  name: string;
+  scope: Scope;
+  description: string;
+  tags: string[];
+  enabled: boolean;
+  path: string;
+}
+
+export interface Listing {
+  listed: Listed;
+  /** The item's own list of tools. */
+  targets?: string[];
+}
+
+/** For each kind, the tools that a hub's items of that kind can reach. */
+export type Reach = Partial<Record<Kind, string[]>>;
+
+export interface ItemFilter {
+  kind?: Kind;
+  tag?: string;
+  target?: string;
+}
+
+export function passes({ listed, targets }: Listing, reach: Reach, { kind, tag, target }: ItemFilter): boolean {
+  const reaches = (tool: string) =>
+    listed.enabled && reach[listed.kind]?.includes(tool) && (targets?.includes(tool) ?? true);
+  return (
+    (kind ?? listed.kind) === listed.kind &&
+    (!tag || listed.tags.some((own) => own.toLowerCase() === tag.toLowerCase())) &&
+    (!target || Boolean(reaches(target)))
+  );
+}

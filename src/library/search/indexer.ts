@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { FOLDERS, type Item, KINDS } from "../../hub/items.ts";
+import { type Site, userSite } from "../../hub/locate.ts";
+import { describeServer } from "../../hub/servers.ts";
+import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { SKILL_FILE, skillText } from "../../hub/skills.ts";
+import { maskPlainTokens } from "../../hub/tokens.ts";
+import { filesIn, foldersIn } from "../../hub/walk.ts";
+import { listingOf, reachOf } from "../../sync/inventory.ts";
+import { Workspace } from "../../sync/workspace.ts";
+import { Disk } from "../../system/disk.ts";
+import { attempt } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { under } from "../../system/paths.ts";
+import { writePrivate } from "../../system/stored.ts";
+import { indexIn, indexPath, packIndex, type SearchIndex, stampOf } from "./index-file.ts";
+import { postingsOf, type Searchable } from "./rank.ts";
+
+/** Every path whose change could change an answer. A folder's stamp tells of entries that come and go. */
+function pathsToWatch(host: Host, site: Site): string[] {
+  const disk = new Disk(site.root);
+  const ofSkill = (folder: string) =>
+    disk.has(under(folder, SKILL_FILE))
+      ? under(folder, SKILL_FILE)
+      : [folder, ...filesIn(disk, folder, ".md", false, []).map(({ path }) => path)];
+  const ofKinds = KINDS.flatMap((kind) => {
+    const folder = join(site.dir, FOLDERS[kind]);
+    const inside =
+      kind === "skill"
+        ? foldersIn(disk, folder, []).flatMap(({ path }) => ofSkill(path))
+        : filesIn(disk, folder, "", true, []).map(({ path }) => path);
+    return [folder, ...inside];
+  });
+  return [...[site, userSite(host)].map(({ dir }) => join(dir, SETTINGS_FILE)), ...ofKinds];
+}
+
+function searchable(workspace: Workspace, item: Item): Searchable {
+  if (item.kind === "skill") return { ...item, body: attempt([], item.file, () => skillText(workspace, item)) };
+  if (item.kind === "hook") return { ...item, body: Object.values(maskPlainTokens(item.fields)).join(" ") };
+  return item.kind === "mcp" ? { ...item, body: describeServer(maskPlainTokens(item.fields)) } : item;
+}
+
+function* searchables(workspace: Workspace): Generator<Searchable> {
+  for (const item of workspace.hub.items.values()) yield searchable(workspace, item);
+}
+
+/** A second write within one tick of the file system's clock leaves the same stamp. Whole seconds mean a coarse clock. */
+const isSettled = (stamp: number, now: number) => now - stamp > (stamp % 1000 === 0 ? 2000 : 20);
+
+/** Reads a hub, and stores its index for the next search. */
+export function buildIndex(host: Host, site: Site): SearchIndex {
+  const now = Date.now();
+  const paths = pathsToWatch(host, site);
+  const stamps = Float64Array.from(paths, stampOf);
+  const workspace = new Workspace(host, site);
+  const { hub, stateDir } = workspace;
+  const listings = [...hub.items.values()].map((item) => listingOf(workspace, item));
+  const postings = postingsOf(searchables(workspace));
+  const bytes = packIndex({
+    dir: site.dir,
+    reach: reachOf(workspace),
+    errors: hub.errors,
+    listings,
+    postings,
+    paths,
+    stamps,
+  });
+  // What mends a skill that is past a limit need not touch its SKILL.md.
+  const watched = new Set(hub.errors.length > 0 ? paths : []);
+  const isKept = hub.errors.every(({ path }) => watched.has(path)) && stamps.every((stamp) => isSettled(stamp, now));
+  // An index that cannot be saved only costs time.
+  if (isKept) attempt([], "", () => writePrivate(indexPath(stateDir), bytes, false));
+  return indexIn(bytes);
+}

@@ -1,0 +1,112 @@
+import { join } from "node:path";
+import type { Scope } from "../../hub/items.ts";
+import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { isOn } from "../../hub/switches.ts";
+import { PREAMBLE } from "../../sync/hub-files.ts";
+import { writeOf } from "../../sync/plan/compare-value.ts";
+import type { Command } from "../../sync/run/history.ts";
+import { transact } from "../../sync/run/transaction.ts";
+import { noHub, openHubs } from "../../sync/sync.ts";
+import { bookkeeping, type Task } from "../../sync/task.ts";
+import { Workspace } from "../../sync/workspace.ts";
+import { editConfig, type KeyEdit, parseConfig } from "../../system/edit/config.ts";
+import { WHOLE } from "../../system/edit/parts.ts";
+import { LoadoutError, type Problem } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { isFields, nonEmpty, sameValue, valueAt } from "../../system/values.ts";
+
+/** An item whose switch now stands otherwise, whether it was named or follows from a profile or a skill. */
+export interface Switched {
+  item: string;
+  scope: Scope;
+  enabled: boolean;
+  /** Its own list of tools, if it has one. */
+  targets?: string[];
+}
+
+export interface SwitchReport {
+  switched: Switched[];
+  errors: Problem[];
+  /** The hubs as they are afterwards. */
+  workspaces: Workspace[];
+}
+
+/** A path as the file spells it, which may be in another letter case. An item's name keeps its own. */
+function asSpelled(root: unknown, path: readonly string[]): string[] {
+  const folded = (key: string) => key.replace(/^[^/]*/, (kind) => kind.toLowerCase());
+  return path.reduce((done: string[], key) => {
+    const map = valueAt(root, done);
+    return [...done, Object.keys(isFields(map) ? map : {}).find((other) => folded(other) === folded(key)) ?? key];
+  }, []);
+}
+
+/** Maps that the edits leave empty go too, so that switching back restores the bytes. */
+function settingsEdit(workspace: Workspace, edits: KeyEdit[]): Task[] {
+  const path = join(workspace.site.dir, SETTINGS_FILE);
+  const before = workspace.file(path).text;
+  let text = before ?? PREAMBLE;
+  const root = parseConfig("yaml", text);
+  const spelled = edits.map((edit) => ({ ...edit, path: asSpelled(root, edit.path) }));
+  text = editConfig("yaml", text, spelled);
+  for (const depth of [2, 1]) {
+    const now = parseConfig("yaml", text);
+    const parents = spelled.flatMap(({ path: key }) => (key.length > depth ? [key.slice(0, depth)] : []));
+    const emptied = parents.filter((key) => !nonEmpty(valueAt(now, key) ?? {}) && valueAt(root, key));
+    text = editConfig(
+      "yaml",
+      text,
+      emptied.map((key) => ({ path: key, value: undefined })),
+    );
+  }
+  if (sameValue(parseConfig("yaml", text), root)) return [];
+  return [
+    bookkeeping(workspace, path, {
+      action: before === undefined ? "create" : "update",
+      writes: [writeOf(workspace, path, WHOLE, text)],
+    }),
+  ];
+}
+
+function differences(before: Workspace, after: Workspace): Switched[] {
+  const stateIn = ({ hub }: Workspace, item: string) => ({
+    enabled: isOn(hub, item),
+    targets: hub.settings.items.get(item)?.targets,
+  });
+  return [...after.hub.items.keys()].flatMap((item) =>
+    sameValue(stateIn(before, item), stateIn(after, item))
+      ? []
+      : { item, scope: after.site.scope, ...stateIn(after, item) },
+  );
+}
+
+/** The hubs in scope. A switch must not go to one hub merely because the other cannot be read. */
+export function hubsToSwitch(host: Host, narrowing: Narrowing): { workspaces: Workspace[]; user?: Workspace } {
+  const faults: Problem[] = [];
+  const sites = locateHubs(host, narrowing);
+  const opened = openHubs(host, sites, narrowing, faults);
+  const fault = faults[0] ?? (opened.workspaces.some(({ hub }) => hub.exists) ? undefined : noHub(sites.at(-1)!));
+  if (fault) throw new LoadoutError("invalid", fault.message, fault);
+  return opened;
+}
+
+/** Edits the `loadout.yaml` of the hubs in scope, in one run. */
+export async function editSettings(
+  host: Host,
+  command: Command,
+  narrowing: Narrowing,
+  editsFor: (hubs: ReturnType<typeof hubsToSwitch>) => Map<Workspace, KeyEdit[]>,
+): Promise<SwitchReport> {
+  const { plan, done, errors } = await transact(host, command, () => {
+    const opened = hubsToSwitch(host, narrowing);
+    const hubs = [...editsFor(opened)].map(([workspace, edits]) => ({
+      workspace,
+      tasks: settingsEdit(workspace, edits),
+    }));
+    return { hubs, before: opened.workspaces };
+  });
+  const workspaces = plan.before.map((old) =>
+    done.some(({ store }) => store === old) ? new Workspace(host, old.site) : old,
+  );
+  return { switched: workspaces.flatMap((after, at) => differences(plan.before[at]!, after)), errors, workspaces };
+}

@@ -1,0 +1,112 @@
+import { splitId } from "../../hub/items.ts";
+import { isBroken } from "../../hub/load.ts";
+import type { Narrowing } from "../../hub/locate.ts";
+import { defaultSwitches, isOn, skillsByServer } from "../../hub/switches.ts";
+import { chooseTargets } from "../../sync/plan/targets.ts";
+import { defaultTargets, unknownItem } from "../../sync/sync.ts";
+import type { Workspace } from "../../sync/workspace.ts";
+import type { KeyEdit } from "../../system/edit/config.ts";
+import { LoadoutError, type Problem } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { append, cached, unique } from "../../system/values.ts";
+import { editSettings, type SwitchReport } from "./settings-edit.ts";
+
+export interface SwitchOptions extends Narrowing {
+  /** Item ids, bare names, or `tag:NAME`. */
+  items: string[];
+  targets?: string[];
+}
+
+function idsIn({ hub }: Workspace, word: string): string[] {
+  const tag = /^tag:(.+)/i.exec(word)?.[1]?.toLowerCase();
+  if (tag === undefined && splitId(word)) return hub.items.has(word) || hub.broken.has(word) ? [word] : [];
+  return [...hub.items.values()].flatMap(({ id, name, tags }) =>
+    (tag === undefined ? name === word : tags.some((own) => own.toLowerCase() === tag)) ? id : [],
+  );
+}
+
+/** What one word names, each with the hub that holds it: the project's where both do. */
+function holdersOf(workspaces: Workspace[], word: string): Map<string, Workspace> {
+  const holders = new Map(
+    workspaces.flatMap((workspace) => idsIn(workspace, word).map((id) => [id, workspace] as const)),
+  );
+  const isTag = /^tag:/i.test(word);
+  if (holders.size > 1 && !isTag)
+    throw new LoadoutError("usage", `"${word}" could be ${[...holders.keys()].join(" or ")}`, {
+      hint: "Write KIND/NAME.",
+    });
+  if (holders.size > 0) return holders;
+  if (isTag)
+    throw new LoadoutError("usage", `no item has the ${word.replace(":", " ")}`, {
+      hint: "`loadout list --json` shows the tags.",
+    });
+  const fault = workspaces.find(({ hub }) => isBroken(hub, word))?.hub.errors[0];
+  if (fault) throw new LoadoutError("invalid", fault.message, fault);
+  throw unknownItem(
+    `the hub has no item ${word}`,
+    word,
+    workspaces.flatMap(({ hub }) => [...hub.items.keys()]),
+  );
+}
+
+/** Says only what differs from the default, so that switching back leaves nothing behind. */
+function editsFor(
+  workspace: Workspace,
+  ids: string[],
+  turnsOn: boolean,
+  asked: string[] | undefined,
+  all: () => string[],
+): KeyEdit[] {
+  const { hub, catalogue } = workspace;
+  const defaults = defaultSwitches(hub);
+  return ids.flatMap((id) => {
+    const stated = hub.settings.stated.get(id) ?? {};
+    const byDefault = defaults.get(id) ?? true;
+    // An item that is off only for want of its profile would come on with it.
+    const enabled = { path: ["items", id, "enabled"], value: turnsOn && byDefault ? undefined : turnsOn };
+    if (!asked) return enabled;
+    const wasOff = turnsOn && !(stated.enabled ?? byDefault);
+    const before = wasOff ? [] : (stated.targets ?? all());
+    const after = catalogue.inOrder(turnsOn ? [...before, ...asked] : before.filter((tool) => !asked.includes(tool)));
+    const isEveryTool = turnsOn && !wasOff && all().every((tool) => after.includes(tool));
+    return [...(turnsOn ? [enabled] : []), { path: ["items", id, "targets"], value: isEveryTool ? undefined : after }];
+  });
+}
+
+/** A server that was asked to go off, and stays on for a skill. */
+function heldOn(workspace: Workspace, ids: string[]): Problem[] {
+  const { hub } = workspace;
+  return [...skillsByServer(hub)].flatMap(([id, skills]) => {
+    if (!ids.includes(id) || !isOn(hub, id)) return [];
+    const names = skills.map((skill) => skill.id).join(", ");
+    return {
+      path: skills[0]!.file,
+      message: `${id} stays on for ${names}, which needs it`,
+      hint: "It goes off with that skill.",
+    };
+  });
+}
+
+export async function switchItems(
+  host: Host,
+  turnsOn: boolean,
+  options: SwitchOptions,
+): Promise<SwitchReport & { warnings: Problem[] }> {
+  const named: string[] = [];
+  const report = await editSettings(host, turnsOn ? "enable" : "disable", options, ({ workspaces, user }) => {
+    const byHub = new Map<Workspace, string[]>();
+    for (const word of options.items) {
+      for (const [id, workspace] of holdersOf(workspaces, word)) cached(byHub, workspace, () => []).push(id);
+    }
+    append(named, ...byHub.values());
+    return new Map(
+      [...byHub].map(([workspace, ids]) => {
+        let tools: string[] | undefined;
+        const all = () => (tools ??= chooseTargets(workspace, () => defaultTargets(workspace, user)).all);
+        return [workspace, editsFor(workspace, unique(ids), turnsOn, options.targets, all)];
+      }),
+    );
+  });
+  const isForAll = !turnsOn && !options.targets;
+  return { ...report, warnings: isForAll ? report.workspaces.flatMap((workspace) => heldOn(workspace, named)) : [] };
+}
