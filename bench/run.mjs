@@ -5,24 +5,24 @@ import { ensurePeers } from "../scripts/setup/packages.mjs";
 import { medianTimes, syncFigures } from "./figures.mjs";
 import { printConditions, printTable } from "./print.mjs";
 import { loadout, peers } from "./programs.mjs";
+import { EMPTY_NODE, searchTrials } from "./search.mjs";
 import { makeSkills } from "./skills.mjs";
-import { targetRows } from "./targets.mjs";
+import { searchRows, targetRows } from "./targets.mjs";
 import { emptyNodeTrial, interleave, syncTrial, versionTrial } from "./trials.mjs";
 
 const LARGE = "loadout, 5,000 skills";
-const EMPTY_NODE = "node -e 0";
 /** A start takes so little time that it needs more samples than a sync. */
 const STARTS_PER_RUN = 5;
 
 function readOptions() {
   try {
     const { values } = parseArgs({
-      options: { runs: { type: "string", default: "5" }, "no-peers": { type: "boolean" } },
+      options: { runs: { type: "string", default: "5" }, "no-peers": { type: "boolean" }, search: { type: "boolean" } },
     });
     if (!/^[1-9]\d*$/.test(values.runs)) throw new Error(`"${values.runs}" is not a number of runs.`);
-    return { runs: Number(values.runs), withPeers: !values["no-peers"] };
+    return { runs: Number(values.runs), withPeers: !values["no-peers"] && !values.search, withSyncs: !values.search };
   } catch (error) {
-    console.error(`${error.message}\nUsage: npm run bench -- [--runs N] [--no-peers]`);
+    console.error(`${error.message}\nUsage: npm run bench -- [--runs N] [--no-peers] [--search]`);
     return process.exit(2);
   }
 }
@@ -73,7 +73,19 @@ function benchSyncs(programs, rounds) {
   return figures;
 }
 
-const { runs, withPeers } = readOptions();
+function benchSearch(rounds) {
+  const { indexing, indexed } = searchTrials(loadout(), 5000, rounds);
+  const figures = figuresOf([], indexed, medianTimes);
+  const rows = Object.entries({ ...figures, ...figuresOf([], indexing, medianTimes) }).map(([name, times]) => [
+    name,
+    milliseconds(times),
+  ]);
+  printTable(`Search over 5,000 skills: wall / CPU ms, median of ${rounds}`, ["Query", "Time"], rows);
+  const { [EMPTY_NODE]: emptyNode, ...queries } = figures;
+  return emptyNode ? searchRows(queries, emptyNode) : [];
+}
+
+const { runs, withPeers, withSyncs } = readOptions();
 ensureBuilt();
 if (withPeers) ensurePeers();
 const programs = [loadout(), ...(withPeers ? peers() : [])];
@@ -81,11 +93,12 @@ const packages = programs.filter(({ isVariant }) => !isVariant);
 
 printConditions(packages);
 const { loadout: version, [EMPTY_NODE]: emptyNode } = benchStarts(packages, runs * STARTS_PER_RUN);
-const { loadout: own, [LARGE]: large, ...others } = benchSyncs(programs, runs);
-if (version && emptyNode && own && large) {
-  printTable(
-    `Targets. A speed-up is over the fastest of the peers that ran: ${Object.keys(others).join(", ") || "none"}`,
-    ["Figure", "Target", "Measured", "Verdict"],
-    targetRows({ own, large, peers: others, version, emptyNode }),
-  );
-}
+const ofSearch = benchSearch(runs * STARTS_PER_RUN);
+const { loadout: own, [LARGE]: large, ...others } = withSyncs ? benchSyncs(programs, runs) : {};
+const ofSync =
+  version && emptyNode && own && large ? targetRows({ own, large, peers: others, version, emptyNode }) : [];
+printTable(
+  `Targets. A speed-up is over the fastest of the peers that ran: ${Object.keys(others).join(", ") || "none"}`,
+  ["Figure", "Target", "Measured", "Verdict"],
+  [...ofSync, ...ofSearch],
+);

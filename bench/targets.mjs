@@ -34,3 +34,8 @@ export function targetRows({ own, large, peers, version, emptyNode }) {
     ...slowDown("5,000 against 500, no change", 12, large.again, own.again),
   ];
 }
+
+export const searchRows = (queries, emptyNode) =>
+  Object.entries(queries).flatMap(([query, times]) =>
+    slowDown(`Search for ${query} against node -e 0`, 3, times, emptyNode),
+  );

@@ -50,7 +50,7 @@ function checkDialect(kind: RowKind, typed: string, at: KeyPath): string {
   throw new FieldError(
     at,
     `unknown dialect "${typed}"`,
-    kind === "skill" ? "Skills have none." : didYouMean(typed, known),
+    kind === "skill" ? "Skills have none." : didYouMean(typed.includes("-") ? typed : PREFIXES[kind] + typed, known),
   );
 }
 

@@ -42,6 +42,6 @@ export function unwrapCmd(server: Server): Server {
   if (!/^cmd(?:\.exe)?$/i.test(command) || args[at]?.toLowerCase() !== "/c" || !isBatchFile(args[at + 1]))
     return server;
   const rest = args.slice(at + 2);
-  const usesShell = rest.some((arg) => /^(?:&&?|\|\|?|\d?>.*|<)$|%[A-Za-z_]\w*%/.test(arg));
+  const usesShell = rest.some((arg) => /^(?:&&?|\|\|?|\d?>\S*|<)$|%[A-Za-z_]\w*%/.test(arg));
   return usesShell ? server : defined({ ...server, command: args[at + 1], args: nonEmpty(rest.map(unescape)) });
 }

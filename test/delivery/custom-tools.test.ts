@@ -85,7 +85,7 @@ test("a row that has gone wrong removes nothing", () => {
 });
 
 test("a project's common folder is no sign of a tool, while a tool's own folder is", () => {
-  const m = machine({ "skills/a/SKILL.md": skill("a"), ".kiro/skills/b/SKILL.md": skill("b"), ".git/HEAD": "" });
+  const m = machine({ "skills/a/SKILL.md": skill("a"), ".kiro/skills/b/SKILL.md": skill("b") });
   m.git("init");
   expect(m.json("adopt --project").adopted.map(({ item }) => item)).toEqual(["skill/b"]);
   expect(m.config(".loadout/loadout.yaml").targets).toEqual(["kiro", "kiro-cli"]);
