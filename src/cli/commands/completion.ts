@@ -16,9 +16,11 @@ export function completionCommand({ terminal, args: [shell = ""] }: Context): nu
 
 /** Bash puts a candidate on the line as it is, where zsh and fish quote it themselves. */
 function quotedForBash(text: string, openQuote: string | undefined): string {
-  if (openQuote === "'") return text.replaceAll("'", "'\\''");
-  if (openQuote === '"') return text.replace(/[$`"\\]/g, "\\$&").replaceAll("!", '"\\!"');
-  return text.replace(/[^\w./:@=+,%\u0080-\u{10ffff}-]/gu, "\\$&");
+  if (openQuote === undefined) return text.replace(/[^\w./:@=+,%\u0080-\u{10ffff}-]/gu, "\\$&");
+  const quoted =
+    openQuote === "'" ? text.replaceAll("'", "'\\''") : text.replace(/[$`"\\]/g, "\\$&").replaceAll("!", '"\\!"');
+  // Readline closes the quote itself, unless the text ends in that character.
+  return quoted.endsWith(openQuote) ? quoted + openQuote : quoted;
 }
 
 /** Gets the line up to the cursor and, from bash, the end of it that bash will replace. */
