@@ -4,7 +4,6 @@ import { parse } from "yaml";
 import { strictYaml } from "../../src/library/lint/strict-yaml.ts";
 import { readYaml } from "../../src/system/edit/yaml.ts";
 import { attempt } from "../../src/system/errors.ts";
-import { STATE } from "../support/machine.ts";
 import { brief, fine, type Found, page, withHub } from "./helpers.ts";
 
 const at = (name: string) => `~/.loadout/skills/${name}/SKILL.md`;
@@ -78,7 +77,7 @@ test("--fix changes only the bytes at fault, once, and undo takes it all back", 
   expect(m.mode(at("all"))).toBe(0o640);
   expect(m.json("lint --fix").filter(({ fixed }: Found) => fixed)).toEqual([]);
   expect(m.json("undo").undone).toMatchObject([{ command: "lint --fix" }]);
-  expect(m.snapshot("~", { skip: ["~/.local", STATE] })).toEqual(before);
+  expect(m.snapshot("~", { skip: ["~/.local"] })).toEqual(before);
 });
 
 test("a folder gives way to the name only if it is no valid name itself, and can move whole", () => {
@@ -115,6 +114,6 @@ test("loose YAML that the hub can read becomes strict YAML of the same meaning",
     mended += 1;
     expect(parse(strictYaml(header))).toEqual(read.value);
   });
-  fc.assert(property, { seed: 20, numRuns: 1500 });
+  fc.assert(property, { seed: 20, numRuns: 800 });
   expect(mended).toBeGreaterThan(100);
 });

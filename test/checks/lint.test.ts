@@ -219,9 +219,14 @@ test("each target's limits, and what does not render for one", () => {
     expect.stringMatching(/^rule\/scoped Codex: .*not written/),
   ]);
   expect(said("copilot-cli")).toEqual([
-    expect.stringMatching(/^agent\/wordy .*the limit is 30,000/),
+    expect.stringMatching(/^agent\/wordy .*up to 30,000/),
     expect.stringMatching(/list of 16 skills .*past about 15000/),
   ]);
+});
+
+test("a description that Claude Code cuts", () => {
+  const m = withHub(skills({ a: page("a", "", "Do it.", fine("a").padEnd(1537, ".")) }));
+  expect(brief(m.json("lint"))).toEqual(["warning long-description skill/a:3", "warning target-limit skill/a:3"]);
 });
 
 test("what the hub cannot load is reported, the rest is still checked, and ITEM narrows both", () => {

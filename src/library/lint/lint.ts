@@ -17,7 +17,7 @@ import { checkNeeds } from "./needs.ts";
 import { checkOverlap } from "./overlap.ts";
 import { checkSpec, checkVersion, FIX } from "./spec.ts";
 import { about, isKeyed, type PageSubject, type Subject, subjectReader } from "./subject.ts";
-import { checkLimits, checkListBudgets, checkLosses, toolsFor } from "./targets.ts";
+import { checkListing, checkListBudgets, checkLosses, toolsFor } from "./targets.ts";
 
 export interface LintReport {
   findings: Finding[];
@@ -39,7 +39,7 @@ function checkPage(plan: Plan, subject: PageSubject, hubs: Hub[]): Finding[] {
     ...(isSkill(subject) ? [...checkSpec(subject, tools), ...checkNeeds(subject, hubs)] : loose),
     ...checkVersion(subject),
     ...checkDescription(subject),
-    ...checkLimits(subject, tools),
+    ...checkListing(subject, tools),
   ];
   return [...about(subject, remarks), ...checkFiles(plan.workspace, subject.item, subject.source)];
 }

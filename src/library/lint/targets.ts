@@ -13,41 +13,14 @@ export function toolsFor({ workspace, targets }: Plan, item: Item): Tool[] {
   return [...targets.active].filter((id) => only?.includes(id) ?? true).map((id) => workspace.catalogue.byId(id));
 }
 
-interface Limit {
-  tools: string[];
-  kind: Item["kind"];
-  key?: string;
-  /** What the tool does with an item that is past the limit. */
-  fault: (subject: PageSubject) => string | false;
-}
+const CLAUDE_LISTING = 1536;
 
-/** Limits that a file can break though it renders without a loss. */
-const LIMITS: Limit[] = [
-  {
-    tools: ["claude-code"],
-    kind: "skill",
-    key: "description",
-    fault: ({ item }) => item.description.length > 1536 && "the description is cut after 1,536 characters",
-  },
-  {
-    tools: ["github-copilot", "copilot-cli"],
-    kind: "agent",
-    fault: ({ body }) => body.length > 30_000 && `the prompt has ${body.length} characters, and the limit is 30,000`,
-  },
-];
-
-export function checkLimits(subject: PageSubject, tools: Tool[]): Remark[] {
-  return LIMITS.flatMap((limit): Remark | [] => {
-    const hit = tools.filter(({ id }) => limit.tools.includes(id)).map(({ id }) => id);
-    const fault = hit.length > 0 && limit.kind === subject.item.kind && limit.fault(subject);
-    if (!fault) return [];
-    return {
-      severity: "warning",
-      rule: "target-limit",
-      line: subject.lineOf(limit.key ?? ""),
-      message: `${nameTools(hit)}: ${fault}`,
-    };
-  });
+/** The one limit on a single item that sync reports no loss for. */
+export function checkListing({ item, lineOf }: PageSubject, tools: Tool[]): Remark[] {
+  const isCut = item.kind === "skill" && item.description.length > CLAUDE_LISTING;
+  if (!isCut || !tools.some(({ id }) => id === "claude-code")) return [];
+  const message = `Claude Code: the description is cut after ${CLAUDE_LISTING} characters`;
+  return [{ severity: "warning", rule: "target-limit", line: lineOf("description"), message }];
 }
 
 /**
@@ -75,16 +48,19 @@ export function checkListBudgets({ workspace, delivered }: Plan): Finding[] {
   });
 }
 
-/** It is no fault of the item that a tool lacks its whole kind, or a key of it. One that is left out or cut needs a look. */
+/** These are about where copies go, which is for `sync` and `doctor` to say, or are reported as a skill's flaws. */
+const NOT_OF_RENDERING = ["duplicate", "delivery", "enabled", "targets", "SKILL.md"];
+
+/** It is no fault of the item that a tool lacks its whole kind, or a key of it. One that is refused or cut needs a look. */
 function isGrave({ field, reason }: Loss, { kind }: Item): boolean {
-  return field !== kind && /not written$|reads only the first|limit/.test(reason);
+  if (field === kind) return kind !== "hook" && !reason.startsWith("the tool has no ");
+  return /not written$|reads only the first/.test(reason);
 }
 
 /** What rendering an item for its tools loses, once for each cause. */
 export function checkLosses(subject: Subject, losses: Loss[]): Finding[] {
-  // What makes a tool skip a SKILL.md is reported with its line, as a flaw.
   const causes = groupBy(
-    losses.filter(({ field }) => field !== "SKILL.md"),
+    losses.filter(({ field }) => !NOT_OF_RENDERING.includes(field)),
     ({ reason }) => reason,
   );
   const remarks = [...causes].map(([reason, group]): Remark => {

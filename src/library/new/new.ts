@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { hookItem, serverItem } from "../../hub/defined.ts";
 import { FOLDERS, isSafeName, itemId, type Kind, NOUNS, type Scope } from "../../hub/items.ts";
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
-import { SKILL_FILE } from "../../hub/skills.ts";
+import { LONGEST_DESCRIPTION, SKILL_FILE } from "../../hub/skills.ts";
 import { holdsToken, literalTokens } from "../../hub/tokens.ts";
 import { attributesTask, settingsTask } from "../../sync/hub-files.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
@@ -26,8 +26,6 @@ export interface NewReport {
   enabled: boolean;
   errors: Problem[];
 }
-
-const LONGEST_DESCRIPTION = 1024;
 
 const usage = (message: string, hint?: string) => new LoadoutError("usage", message, { hint });
 
