@@ -4,7 +4,8 @@ import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { unique } from "../../system/values.ts";
 import { expand } from "../../targets/places.ts";
-import { type Finding, lineFinder, quote } from "../lint/finding.ts";
+import { type Finding, quote } from "../lint/finding.ts";
+import { lineFinder } from "../lint/lines.ts";
 
 /** The settings files of the tools, whether or not Loadout writes to them. */
 function configsOf({ host, site, places, tools }: Workspace): string[] {

@@ -6,7 +6,8 @@ import { attempt, type Problem } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
 import { cached } from "../../system/values.ts";
 import { isSwitchedOff } from "../../targets/dialects/mcp.ts";
-import { type Finding, lineFinder } from "../lint/finding.ts";
+import type { Finding } from "../lint/finding.ts";
+import { type LineFinder, lineFinder } from "../lint/lines.ts";
 import { pageSubject } from "../lint/subject.ts";
 import type { Copy } from "./duplicates.ts";
 import { itemLacks, type Lack, serverLacks } from "./requirements.ts";
@@ -46,7 +47,7 @@ function checkSkill(copy: Copy, isUnmanaged: boolean, problems: Problem[]): Find
 
 /** Checks each copy's links and, unless the hub has the item, what it needs. What cannot be read goes to `problems`. */
 export function checkCopies(copies: Copy[], problems: Problem[]): Finding[] {
-  const finders = new Map<string, ReturnType<typeof lineFinder>>();
+  const finders = new Map<string, LineFinder>();
   return copies.flatMap((copy) => {
     const { workspace, id, kind, name, place, path, slot } = copy;
     if (!attempt(problems, path, () => workspace.disk.real(path))) return [];

@@ -1,6 +1,4 @@
 import { maskText } from "../../hub/tokens.ts";
-import { lineOfKey, MOST_LINE_LOOKUPS } from "../../system/edit/config.ts";
-import { formatOf } from "../../system/edit/parts.ts";
 import type { Problem } from "../../system/errors.ts";
 import { toolName } from "../../targets/catalogue.ts";
 
@@ -22,8 +20,6 @@ export type Remark = Omit<Finding, "path" | "item">;
 
 const LONGEST_QUOTE = 80;
 const MOST_NAMED = 4;
-/** How much text may be parsed again to find the lines in one file. */
-const LINE_LOOKUP_BYTES = 1024 * 1024;
 
 /** Users' own text, fit for a message: short, and with no secret in it. */
 export function quote(text: string): string {
@@ -38,12 +34,6 @@ export function nameSome(names: string[]): string {
 }
 
 export const nameTools = (ids: string[]) => nameSome(ids.map(toolName));
-
-/** Finds keys' lines in a config file, for as long as that stays cheap. */
-export function lineFinder(path: string, text: string): (keyPath: readonly (string | number)[]) => number | undefined {
-  let left = Math.max(MOST_LINE_LOOKUPS, LINE_LOOKUP_BYTES / text.length);
-  return (keyPath) => (left-- > 0 ? lineOfKey(formatOf(path), text, keyPath) : undefined);
-}
 
 /** Each once, by file and line. */
 export function inOrder(findings: Finding[]): Finding[] {

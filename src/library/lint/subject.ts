@@ -4,7 +4,8 @@ import type { Workspace } from "../../sync/workspace.ts";
 import { lineInHeader, readPage } from "../../system/edit/frontmatter.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
 import { cached, type Fields } from "../../system/values.ts";
-import { type Finding, lineFinder, type Remark } from "./finding.ts";
+import type { Finding, Remark } from "./finding.ts";
+import { lineFinder } from "./lines.ts";
 
 /** An item with the text that defines it. */
 export interface Subject<T extends Item = Item> {
