@@ -48,19 +48,20 @@ export function checkListBudgets({ workspace, delivered }: Plan): Finding[] {
   });
 }
 
-/** These are about where copies go, which is for `sync` and `doctor` to say, or are reported as a skill's flaws. */
-const NOT_OF_RENDERING = ["duplicate", "delivery", "enabled", "targets", "SKILL.md"];
+/** Where copies go is for `sync` and `doctor` to say. A skill's flaws and a missing server have rules of their own. */
+const isSaidElsewhere = ({ field, reason }: Loss) =>
+  ["duplicate", "enabled", "targets", "SKILL.md"].includes(field) || reason.endsWith("which no hub here has");
 
 /** It is no fault of the item that a tool lacks its whole kind, or a key of it. One that is refused or cut needs a look. */
 function isGrave({ field, reason }: Loss, { kind }: Item): boolean {
   if (field === kind) return kind !== "hook" && !reason.startsWith("the tool has no ");
-  return /not written$|reads only the first/.test(reason);
+  return field === "dependencies.mcp" || /not written$|reads only the first/.test(reason);
 }
 
 /** What rendering an item for its tools loses, once for each cause. */
 export function checkLosses(subject: Subject, losses: Loss[]): Finding[] {
   const causes = groupBy(
-    losses.filter(({ field }) => !NOT_OF_RENDERING.includes(field)),
+    losses.filter((loss) => !isSaidElsewhere(loss)),
     ({ reason }) => reason,
   );
   const remarks = [...causes].map(([reason, group]): Remark => {
