@@ -21,7 +21,8 @@ test("good items of every kind get no finding, and lint writes nothing", () => {
     "rules/style.md": "Write short sentences.\n",
     "agents/reviewer.md": page("reviewer"),
     "commands/fix.md": "Fix $ARGUMENTS now.\n",
-    "hooks/guard.yaml": 'guard:\n  event: PreToolUse\n  matcher: Edit|Write\n  command: check --token "$(cat key)"\n',
+    "hooks/guard.yaml":
+      'guard:\n  enabled: false\n  event: PreToolUse\n  matcher: Edit|Write\n  command: check --token "$(cat key)"\n',
   });
   const before = m.snapshot();
   expect(m.json("lint --strict")).toEqual([]);
