@@ -121,6 +121,11 @@ export class Workspace extends Store {
     const ids = [...MAIN_TOOLS.map(({ id }) => id), ...(this.#listed ?? []), ...ledger.targets.keys(), ...targets];
     if (detect || !this.#listed)
       append(ids, this.installed, site.root ? toolsNamedIn(site.root, this.disk, catalogue.tools) : []);
+    // Two tools may share a place, whose keys are kept under the first one's name.
+    append(
+      ids,
+      catalogue.inOrder(ids).flatMap((id) => catalogue.byId(id).sibling ?? []),
+    );
     return (this.#tools = catalogue.inOrder(ids).map((id) => catalogue.byId(id)));
   }
 

@@ -19,7 +19,7 @@ const ITEMS = {
 };
 
 const names = (m: Machine, query: string, code = 0) => m.json(`search ${query}`, code).map(({ name }) => name);
-const indexes = (m: Machine) => Object.keys(m.snapshot(STATE)).filter((path) => path.endsWith("search.bin"));
+const indexes = (m: Machine) => Object.keys(m.snapshot(STATE)).filter((path) => /^search.*bin$/.test(path));
 
 /** A file that was written within the last moments is not trusted to keep its stamp. */
 async function indexed(m: Machine): Promise<Machine> {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { version as release } from "../../../package.json";
 import type { Listing, Reach } from "../../hub/listing.ts";
 import type { Problem } from "../../system/errors.ts";
+import { type Host, stateFolder } from "../../system/host.ts";
 import { answers, type Collection, type Postings } from "./rank.ts";
 
 // The file is a cache: a table of offsets, and sections that are each read only when a search needs them.
@@ -13,7 +14,11 @@ const BUCKETS = 512;
 const [HEAD, PATHS, STAMPS, IDS, ENDS, LISTINGS, FIRST_BUCKET] = [0, 1, 2, 3, 4, 5, 6];
 const TABLE_BYTES = (FIRST_BUCKET + BUCKETS + 1) * 4;
 
-export const indexPath = (stateDir: string) => join(stateDir, "search.bin");
+/** Named by a cheap hash, since loading `node:crypto` is a tenth of a search. The file says which hub it is for. */
+export function indexPath(host: Host, dir: string): string {
+  const hash = Buffer.from(dir).reduce((sum, byte) => Math.imul(sum ^ byte, 0x01_00_01_93) >>> 0, 0x81_1c_9d_c5);
+  return join(stateFolder(host), "search", `${hash.toString(16)}.bin`);
+}
 
 export interface Head {
   /** The hub's folder, which a moved project no longer has. */
@@ -47,7 +52,7 @@ const bucketOf = (term: string) => (term.charCodeAt(0) * 37 + (term.charCodeAt(1
 
 export function packIndex({ listings, postings, paths, stamps, ...head }: IndexContents): Buffer {
   const buckets = Array.from({ length: BUCKETS }, (): string[] => []);
-  for (const [term, numbers] of postings) buckets[bucketOf(term)]!.push(`${term}\t[${numbers.join()}]`);
+  for (const [term, numbers] of postings) buckets[bucketOf(term)]!.push(`${term}\t${JSON.stringify(numbers)}`);
   const lines = listings.map((listing) => JSON.stringify(listing));
   let end = 0;
   const sections = [
@@ -100,10 +105,11 @@ export class SearchIndex implements Collection {
     const lines = this.#section(FIRST_BUCKET + bucketOf(asked))
       .toString()
       .split("\n");
-    return lines.flatMap((line): [string, number[]][] => {
-      const term = line.startsWith(asked) ? line.slice(0, line.indexOf("\t")) : "";
-      return answers(term, asked) ? [[term, JSON.parse(line.slice(term.length)) as number[]]] : [];
-    });
+    return lines
+      .filter((line) => line.startsWith(asked))
+      .map((line) => line.split("\t") as [string, string])
+      .filter(([term]) => answers(term, asked))
+      .map(([term, numbers]) => [term, JSON.parse(numbers) as number[]]);
   }
 
   ids(): string[] {

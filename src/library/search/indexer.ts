@@ -53,7 +53,7 @@ export function buildIndex(host: Host, site: Site): SearchIndex {
   const paths = pathsToWatch(host, site);
   const stamps = Float64Array.from(paths, stampOf);
   const workspace = new Workspace(host, site);
-  const { hub, stateDir } = workspace;
+  const { hub } = workspace;
   const listings = [...hub.items.values()].map((item) => listingOf(workspace, item));
   const postings = postingsOf(searchables(workspace));
   const bytes = packIndex({
@@ -69,6 +69,6 @@ export function buildIndex(host: Host, site: Site): SearchIndex {
   const watched = new Set(hub.errors.length > 0 ? paths : []);
   const isKept = hub.errors.every(({ path }) => watched.has(path)) && stamps.every((stamp) => isSettled(stamp, now));
   // An index that cannot be saved only costs time.
-  if (isKept) attempt([], "", () => writePrivate(indexPath(stateDir), bytes, false));
+  if (isKept) attempt([], "", () => writePrivate(indexPath(host, site.dir), bytes, false));
   return indexIn(bytes);
 }

@@ -1,5 +1,5 @@
 import { cached } from "../../system/values.ts";
-import { termsOf, termsOfQuery } from "./terms.ts";
+import { stem, termsOfQuery, wordsOf } from "./terms.ts";
 
 // BM25, written out: a search library has to load its whole index before it answers, and ours reads only a query's terms.
 
@@ -22,22 +22,42 @@ const PREFIX_WEIGHT = 0.5;
 /** A match has at least half of the query's terms, and not many fewer than the best. */
 const LEAST_SHARE = { ofQuery: 0.5, ofBest: 0.6 };
 
+interface Tally {
+  postings: number[];
+  /** In the field, and in the record, that is being read. */
+  count: number;
+  weight: number;
+}
+
 export function postingsOf(records: Iterable<Searchable>): Postings {
-  const postings: Postings = new Map();
+  const byTerm = new Map<string, Tally>();
+  const byWord = new Map<string, Tally>();
+  const tallyFor = (word: string) =>
+    cached(byWord, word, () => cached(byTerm, stem(word), () => ({ postings: [], count: 0, weight: 0 })));
   let position = 0;
   for (const record of records) {
-    const weights = new Map<string, number>();
+    const inRecord: Tally[] = [];
     for (const [field, [weight, usual]] of Object.entries(FIELDS)) {
-      const terms = termsOf([record[field as keyof Searchable] ?? []].flat().join("\n"));
-      const length = [...terms.values()].reduce((sum, count) => sum + count, 0);
-      const damping = SATURATION * (0.25 + (0.75 * length) / usual);
-      for (const [term, count] of terms)
-        weights.set(term, (weights.get(term) ?? 0) + (weight * count) / (count + damping));
+      const words = wordsOf([record[field as keyof Searchable] ?? []].flat().join("\n"));
+      const damping = SATURATION * (0.25 + (0.75 * words.length) / usual);
+      const inField: Tally[] = [];
+      for (const word of words) {
+        const tally = byWord.get(word) ?? tallyFor(word);
+        if ((tally.count += 1) === 1) inField.push(tally);
+      }
+      for (const tally of inField) {
+        if (tally.weight === 0) inRecord.push(tally);
+        tally.weight += (weight * tally.count) / (tally.count + damping);
+        tally.count = 0;
+      }
     }
-    for (const [term, weight] of weights) cached(postings, term, () => []).push(position, Math.ceil(weight * 20));
+    for (const tally of inRecord) {
+      tally.postings.push(position, Math.ceil(tally.weight * 20));
+      tally.weight = 0;
+    }
     position += 1;
   }
-  return postings;
+  return new Map([...byTerm].map(([term, { postings }]) => [term, postings]));
 }
 
 export const answers = (term: string, asked: string) =>

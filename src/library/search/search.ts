@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { type ItemFilter, type Listed, passes } from "../../hub/listing.ts";
 import { locateHubs, type Narrowing, type Site } from "../../hub/locate.ts";
-import { hubStateFolder } from "../../sync/ledger.ts";
 import type { Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { indexPath, openIndex, type SearchIndex } from "./index-file.ts";
@@ -43,7 +42,7 @@ export function search<Lack extends undefined>(
   try {
     const indexes: SearchIndex[] = [];
     for (const site of locateHubs(host, query).filter(({ dir }) => existsSync(dir))) {
-      const stored = openIndex(indexPath(hubStateFolder(host, site)), site.dir);
+      const stored = openIndex(indexPath(host, site.dir), site.dir);
       if (stored) opened.push(stored.close);
       const index = stored?.index ?? build(site);
       if (index === undefined) return index;

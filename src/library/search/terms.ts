@@ -1,6 +1,7 @@
 /** These scripts put no spaces between words, so their characters and pairs of characters stand in for words. */
-const UNSPACED = String.raw`\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\u{20000}-\u{323af}`;
-const PIECES = new RegExp(String.raw`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+`, "gu");
+const RUNS = /([\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\u{20000}-\u{323af}]+)/u;
+let anyWords: RegExp | undefined;
+const words = () => (anyWords ??= new RegExp(String.raw`[\p{L}\p{N}\p{M}]+`, "gu"));
 const ASCII_WORDS = /[a-z0-9]+/g;
 const LONGEST_WORD = 40;
 
@@ -9,7 +10,7 @@ const FILLERS = new Set(
 );
 
 /** Makes "tests", "testing" and "tested" one word. It only has to be the same for text and query. */
-function stem(word: string): string {
+export function stem(word: string): string {
   if (word.length <= 3) return word;
   const singular = word.replace(/ies$/, "y").replace(/(?<![su])s$/, "");
   const bare = singular.replace(/(?<=\w{3})(?:ing|ed|e)$/, "");
@@ -24,25 +25,17 @@ function cut(text: string, ofRun: (characters: string[]) => string[]): string[] 
     .replace(/[\u0300-\u036f]/g, "")
     .normalize("NFC")
     .toLowerCase();
-  return [...plain.matchAll(PIECES)].flatMap(([word, run]) => (run ? ofRun(Array.from(run)) : word));
+  return plain
+    .split(RUNS)
+    .flatMap((piece, at) => (at % 2 === 1 ? ofRun(Array.from(piece)) : (piece && piece.match(words())) || []));
 }
 
 const pairsIn = (characters: string[]) => characters.slice(1).map((second, at) => characters[at]! + second);
 
-/** How often a text has each term. */
-export function termsOf(text: string): Map<string, number> {
-  const words = new Map<string, number>();
-  for (const word of cut(text, (run) => [...run, ...pairsIn(run)])) words.set(word, (words.get(word) ?? 0) + 1);
-  const terms = new Map<string, number>();
-  for (const [word, count] of words) {
-    const term = stem(word);
-    terms.set(term, (terms.get(term) ?? 0) + count);
-  }
-  return terms;
-}
+export const wordsOf = (text: string) => cut(text, (run) => [...run, ...pairsIn(run)]);
 
 export function termsOfQuery(text: string): string[] {
-  const words = cut(text, (run) => (run.length > 1 ? pairsIn(run) : run));
-  const telling = words.filter((word) => !FILLERS.has(word));
-  return [...new Set((telling.length > 0 ? telling : words).map(stem))];
+  const all = cut(text, (run) => (run.length > 1 ? pairsIn(run) : run));
+  const telling = all.filter((word) => !FILLERS.has(word));
+  return [...new Set((telling.length > 0 ? telling : all).map(stem))];
 }

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { itemId, slug, splitId } from "../../hub/items.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
@@ -66,8 +66,9 @@ function privateFiles(workspace: Workspace, documents: Document[]): Skipped[] {
     place.readers.flatMap(({ tool, hiddenBy }) => (hiddenBy ? expand(host, tool, hiddenBy, site.root) : [])),
   );
   const reason = "it is private to this machine";
+  const isDocument = (path: string) => documents.some(({ place }) => place.spellings.includes(path));
   return unique(paths).flatMap((path) =>
-    disk.has(path) ? { item: itemId("rule", slug(basename(path, ".md"))), path, reason } : [],
+    disk.has(path) && !isDocument(path) ? { item: itemId("rule", slug(basename(path, ".md"))), path, reason } : [],
   );
 }
 
@@ -87,7 +88,7 @@ export function contextFiles(workspace: Workspace, others: Sighting[]): ContextF
   const taken = new Set(others.map(({ id }) => id));
   const readers = (group: Document[]) => group.flatMap((document) => readersOf(workspace, documents, document));
   const isShared = ({ place }: Document) =>
-    workspace.site.root !== undefined && place.spellings.some((path) => basename(path) === "AGENTS.md");
+    workspace.site.root !== undefined && place.spellings.includes(join(workspace.site.root, "AGENTS.md"));
 
   for (const [index, group] of groups.entries()) {
     const unowned = group.filter(({ place }) =>

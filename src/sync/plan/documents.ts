@@ -42,11 +42,19 @@ export function namesInSetting(workspace: Workspace, tool: Tool, setting: FileKe
   return names === undefined ? undefined : [names].flat().map(String);
 }
 
+/** Whether the tool reads another of its own documents in place of this one. */
+function isReplaced({ host, site, places, disk }: Workspace, { tool, hiddenBy }: Reader): boolean {
+  const path = hiddenBy && expand(host, tool, hiddenBy, site.root);
+  return path !== undefined && disk.has(path) && places.some(({ spellings }) => spellings.includes(path));
+}
+
 function directReaders(workspace: Workspace, place: Place): string[] {
   const { site } = workspace;
   return workspace.tools
     .filter((tool) => {
-      const reader = place.readers.find((candidate) => candidate.tool === tool && isGoodFor(candidate));
+      const reader = place.readers.find(
+        (candidate) => candidate.tool === tool && isGoodFor(candidate) && !isReplaced(workspace, candidate),
+      );
       const names = namesInSetting(workspace, tool, tool.contextSetting?.[site.scope]);
       if (!names || place.key) return reader !== undefined;
       const folder = site.root ?? expand(workspace.host, tool, "$ROOT");
