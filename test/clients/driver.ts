@@ -6,7 +6,7 @@ import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { startMockModel } from "./mock-model.ts";
+import { startMockModel, type ToolCall } from "./mock-model.ts";
 
 export const CLIENT_IDS = ["claude-code", "codex", "gemini-cli", "opencode", "qwen-code", "copilot-cli", "pi"] as const;
 export type ClientId = (typeof CLIENT_IDS)[number];
@@ -20,6 +20,12 @@ export interface RunOptions {
   command?: { name: string; args: string };
   /** Extra variables, which win over the driver's own. */
   env?: Record<string, string>;
+  /** Extra arguments, which follow the driver's own. */
+  args?: string[];
+  /** Tools for the model to call, in order. */
+  calls?: ToolCall[];
+  /** Leaves the client's approvals on. With nobody to ask, it then refuses whatever no rule allows. */
+  asks?: boolean;
 }
 
 export interface RunResult {
@@ -31,6 +37,8 @@ export interface RunResult {
   text: string;
   /** Names of the tools offered on that turn. */
   tools: string[];
+  /** What the model was told of each of `calls`. */
+  results: string[];
 }
 
 interface Context {
@@ -41,6 +49,8 @@ interface Context {
   /** The prompt, or the command as `/name args`. */
   input: string;
   command: RunOptions["command"];
+  /** The flag that approves every call, unless the run asks. */
+  approving: (flag: string) => string[];
 }
 
 interface Launch {
@@ -101,9 +111,9 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
     };
   },
 
-  "gemini-cli": ({ url, input }) => ({
+  "gemini-cli": ({ url, input, approving }) => ({
     // A named model skips the routing request. Without `--yolo` a headless run offers no MCP tools or skills.
-    args: ["--model", "gemini-2.5-pro", "--yolo", "--prompt", input],
+    args: ["--model", "gemini-2.5-pro", ...approving("--yolo"), "--prompt", input],
     env: {
       // Vertex is the one way to set a base URL that needs no auth type in settings.json.
       GOOGLE_GENAI_USE_VERTEXAI: "true",
@@ -130,12 +140,12 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
     };
   },
 
-  "qwen-code": ({ url, scratch, input }) => {
+  "qwen-code": ({ url, scratch, input, approving }) => {
     const settings = join(scratch, "qwen-settings.json");
     writeFileSync(settings, JSON.stringify({ tools: { toolSearch: { enabled: false } } }));
     return {
       // Without `--yolo`, a project's MCP servers wait for approval.
-      args: [input, "--auth-type", "openai", "--model", MODEL, "--yolo"],
+      args: [input, "--auth-type", "openai", "--model", MODEL, ...approving("--yolo")],
       env: {
         OPENAI_BASE_URL: `${url}/v1`,
         OPENAI_API_KEY: API_KEY,
@@ -271,11 +281,13 @@ export async function runClient(id: ClientId, options: RunOptions): Promise<RunR
   const input = command ? `/${command.name} ${command.args}`.trimEnd() : prompt;
   const home = realpathSync(options.home);
   const cwd = realpathSync(options.cwd);
-  const model = await startMockModel();
+  const model = await startMockModel(options.calls);
   const scratch = mkdtempSync(join(tmpdir(), "loadout-client-"));
   try {
-    const context = { url: model.url, cwd, scratch, input, command };
+    const approving = (flag: string) => (options.asks ? [] : [flag]);
+    const context = { url: model.url, cwd, scratch, input, command, approving };
     const launch = LAUNCHERS[id](context);
+    launch.args.push(...(options.args ?? []));
     const outcome = await execute(id, launch, cwd, {
       ...cleanEnvironment(home, context),
       ...launch.env,
@@ -283,7 +295,11 @@ export async function runClient(id: ClientId, options: RunOptions): Promise<RunR
     });
     // Side requests, such as those for a title, offer no tools.
     const turn = model.requests.find((request) => request.tools.length > 0);
-    return { ...outcome, text: turn?.text ?? "", tools: turn?.tools ?? [] };
+    const results = model.requests.reduce<string[]>(
+      (most, one) => (one.results.length > most.length ? one.results : most),
+      [],
+    );
+    return { ...outcome, text: turn?.text ?? "", tools: turn?.tools ?? [], results };
   } finally {
     await model.close();
     rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });

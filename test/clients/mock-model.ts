@@ -8,12 +8,23 @@ export const MOCK_REPLY = "MOCK_REPLY";
 
 type Json = Record<string, any>;
 
+/** A tool that the mock asks the client to call. `name` is as `ModelRequest.tools` has it. */
+export interface ToolCall {
+  name: string;
+  /** Text for a tool that takes no JSON, such as Codex's `apply_patch`. */
+  args: Json | string;
+}
+
+type NumberedCall = ToolCall & { id: string };
+
 export interface ModelRequest {
   path: string;
   /** Every string value in the body, unescaped, joined by newlines. */
   text: string;
   /** Names of the tools offered. A tool in a Responses namespace reads `namespace__tool`. */
   tools: string[];
+  /** The strings of each tool result in the conversation so far. */
+  results: string[];
 }
 
 export interface MockModel {
@@ -28,20 +39,27 @@ interface Answer {
   events: (Json | string)[];
 }
 
-function anthropicMessages(model: string): Answer {
+function anthropicMessages(model: string, call?: NumberedCall): Answer {
+  const [block, start, delta] = call
+    ? [
+        { type: "tool_use", id: call.id, name: call.name, input: call.args },
+        { input: {} },
+        { type: "input_json_delta", partial_json: JSON.stringify(call.args) },
+      ]
+    : [{ type: "text", text: MOCK_REPLY }, { text: "" }, { type: "text_delta", text: MOCK_REPLY }];
   const whole = {
-    id: "msg_mock",
+    id: `msg_${call?.id ?? "mock"}`,
     type: "message",
     role: "assistant",
     model,
-    content: [{ type: "text", text: MOCK_REPLY }],
-    stop_reason: "end_turn",
+    content: [block],
+    stop_reason: call ? "tool_use" : "end_turn",
     usage: { input_tokens: 1, output_tokens: 1 },
   };
   const events = [
     { type: "message_start", message: { ...whole, content: [], stop_reason: null } },
-    { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
-    { type: "content_block_delta", index: 0, delta: { type: "text_delta", text: MOCK_REPLY } },
+    { type: "content_block_start", index: 0, content_block: { ...block, ...start } },
+    { type: "content_block_delta", index: 0, delta },
     { type: "content_block_stop", index: 0 },
     { type: "message_delta", delta: { stop_reason: whole.stop_reason }, usage: whole.usage },
     { type: "message_stop" },
@@ -49,9 +67,16 @@ function anthropicMessages(model: string): Answer {
   return { whole, events };
 }
 
-function openAiResponses(model: string): Answer {
+function responsesCall({ id, name, args }: NumberedCall): Json {
+  if (typeof args === "string") return { type: "custom_tool_call", call_id: id, name, input: args };
+  const [, namespace, tool = name] = /^(mcp__.+)__(.+)$/.exec(name) ?? [];
+  return { type: "function_call", call_id: id, namespace, name: tool, arguments: JSON.stringify(args) };
+}
+
+function openAiResponses(model: string, call?: NumberedCall): Answer {
   const content = [{ type: "output_text", text: MOCK_REPLY, annotations: [] }];
-  const item = { id: "msg_mock", type: "message", role: "assistant", status: "completed", content };
+  const message = { id: "msg_mock", type: "message", role: "assistant", status: "completed", content };
+  const item = call ? responsesCall(call) : message;
   const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
   const whole = { id: "resp_mock", object: "response", model, status: "completed", output: [item], usage };
   const events = [
@@ -62,14 +87,17 @@ function openAiResponses(model: string): Answer {
   return { whole, events };
 }
 
-function openAiChat(model: string): Answer {
-  const message = { role: "assistant", content: MOCK_REPLY };
+function openAiChat(model: string, call?: NumberedCall): Answer {
+  const called = call && { name: call.name, arguments: JSON.stringify(call.args) };
+  const message = call
+    ? { role: "assistant", tool_calls: [{ index: 0, id: call.id, type: "function", function: called }] }
+    : { role: "assistant", content: MOCK_REPLY };
   const envelope = (object: string, choice: Json) => ({
-    id: "chatcmpl-mock",
+    id: `chatcmpl-${call?.id ?? "mock"}`,
     object,
     created: 0,
     model,
-    choices: [{ index: 0, finish_reason: "stop", ...choice }],
+    choices: [{ index: 0, finish_reason: call ? "tool_calls" : "stop", ...choice }],
     usage: { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 },
   });
   return {
@@ -78,15 +106,16 @@ function openAiChat(model: string): Answer {
   };
 }
 
-function geminiContent(): Answer {
+function geminiContent(_model: string, call?: NumberedCall): Answer {
+  const part = call ? { functionCall: call } : { text: MOCK_REPLY };
   const whole = {
-    candidates: [{ content: { role: "model", parts: [{ text: MOCK_REPLY }] }, finishReason: "STOP" }],
+    candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }],
     usageMetadata: { promptTokenCount: 1, candidatesTokenCount: 1, totalTokenCount: 2 },
   };
   return { whole, events: [whole] };
 }
 
-function wireFormat(path: string): ((model: string) => Answer) | undefined {
+function wireFormat(path: string): ((model: string, call?: NumberedCall) => Answer) | undefined {
   if (path.endsWith("/messages")) return anthropicMessages;
   if (path.endsWith("/responses")) return openAiResponses;
   if (path.endsWith("/chat/completions")) return openAiChat;
@@ -97,6 +126,13 @@ function wireFormat(path: string): ((model: string) => Answer) | undefined {
 function stringsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+function resultsIn(value: any): string[] {
+  if (typeof value !== "object" || value === null) return [];
+  const isResult = value.type === "tool_result" || value.role === "tool" || /_call_output$/.test(String(value.type));
+  const result = isResult ? (value.content ?? value.output ?? "") : value.functionResponse?.response;
+  return result === undefined ? Object.values(value).flatMap(resultsIn) : [stringsIn(result).join("\n")];
 }
 
 function namesOf(tools: Json[] = [], prefix = ""): string[] {
@@ -120,9 +156,13 @@ function frame(event: Json | string): string {
   return event.type ? `event: ${event.type}\n${data}` : data;
 }
 
-/** Starts a model on a free loopback port. Used as an HTTP proxy, it refuses everything. */
-export async function startMockModel(): Promise<MockModel> {
+/**
+ * Starts a model on a free loopback port. It asks for `calls`, one a turn, and then answers. Used as an HTTP proxy, it
+ * refuses everything.
+ */
+export async function startMockModel(calls: ToolCall[] = []): Promise<MockModel> {
   const requests: ModelRequest[] = [];
+  const pending = calls.map((call, index) => ({ ...call, id: `call_${index}` }));
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = (request.url ?? "").replace(/\?.*/, "");
@@ -133,8 +173,10 @@ export async function startMockModel(): Promise<MockModel> {
       return;
     }
     const body = (await json(request)) as Json;
-    requests.push({ path, text: stringsIn(body).join("\n"), tools: offeredTools(body) });
-    const { whole, events } = format(body.model);
+    const tools = offeredTools(body);
+    const results = resultsIn(body.messages ?? body.input ?? body.contents);
+    requests.push({ path, text: stringsIn(body).join("\n"), tools, results });
+    const { whole, events } = format(body.model, tools.length > 0 ? pending.shift() : undefined);
     const streamed = body.stream === true || path.endsWith(":streamGenerateContent");
     response.setHeader("content-type", streamed ? "text/event-stream" : "application/json");
     response.end(streamed ? events.map(frame).join("") : JSON.stringify(whole));
