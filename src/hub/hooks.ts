@@ -30,7 +30,10 @@ export type Hook = { event: HookEvent; matcher?: string; command: string; timeou
 
 const schema = ours({
   event: text,
-  matcher: text,
+  matcher: v.pipe(
+    v.union([text, v.array(text)], "text"),
+    v.transform((names) => [names].flat().join("|").trim()),
+  ),
   command: text,
   timeout: v.pipe(number("a number of milliseconds"), v.minValue(1, "a number of milliseconds")),
   description: text,
@@ -41,6 +44,30 @@ const schema = ours({
 
 const squashed = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
 
+export const isToolEvent = (event: HookEvent) => event === "PreToolUse" || event === "PostToolUse";
+
+/** The names that a matcher lists. None if Claude Code takes it as a regular expression. */
+export const namesIn = (matcher: string) =>
+  /^[\w|, -]+$/.test(matcher) ? matcher.split(/[|, ]+/).filter(Boolean) : undefined;
+
+const TOOLS = ["Bash", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "WebSearch"];
+
+/** A matcher that can never match would leave a guard that looks installed. */
+function checkMatcher(event: HookEvent, matcher: string, at: KeyPath): void {
+  for (const name of isToolEvent(event) ? (namesIn(matcher) ?? []) : []) {
+    const proper = TOOLS.find((tool) => tool.toLowerCase() === name.toLowerCase()) ?? name;
+    if (proper !== name) throw new FieldError(at, `no tool is named "${name}"`, `Did you mean "${proper}"?`);
+  }
+  if (/^Bash\([a-z].*[ :].*\)$/.test(matcher)) {
+    throw new FieldError(at, "a matcher sees only the tool's name", "Write Bash, and test the command in the hook.");
+  }
+  try {
+    RegExp(matcher);
+  } catch {
+    throw new FieldError(at, "the matcher is not a regular expression", "Write names as in Edit|Write, or mcp__.*");
+  }
+}
+
 export function readHook(raw: unknown, at: KeyPath) {
   const entry = check(schema, raw, at);
   if (!entry.event || !entry.command?.trim()) throw new FieldError(at, `${at.at(-1)} needs an event and a command`);
@@ -49,6 +76,7 @@ export function readHook(raw: unknown, at: KeyPath) {
   if (!event)
     throw new FieldError([...at, "event"], `unknown event "${entry.event}"`, didYouMean(entry.event, HOOK_EVENTS));
   const matcher = entry.matcher && entry.matcher !== "*" ? entry.matcher : undefined;
+  if (matcher) checkMatcher(event, matcher, [...at, "matcher"]);
   const hook: Hook = defined({ event, matcher, command: entry.command.trim(), timeout: entry.timeout });
   return {
     hook,
