@@ -1,8 +1,9 @@
 import { KINDS, NOUNS } from "../hub/items.ts";
+import { PERMISSIONS } from "../hub/permissions.ts";
 import type { Change } from "../sync/report.ts";
 import type { Action } from "../sync/task.ts";
 import { plural } from "../system/text.ts";
-import { unique } from "../system/values.ts";
+import { groupBy, unique } from "../system/values.ts";
 import { inDisplayOrder, toolName } from "../targets/catalogue.ts";
 import { oneLine, table, type Terminal } from "./terminal.ts";
 
@@ -13,10 +14,11 @@ const PENDING: Record<Action, string> = { create: "to add", update: "to update",
 
 /** As "2 skills, 1 rule". */
 export function countByKind(ids: string[]): string {
-  return KINDS.flatMap((kind) => {
+  const counts = KINDS.flatMap((kind) => {
     const count = ids.filter((id) => id.startsWith(`${kind}/`)).length;
     return count > 0 ? plural(count, NOUNS[kind]) : [];
-  }).join(", ");
+  });
+  return [...counts, ...(ids.includes(PERMISSIONS) ? [PERMISSIONS] : [])].join(", ");
 }
 
 const colorOf = ({ color }: Terminal, action: Action) =>
@@ -50,11 +52,16 @@ export function showChanges(terminal: Terminal, changes: Change[]): void {
 
 /** Never shortened, and shown with `--json` too: a tool will run these. */
 export function showCommands(terminal: Terminal, changes: Change[]): void {
-  const lines = unique(
-    changes.flatMap(({ item, command }) => (command ? `  ${oneLine(item)}: ${oneLine(command)}` : [])),
-  );
-  if (lines.length === 0) return;
-  const all = ["New commands for the tools to run:", ...lines];
+  const section = (title: string, shown: Change[]) => {
+    const lines = shown.flatMap(({ item, command }) => (command ? `  ${oneLine(item)}: ${oneLine(command)}` : []));
+    return lines.length > 0 ? [title, ...unique(lines)] : [];
+  };
+  const groups = groupBy(changes, ({ item }) => item === PERMISSIONS);
+  const all = [
+    ...section("New commands for the tools to run:", groups.get(false) ?? []),
+    ...section("What the tools may now do without asking:", groups.get(true) ?? []),
+  ];
+  if (all.length === 0) return;
   if (terminal.flags.json) terminal.message(all);
   else terminal.print(all);
 }

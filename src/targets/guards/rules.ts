@@ -32,10 +32,10 @@ const qwen: Say = (rule, effect, scope) => {
   return tools.flatMap((name) => globs.map((one) => `${name}(${STARTS[from]}${one})`));
 };
 
-const GEMINI_TOOLS: Record<string, string[]> = {
-  Bash: ["run_shell_command"],
-  WebFetch: ["web_fetch"],
-  WebSearch: ["google_web_search"],
+const GEMINI_TOOLS: Record<string, string> = {
+  Bash: "run_shell_command",
+  WebFetch: "web_fetch",
+  WebSearch: "google_web_search",
 };
 const GEMINI_DECISIONS: Record<Effect, string[]> = {
   deny: ['decision = "deny"', "priority = 999"],
@@ -44,14 +44,16 @@ const GEMINI_DECISIONS: Record<Effect, string[]> = {
   allow: ['decision = "allow"', "priority = 0", 'modes = ["default", "autoEdit"]'],
 };
 
-/** It matches from the start of the command, inside the JSON of the call's arguments. */
+/**
+ * It matches from the start of the command, inside the JSON of the call's arguments. It skips a rule that repeats a
+ * group as unsafe, so there are no groups here.
+ */
 function geminiCommand(pattern: string, effect: Effect): string | undefined {
-  if (/[^ -~]|["\\]/.test(pattern) || pattern.length > 200) return undefined;
-  const [, words = "", more] = /^(.*?)( \*)?$/.exec(commandPattern(pattern)) ?? [];
-  if (effect === "allow" && more && words.includes("*")) return undefined;
-  const space = effect === "allow" ? " " : String.raw`(?: |\\t)+`;
-  const source = starred(words, String.raw`(?:[^"\\]|\\.)*`).replaceAll(" ", () => space);
-  return source + (more ? `(?:${space}|")` : '"');
+  if (/[^ -~]|["\\()]/.test(pattern) || pattern.length > 200) return undefined;
+  const [, words = "", end] = /^(.*?)( ?\*)?$/.exec(commandPattern(pattern)) ?? [];
+  if (effect === "allow" && words.includes("*")) return undefined;
+  const [space, boundary] = effect === "allow" ? [" ", '[ "]'] : [String.raw`[ \\t]+`, String.raw`[ "\\]`];
+  return starred(words).replaceAll(" ", space) + (end === " *" ? boundary : end ? "" : '"');
 }
 
 function geminiConditions(rule: Rule, effect: Effect): Record<string, unknown> | undefined {
@@ -64,7 +66,7 @@ function geminiConditions(rule: Rule, effect: Effect): Record<string, unknown> |
   // It cannot tell where a server's name with an underscore ends.
   const [, mcpName, toolName] = /^mcp__([a-z\d-]+)__([\w-]+|\*)$/i.exec(toolPattern(rule)) ?? [];
   if (mcpName) return { mcpName, toolName };
-  return GEMINI_TOOLS[tool] && { toolName: GEMINI_TOOLS[tool] };
+  return GEMINI_TOOLS[tool] ? { toolName: GEMINI_TOOLS[tool] } : undefined;
 }
 
 const gemini: Say = (rule, effect) => {

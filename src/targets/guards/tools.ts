@@ -32,8 +32,8 @@ export interface Guarded {
   timeout?: (milliseconds: number) => number;
   /** A hook can make it ask the user. */
   canAsk?: true;
-  /** Its own permission rules, where it has any. */
-  rules?: { form: RuleForm; path?: string; scopes?: Scope[] };
+  /** Its own permission rules. With `isLeaky` they miss some spellings of a command, so the adapter backs them up. */
+  rules?: { form: RuleForm; path?: string; scopes?: Scope[]; isLeaky?: true };
 }
 
 const same = (events: readonly HookEvent[]) => Object.fromEntries(events.map((event) => [event, event]));
@@ -87,7 +87,7 @@ export const CODEX: Guarded = {
   lacks: ["Read", "Grep", "Glob", "WebFetch"],
   label: "statusMessage",
   timeout: seconds,
-  rules: { form: "codex", path: "rules/loadout.rules" },
+  rules: { form: "codex", path: "rules/loadout.rules", isLeaky: true },
 };
 
 const GEMINI_MATCHERS = { Bash: "run_shell_command", Read: "read_file", Write: "write_file" };
@@ -113,7 +113,7 @@ export const GUARDED: Guarded[] = [
     label: "name",
     timeout: Math.ceil,
     // It does not load a project's policies.
-    rules: { form: "gemini", path: "policies/loadout.toml", scopes: ["user"] },
+    rules: { form: "gemini", path: "policies/loadout.toml", scopes: ["user"], isLeaky: true },
   },
   {
     id: "opencode",
@@ -129,7 +129,8 @@ export const GUARDED: Guarded[] = [
     folder: ".qwen",
     form: "nested",
     hooks: "settings.json",
-    events: COMMON_EVENTS,
+    // A headless run ends without SessionEnd.
+    events: { ...COMMON_EVENTS, SessionEnd: undefined },
     adapter: ".",
     matchers: { ...GEMINI_MATCHERS, Edit: "edit" },
     label: "name",

@@ -52,8 +52,8 @@ export function translate(permissions: Permissions, tool: Guarded, scope: Scope)
         else result.said.push({ effect, rule, words });
         continue;
       }
-      // Codex's own rules miss a command with a redirection, so the adapter backs them up.
-      const check = (effect === "deny" || tool.canAsk) && (!words || tool === CODEX) ? testable(rule) : undefined;
+      const isSure = words && !(rules?.isLeaky && rule.tool === "Bash" && rule.pattern !== undefined);
+      const check = (effect === "deny" || tool.canAsk) && !isSure ? testable(rule) : undefined;
       if (words) result.said.push({ effect, rule, words });
       if (check) result.checks[effect].push(check);
       if (!words && !check) lost.push(rule);

@@ -5,6 +5,9 @@ async function main([kind, event = "PreToolUse", matcher, command]) {
   if (TOOL === "copilot-cli" && !process.env.COPILOT_CLI) return;
   const payload = { cwd: process.cwd(), ...JSON.parse(await text(process.stdin)) };
   const verdict = await judge(kind === "hook" ? { event, matcher, command } : kind, payload);
+  // After a call there is nothing left to block, and these two would hide the result or the reason.
+  if (event === "PostToolUse" && verdict.block && ["gemini-cli", "copilot-cli"].includes(TOOL))
+    Object.assign(verdict, { context: verdict.block, block: undefined });
   const block = verdict.block ?? (CAN_ASK ? undefined : verdict.ask);
   const decision = block ? "deny" : verdict.ask && "ask";
   const details = decision
@@ -13,17 +16,13 @@ async function main([kind, event = "PreToolUse", matcher, command]) {
   const reply = (value) => process.stdout.write(JSON.stringify(value));
   if (TOOL === "copilot-cli") {
     // It hides what a hook writes to stderr, and blocks a prompt only for a reply in JSON.
-    if (block && event === "PostToolUse") reply({ additionalContext: block });
-    else if (block && event !== "PreToolUse") reply({ decision: "block", reason: block });
+    if (block && event !== "PreToolUse") reply({ decision: "block", reason: block });
     else if (details) reply(details);
   } else if (block) {
     process.stderr.write(block);
     process.exitCode = 2;
   } else if (details) reply({ hookSpecificOutput: { hookEventName: payload.hook_event_name, ...details } });
-  else if (verdict.error) {
-    // Any failure of a hook before a call would refuse it, which only exit code 2 may do.
-    if (TOOL !== "cursor") reply({ systemMessage: verdict.error });
-  }
+  else if (verdict.error && TOOL !== "cursor") reply({ systemMessage: verdict.error });
 }
 
 await main(process.argv.slice(2));
