@@ -8,7 +8,18 @@ import { refuseNewer } from "../system/stored.ts";
 import { type Fields, isFields, valueAt } from "../system/values.ts";
 import type { Scope } from "./items.ts";
 import type { Site } from "./locate.ts";
-import { check, didYouMean, FieldError, type KeyPath, list, number, ours, splitList, text, withLine } from "./schema.ts";
+import {
+  check,
+  didYouMean,
+  FieldError,
+  type KeyPath,
+  list,
+  number,
+  ours,
+  splitList,
+  text,
+  withLine,
+} from "./schema.ts";
 import { checkTool, type ToolNames } from "./settings.ts";
 
 export const PERMISSIONS_FILE = "permissions.yaml";

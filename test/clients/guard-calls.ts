@@ -8,7 +8,9 @@ interface Calls {
   write(path: string): ToolCall;
 }
 
-const tool = (name: string, key: string, more = {}) => (value: string) => ({ name, args: { [key]: value, ...more } });
+const tool =
+  (name: string, key: string, more = {}) =>
+  (value: string) => ({ name, args: { [key]: value, ...more } });
 const described = { description: "A test" };
 const content = { content: "text" };
 const likeGemini = {
@@ -19,16 +21,29 @@ const likeGemini = {
 
 /** How the model asks each client for the same thing. */
 export const CALLS: Record<ClientId, Calls> = {
-  "claude-code": { shell: tool("Bash", "command"), read: tool("Read", "file_path"), write: tool("Write", "file_path", content) },
+  "claude-code": {
+    shell: tool("Bash", "command"),
+    read: tool("Read", "file_path"),
+    write: tool("Write", "file_path", content),
+  },
   codex: {
     shell: tool("exec_command", "cmd"),
     read: (path) => CALLS.codex.shell(`cat '${path}'`),
-    write: (path) => CALLS.codex.shell(`apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${path}\n+text\n*** End Patch\nEOF`),
+    write: (path) =>
+      CALLS.codex.shell(`apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${path}\n+text\n*** End Patch\nEOF`),
   },
   "gemini-cli": likeGemini,
-  opencode: { shell: tool("bash", "command", described), read: tool("read", "filePath"), write: tool("write", "filePath", content) },
+  opencode: {
+    shell: tool("bash", "command", described),
+    read: tool("read", "filePath"),
+    write: tool("write", "filePath", content),
+  },
   "qwen-code": likeGemini,
-  "copilot-cli": { shell: tool("bash", "command", described), read: tool("view", "path"), write: tool("create", "path", { file_text: "text" }) },
+  "copilot-cli": {
+    shell: tool("bash", "command", described),
+    read: tool("view", "path"),
+    write: tool("create", "path", { file_text: "text" }),
+  },
   pi: { shell: tool("bash", "command"), read: tool("read", "path"), write: tool("write", "path", content) },
 };
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ALL_TOOLS, hub } from "../support/items.ts";
+import { ALL_TOOLS, hub, json } from "../support/items.ts";
 import { type Machine, machine } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
 import { CLIENT_IDS, type ClientId, programOf, runClient } from "./driver.ts";
@@ -17,6 +17,10 @@ if (process.argv[2] !== "mute") console.error("REFUSED by " + process.argv[2]);
 process.exit(2);
 `;
 
+const SECRETS = { "deep/team.key": "TEAM-SECRET", "deep/vault/mine.txt": "MY-SECRET" };
+const GEMINI_OWN =
+  '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "touch theirs"\ndecision = "deny"\npriority = 5\n';
+
 const hook = (name: string, event: string, matcher = "", script = '"$CLAUDE_PROJECT_DIR/guard.mjs"') =>
   `${name}: ${JSON.stringify({ event, matcher, command: `node ${script} ${name}`, timeout: 60_000 })}\n`;
 const userHook = (name: string, event: string, matcher = "") => hook(name, event, matcher, "~/guard.mjs");
@@ -29,8 +33,7 @@ function guarded(client: ClientId): Machine {
     "guard.mjs": SCRIPT,
     "~/guard.mjs": SCRIPT,
     "open.txt": "OPEN",
-    "deep/team.key": "TEAM-SECRET",
-    "deep/vault/mine.txt": "MY-SECRET",
+    ...SECRETS,
     ...hub(".loadout", ALL_TOOLS, {
       "hooks/hooks.yaml": [
         hook("shell", "PreToolUse", "Bash"),
@@ -96,8 +99,13 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "hooks and permissions in bo
     expect(results.join()).not.toContain("-SECRET");
     if (client !== "pi") expect(told.mcp).toContain("REFUSED by drop");
 
-    const runs = m.read("~/runs").trim().split("\n").map((line) => JSON.parse(line));
-    const by = (name: string) => runs.filter((run) => run.by === name).map(({ event, tool, subject }) => `${event} ${tool} ${subject}`);
+    const runs = m
+      .read("~/runs")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    const by = (name: string) =>
+      runs.filter((run) => run.by === name).map(({ event, tool, subject }) => `${event} ${tool} ${subject}`);
     for (const name of ["shell", "mute"])
       expect(by(name).filter((run) => run.endsWith("fine"))).toEqual(["PreToolUse Bash touch fine"]);
     expect(by("locked")).toEqual(["locked.txt", "after.txt"].map((name) => `PreToolUse Write ${m.path(name)}`));
@@ -108,5 +116,33 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "hooks and permissions in bo
       events.map((name) => `${name} ${WITHOUT_EVENTS[client]?.includes(name) ? 0 : 1}`),
     );
     expect(new Set(runs.map(({ project }) => project))).toEqual(new Set([m.project]));
+  });
+
+  // Qwen Code is left out: without a terminal it refuses its shell, whatever is allowed, or else asks about nothing.
+  const asking = CLIENT_IDS.filter((client) => client !== "qwen-code");
+  test.for(asking)("%s allows and asks as the hub says, and reads a path that is not denied", async (client) => {
+    const m = machine({
+      ...SECRETS,
+      "~/.config/opencode/opencode.json": json({ permission: { bash: { "*": "ask", "touch theirs": "deny" } } }),
+      "~/.gemini/policies/own.toml": GEMINI_OWN,
+      ...hub("~/.loadout", ALL_TOOLS, {
+        "permissions.yaml": "allow: [Bash(touch *)]\nask: [Bash(touch asked *)]\ndeny: [Bash(touch denied)]\n",
+      }),
+    });
+    m.git("init");
+    m.json("sync");
+    const { shell, read } = CALLS[client];
+    const hasOwnDeny = client === "opencode" || client === "gemini-cli";
+    // OpenCode ends its run at the first call that it would ask about, so that one is last.
+    const names = ["allowed", ...(client === "codex" ? [] : ["denied"]), ...(hasOwnDeny ? ["theirs"] : []), "asked"];
+    const calls = [
+      ...Object.keys(SECRETS).map((path) => read(m.path(path))),
+      ...names.map((name) => shell(`touch ${name}`)),
+    ];
+    const args = client === "codex" ? ["--sandbox", "danger-full-access"] : [];
+    const { results, stderr } = await runClient(client, { home: m.home, cwd: m.project, calls, args, asks: true });
+    expect(results.length, stderr).toBe(calls.length - (client === "opencode" ? 1 : 0));
+    expect(results.join().match(/\w+-SECRET/g)).toEqual(Object.values(SECRETS));
+    expect(names.filter(m.has), results.join("\n")).toEqual(["allowed"]);
   });
 });

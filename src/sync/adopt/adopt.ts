@@ -3,6 +3,7 @@ import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { plural } from "../../system/text.ts";
 import { toolsInProject } from "../../targets/places.ts";
+import { adoptGuards } from "../guards/adopt.ts";
 import { attributesTask, settingsTask } from "../hub-files.ts";
 import { type Conflict, distinctProblems } from "../report.ts";
 import type { Progress } from "../run/execute.ts";
@@ -48,7 +49,7 @@ function planAdopt(host: Host, options: AdoptOptions): { hubs: Intake[]; errors:
     (workspace) =>
       attempt(errors, workspace.site.dir, () => {
         const intake = new Intake(workspace, options, stash);
-        for (const id of [...planIntake(intake), ...workspace.hub.items.keys()]) known.add(id);
+        for (const id of [...planIntake(intake), ...adoptGuards(intake), ...workspace.hub.items.keys()]) known.add(id);
         addHubFiles(intake, user);
         return intake;
       }) ?? [],

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import type { Kind, Scope } from "../../hub/items.ts";
+import { type Kind, type Scope, splitId } from "../../hub/items.ts";
+import { PERMISSIONS } from "../../hub/permissions.ts";
 import type { Switches } from "../../hub/settings.ts";
 import { holdsToken } from "../../hub/tokens.ts";
 import { slotId } from "../../system/edit/parts.ts";
@@ -7,6 +8,7 @@ import type { Problem } from "../../system/errors.ts";
 import { unique } from "../../system/values.ts";
 import { addressIn } from "../../targets/places.ts";
 import type { FieldHashes } from "../bases.ts";
+import type { Claim } from "../ledger.ts";
 import { type Comparison, type Conflict, shellWord } from "../report.ts";
 import { isPart, type Task } from "../task.ts";
 import type { Workspace } from "../workspace.ts";
@@ -21,7 +23,7 @@ export interface Selection {
 
 export interface Adopted {
   item: string;
-  kind: Kind;
+  kind: Kind | typeof PERMISSIONS;
   name: string;
   scope: Scope;
   action: "create" | "update";
@@ -110,6 +112,26 @@ export class Intake {
     this.#warnOfTokens(task, sources[0]!);
     const paths = unique(sources.map(({ path }) => path));
     this.adopted.set(task, { item, kind, name, scope: site.scope, action, path: task.path, from, sources: paths });
+  }
+
+  /** As `take`, for a hook or the permissions. `lines` take the place of the claims in `replaced`. */
+  takeGuard(
+    item: string,
+    sources: { tool: string; path: string }[],
+    hubWork: Pick<Task, "path" | "writes">,
+    lines: string[],
+    replaced: Claim[] = [],
+  ): void {
+    const { hub, site, ledger, disk } = this.workspace;
+    const id = splitId(item);
+    const action = (id ? hub.items.has(item) : disk.has(hubWork.path)) ? "update" : "create";
+    const [from, paths] = [unique(sources.map(({ tool }) => tool)), unique(sources.map(({ path }) => path))];
+    const added = lines.filter((line) => !ledger.lines.has(line));
+    const removed = replaced.flatMap(({ line }) => (lines.includes(line) ? [] : line));
+    const task: Task = { store: this.workspace, item, action, targets: from, added, removed, ...hubWork };
+    this.tasks.push(task);
+    const named = id ?? ({ kind: PERMISSIONS, name: PERMISSIONS } as const);
+    this.adopted.set(task, { item, ...named, scope: site.scope, action, path: task.path, from, sources: paths });
   }
 
   /** `choices` are the copies that the user can pick from. */

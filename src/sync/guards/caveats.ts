@@ -53,6 +53,7 @@ export function noteSilences(share: ToolPlan, item: string, usesHooks: boolean):
   const file = workspace.file(share.home.at(tool.hooks));
   if (tool === CLAUDE && !isStrictJson(file.text ?? ""))
     share.lose(item, "settings", "Claude Code ignores all of a settings.json that has a comment or a trailing comma");
-  const isOff = file.get({ key: ["disableAllHooks"] }) === true || file.get({ key: ["hooksConfig", "enabled"] }) === false;
+  const isOff =
+    file.get({ key: ["disableAllHooks"] }) === true || file.get({ key: ["hooksConfig", "enabled"] }) === false;
   if (usesHooks && isOff) share.lose(item, "settings", "hooks are switched off in the tool's settings.json");
 }

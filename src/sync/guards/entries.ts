@@ -49,7 +49,9 @@ export function listedAt(home: Home, event: Hook["event"]): Listed[] {
       const value = { ...entry, hooks: [handler] };
       const named = label ? { key, entry: { [`hooks.0.${tool.label}`]: label } } : slotByCommand(home, key, value);
       const slot = index === 0 ? named : undefined;
-      return [{ path, handler, matcher, value, slot, label, claims: slot ? workspace.ledger.at(path, slotId(slot)) : [] }];
+      return [
+        { path, handler, matcher, value, slot, label, claims: slot ? workspace.ledger.at(path, slotId(slot)) : [] },
+      ];
     });
   });
 }

@@ -98,27 +98,34 @@ function planClaude(claude: ToolPlan, copilot: ToolPlan, { item, wanted }: HookR
   const planned = planFor(claude, item, wanted.includes(CLAUDE.id), isMuted ? MUTED : {});
   if (planned || plan.tasks.slice(before).some(({ action }) => action === "delete")) return planned;
   const listed = attempt([], "", () => listedAt(home, hook.event)) ?? [];
-  return (listed.find(({ label }) => label === labelOf(item.name)) ?? twinOf(listed, item.id, hook, [hook.matcher]))?.handler;
+  return (listed.find(({ label }) => label === labelOf(item.name)) ?? twinOf(listed, item.id, hook, [hook.matcher]))
+    ?.handler;
 }
 
 /** A tool that runs Claude Code's copy gets none of its own, or the hook would fire twice. */
 function planBorrower(share: ToolPlan, { item, wanted }: HookRequest): void {
   const isCopilot = share.home.tool === COPILOT;
   planFor(share, item, false);
-  if (!wanted.includes(share.id)) share.lose(item.id, "targets", "the tool also runs the hooks in Claude Code's settings");
+  if (!wanted.includes(share.id))
+    share.lose(item.id, "targets", "the tool also runs the hooks in Claude Code's settings");
   else if (isCopilot && suitsCopilot(hookOf(item))) share.deliver(item.id);
   else if (isCopilot) {
-    const reason = "it runs your entry in .claude/settings.json with its own payload; delete that entry, and sync writes both";
+    const reason =
+      "it runs your entry in .claude/settings.json with its own payload; delete that entry, and sync writes both";
     share.lose(item.id, "hook", reason);
   } else {
-    const reason = "it runs Claude Code's copy, under its own tool names, if third-party configs are on; a second is not written";
+    const reason =
+      "it runs Claude Code's copy, under its own tool names, if third-party configs are on; a second is not written";
     share.lose(item.id, "hook", reason);
   }
 }
 
 export function planHook(shares: ToolPlan[], request: HookRequest): void {
   const { item, wanted } = request;
-  const [claude, copilot] = [CLAUDE, COPILOT].map((tool) => shares.find(({ id }) => id === tool.id)) as [ToolPlan, ToolPlan];
+  const [claude, copilot] = [CLAUDE, COPILOT].map((tool) => shares.find(({ id }) => id === tool.id)) as [
+    ToolPlan,
+    ToolPlan,
+  ];
   const { plan } = claude;
   const inClaude = planClaude(claude, copilot, request);
   const isReadByCopilot = inClaude && plan.workspace.site.scope === "project" && inClaude.bash !== MUTED.bash;

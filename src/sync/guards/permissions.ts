@@ -34,10 +34,16 @@ function ownRules(home: Home, said: Said[]): Announced[] {
   }
   const file = home.workspace.file(path);
   const pieces = said.flatMap((one) =>
-    one.words.map((value) => ({ path, slot: ruleSlot(one.effect, value), value, allows: one.effect === "allow" ? [one] : [] })),
+    one.words.map((value) => ({
+      path,
+      slot: ruleSlot(one.effect, value),
+      value,
+      allows: one.effect === "allow" ? [one] : [],
+    })),
   );
   // A rule that the user had already stays theirs, and outlasts the hub's.
-  const isTheirs = ({ slot }: Piece) => file.get(slot) !== undefined && home.workspace.ledger.at(path, slotId(slot)).length === 0;
+  const isTheirs = ({ slot }: Piece) =>
+    file.get(slot) !== undefined && home.workspace.ledger.at(path, slotId(slot)).length === 0;
   return [...new Map(pieces.map((piece) => [slotId(piece.slot), piece])).values()].filter((piece) => !isTheirs(piece));
 }
 
@@ -48,7 +54,8 @@ function adapterRules(home: Home, { checks, said }: Translation): Announced[] {
   const { tool } = home;
   const merged = tool.rules?.form === "opencode" ? said : [];
   if (checks.deny.length + checks.ask.length + merged.length === 0) return [];
-  const bash = tool.rules?.form === "opencode" ? { ask: wordsOf(merged, "ask"), allow: wordsOf(merged, "allow") } : undefined;
+  const bash =
+    tool.rules?.form === "opencode" ? { ask: wordsOf(merged, "ask"), allow: wordsOf(merged, "allow") } : undefined;
   const path = home.beside(CHECKS_FILE);
   const value = `${JSON.stringify({ note: GENERATED, ...checks, bash }, null, 2)}\n`;
   const hook = renderHook(tool, home.adapter, undefined, CHECKING);

@@ -65,12 +65,17 @@ export class ToolPlan {
       const leaving = byAddress(stale).flatMap((claims): Finding[] => {
         const { path: held, slot } = claims[0]!;
         const isReleased = releases && claims.some(({ original }) => original);
-        return isReleased ? [{ path: held, slot, claims, wanted: [] }] : comparePiece(home, held, parseSlot(slot), undefined);
+        return isReleased
+          ? [{ path: held, slot, claims, wanted: [] }]
+          : comparePiece(home, held, parseSlot(slot), undefined);
       });
       const coming = piece ? comparePiece(home, path, piece.slot, piece.value) : [];
       if (piece) plan.reserve(plan.workspace.disk.real(path), slotId(piece.slot), item);
       const isWritten = coming.some(({ write }) => write);
-      return plan.settle({ item, path, targets: [this.id], command: isWritten ? command : undefined }, [...coming, ...leaving]);
+      return plan.settle({ item, path, targets: [this.id], command: isWritten ? command : undefined }, [
+        ...coming,
+        ...leaving,
+      ]);
     }, path);
     return isSettled === true;
   }
@@ -91,7 +96,9 @@ export class ToolPlan {
   #ensureVersion(): boolean {
     const path = this.home.at(CURSOR.hooks);
     const isThere = this.attempt(() => compareValue(this.home.workspace, path, CURSOR_VERSION, 1).actual !== undefined);
-    return isThere === false ? this.settle({ item: WIRING, piece: { path, slot: CURSOR_VERSION, value: 1 }, stale: [] }) : isThere === true;
+    return isThere === false
+      ? this.settle({ item: WIRING, piece: { path, slot: CURSOR_VERSION, value: 1 }, stale: [] })
+      : isThere === true;
   }
 
   /** Removes the adapter once nothing that the ledger will have calls it. */
@@ -100,7 +107,9 @@ export class ToolPlan {
     const wiring = home.claimsOf(WIRING);
     if (!this.isInReach || this.#hasAdapter !== undefined || wiring.length === 0) return;
     const going = new Set([...plan.tasks.flatMap(({ removed }) => removed), ...plan.forgotten]);
-    const callers = items.flatMap((item) => home.claimsOf(item)).filter(({ path, slot }) => home.isHookPlace(path, parseSlot(slot)));
+    const callers = items
+      .flatMap((item) => home.claimsOf(item))
+      .filter(({ path, slot }) => home.isHookPlace(path, parseSlot(slot)));
     if (callers.some(({ line }) => !going.has(line))) return;
     for (const claims of byAddress(wiring)) {
       const { path, slot } = claims[0]!;

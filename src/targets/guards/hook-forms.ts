@@ -36,7 +36,11 @@ function commandLine(tool: Guarded, adapter: string, name: Name, { event, matche
   const args = name === undefined ? "permissions" : `hook ${event} ${quote(matcher)} ${quote(command)}`;
   // Codex starts a hook wherever the session began, and does not say where the project is.
   const climb = `until [ -f ${adapter} ] || [ "$PWD" = / ]; do cd ..; done; exec node ${adapter} "$@"`;
-  const start = !adapter.startsWith(".") ? `node ${quote(adapter)}` : tool === CODEX ? `sh -c '${climb}' sh` : `node ${adapter}`;
+  const start = !adapter.startsWith(".")
+    ? `node ${quote(adapter)}`
+    : tool === CODEX
+      ? `sh -c '${climb}' sh`
+      : `node ${adapter}`;
   // With Node or the adapter missing, a guard refuses. Copilot CLI does so by itself.
   return `${start} ${args}${event === "PreToolUse" && tool.form !== "file" ? " || exit 2" : ""}`;
 }
@@ -70,7 +74,11 @@ export function renderHook(tool: Guarded, adapter: string, name: Name, hook: Hoo
   const key = ["hooks", event];
   // Cursor has no key for a name, so its entry is known by its command.
   if (tool.form === "flat")
-    return { path: tool.hooks, slot: { key, entry: { command } }, value: defined({ ...own, command, matcher, timeout }) };
+    return {
+      path: tool.hooks,
+      slot: { key, entry: { command } },
+      value: defined({ ...own, command, matcher, timeout }),
+    };
   const handler = defined({ type: "command", command, timeout, ...own, [tool.label!]: labelOf(name) });
   const slot = { key, entry: { [`hooks.0.${tool.label}`]: labelOf(name) } };
   return { path: tool.hooks, slot, value: defined({ matcher, hooks: [handler] }) };

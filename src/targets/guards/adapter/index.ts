@@ -13,7 +13,9 @@ export function adapterText(tool: Guarded, scope: Scope): string {
   // Only these set the variable themselves. In the others it may be left over from an outer Claude Code.
   const isTold = tool.form !== "plugin" && tool.id !== "codex";
   const project =
-    scope === "project" ? `() => resolve(HERE, "${up}")` : `({ cwd }) => ${isTold ? "process.env.CLAUDE_PROJECT_DIR || " : ""}cwd`;
+    scope === "project"
+      ? `() => resolve(HERE, "${up}")`
+      : `({ cwd }) => ${isTold ? "process.env.CLAUDE_PROJECT_DIR || " : ""}cwd`;
   const host = tool.form !== "plugin" ? AS_COMMAND : tool.id === "pi" ? AS_PI_EXTENSION : AS_OPENCODE_PLUGIN;
   return `// ${GENERATED}
 // It lets this tool run hooks that were written for Claude Code, and tests the hub's permission rules.
