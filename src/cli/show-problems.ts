@@ -7,6 +7,7 @@ import { oneLine, type Terminal } from "./terminal.ts";
 
 const MOST_PROBLEMS = 20;
 const MOST_LOSSES = 10;
+const MOST_TOOLS = 8;
 const MOST_DIFF_LINES = 30;
 
 export interface Problems {
@@ -72,7 +73,7 @@ export function showLosses(terminal: Terminal, losses: Loss[]): void {
   const alike = groupBy(perTool, (group) => [group[0]!.reason, ...unique(group.map(({ item }) => item))].join("\0"));
   const causes = [...alike.values()].map((groups) => groups.flat()) as [Loss, ...Loss[]][];
   const showCause = (group: Loss[]) => {
-    const tools = unique(group.map(({ target }) => toolName(target))).join(", ");
+    const tools = nameSome(terminal, unique(group.map(({ target }) => toolName(target))), MOST_TOOLS);
     const fields = nameSome(terminal, unique(group.map(({ field }) => field)), 3);
     const items = nameSome(terminal, unique(group.map(({ item }) => item)));
     return [`${yellow("loss")} ${tools}: ${fields}: ${terminal.text(group[0]!.reason)}`, dim(`  ${items}`)];
