@@ -28,3 +28,12 @@ export function gitIgnored(host: Host, root: string, paths: string[]): Set<strin
     hint: "Make `git status` work here, then adopt again.",
   });
 }
+
+/** The commit that the repository whose root is `folder` has checked out. */
+export function headCommit(host: Host, folder: string): string | undefined {
+  const gitDir = join(folder, ".git");
+  if (!existsSync(gitDir)) return undefined;
+  const args = [`--git-dir=${gitDir}`, "rev-parse", "--verify", "--quiet", "HEAD"];
+  const { status, stdout } = spawnSync("git", args, { env: host.env, encoding: "utf8" });
+  return status === 0 ? stdout.trim() : undefined;
+}

@@ -40,7 +40,7 @@ export interface LockEntry extends Origin {
   /** The `plugin/NAME` entry that holds the files which this item runs. */
   plugin?: string;
   version?: string;
-  /** The `contentHash` of the item as it arrived. */
+  /** The hash of the item as it arrived. */
   hash: string;
 }
 
@@ -61,16 +61,22 @@ export function splitPart(id: string): { kind: Part; name: string } | undefined 
   return isSafe && id === `${part.kind}/${part.name}` ? part : undefined;
 }
 
-/**
- * One hash for an item, from its files' fingerprints, so a `Skill`'s `files` can be passed as they are. Line ends in
- * text, modes and what running a script leaves behind do not count, since they differ between checkouts.
- */
-export function contentHash(files: readonly { name: string; hash: string }[]): string {
-  const lines = files.flatMap((file) => (isLitter(file.name) ? [] : `${file.name.normalize()}\0${file.hash}\n`));
+type Fingerprinted = readonly { name: string; hash: string }[];
+
+/** One hash for an item, from its files' fingerprints. Modes and line ends do not count: checkouts differ in them. */
+export function wholeHash(files: Fingerprinted): string {
+  const lines = files.map((file) => `${file.name.normalize()}\0${file.hash}\n`);
   return `sha256:${hash("sha256", lines.sort().join(""), "hex")}`;
 }
 
-export const isInnerPath = (path: string) =>
+/** The same for an item on the disk, without what running it has left behind. A `Skill`'s `files` can be passed. */
+export const contentHash = (files: Fingerprinted) => wholeHash(files.filter(({ name }) => !isLitter(name)));
+
+/** Whether an item on the disk is what a hash pins. */
+export const isAsPinned = (files: Fingerprinted, pinned: string) =>
+  wholeHash(files) === pinned || contentHash(files) === pinned;
+
+const isInnerPath = (path: string) =>
   path === "" || path.split("/").every((step) => !/^(?:\.{0,2}|\.git|[a-z]:)$|[\\\0]/i.test(step));
 
 const words = (expected: string, isValid: (text: string) => boolean = (text) => text !== "") =>

@@ -1,0 +1,140 @@
+import { join } from "node:path";
+import { hookItem, proseItem, serverItem } from "../../hub/defined.ts";
+import { FOLDERS, type KeyedKind } from "../../hub/items.ts";
+import { serverEntries } from "../../hub/servers.ts";
+import { reasonToWithhold } from "../../hub/skills.ts";
+import { filesIn } from "../../hub/walk.ts";
+import { unlinking } from "../../sync/plan/compare-skill.ts";
+import { writeOf } from "../../sync/plan/compare-value.ts";
+import type { FileWrite, Task } from "../../sync/task.ts";
+import type { Workspace } from "../../sync/workspace.ts";
+import { entryAt } from "../../system/disk.ts";
+import { attempt, LoadoutError } from "../../system/errors.ts";
+import { LIMITS } from "../../system/limits.ts";
+import { under } from "../../system/paths.ts";
+import { decode } from "../../system/text.ts";
+import { readTree } from "../../system/tree.ts";
+import { cached, type Fields, isFields } from "../../system/values.ts";
+import { byName, type Content, differs, entryContent, isFolderKind, type Piece, pieceOf } from "./content.ts";
+import { splitPart } from "./lock.ts";
+import { PLUGINS_FOLDER } from "./plugin-root.ts";
+
+const NEW_ENTRIES = { mcp: "servers.yaml", hook: "hooks.yaml" };
+
+type Work = Pick<Task, "path" | "writes" | "folder" | "newTree" | "vacated">;
+
+function fileWrite(target: string, piece: Piece, expected?: string): FileWrite {
+  const { link, bytes, mode, exact } = piece;
+  return { target, content: link === undefined ? { bytes } : { link }, mode, after: exact, expected };
+}
+
+/** A hub's items as files and entries, whether or not they load. */
+export class Holdings {
+  readonly #workspace: Workspace;
+  readonly #entries = new Map<KeyedKind, Map<string, { path: string; key: string[]; raw: unknown }>>();
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
+
+  #entriesOf(kind: KeyedKind) {
+    const { disk, site } = this.#workspace;
+    return cached(this.#entries, kind, () => {
+      const files = [".yaml", ".yml"].flatMap((ending) =>
+        filesIn(disk, join(site.dir, FOLDERS[kind]), ending, false, []),
+      );
+      return new Map(
+        files.flatMap(({ path }) => {
+          // Loading the hub reports a file that cannot be read.
+          const file = (attempt([], path, () => this.#workspace.file(path).get({ key: [] })) ?? {}) as Fields;
+          const entries =
+            kind === "mcp" ? serverEntries(file) : Object.entries(file).map(([name, raw]) => ({ at: [name], raw }));
+          return entries.map(({ at, raw }) => [at.at(-1)!, { path, key: at, raw }]);
+        }),
+      );
+    });
+  }
+
+  /** The folder or file that has the item, or would get it. */
+  pathOf(id: string): string {
+    const { site, hub } = this.#workspace;
+    const { kind, name } = splitPart(id)!;
+    const folder = join(site.dir, kind === "plugin" ? PLUGINS_FOLDER : FOLDERS[kind]);
+    if (kind === "mcp" || kind === "hook")
+      return this.#entriesOf(kind).get(name)?.path ?? join(folder, NEW_ENTRIES[kind]);
+    return isFolderKind(kind) ? join(folder, name) : (hub.items.get(id)?.file ?? join(folder, `${name}.md`));
+  }
+
+  #folderAt(path: string) {
+    const real = this.#workspace.disk.real(path);
+    if (entryAt(real)?.isDirectory() === false)
+      throw new LoadoutError("invalid", "a file stands where a folder is needed", { path });
+    const contents = new Map<string, Buffer>();
+    const { files, folders } = readTree(real, (exact, bytes) => contents.set(exact, bytes));
+    return {
+      real,
+      folders,
+      files: files.map((file) => ({ ...file, bytes: contents.get(file.exact) ?? Buffer.alloc(0) })),
+    };
+  }
+
+  /** None if it is not there. A skill's `.env` is the user's alone, and no part of it. */
+  read(id: string): Content | undefined {
+    const { kind, name } = splitPart(id)!;
+    const path = this.pathOf(id);
+    if (kind === "mcp" || kind === "hook") {
+      const entry = this.#entriesOf(kind).get(name);
+      return entry && entryContent(isFields(entry.raw) ? entry.raw : {});
+    }
+    if (!isFolderKind(kind)) {
+      const bytes = this.#workspace.disk.bytes(path, LIMITS.skillFileBytes);
+      return bytes && [pieceOf("", bytes)];
+    }
+    const { files } = this.#folderAt(path);
+    const own = files.filter((file) => !reasonToWithhold(file, files));
+    return own.length > 0 ? own : undefined;
+  }
+
+  #folderWork(path: string, content: Content | undefined): Work {
+    // A folder that is only linked into the hub belongs to someone else.
+    const link = content ? undefined : unlinking(this.#workspace, path);
+    if (link) return { path, writes: [link] };
+    const { real: folder, files, folders } = this.#folderAt(path);
+    const [present, wanted] = [byName(files), byName(content)];
+    const isKept = (file: Piece) => wanted.has(file.name) || (content && reasonToWithhold(file, files));
+    const removals = files
+      .filter((file) => !isKept(file))
+      .map(({ name, exact }) => ({ target: under(folder, name), expected: exact }));
+    const writes = (content ?? [])
+      .filter((piece) => differs(piece, present.get(piece.name)))
+      .map((piece) => fileWrite(under(folder, piece.name), piece, present.get(piece.name)?.exact));
+    const newTree =
+      folders.length === 0
+        ? content
+            ?.map(({ name, mode, link: to, exact, hash }) => ({ name, mode, link: to, exact, hash }))
+            .sort((a, b) => (a.name < b.name ? -1 : 1))
+        : undefined;
+    const vacated = content ? undefined : folders.map((name) => join(folder, name)).reverse();
+    return { path, folder, writes: [...removals, ...writes], newTree, vacated };
+  }
+
+  /** The writes that make the hub hold this, or without `content` nothing. What would not load is refused. */
+  work(id: string, content: Content | undefined): Work {
+    const workspace = this.#workspace;
+    const { kind, name } = splitPart(id)!;
+    const path = this.pathOf(id);
+    if (kind === "skill" || kind === "plugin") return this.#folderWork(path, content);
+    const [piece] = content ?? [];
+    if (kind === "mcp" || kind === "hook") {
+      const key = this.#entriesOf(kind).get(name)?.key ?? [name];
+      if (piece) (kind === "mcp" ? serverItem : hookItem)(path, key, piece.data, workspace.catalogue);
+      return { path, writes: [{ ...writeOf(workspace, path, { key }, piece?.data), mode: undefined }] };
+    }
+    const link = piece ? undefined : unlinking(workspace, path);
+    if (link) return { path, writes: [link] };
+    const [target, expected] = [workspace.disk.real(path), this.read(id)?.[0]?.exact];
+    if (!piece) return { path, writes: [{ target, expected }] };
+    proseItem(kind, name, path, decode(piece.bytes), workspace.catalogue);
+    return { path, writes: [{ ...fileWrite(target, piece, expected), mode: undefined }] };
+  }
+}

@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import type { KeyedKind } from "../../hub/items.ts";
+import type { Site } from "../../hub/locate.ts";
+import { mapStrings } from "../../hub/references.ts";
+import { shellWord } from "../../sync/report.ts";
+import { type Host, shortenHome } from "../../system/host.ts";
+import { type Fields, isFields } from "../../system/values.ts";
+import { pathFrom } from "./address.ts";
+
+export const PLUGINS_FOLDER = "plugins";
+export const PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT";
+
+const MENTION = /\$\{CLAUDE_PLUGIN_ROOT(?::-[^{}]*)?\}|\$CLAUDE_PLUGIN_ROOT\b/g;
+
+export const usesPluginRoot = (data: Fields | undefined) => JSON.stringify(data ?? {}).search(MENTION) >= 0;
+
+/**
+ * Only Claude Code sets `${CLAUDE_PLUGIN_ROOT}`, and only for a plugin of its own. This points a server or a hook at
+ * the hub's copy of the plugin, in words that name no machine. With `isPassed` its scripts get the variable too.
+ */
+export function withPluginRoot(
+  host: Host,
+  site: Site,
+  kind: KeyedKind,
+  data: Fields,
+  name: string,
+  isPassed: boolean,
+): Fields {
+  const folder = join(site.dir, PLUGINS_FOLDER, name);
+  const short = site.root ? `./${pathFrom(host.platform, site.root, folder)}` : shortenHome(host, folder);
+  if (kind === "mcp") {
+    const env =
+      isPassed && data.command
+        ? { env: { ...(isFields(data.env) && data.env), [PLUGIN_ROOT]: `\${${PLUGIN_ROOT}}` } }
+        : {};
+    // `~` is filled in only at the start of a string.
+    return mapStrings({ ...data, ...env }, (text) =>
+      text.replace(MENTION, (_mention, at: number) => (at === 0 ? short : short.replace(/^~/, () => "${HOME}"))),
+    );
+  }
+  const [, start = "", rest = short] = /^([.~])(\/.*)$/.exec(short) ?? [];
+  const base = { ".": "${CLAUDE_PROJECT_DIR:-.}", "~": "$HOME" }[start] ?? "";
+  const command = String(data.command);
+  const isPlain = shellWord(rest) === rest;
+  const setting = isPassed || !isPlain ? `export ${PLUGIN_ROOT}=${base && `"${base}"`}${shellWord(rest)}; ` : "";
+  return { ...data, command: setting + (isPlain ? command.replace(MENTION, () => base + rest) : command) };
+}

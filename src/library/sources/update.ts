@@ -1,0 +1,55 @@
+import { LoadoutError } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { carryOut } from "./commit.ts";
+import type { LockEntry } from "./lock.ts";
+import { inParallel } from "./parallel.ts";
+import { bringSupport, revise, type Settling } from "./revise.ts";
+import {
+  type Accept,
+  emptyReport,
+  openSessions,
+  resolveId,
+  type Session,
+  type SourceOptions,
+  type SourceReport,
+} from "./session.ts";
+import { latest } from "./upstream.ts";
+
+export interface UpdateOptions extends SourceOptions, Settling {
+  items: string[];
+}
+
+/** Works on each entry of the locks, or on the named ones, a few at a time. */
+export async function forLocked(
+  sessions: Session[],
+  words: string[],
+  work: (session: Session, id: string, entry: LockEntry) => Promise<void>,
+): Promise<void> {
+  const known = sessions.flatMap(({ ids }) => ids);
+  const named = words.map((word) => resolveId(word, known, "the hub has no item"));
+  const own = named.find((id) => !sessions.some(({ lock }) => lock.items.has(id)));
+  if (own) throw new LoadoutError("usage", `${own} was not added from a source`);
+  for (const session of sessions) {
+    const plugins = named.map((id) => session.lock.items.get(id)?.plugin);
+    const entries = [...session.lock.items].filter(
+      ([id]) => named.length === 0 || named.includes(id) || plugins.includes(id),
+    );
+    await inParallel(entries, ([id, entry]) => session.about(id, () => work(session, id, entry)));
+    // In the lock's order, whichever source answered first.
+    const steps = [...session.steps].sort(([a], [b]) => (a < b ? -1 : 1));
+    session.steps.clear();
+    for (const [id, step] of steps) session.steps.set(id, step);
+  }
+}
+
+export async function update(host: Host, options: UpdateOptions, accept: Accept): Promise<SourceReport> {
+  const report = emptyReport();
+  const sessions = openSessions(host, options, report);
+  if (sessions.length === 0) return report;
+  await forLocked(sessions, options.items, async (session, id, entry) => {
+    const arrival = await latest(session, id, entry);
+    await revise(session, arrival, entry, options);
+    if (!entry.plugin) await bringSupport(session, arrival, options);
+  });
+  return carryOut(host, "update", sessions, report, options, accept);
+}
