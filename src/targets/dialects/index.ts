@@ -56,9 +56,12 @@ export const DIALECTS: Record<string, Dialect> = {
   "cmd-md": commands.plain,
   "cmd-skill": commands.skill,
   "cmd-codex-skill": commands.codexSkill,
-
-  ...MORE_SERVERS,
-  ...MORE_RULES,
-  ...MORE_AGENTS,
-  ...MORE_COMMANDS,
 };
+
+// Most runs need none of these, so each is made on first use.
+for (const table of [MORE_SERVERS, MORE_RULES, MORE_AGENTS, MORE_COMMANDS]) {
+  for (const name of Object.keys(table)) {
+    let made: Dialect | undefined;
+    Object.defineProperty(DIALECTS, name, { enumerable: true, get: () => (made ??= table[name]!()) });
+  }
+}

@@ -32,28 +32,24 @@ const describedByUse = onFields(
 /** An entry of a config file rather than a file. */
 const ENTRY = { syntax: undefined, keyFor: slug };
 
-export const MORE_AGENTS: Record<string, Dialect> = {
-  "agent-md": plain,
-  "agent-bare": without("name", "description"),
-  "agent-tabnine": agentDialect({ access: geminiAccess, counterparts: { maxTurns: "max_turns" } }),
-  "agent-kiro": agentDialect({ syntax: configWith("json", "prompt"), access: kiroAccess }),
-  "agent-iflow": reshaped(plain, [
-    renaming({ name: "agentType", description: "whenToUse" }),
-    bodyUnder("systemPrompt"),
-  ]),
-  "agent-reasonix": reshaped(plain, [requiring(() => ({ invocation: "manual", runAs: "subagent" }))]),
-  "agent-pool": reshaped(
-    without("name"),
-    [requiring(() => ({ type: "in_process" })), bodyUnder("instructions")],
-    ENTRY,
-  ),
-  "agent-roo": reshaped(
-    agentDialect({ access: rooAccess }),
-    [
-      requiring(({ description }, name) => ({ slug: slug(name), whenToUse: description })),
-      describedByUse,
-      bodyUnder("roleDefinition"),
-    ],
-    ENTRY,
-  ),
+export const MORE_AGENTS: Record<string, () => Dialect> = {
+  "agent-md": () => plain,
+  "agent-bare": () => without("name", "description"),
+  "agent-tabnine": () => agentDialect({ access: geminiAccess, counterparts: { maxTurns: "max_turns" } }),
+  "agent-kiro": () => agentDialect({ syntax: configWith("json", "prompt"), access: kiroAccess }),
+  "agent-iflow": () =>
+    reshaped(plain, [renaming({ name: "agentType", description: "whenToUse" }), bodyUnder("systemPrompt")]),
+  "agent-reasonix": () => reshaped(plain, [requiring(() => ({ invocation: "manual", runAs: "subagent" }))]),
+  "agent-pool": () =>
+    reshaped(without("name"), [requiring(() => ({ type: "in_process" })), bodyUnder("instructions")], ENTRY),
+  "agent-roo": () =>
+    reshaped(
+      agentDialect({ access: rooAccess }),
+      [
+        requiring(({ description }, name) => ({ slug: slug(name), whenToUse: description })),
+        describedByUse,
+        bodyUnder("roleDefinition"),
+      ],
+      ENTRY,
+    ),
 };

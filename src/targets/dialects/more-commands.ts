@@ -22,25 +22,26 @@ const recipe = reshaped(
 
 const UNLISTED = "the recipe becomes a slash command only once you list it under slash_commands in Goose's config.yaml";
 
-export const MORE_COMMANDS: Record<string, Dialect> = {
-  "cmd-bare": commandDialect({ keys: [] }),
-  "cmd-codex": commandDialect({ keys: WITH_HINT, all: ARGUMENTS, countsFrom: 1 }),
-  "cmd-reasonix": commandDialect({ keys: WITH_HINT, all: ARGUMENTS }),
-  "cmd-continue": reshaped(commandDialect({ keys: ["description"] }), [
-    requiring((_fields, name) => ({ name: slug(name), invokable: true })),
-  ]),
-  "cmd-goose": {
+export const MORE_COMMANDS: Record<string, () => Dialect> = {
+  "cmd-bare": () => commandDialect({ keys: [] }),
+  "cmd-codex": () => commandDialect({ keys: WITH_HINT, all: ARGUMENTS, countsFrom: 1 }),
+  "cmd-reasonix": () => commandDialect({ keys: WITH_HINT, all: ARGUMENTS }),
+  "cmd-continue": () =>
+    reshaped(commandDialect({ keys: ["description"] }), [
+      requiring((_fields, name) => ({ name: slug(name), invokable: true })),
+    ]),
+  "cmd-goose": () => ({
     ...recipe,
     render(item, context) {
       const draft = recipe.render(item, context);
       return { ...draft, losses: [...draft.losses, { field: "command", reason: UNLISTED }] };
     },
-  },
-  "cmd-kilo": {
+  }),
+  "cmd-kilo": () => ({
     ...opencode,
     render: (item, context) =>
       context.name === "goal"
         ? { losses: [{ field: "name", reason: "a command of this name stops the tool loading any; not written" }] }
         : opencode.render(item, context),
-  },
+  }),
 };

@@ -82,27 +82,30 @@ const TRIGGER = {
   modes: { always: "always_on", globs: "glob", auto: "model_decision", manual: "manual" },
 };
 
-export const MORE_RULES: Record<string, Dialect> = {
-  "rule-plain": plain,
-  "rule-aider": plain,
-  "rule-trae": cursor,
-  "rule-continue": byFlag("globs", false),
-  "rule-codebuddy": byFlag("paths", true),
-  "rule-trigger": byMode(TRIGGER),
-  "rule-qoder": byMode({ ...TRIGGER, globsKey: "glob", isUnconfirmed: true }),
-  "rule-kiro": byMode({
-    key: "inclusion",
-    modes: { always: "always", globs: "fileMatch", auto: "auto", manual: "manual" },
-    globsKey: "fileMatchPattern",
-    spell: (globs) => (globs.length === 1 ? globs[0] : globs),
-    isNamed: true,
-  }),
-  "rule-augment": byMode({ key: "type", modes: { always: "always_apply", auto: "agent_requested", manual: "manual" } }),
-  "rule-jetbrains": byMode({
-    syntax: lineByLine,
-    key: "apply",
-    modes: { always: "always", globs: "by file patterns", auto: "by model decision", manual: "manually" },
-    globsKey: "patterns",
-    descriptionKey: "instructions",
-  }),
+export const MORE_RULES: Record<string, () => Dialect> = {
+  "rule-plain": () => plain,
+  "rule-aider": () => plain,
+  "rule-trae": () => cursor,
+  "rule-continue": () => byFlag("globs", false),
+  "rule-codebuddy": () => byFlag("paths", true),
+  "rule-trigger": () => byMode(TRIGGER),
+  "rule-qoder": () => byMode({ ...TRIGGER, globsKey: "glob", isUnconfirmed: true }),
+  "rule-kiro": () =>
+    byMode({
+      key: "inclusion",
+      modes: { always: "always", globs: "fileMatch", auto: "auto", manual: "manual" },
+      globsKey: "fileMatchPattern",
+      spell: (globs) => (globs.length === 1 ? globs[0] : globs),
+      isNamed: true,
+    }),
+  "rule-augment": () =>
+    byMode({ key: "type", modes: { always: "always_apply", auto: "agent_requested", manual: "manual" } }),
+  "rule-jetbrains": () =>
+    byMode({
+      syntax: lineByLine,
+      key: "apply",
+      modes: { always: "always", globs: "by file patterns", auto: "by model decision", manual: "manually" },
+      globsKey: "patterns",
+      descriptionKey: "instructions",
+    }),
 };

@@ -8,8 +8,10 @@ import { variablesUnder } from "./mcp-variables.ts";
 import { nesting, onFields, renaming, requiring, reshaped, type Step } from "./reshape.ts";
 
 /** Unless the form says otherwise, values are taken literally, so a reference goes through the launcher. */
-const servers = (form: Partial<ServerForm>, ...steps: Step[]) =>
-  reshaped(serverDialect({ references: REFERENCES.none, ...form }), steps);
+const servers =
+  (form: Partial<ServerForm>, ...steps: Step[]) =>
+  () =>
+    reshaped(serverDialect({ references: REFERENCES.none, ...form }), steps);
 
 /** The one key that switches a server off. The tool ignores the other spellings, and leaves such a server on. */
 const offWhen = (key: string, off: boolean) =>
@@ -50,7 +52,7 @@ const streamable = (http: string) => ({ types: { ...ALL_TYPES, http } });
 const bearerIn = (bearer: string) => ({ byName: variablesUnder({ bearer }) });
 const GOOSE_OWN_TYPES = ["builtin", "platform", "frontend", "inline_python"];
 
-export const MORE_SERVERS: Record<string, Dialect> = {
+export const MORE_SERVERS: Record<string, () => Dialect> = {
   "mcp-stdio": servers({ lacksRemote: true }),
   "mcp-basic": servers({}),
   "mcp-typed": servers(typed),

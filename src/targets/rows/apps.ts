@@ -20,19 +20,19 @@ export const APPS: Rows = {
     root: "$APPS/Claude",
     mcp: servers("mcp-stdio", "$ROOT/claude_desktop_config.json"),
   },
-  jules: { name: "Jules", rule: [AGENTS_MD] },
+  jules: { name: "Jules", rule: AGENTS_MD },
   lmstudio: { name: "LM Studio", root: "~/.lmstudio", mcp: servers("mcp-basic", "$ROOT/mcp.json") },
   mcporter: {
     name: "MCPorter",
     root: "~/.mcporter",
-    mcp: servers("mcp-typed", ...ifPresent("$ROOT/mcporter.jsonc"), "$ROOT/mcporter.json", "config/mcporter.json"),
+    mcp: servers("mcp-typed", ifPresent("$ROOT/mcporter.jsonc"), "$ROOT/mcporter.json", "config/mcporter.json"),
   },
   openclaw: {
     name: "OpenClaw",
     root: "~/.openclaw",
     rootEnv: "OPENCLAW_STATE_DIR",
     detect: ["~/.clawdbot", "~/.moltbot"],
-    skill: [...SHARED_SKILLS, "$ROOT/skills/*", { path: "skills/*", isCommonName: true }],
+    skill: [SHARED_SKILLS, "$ROOT/skills/*", { path: "skills/*", isCommonName: true }],
     mcp: entries("mcp-openclaw", ["mcp", "servers"], "$ROOT/openclaw.json"),
     rule: ["$ROOT/workspace/AGENTS.md"],
   },
@@ -55,7 +55,7 @@ export const APPS: Rows = {
   universal: {
     name: "Shared .agents layout",
     aliases: ["agentsmd", "agentsskills"],
-    skill: [...SHARED_SKILLS, XDG_SKILLS],
+    skill: [SHARED_SKILLS, XDG_SKILLS],
     rule: [AGENTS_MD, USER_AGENTS_MD],
   },
   workbuddy: {

@@ -23,12 +23,12 @@ const CLINE_STORAGE = `${VS_CODE_STORAGE}/saoudrizwan.claude-dev`;
 /** Zoo Code carries on with Roo Code's files. */
 const ROO = {
   root: "~/.roo",
-  rule: [AGENTS_MD, ...files("rule-plain", "$OWN/rules/*.md")],
+  rule: [AGENTS_MD, files("rule-plain", "$OWN/rules/*.md")],
   agent: entries("agent-roo", ["customModes"], { path: ".roomodes", namedBy: "slug" }),
   command: files("cmd-md", "$OWN/commands/*.md"),
 };
 
-const kiloServers = (path: string) => [...ifPresent(`${path}c`), path];
+const kiloServers = (path: string) => [ifPresent(`${path}c`), path];
 
 export const EXTENSIONS: Rows = {
   "amazon-q": {
@@ -37,7 +37,7 @@ export const EXTENSIONS: Rows = {
     root: "~/.aws/amazonq",
     detect: [".amazonq"],
     skill: [".amazonq/skills/*"],
-    mcp: servers("mcp-typed", ".amazonq/default.json", ...old(".amazonq/mcp.json"), "$ROOT/default.json"),
+    mcp: servers("mcp-typed", ".amazonq/default.json", old(".amazonq/mcp.json"), "$ROOT/default.json"),
     rule: files("rule-plain", ".amazonq/rules/*.md"),
     command: files("cmd-md", ".amazonq/prompts/*.md"),
   },
@@ -45,10 +45,10 @@ export const EXTENSIONS: Rows = {
     name: "Augment Code",
     aliases: ["augmentcode"],
     root: "~/.augment",
-    skill: [OWN_SKILLS, ...SHARED_SKILLS, ...alsoSeen("~/.claude/skills/*")],
+    skill: [OWN_SKILLS, SHARED_SKILLS, alsoSeen("~/.claude/skills/*")],
     mcp: servers("mcp-typed", "$OWN/settings.json"),
     // A user's rules are always on, whatever their header says.
-    rule: [...files("rule-augment", ".augment/rules/*.md"), ...files("rule-plain", "$ROOT/rules/*.md")],
+    rule: [files("rule-augment", ".augment/rules/*.md"), files("rule-plain", "$ROOT/rules/*.md")],
     agent: files("agent-md", "$OWN/agents/*.md"),
     command: files("cmd-md", "$OWN/commands/**.md"),
   },
@@ -58,12 +58,12 @@ export const EXTENSIONS: Rows = {
     root: "~/.cline",
     rootEnv: "CLINE_DIR",
     detect: [CLINE_STORAGE],
-    skill: [OWN_SKILLS, ...SHARED_SKILLS],
+    skill: [OWN_SKILLS, SHARED_SKILLS],
     mcp: [
-      ...servers("mcp-cline", ...ifPresent(`${CLINE_STORAGE}/settings/cline_mcp_settings.json`)),
-      ...servers("mcp-cline-cli", "$ROOT/data/settings/cline_mcp_settings.json"),
+      servers("mcp-cline", ifPresent(`${CLINE_STORAGE}/settings/cline_mcp_settings.json`)),
+      servers("mcp-cline-cli", "$ROOT/data/settings/cline_mcp_settings.json"),
     ],
-    rule: [AGENTS_MD, USER_AGENTS_MD, ...files("rule-paths", ".clinerules/*.md", "~/Documents/Cline/Rules/*.md")],
+    rule: [AGENTS_MD, USER_AGENTS_MD, files("rule-paths", ".clinerules/*.md", "~/Documents/Cline/Rules/*.md")],
     // Despite their ending, these hold frontmatter and Markdown.
     agent: files("agent-md", "$OWN/agents/*.yaml"),
     command: files("cmd-bare", ".clinerules/workflows/*.md", "~/Documents/Cline/Workflows/*.md"),
@@ -71,17 +71,17 @@ export const EXTENSIONS: Rows = {
   comate: {
     name: "Baidu Comate",
     root: "~/.comate",
-    skill: [OWN_SKILLS],
+    skill: OWN_SKILLS,
     mcp: servers("mcp-basic", "$OWN/mcp.json"),
-    rule: files("rule-cursor", ".comate/rules/*.mdr", ...borrowed(".cursor/rules/*.mdc")),
+    rule: files("rule-cursor", ".comate/rules/*.mdr", borrowed(".cursor/rules/*.mdc")),
   },
   continue: {
     name: "Continue",
     root: "~/.continue",
     detect: [".continue"],
-    skill: [OWN_SKILLS],
+    skill: OWN_SKILLS,
     mcp: servers("mcp-continue", "$OWN/mcpServers/mcp.json"),
-    rule: [AGENTS_MD, ...files("rule-continue", "$OWN/rules/*.md")],
+    rule: [AGENTS_MD, files("rule-continue", "$OWN/rules/*.md")],
     command: files("cmd-continue", "$OWN/prompts/*.md"),
   },
   firebender: {
@@ -90,7 +90,7 @@ export const EXTENSIONS: Rows = {
     skill: [
       PROJECT_SKILLS,
       OWN_SKILLS,
-      ...alsoSeen(...["agents", "claude", "codex", "cursor"].map((tool) => `~/.${tool}/skills/*`)),
+      alsoSeen(["agents", "claude", "codex", "cursor"].map((tool) => `~/.${tool}/skills/*`)),
     ],
     mcp: servers("mcp-typed", "firebender.json", "$ROOT/firebender.json"),
   },
@@ -98,7 +98,7 @@ export const EXTENSIONS: Rows = {
     name: "JetBrains AI Assistant",
     aliases: ["aiassistant"],
     detect: [".aiassistant", "~/.ai/mcp"],
-    skill: [PROJECT_SKILLS],
+    skill: PROJECT_SKILLS,
     mcp: servers("mcp-basic", ".ai/mcp/mcp.json", "~/.ai/mcp/mcp.json"),
     rule: files("rule-jetbrains", ".aiassistant/rules/*.md"),
   },
@@ -109,7 +109,7 @@ export const EXTENSIONS: Rows = {
     skill: [OWN_SKILLS, PROJECT_SKILLS],
     mcp: servers("mcp-basic", "$OWN/mcp/mcp.json"),
     rule: [
-      ...agentsMdUnless(".junie/AGENTS.md"),
+      agentsMdUnless(".junie/AGENTS.md"),
       { path: ".junie/guidelines.md", role: "fallback", unless: ["AGENTS.md", ".junie/AGENTS.md"] },
       "$ROOT/AGENTS.md",
     ],
@@ -122,22 +122,22 @@ export const EXTENSIONS: Rows = {
     root: "$XDG_CONFIG_HOME/kilo",
     folder: ".kilo",
     detect: ["~/.kilo", "~/.kilocode"],
-    skill: [".kilo/skills/*", "~/.kilo/skills/*", PROJECT_SKILLS, ...old(".kilocode/skills/*", "~/.kilocode/skills/*")],
+    skill: [".kilo/skills/*", "~/.kilo/skills/*", PROJECT_SKILLS, old(".kilocode/skills/*", "~/.kilocode/skills/*")],
     mcp: entries(
       "mcp-opencode",
       ["mcp"],
-      ...kiloServers("kilo.json"),
-      ...old(".kilo/kilo.jsonc", ".kilo/kilo.json"),
-      ...kiloServers("$ROOT/kilo.json"),
+      kiloServers("kilo.json"),
+      old(".kilo/kilo.jsonc", ".kilo/kilo.json"),
+      kiloServers("$ROOT/kilo.json"),
     ),
-    rule: [AGENTS_MD, "$ROOT/AGENTS.md", ...files("rule-plain", "~/.kilo/rules/*.md")],
+    rule: [AGENTS_MD, "$ROOT/AGENTS.md", files("rule-plain", "~/.kilo/rules/*.md")],
     agent: files("agent-opencode", "$OWN/agents/*.md"),
     command: files("cmd-kilo", { path: "$OWN/commands/*.md", misreads: "prices" }),
   },
   lingma: {
     name: "Tongyi Lingma",
     root: "~/.lingma",
-    skill: [OWN_SKILLS],
+    skill: OWN_SKILLS,
     rule: files("rule-qoder", ".lingma/rules/*.md"),
     command: files("cmd-md", ".lingma/commands/*.md"),
   },
@@ -146,7 +146,7 @@ export const EXTENSIONS: Rows = {
     name: "Roo Code",
     sibling: "zoocode",
     aliases: ["roo-code"],
-    skill: [OWN_SKILLS, ...SHARED_SKILLS],
+    skill: [OWN_SKILLS, SHARED_SKILLS],
     mcp: servers(
       "mcp-roo",
       ".roo/mcp.json",
@@ -158,5 +158,5 @@ export const EXTENSIONS: Rows = {
     detect: ["~/.codeium/mcp_config.json"],
     mcp: servers("mcp-serverurl", "~/.codeium/mcp_config.json"),
   },
-  zoocode: { ...ROO, name: "Zoo Code", sibling: "roo", skill: [OWN_SKILLS], mcp: servers("mcp-roo", ".roo/mcp.json") },
+  zoocode: { ...ROO, name: "Zoo Code", sibling: "roo", skill: OWN_SKILLS, mcp: servers("mcp-roo", ".roo/mcp.json") },
 };

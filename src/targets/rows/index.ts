@@ -18,4 +18,4 @@ const others = toolsOf({
 });
 
 /** The main tools come first, since a file that several tools read takes the dialect of the first. */
-export const TOOLS: Tool[] = [...MAIN_TOOLS, ...others.sort((a, b) => (a.id < b.id ? -1 : 1))];
+export const TOOLS: Tool[] = [...MAIN_TOOLS, ...others];

@@ -1,7 +1,7 @@
 import { old, OWN_SKILLS, PROJECT_SKILLS, type Row, type Rows, SHARED_SKILLS } from "./row.ts";
 
 /** It reads `skills` in its own folder, in the home folder and in a project. */
-const own = (name: string, root: string, more?: Partial<Row>): Row => ({ name, root, skill: [OWN_SKILLS], ...more });
+const own = (name: string, root: string, more?: Partial<Row>): Row => ({ name, root, skill: OWN_SKILLS, ...more });
 /** It reads `.agents/skills` alone. */
 const shared = (name: string, root?: string, more?: Partial<Row>) => ({ name, root, skill: SHARED_SKILLS, ...more });
 
@@ -30,7 +30,7 @@ export const SKILLS_ONLY: Rows = {
   costrict: { name: "CoStrict", detect: [".cospec"], skill: [".cospec/skills/*"] },
   dexto: shared("Dexto", "~/.dexto"),
   eve: { name: "Eve", skill: [{ path: "agent/skills/*", isCommonName: true }] },
-  forgecode: own("ForgeCode", "~/.forge", { skill: [OWN_SKILLS, ...old("~/forge/skills/*")] }),
+  forgecode: own("ForgeCode", "~/.forge", { skill: [OWN_SKILLS, old("~/forge/skills/*")] }),
   "inference-sh": own("inference.sh", "~/.inferencesh"),
   jazz: own("Jazz", "~/.jazz", { detect: [".jazz"] }),
   kimchi: { name: "Kimchi", root: "~/.config/kimchi", skill: ["$ROOT/harness/skills/*", ".kimchi/skills/*"] },
@@ -45,7 +45,7 @@ export const SKILLS_ONLY: Rows = {
   ona: own("Ona", "~/.ona"),
   pochi: own("Pochi", "~/.pochi"),
   "posit-assistant": own("Posit Assistant", "~/.posit/assistant", { detect: ["~/.positai"] }),
-  promptscript: { name: "PromptScript", detect: [".promptscript", "promptscript.yaml"], skill: [PROJECT_SKILLS] },
+  promptscript: { name: "PromptScript", detect: [".promptscript", "promptscript.yaml"], skill: PROJECT_SKILLS },
   purecode: { name: "PureCode AI", root: "~/.purecode", skill: ["$ROOT/skills/*", PROJECT_SKILLS] },
   "sarvam-code": shared("Sarvam Code", "~/.sarvam", { rootEnv: "SARVAM_HOME" }),
   terramind: own("Terramind", "~/.terramind"),

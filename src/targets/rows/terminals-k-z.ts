@@ -20,10 +20,10 @@ export const TERMINALS_K_TO_Z: Rows = {
     name: "Kimi CLI (earlier generation)",
     root: "~/.kimi",
     skill: [
-      ...SHARED_SKILLS,
-      ...borrowed("~/.config/agents/skills/*"),
+      SHARED_SKILLS,
+      borrowed("~/.config/agents/skills/*"),
       OWN_SKILLS,
-      ...alsoSeen(".claude/skills/*", ".codex/skills/*", "~/.claude/skills/*", "~/.codex/skills/*"),
+      alsoSeen(".claude/skills/*", ".codex/skills/*", "~/.claude/skills/*", "~/.codex/skills/*"),
     ],
     mcp: servers("mcp-basic", "$ROOT/mcp.json"),
   },
@@ -32,10 +32,10 @@ export const TERMINALS_K_TO_Z: Rows = {
     aliases: ["kimi-code-cli", "kimi"],
     root: "~/.kimi-code",
     rootEnv: "KIMI_CODE_HOME",
-    skill: [...SHARED_SKILLS, OWN_SKILLS],
+    skill: [SHARED_SKILLS, OWN_SKILLS],
     mcp: servers("mcp-kimi", "$OWN/mcp.json"),
     rule: ["$OWN/AGENTS.md"],
-    agent: files("agent-md", "$OWN/agents/*.md", ...borrowed(".agents/agents/*.md", "~/.agents/agents/*.md")),
+    agent: files("agent-md", "$OWN/agents/*.md", borrowed(".agents/agents/*.md", "~/.agents/agents/*.md")),
   },
   mastracode: { name: "Mastra Code", root: "~/.mastracode", mcp: servers("mcp-basic", "$OWN/mcp.json") },
   "mistral-vibe": {
@@ -43,7 +43,7 @@ export const TERMINALS_K_TO_Z: Rows = {
     aliases: ["vibe", "mistral"],
     root: "~/.vibe",
     rootEnv: "VIBE_HOME",
-    skill: [OWN_SKILLS, ...SHARED_SKILLS],
+    skill: [OWN_SKILLS, SHARED_SKILLS],
     mcp: entries("mcp-vibe", ["mcp_servers"], { path: "$OWN/config.toml", namedBy }),
     rule: [AGENTS_MD, "$ROOT/AGENTS.md"],
   },
@@ -52,7 +52,7 @@ export const TERMINALS_K_TO_Z: Rows = {
     root: "~/.config/muse",
     skill: [PROJECT_SKILLS, "$ROOT/skills/*"],
     mcp: entries("mcp-muse", ["mcp_servers"], "$ROOT/settings.json"),
-    rule: [AGENTS_MD],
+    rule: AGENTS_MD,
   },
   omp: {
     name: "Oh My Pi",
@@ -63,7 +63,7 @@ export const TERMINALS_K_TO_Z: Rows = {
   openhands: {
     name: "OpenHands",
     root: "~/.openhands",
-    skill: [OWN_SKILLS],
+    skill: OWN_SKILLS,
     mcp: servers("mcp-typed", "$ROOT/mcp.json"),
     rule: [".openhands/microagents/repo.md"],
   },
@@ -71,7 +71,7 @@ export const TERMINALS_K_TO_Z: Rows = {
     name: "Pool (Poolside)",
     root: "$XDG_CONFIG_HOME/poolside",
     folder: ".poolside",
-    skill: [OWN_SKILLS],
+    skill: OWN_SKILLS,
     mcp: entries("mcp-pool", ["mcp_servers"], "$OWN/settings.yaml"),
     rule: [AGENTS_MD, "$ROOT/AGENTS.md"],
     agent: entries("agent-pool", ["subagents", "agents"], "$OWN/settings.yaml"),
@@ -79,7 +79,7 @@ export const TERMINALS_K_TO_Z: Rows = {
   reasonix: {
     name: "Reasonix",
     root: "~/.reasonix",
-    skill: [OWN_SKILLS],
+    skill: OWN_SKILLS,
     mcp: entries(
       "mcp-reasonix",
       ["plugins"],
@@ -93,7 +93,7 @@ export const TERMINALS_K_TO_Z: Rows = {
   rovodev: {
     name: "Rovo Dev",
     root: "~/.rovodev",
-    skill: [OWN_SKILLS, ...SHARED_SKILLS],
+    skill: [OWN_SKILLS, SHARED_SKILLS],
     mcp: servers("mcp-transport", "$ROOT/mcp.json", {
       path: ".rovodev/mcp.json",
       caveat: "the tool reads it once mcp.mcpConfigPath in its config.yml points at it",
@@ -105,7 +105,7 @@ export const TERMINALS_K_TO_Z: Rows = {
   stakpak: {
     name: "Stakpak",
     root: "~/.stakpak",
-    skill: [OWN_SKILLS],
+    skill: OWN_SKILLS,
     mcp: servers("mcp-basic", "$ROOT/mcp.toml", {
       path: ".stakpak/mcp.toml",
       hides: { path: "$ROOT/mcp.toml", key: ["mcpServers"] },
@@ -117,7 +117,7 @@ export const TERMINALS_K_TO_Z: Rows = {
     root: "~/.tabnine",
     skill: ["$OWN/agent/skills/*"],
     mcp: servers("mcp-tabnine", "$OWN/agent/settings.json"),
-    rule: ["TABNINE.md", "$ROOT/agent/TABNINE.md", ...files("rule-plain", "$OWN/guidelines/*.md")],
+    rule: ["TABNINE.md", "$ROOT/agent/TABNINE.md", files("rule-plain", "$OWN/guidelines/*.md")],
     agent: files("agent-tabnine", "$OWN/agent/agents/*.md"),
     command: files("cmd-gemini", "$OWN/agent/commands/**.toml"),
   },
@@ -135,14 +135,12 @@ export const TERMINALS_K_TO_Z: Rows = {
     name: "Warp",
     root: "~/.warp",
     skill: [
-      ...SHARED_SKILLS,
+      SHARED_SKILLS,
       OWN_SKILLS,
-      ...alsoSeen(
-        ...["claude", "codex", "cursor", "gemini", "copilot", "factory"].map((tool) => `~/.${tool}/skills/*`),
-      ),
+      alsoSeen(["claude", "codex", "cursor", "gemini", "copilot", "factory"].map((tool) => `~/.${tool}/skills/*`)),
     ],
     mcp: servers("mcp-warp", "$OWN/.mcp.json"),
-    rule: [...agentsMdUnless("WARP.md"), USER_AGENTS_MD],
+    rule: [agentsMdUnless("WARP.md"), USER_AGENTS_MD],
     command: files("cmd-skill", "$OWN/skills/*/SKILL.md"),
   },
 };
