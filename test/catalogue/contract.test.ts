@@ -104,8 +104,8 @@ describe.each(ROWS.filter(({ places }) => places.length > 0))("$id, $scope scope
     expect(kinds(adopted.map(({ item }) => item))).toEqual(kinds(adoptable.map(({ sort }) => idOf(sort))));
     const { changes, ...synced } = await run(m);
     expect(synced).toMatchObject(CLEAN);
-    // Aider and VT Code read nothing until a setting tells them to.
-    const isWired = id === "aider" || id === "vtcode";
+    // These read the place only once a setting or an import tells them to.
+    const isWired = ["aider project", "gemini-cli project", "vtcode user"].includes(`${id} ${scope}`);
     expect(changes.map(({ item }) => item)).toEqual(isWired ? ["wiring"] : []);
     if (!isWired) expect(toolFiles(m)).toEqual(before);
   });

@@ -24,7 +24,7 @@ const offWhen = (key: string, off: boolean) =>
 const headerLines = onFields(
   ({ headers, ...entry }) => ({
     ...entry,
-    headers: isFields(headers) ? Object.entries(headers).map(([name, value]) => `${name}: ${value}`) : headers,
+    headers: isFields(headers) ? Object.entries(headers).map(([name, value]) => `${name}: ${String(value)}`) : headers,
   }),
   ({ headers, ...entry }) => ({
     ...entry,

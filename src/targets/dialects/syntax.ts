@@ -50,7 +50,7 @@ export const cursorRule: Syntax = {
 /** Real YAML when written, since not every reader is lenient, but read as people type it. */
 export const looseRule: Syntax = {
   ...markdown,
-  read: cursorRule.read,
+  read: (text) => cursorRule.read(text),
   update: (text, page) => markdown.update(quoteGlobs(text), page),
 };
 
