@@ -29,6 +29,26 @@ describe.each(SCOPES)("every tool at once, in the %s scope", (scope) => {
     expect(toolFiles(m)).toEqual(before);
   });
 
+  test("an edit in the hub reaches every copy, whatever the item's name", async () => {
+    const m = everything();
+    const odd = (marker: string) => ({
+      "agents/team/Code Owl.md": `Odd ${marker}\n\n  - with: "quotes" # and more\n`,
+      "commands/git/commit.md": `Odd ${marker}\n`,
+      "rules/db/sql.md": `---\nactivation: auto\ndescription: "SQL: ${marker}"\n---\n\nOdd ${marker}\n`,
+      "mcp/odd.yaml": `a.b c: { url: "https://example.com/${marker}", headers: { A: b } }\n`,
+    });
+    const inTools = (text: string) => m.filesWith(text).filter((path) => !/loadout\//.test(path));
+    m.write(hub(HUBS[scope], IDS.join(", "), odd("-marker")));
+    expect(await sync(hostOf(m), ONLY[scope])).toMatchObject(CLEAN);
+    const copies = inTools("-marker");
+    const edited = Object.entries(hubFiles()).map(([file, text]) => [file, text.replace("-marker", "-edited")]);
+    m.write(hub(HUBS[scope], IDS.join(", "), { ...Object.fromEntries(edited), ...odd("-edited") }));
+    expect(await sync(hostOf(m), ONLY[scope])).toMatchObject(CLEAN);
+    expect([inTools("-marker"), inTools("-edited")]).toEqual([[], copies]);
+    expect(await sync(hostOf(m), ONLY[scope])).toMatchObject({ ...CLEAN, changes: [] });
+    expect(await adopt(hostOf(m), ONLY[scope])).toMatchObject({ ...CLEAN, adopted: [] });
+  });
+
   test.each(["linux", "darwin", "win32"] as const)(
     "on %s, nothing is adopted back and removal is whole",
     async (os) => {

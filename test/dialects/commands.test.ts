@@ -40,6 +40,8 @@ test("Kilo gets no command named goal, which would stop it loading the others", 
 test("text stays text in a Goose recipe, which is a template", () => {
   const { native, lost } = render("cmd-goose", {}, "Use {{x}}, {{{y}}} and {% z %}");
   expect([native.body, lost[0]]).toEqual(["Use { {x}}, { { {y}}} and { % z %}", "body"]);
+  const own = { parameters: [{ key: "x" }] };
+  expect(render("cmd-goose", {}, "Use {{ x }}", { own }).native.body).toBe("Use {{ x }}");
 });
 
 test("Codex is told in its own file that only the user calls the skill", () => {

@@ -15,10 +15,11 @@ const described: Step = {
   }),
 };
 
-const recipe = reshaped(
-  commandDialect({ syntax: configWith("yaml", "prompt"), keys: ["description"], template: /\{(?=[{%#])/g }),
-  [described, requiring((_fields, name) => ({ version: "1.0.0", title: name }))],
-);
+const recipe = (template?: RegExp) =>
+  reshaped(commandDialect({ syntax: configWith("yaml", "prompt"), keys: ["description"], template }), [
+    described,
+    requiring((_fields, name) => ({ version: "1.0.0", title: name })),
+  ]);
 
 const UNLISTED = "the recipe becomes a slash command only once you list it under slash_commands in Goose's config.yaml";
 
@@ -31,9 +32,10 @@ export const MORE_COMMANDS: Record<string, () => Dialect> = {
       requiring((_fields, name) => ({ name: slug(name), invokable: true })),
     ]),
   "cmd-goose": () => ({
-    ...recipe,
+    ...recipe(),
     render(item, context) {
-      const draft = recipe.render(item, context);
+      // A recipe is a template, which only one that declares parameters means to be.
+      const draft = recipe(context.own.parameters ? undefined : /\{(?=[{%#])/g).render(item, context);
       return { ...draft, losses: [...draft.losses, { field: "command", reason: UNLISTED }] };
     },
   }),
