@@ -79,9 +79,12 @@ test.each([
   ["junie", ".junie/AGENTS.md"],
   ["hermes-agent", ".hermes.md"],
   ["warp", "WARP.md"],
-])("%s is reported to read %s in place of AGENTS.md", (id, file) => {
+])("%s gets rules in its %s, where that hides AGENTS.md", (id, file) => {
   const m = machine({ [file]: "Mine.\n", ...hub(".loadout", id, RULE) });
-  expect(reasons(m.json("sync"))).toContain("hides AGENTS.md");
+  expect(m.json("sync").losses).toEqual([]);
+  expect([m.read(file), m.has("AGENTS.md")]).toEqual([expect.stringContaining("rule-marker"), false]);
+  m.remove(".loadout/rules");
+  m.json("sync");
   expect(m.read(file)).toBe("Mine.\n");
 });
 
