@@ -41,6 +41,8 @@ const ALIASES = {
   universal: "agentsmd agentsskills",
 };
 
+const page = readFileSync(new URL("../../docs/tools.md", import.meta.url), "utf8");
+
 const locations = TOOLS.flatMap((tool) =>
   SCOPES.flatMap((scope) =>
     Object.entries(tool[scope]).flatMap(([kind, all]) =>
@@ -101,6 +103,12 @@ test("only tools whose real client is tested count as verified", () => {
 });
 
 test("the tools page lists the catalogue; `node scripts/tools-table.mjs` mends it", () => {
-  const page = readFileSync(new URL("../../docs/tools.md", import.meta.url), "utf8");
   expect(page).toContain(`\n\n${toolsTable(TOOLS)}\n\n`);
+});
+
+test("the tools page names every dialect", () => {
+  const named = [...page.matchAll(/^\| `(\w+-)` \|(.*)/gm)].flatMap(([, prefix, cells]) =>
+    [...cells.replace(/\(.*?\)/g, "").matchAll(/`(.+?)`/g)].map(([, name]) => prefix + name),
+  );
+  expect(named.sort()).toEqual(Object.keys(DIALECTS).sort());
 });
