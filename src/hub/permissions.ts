@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { distance } from "fastest-levenshtein";
 import * as v from "valibot";
 import type { Disk } from "../system/disk.ts";
 import { lineOfKey } from "../system/edit/config.ts";
@@ -59,7 +60,8 @@ export function parseRule(typed: string, at: KeyPath = []): Rule {
   const spelled = name.toLowerCase() === "shell" ? "bash" : name.toLowerCase();
   const known = TOOLS.find((tool) => tool.toLowerCase() === spelled);
   // Claude Code has more tools than are listed here, and capitalises all of them.
-  if (!known && !/^(?:mcp__|\*|[A-Z])/.test(name))
+  const isSlip = TOOLS.some((tool) => distance(tool, name) === 1);
+  if (!known && (isSlip || !/^(?:mcp__|\*|[A-Z])/.test(name)))
     throw new FieldError(at, `unknown tool "${name}"`, didYouMean(name, TOOLS));
   const tool = known ?? name;
   const pattern = inner === "*" ? undefined : inner?.trim();

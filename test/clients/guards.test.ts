@@ -67,6 +67,12 @@ const WITHOUT_EVENTS: Partial<Record<ClientId, string[]>> = {
   pi: ["start", "stop", "end"],
 };
 
+const ASKING: Partial<Record<ClientId, string[]>> = {
+  codex: ["--sandbox", "danger-full-access"],
+  // Without a terminal it has no shell at all, unless a flag allows some command.
+  "qwen-code": ["--approval-mode", "default", "--allowed-tools", "run_shell_command(unused)"],
+};
+
 describeWith(["git", ...CLIENT_IDS.map(programOf)], "hooks and permissions in both scopes", () => {
   test.for(CLIENT_IDS)("%s refuses what they forbid, runs each hook once, and lets the rest pass", async (client) => {
     const m = guarded(client);
@@ -118,9 +124,7 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "hooks and permissions in bo
     expect(new Set(runs.map(({ project }) => project))).toEqual(new Set([m.project]));
   });
 
-  // Qwen Code is left out: without a terminal it refuses its shell, whatever is allowed, or else asks about nothing.
-  const asking = CLIENT_IDS.filter((client) => client !== "qwen-code");
-  test.for(asking)("%s allows and asks as the hub says, and reads a path that is not denied", async (client) => {
+  test.for(CLIENT_IDS)("%s allows and asks as the hub says, and reads a path that is not denied", async (client) => {
     const m = machine({
       ...SECRETS,
       "~/.config/opencode/opencode.json": json({ permission: { bash: { "*": "ask", "touch theirs": "deny" } } }),
@@ -139,7 +143,7 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "hooks and permissions in bo
       ...Object.keys(SECRETS).map((path) => read(m.path(path))),
       ...names.map((name) => shell(`touch ${name}`)),
     ];
-    const args = client === "codex" ? ["--sandbox", "danger-full-access"] : [];
+    const args = ASKING[client];
     const { results, stderr } = await runClient(client, { home: m.home, cwd: m.project, calls, args, asks: true });
     expect(results.length, stderr).toBe(calls.length - (client === "opencode" ? 1 : 0));
     expect(results.join().match(/\w+-SECRET/g)).toEqual(Object.values(SECRETS));

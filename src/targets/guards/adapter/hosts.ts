@@ -5,9 +5,8 @@ async function main([kind, event = "PreToolUse", matcher, command]) {
   if (TOOL === "copilot-cli" && !process.env.COPILOT_CLI) return;
   const payload = { cwd: process.cwd(), ...JSON.parse(await text(process.stdin)) };
   const verdict = await judge(kind === "hook" ? { event, matcher, command } : kind, payload);
-  // After a call there is nothing left to block, and these two would hide the result or the reason.
-  if (event === "PostToolUse" && verdict.block && ["gemini-cli", "copilot-cli"].includes(TOOL))
-    Object.assign(verdict, { context: verdict.block, block: undefined });
+  // After a call there is nothing left to block, and the others would hide the result or the reason.
+  if (event === "PostToolUse" && verdict.block && TOOL !== "codex") Object.assign(verdict, { context: verdict.block, block: undefined });
   const block = verdict.block ?? (CAN_ASK ? undefined : verdict.ask);
   const decision = block ? "deny" : verdict.ask && "ask";
   const details = decision
