@@ -218,7 +218,9 @@ test("a forged ledger line touches nothing but a place for guards", () => {
 
 test("each new command is printed once, without its token", () => {
   const m = project({ [HOOKS]: `guard: {event: Stop, command: notify --token ${token()}}\n` });
+  expect(m.run("diff").output).not.toContain(token());
   const { output } = m.run("sync");
+  expect(output).toContain("has a literal token");
   expect(output.match(/hook\/guard: notify --token \*{8}$/gm)).toHaveLength(1);
   expect(output).not.toContain(token());
   expect(m.run("sync").output).not.toContain("New commands");

@@ -42,10 +42,10 @@ function hooksIn(intake: Intake, home: Home): Found[] {
       return [];
     }),
   );
-  const byName = groupBy(found, ({ name }) => name);
+  const byStem = groupBy(found, ({ stated }) => stemOf(String(stated.command)));
   return found.map((one) => {
     const { listed, stated, name } = one;
-    const isTaken = byName.get(name)!.length > 1 || home.workspace.hub.items.has(itemId("hook", name));
+    const isTaken = byStem.get(name)?.length !== 1 || home.workspace.hub.items.has(itemId("hook", name));
     const keepsName = listed.label !== undefined || listed.claims.length > 0 || !isTaken;
     return keepsName ? one : { ...one, name: `${name}-${exactHash(identity(stated)).slice(0, 4)}` };
   });

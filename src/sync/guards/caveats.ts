@@ -31,7 +31,7 @@ export function missedTools({ only, lacks = [] }: Home["tool"], { event, matcher
     return names?.every((name) => only.includes(name)) ? undefined : { isAll, reason };
   }
   const lacking = names?.filter((name) => lacks.includes(name)) ?? [];
-  const reason = `the tool has no ${lacking.join(" or ")}, and does that work in its shell`;
+  const reason = `the tool makes no ${lacking.join(" or ")} call that a hook can see`;
   return lacking.length > 0 ? { isAll: lacking.length === names?.length, reason } : undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { Hook } from "../../hub/hooks.ts";
 import type { Defined } from "../../hub/items.ts";
-import { maskPlainTokens } from "../../hub/tokens.ts";
+import { holdsToken, maskPlainTokens } from "../../hub/tokens.ts";
 import { parseSlot } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { type Fields, sameValue } from "../../system/values.ts";
@@ -127,6 +127,10 @@ export function planHook(shares: ToolPlan[], request: HookRequest): void {
     ToolPlan,
   ];
   const { plan } = claude;
+  if (holdsToken(hookOf(item).command)) {
+    const hint = "It is copied to every tool. Keep it in an environment variable, and name that in the command.";
+    plan.warnings.push({ path: item.file, message: `${item.id} has a literal token in its command`, hint });
+  }
   const inClaude = planClaude(claude, copilot, request);
   const isReadByCopilot = inClaude && plan.workspace.site.scope === "project" && inClaude.bash !== MUTED.bash;
   for (const share of shares.filter((one) => one !== claude)) {

@@ -17,8 +17,8 @@ const qwen: Say = (rule, effect, scope) => {
   if (pattern === undefined) return WHOLE_TOOLS.includes(tool) ? [tool] : undefined;
   if (tool === "Bash") {
     const command = commandPattern(pattern);
-    // It takes a star after a space as optional words of their own, and NAME:VALUE as a test of an argument.
-    const isAlike = !/ \*[^ ]|[\\"'=:]/.test(command) && (!isAllow || /^[^*]+\*$/.test(command));
+    // It takes a star after a space as optional words of their own, NAME:VALUE as an argument, and fills in $NAME.
+    const isAlike = !/ \*[^ ]|[\\"'=:$]/.test(command) && (!isAllow || /^[^*]+\*$/.test(command));
     return isAlike ? [`Bash(${command})`] : undefined;
   }
   if (tool === "WebFetch") return !isAllow && /^domain:[\w.-]+$/.test(pattern) ? [rule.text] : undefined;

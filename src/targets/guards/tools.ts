@@ -25,7 +25,7 @@ export interface Guarded {
   matchers?: Record<string, string>;
   /** Only these tools' payloads are confirmed. */
   only?: string[];
-  /** Claude Code's tools that it lacks: it does their work in the shell. */
+  /** Claude Code's tools whose work it does in the shell, or where no hook sees it. */
   lacks?: string[];
   /** The handler's key that holds the hook's name. */
   label?: string;
@@ -84,7 +84,7 @@ export const CODEX: Guarded = {
   events: COMMON_EVENTS,
   adapter: ".",
   matchers: { Bash: "Bash", Edit: "apply_patch", Write: "apply_patch" },
-  lacks: ["Read", "Grep", "Glob", "WebFetch"],
+  lacks: ["Read", "Grep", "Glob", "WebFetch", "WebSearch"],
   label: "statusMessage",
   timeout: seconds,
   rules: { form: "codex", path: "rules/loadout.rules", isLeaky: true },
