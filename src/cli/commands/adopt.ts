@@ -1,8 +1,11 @@
+import type { MoveReport } from "../../library/peers/move-in.ts";
+import { PEER_NAMES, peerNamed } from "../../library/peers/names.ts";
 import { adopt } from "../../sync/adopt/adopt.ts";
+import { LoadoutError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { groupBy } from "../../system/values.ts";
 import { inDisplayOrder, toolName } from "../../targets/catalogue.ts";
-import { itemArguments } from "../arguments.ts";
+import { itemArguments, resolveTools } from "../arguments.ts";
 import { countByKind } from "../show-changes.ts";
 import { exitCodeOf, nameSome, problemsJson, showProblems } from "../show-problems.ts";
 import { oneLine, table } from "../terminal.ts";
@@ -11,13 +14,26 @@ import type { Context } from "./context.ts";
 const FEW = 5;
 const MOST_REASONS = 10;
 
-export async function adoptCommand({
-  host,
-  terminal,
-  flags,
-  args,
-}: Context<{ from?: string; dryRun?: boolean }>): Promise<number> {
-  const report = await adopt(host, { ...flags, items: itemArguments(args) }, terminal.progress("Adopting"));
+type AdoptContext = Context<{ from?: string; dryRun?: boolean }>;
+
+/** `--from` names another manager or, failing that, a tool. */
+async function adoptFrom({ host, terminal, flags, args }: AdoptContext) {
+  const options = { ...flags, items: itemArguments(args) };
+  const progress = terminal.progress("Adopting");
+  if (flags.from === undefined) return adopt(host, options, progress);
+  const peer = peerNamed(flags.from);
+  if (peer) return (await import("../../library/peers/move-in.ts")).moveIn(host, peer, options, progress);
+  const [from, ...others] = await resolveTools(host, flags, [flags.from]).catch((error: unknown) => {
+    if (error instanceof LoadoutError && error.code === "usage")
+      error.details.hint = `${error.details.hint} Other managers are ${PEER_NAMES.join(", ")}.`;
+    throw error;
+  });
+  return adopt(host, { ...options, from: others.length > 0 ? undefined : from }, progress);
+}
+
+export async function adoptCommand(context: AdoptContext): Promise<number> {
+  const { terminal, flags } = context;
+  const report: MoveReport = await adoptFrom(context);
   const { adopted, skipped } = report;
   terminal.json({ adopted, ...problemsJson(report, true), skipped });
 
@@ -32,7 +48,8 @@ export async function adoptCommand({
           toolName(tool),
           green(countByKind(adopted.flatMap(({ item, from }) => (from.includes(tool) ? item : [])))),
         ]);
-  terminal.print(table(rows));
+  const hasPermissions = rows.length < adopted.length && adopted.some(({ kind }) => kind === "permissions");
+  terminal.print(table(rows).map((row) => (hasPermissions ? `${row}, ${green("permissions")}` : row)));
   terminal.print(
     terminal.some([...groupBy(skipped, ({ reason }) => reason)], MOST_REASONS, ([reason, group]) =>
       dim(
@@ -45,7 +62,7 @@ export async function adoptCommand({
   );
   showProblems(terminal, report, true);
 
-  const merged = adopted.filter(({ sources }) => sources.length > 1).length;
+  const merged = adopted.filter(({ kind, sources }) => kind !== "permissions" && sources.length > 1).length;
   const count = plural(adopted.length, "item") + (merged > 0 ? ` (${merged} of them merged from equal copies)` : "");
   const done = flags.dryRun ? `Would adopt ${count}.` : `Adopted ${count}. Next: \`loadout sync\`.`;
   terminal.print([
