@@ -52,6 +52,24 @@ test("the skills CLI's skills come in with their sources, in both scopes", () =>
   expect(m.json("adopt --from skills").adopted).toEqual([]);
 });
 
+test("a skill from a repository follows it on update", () => {
+  const m = machine({
+    "~/kit/skills/pdf/SKILL.md": skill("pdf", "Newer."),
+    "~/.agents/skills/pdf/SKILL.md": skill("pdf"),
+  });
+  for (const args of ["init", "add .", "commit -m one"]) m.git(args, "~/kit");
+  const entry = {
+    source: "kit",
+    sourceType: "git",
+    sourceUrl: `file://${m.path("~/kit")}`,
+    skillPath: "skills/pdf/SKILL.md",
+  };
+  m.write({ "~/.agents/.skill-lock.json": json({ version: 3, skills: { pdf: entry } }) });
+  m.json("adopt --from skills");
+  m.json("update --yes");
+  expect(m.read("~/.loadout/skills/pdf/SKILL.md")).toBe(skill("pdf", "Newer."));
+});
+
 test("a newer lock of the skills CLI is refused", () => {
   const m = machine({
     "skills-lock.json": json({ version: 2, skills: { a: {} } }),

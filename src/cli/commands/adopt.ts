@@ -1,4 +1,3 @@
-import type { MoveReport } from "../../library/peers/move-in.ts";
 import { PEER_NAMES, peerNamed } from "../../library/peers/names.ts";
 import { adopt } from "../../sync/adopt/adopt.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -33,7 +32,7 @@ async function adoptFrom({ host, terminal, flags, args }: AdoptContext) {
 
 export async function adoptCommand(context: AdoptContext): Promise<number> {
   const { terminal, flags } = context;
-  const report: MoveReport = await adoptFrom(context);
+  const report = await adoptFrom(context);
   const { adopted, skipped } = report;
   terminal.json({ adopted, ...problemsJson(report, true), skipped });
 
@@ -48,8 +47,7 @@ export async function adoptCommand(context: AdoptContext): Promise<number> {
           toolName(tool),
           green(countByKind(adopted.flatMap(({ item, from }) => (from.includes(tool) ? item : [])))),
         ]);
-  const hasPermissions = rows.length < adopted.length && adopted.some(({ kind }) => kind === "permissions");
-  terminal.print(table(rows).map((row) => (hasPermissions ? `${row}, ${green("permissions")}` : row)));
+  terminal.print(table(rows));
   terminal.print(
     terminal.some([...groupBy(skipped, ({ reason }) => reason)], MOST_REASONS, ([reason, group]) =>
       dim(

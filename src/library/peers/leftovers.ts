@@ -8,8 +8,6 @@ import type { Haul } from "./haul.ts";
 
 const RULESYNC: [path: string, what: string, also?: string][] = [
   [".opencode/memories", "OpenCode would get these rules twice", "take them out of `instructions` in its config"],
-  [".opencode/plugins/rulesync-hooks.js", "OpenCode goes on running these hooks as they are now"],
-  [".codex/rules/rulesync.rules", "Codex goes on applying these permissions as they are now"],
 ];
 
 /** The files in which ruler joins the rules for one tool, besides AGENTS.md and CLAUDE.md. */

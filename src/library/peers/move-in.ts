@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { isNarrowed, locateHubs, possibleProject, type Site, userSite } from "../../hub/locate.ts";
+import { PERMISSIONS } from "../../hub/permissions.ts";
 import { SETTINGS_FILE } from "../../hub/settings.ts";
 import type { AdoptOptions, AdoptReport } from "../../sync/adopt/adopt.ts";
+import type { Adopted } from "../../sync/adopt/intake.ts";
 import { Stash } from "../../sync/adopt/stash.ts";
 import { attributesTask, settingsTask } from "../../sync/hub-files.ts";
 import { isGoodFor } from "../../sync/plan/layout.ts";
@@ -18,20 +20,19 @@ import { append, nonEmpty, unique } from "../../system/values.ts";
 import { placesOf, toolsInProject } from "../../targets/places.ts";
 import { type Lock, lockTask, readLock } from "../sources/lock.ts";
 import { ccSwitch } from "./cc-switch.ts";
+import { claimGuards } from "./guard-outputs.ts";
 import { Haul, idOf, type Peer } from "./haul.ts";
 import { reportLeftovers } from "./leftovers.ts";
-import { Move, type Moved } from "./move.ts";
+import { Move } from "./move.ts";
 import type { PeerName } from "./names.ts";
 import { claimOutputs } from "./outputs.ts";
-import { PERMISSIONS, takePermissions } from "./permissions.ts";
+import { takePermissions } from "./permissions.ts";
 import { ruler } from "./ruler.ts";
 import { rulesync } from "./rulesync.ts";
 import { skillsCli } from "./skills-cli.ts";
 import { takeOffers } from "./take.ts";
 
 const PEERS: Record<PeerName, Peer> = { rulesync, ruler, skills: skillsCli, "cc-switch": ccSwitch };
-
-export type MoveReport = Omit<AdoptReport, "adopted"> & { adopted: Moved[] };
 
 /** The tools that the hub will be synced to, and whether that list is to be written down. */
 function targetsFor({ workspace, targets, besides, warnings, peer }: Haul, user: Workspace | undefined) {
@@ -67,6 +68,7 @@ function planMove(haul: Haul, { items }: AdoptOptions, stash: Stash, user: Works
     readers.some((by) => isGoodFor(by) && tools.includes(by.tool.id)),
   );
   claimOutputs(move, places);
+  claimGuards(move, tools);
   if (move.adopted.size > 0) {
     reportLeftovers(haul, places);
     const settings = settingsTask(workspace, isWritten ? tools : undefined, move.switches);
@@ -124,8 +126,8 @@ export async function moveIn(
   name: PeerName,
   options: AdoptOptions,
   progress?: Progress,
-): Promise<MoveReport> {
-  const adopted = new Map<Task, Moved>();
+): Promise<AdoptReport> {
+  const adopted = new Map<Task, Adopted>();
   const makePlan = () => {
     const plan = planMoves(host, PEERS[name], options);
     for (const move of plan.hubs) for (const [task, entry] of move.adopted) adopted.set(task, entry);

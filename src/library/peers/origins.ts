@@ -1,6 +1,10 @@
 import { posix } from "node:path";
 import { defined } from "../../system/values.ts";
-import { isInnerPath, type Origin } from "../sources/lock.ts";
+import type { Origin } from "../sources/lock.ts";
+
+/** Without a path, a skill is looked for by its name, so an odd one is simply left out. */
+const isPlain = (folder: string) =>
+  folder === "" || folder.split("/").every((step) => /^(?!\.git$)\.?[\w@-][\w@.-]*$/i.test(step));
 
 /** `owner/repo` is GitHub's. A lock is shared, so a password or token in an address is left out. */
 export function gitOrigin(source: string, ref?: string, path?: string): Origin {
@@ -10,7 +14,7 @@ export function gitOrigin(source: string, ref?: string, path?: string): Origin {
     type: "git",
     source: withoutCredentials(address),
     ref: ref && ref !== "HEAD" ? ref : undefined,
-    path: folder !== undefined && isInnerPath(folder) ? folder : undefined,
+    path: folder !== undefined && isPlain(folder) ? folder : undefined,
   });
 }
 

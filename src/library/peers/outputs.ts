@@ -8,13 +8,12 @@ import { sharedLines, TEXT_SLOT } from "../../sync/plan/documents.ts";
 import { readValue } from "../../sync/plan/render.ts";
 import { compareLink } from "../../sync/plan/skill-link.ts";
 import { shellWord } from "../../sync/report.ts";
-import { bookkeeping } from "../../sync/task.ts";
 import { type Slot, slotId, WHOLE } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
 import { isWithin, under } from "../../system/paths.ts";
 import { tidy } from "../../system/text.ts";
-import { append, groupBy } from "../../system/values.ts";
+import { groupBy } from "../../system/values.ts";
 import type { Place } from "../../targets/places.ts";
 import { type DefinedOffer, idOf, type Offer, type SkillOffer } from "./haul.ts";
 import type { Move } from "./move.ts";
@@ -24,12 +23,6 @@ import { filesMadeFrom, isMadeFrom, remainderOf } from "./proof.ts";
 // replace it, or remove it where a tool would otherwise get the item twice.
 
 type Spot = { name: string; path: string; slot: Slot };
-
-function claim(move: Move, offer: Offer | undefined, lines: string[]): void {
-  const task = offer && move.held.get(offer);
-  if (task) append(task.added, lines);
-  else if (lines.length > 0) move.tasks.push(bookkeeping(move.workspace, move.workspace.ledger.file, { added: lines }));
-}
 
 function skillLines({ workspace, haul }: Move, offer: SkillOffer, { path }: Spot): string[] | undefined {
   const { disk, ledger } = workspace;
@@ -68,7 +61,7 @@ function claimCopies(move: Move, place: Place, byName: Map<string, { offer: Offe
       const lines = attempt([], spot.path, () =>
         offer.kind === "skill" ? skillLines(move, offer, spot) : definedLines(move, offer, place, spot),
       );
-      if (lines) claim(move, offer, lines);
+      if (lines) move.claim(lines, offer);
       return lines;
     });
     const isRuleFile = place.kind === "rule" && place.shape === "files";
@@ -95,7 +88,7 @@ function claimJoined(move: Move, path: string, slot: Slot, held: Set<string>): b
   const bodies = [...rules.map(({ stated }) => stated.body), ...haul.privateRules];
   const { rest, found } = generator ? remainderOf(text, bodies, generator.filler) : { rest: text, found: [] };
   if (rest === "" && found.every((body) => held.has(body) || haul.privateRules.includes(body))) {
-    claim(move, undefined, [workspace.ledger.claimLine(path, slotId(slot), WIRING, valueHash(value), false)]);
+    move.claim([workspace.ledger.claimLine(path, slotId(slot), WIRING, valueHash(value), false)]);
     return true;
   }
   if (!found.some((body) => held.has(body)) && sharedLines([...held].join("\n"), text).length === 0) return false;
@@ -121,15 +114,13 @@ function claimDocument(move: Move, { key, path, spellings, readers }: Place, hel
         (one) => typeof one === "object" && one.hiddenBy && disk.has(under(site.root ?? "", one.hiddenBy)),
       ),
   );
-  if (claimJoined(move, path, TEXT_SLOT, held) && !isNeeded) claim(move, undefined, [ledger.shellLine(path, "-")]);
+  if (claimJoined(move, path, TEXT_SLOT, held) && !isNeeded) move.claim([ledger.shellLine(path, "-")]);
 }
 
 /** `places` are those that the hub's targets read. */
 export function claimOutputs(move: Move, places: Place[]): void {
-  const { disk, hub } = move.workspace;
-  const isOn = (offer: Offer) =>
-    (move.held.get(offer) ? offer.switches : hub.settings.items.get(idOf(offer)))?.enabled !== false;
-  const offers = [...move.held.keys()].filter(isOn);
+  const { disk } = move.workspace;
+  const offers = move.active;
   const named = offers.flatMap((offer) =>
     [...new Set(namesOf(offer))].map((name) => ({ offer, id: itemId(offer.kind, name).toLowerCase() })),
   );

@@ -58,7 +58,10 @@ function hookOffer(haul: Haul, path: string, at: (string | number)[], raw: unkno
   const fields = defined({
     event,
     matcher: matcher || undefined,
-    command,
+    // As rulesync does: Claude Code runs a hook in whatever folder the session has moved to.
+    command: haul.workspace.site.root
+      ? command.replace(/^(?:\.\/|(?=\.[\w-]+\/))/, () => '"${CLAUDE_PROJECT_DIR:-.}"/')
+      : command,
     timeout: timeout ? timeout * 1000 : undefined,
     description,
   });
