@@ -55,12 +55,8 @@ function pluginIdFor(session: Session, support: Listed): string {
 function anchored(session: Session, listed: Listed, data: Fields, arrival: Arrival, plugin?: string): Fields {
   const { offer, tree } = listed;
   const { root } = offer;
-  if (!usesPluginRoot(data)) return data;
-  if (root === undefined || !["git", "folder", "archive"].includes(listed.origin.type)) {
-    const detail = `uses \${${PLUGIN_ROOT}}, but the plugin's files are not in this source; put their path there`;
-    arrival.findings.push({ item: arrival.id, sort: "plugin-root", detail });
-    return data;
-  }
+  // Without the plugin's files there is nothing to point at, and the review tells so.
+  if (!usesPluginRoot(data) || root === undefined || listed.origin.type === "file") return data;
   const files = pluginOffer(tree, root);
   const support = { ...listed, offer: files, name: files.name };
   arrival.entry.plugin = plugin ?? pluginIdFor(session, support);

@@ -75,7 +75,7 @@ function planHub(host: Host, session: Session) {
   const [holdings, lock] = [new Holdings(workspace), readLock(workspace)];
   const problems: Problem[] = [];
   const planned = new Map<Step, Task[]>();
-  for (const step of session.steps.values()) {
+  for (const step of session.stepsInOrder) {
     const tasks = attempt(problems, holdings.pathOf(step.id), () => tasksFor(workspace, holdings, step));
     if (!tasks) continue;
     planned.set(step, tasks);
@@ -117,7 +117,7 @@ export async function carryOut(
   { dryRun }: SourceOptions,
   accept?: Accept,
 ): Promise<SourceReport> {
-  report.pending = sessions.flatMap(({ steps }) => [...steps.values()].flatMap(({ change }) => change ?? []));
+  report.pending = sessions.flatMap(({ stepsInOrder }) => stepsInOrder.flatMap(({ change }) => change ?? []));
   const isAccepted = report.pending.length === 0 || ((await accept?.(report)) ?? true);
   const busy = sessions.filter(({ steps, marketplaces }) => steps.size + marketplaces.size > 0);
   if (isAccepted && !dryRun && busy.length > 0) {

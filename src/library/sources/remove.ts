@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { shellWord } from "../../sync/report.ts";
+import { entryAt } from "../../system/disk.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { changeOf } from "./arrival.ts";
@@ -32,7 +34,10 @@ function removeItem(session: Session, id: string): void {
   const [seen, entry] = [holdings.read(id), lock.items.get(id)];
   if (seen && entry && !isAsPinned(seen, entry.hash))
     session.note(id, "had local edits", "`loadout undo` brings them back.");
-  const aside = new Map(lock.alternatives.get(id)?.map((other) => [asideFile(workspace, id, other), undefined]));
+  const path = holdings.pathOf(id);
+if (workspace.disk.has(join(path, ".git")) && !entryAt(path)?.isSymbolicLink())
+session.note(id, "is a git repository, and its .git folder stays", "Delete the folder if you no longer need its history.");
+const aside = new Map(lock.alternatives.get(id)?.map((other) => [asideFile(workspace, id, other), undefined]));
   const change = changeOf(session, id, "delete", entry);
   session.steps.set(id, { id, seen, content: undefined, entry: undefined, alternatives: [], aside, change });
 }

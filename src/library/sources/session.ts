@@ -5,7 +5,7 @@ import { unknownItem } from "../../sync/sync.ts";
 import { Workspace } from "../../sync/workspace.ts";
 import { attempt, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { unique } from "../../system/values.ts";
+import { cached, unique } from "../../system/values.ts";
 import type { Content } from "./content.ts";
 import { Fetcher, type FetchOptions } from "./fetch/fetcher.ts";
 import { Holdings } from "./holdings.ts";
@@ -85,6 +85,7 @@ export class Session {
   readonly marketplaces = new Map<string, Origin | undefined>();
   /** The hub's folder for each plugin that is met, by the plugin's identity. */
   readonly pluginIds = new Map<string, string>();
+readonly #parts = new Map<string, string[]>();
 
   constructor(host: Host, site: Site, options: SourceOptions, report: SourceReport) {
     this.workspace = new Workspace(host, site);
@@ -100,7 +101,20 @@ export class Session {
     return unique([...items.keys(), ...broken, ...this.lock.items.keys()]).filter((id) => splitPart(id));
   }
 
-  /** One bad item never stops the rest. */
+  /** Every path that the lock has from a source, so that one fetch serves them all. */
+partsOf({ source }: Origin): string[] {
+return cached(this.#parts, source, () => {
+const entries = [...this.lock.items.values(), ...[...this.lock.alternatives.values()].flat()];
+return entries.flatMap((entry) => (entry.source === source ? (entry.path ?? "") : []));
+});
+}
+
+/** By id, whichever source answered first. */
+get stepsInOrder(): Step[] {
+return [...this.steps.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+/** One bad item never stops the rest. */
   async about(id: string, work: () => void | Promise<void>): Promise<void> {
     try {
       await work();

@@ -3,7 +3,7 @@ import { checkSize } from "../../system/disk.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { decode } from "../../system/text.ts";
-import { refusal } from "./limits.ts";
+import { Budget, refusal } from "./limits.ts";
 
 const MOST_LINK_HOPS = 40;
 
@@ -42,7 +42,9 @@ export class SourceTree {
   /** By path, in order. */
   readonly files: Map<string, SourceFile>;
   readonly #folders = new Map<string, string[]>([["", []]]);
-  commit: string | undefined;
+  readonly #copies = new Budget();
+readonly #counted = new Set<string>();
+commit: string | undefined;
   /** What the source has but this tree does not, by path. */
   readonly gaps = new Map<string, string>();
   /** What could not be fetched, by path. */
@@ -80,7 +82,13 @@ export class SourceTree {
     return at.join("/");
   }
 
-  file = (path: string) => this.files.get(this.real(path));
+  /** What is copied in place of links has the same limits as the source, or many links to one folder would fill the disk. */
+countCopy(link: string, paths: string[]): void {
+if (!this.#counted.has(link)) for (const path of paths) this.#copies.spend(path, this.file(path)?.size);
+this.#counted.add(link);
+}
+
+file = (path: string) => this.files.get(this.real(path));
   isFolder = (path: string) => this.#folders.has(this.real(path));
   /** Every file and link below a real folder. */
   below = (folder: string) => this.#folders.get(folder) ?? [];

@@ -35,10 +35,6 @@ export async function forLocked(
       ([id]) => named.length === 0 || named.includes(id) || plugins.includes(id),
     );
     await inParallel(entries, ([id, entry]) => session.about(id, () => work(session, id, entry)));
-    // In the lock's order, whichever source answered first.
-    const steps = [...session.steps].sort(([a], [b]) => (a < b ? -1 : 1));
-    session.steps.clear();
-    for (const [id, step] of steps) session.steps.set(id, step);
   }
 }
 

@@ -3,7 +3,7 @@ import { shellWord } from "../../sync/report.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { gitIgnored } from "../../system/git.ts";
 import { isWithin, under } from "../../system/paths.ts";
-import { unique } from "../../system/values.ts";
+
 import { asArgument, describeSource, localPath } from "./address.ts";
 import { type Arrival, arrive } from "./arrival.ts";
 import { discover, offersAt } from "./find/discover.ts";
@@ -13,6 +13,8 @@ import { baseFile, identityOf, recall } from "./keepsakes.ts";
 import { type LockEntry, type Origin, splitPart } from "./lock.ts";
 import type { Session } from "./session.ts";
 import type { SourceTree } from "./tree.ts";
+
+const discovered = new WeakMap<SourceTree, Offer[]>();
 
 /** The item that an entry names or, if it has moved within the source, the only one of its name. */
 function locate({ workspace: { catalogue } }: Session, tree: SourceTree, id: string, entry: LockEntry): Offer {
@@ -27,7 +29,8 @@ function locate({ workspace: { catalogue } }: Session, tree: SourceTree, id: str
   const [fault] = troubles.errors;
   if (fault) throw new LoadoutError("invalid", fault.message, placed(entry, fault));
   const wanted = entry.name ?? name;
-  const [moved, ...others] = discover(tree, "", catalogue, troubles).filter(
+  if (!discovered.has(tree)) discovered.set(tree, discover(tree, "", catalogue, troubles));
+const [moved, ...others] = discovered.get(tree)!.filter(
     (offer) =>
       offer.kind === kind && (offer.name === wanted || (path === undefined && tree.nameOf(offer.path) === wanted)),
   );
@@ -39,8 +42,7 @@ function locate({ workspace: { catalogue } }: Session, tree: SourceTree, id: str
 }
 
 async function fetchItem(session: Session, id: string, entry: LockEntry, from: Origin): Promise<Arrival> {
-  const fellows = [entry, ...session.lock.items.values()].filter(({ source }) => source === entry.source);
-  const tree = await session.fetcher.tree(from, unique(fellows.map(({ path = "" }) => path)).sort());
+  const tree = await session.fetcher.tree(from, session.partsOf(entry));
   const listed = { origin: entry, tree, offer: locate(session, tree, id, entry), name: splitPart(id)!.name };
   return arrive(session, listed, entry);
 }

@@ -8,12 +8,14 @@ import { ScratchRepository } from "../../../system/scratch-repository.ts";
 import { cached } from "../../../system/values.ts";
 import { registryEntry, SERVER_FILE } from "../../remote/registry.ts";
 import { type Address, checkGitOrigin, describeSource, localPath } from "../address.ts";
+import { MARKETPLACE_FILE } from "../find/plugins.ts";
 import { SOURCE_LIMITS } from "../limits.ts";
 import type { Origin } from "../lock.ts";
 import { fileOf, SourceTree } from "../tree.ts";
 import { readArchive } from "./archive.ts";
 import { readFolder } from "./folder.ts";
 import { readRepository } from "./git.ts";
+import { npmArchive } from "./npm.ts";
 import { checkDigest, readSite } from "./site.ts";
 
 export interface FetchOptions {
@@ -78,13 +80,14 @@ export class Fetcher {
       location,
     );
     if (!path) throw new LoadoutError("invalid", "this is not the address of a file");
-    return new SourceTree(posix.basename(posix.dirname(location)), [[path[1]!, fileOf(bytes)]]);
+    const name = location.endsWith("/marketplace.json") ? MARKETPLACE_FILE : path[1]!;
+return new SourceTree(posix.basename(posix.dirname(location)), [[name, fileOf(bytes)]]);
   }
 
-  /** At `commit` if the origin has one, else as it is now. `parts` are the paths that are needed from it. */
+  /** At `commit` if the origin has one, else as it is now. `parts` are all the paths that are needed from it. */
   tree(origin: Origin, parts = [origin.path ?? ""], digest?: string): Promise<SourceTree> {
     const { type, source, ref, commit } = origin;
-    const key = JSON.stringify([type, source, type === "git" && commit ? commit : ref, parts, digest]);
+    const key = JSON.stringify([type, source, type === "git" && commit ? commit : ref, parts[0], digest]);
     return cached(this.#trees, key, () =>
       this.#read(origin, parts, digest).catch((cause: unknown) => {
         const { message, hint } = toProblem(cause, "");
@@ -94,7 +97,9 @@ export class Fetcher {
     );
   }
 
-  /** Finds out what a typed address is, by trying each thing that it could be. */
+  npmArchive = (name: string, version?: string) => npmArchive(this.#host, name, version);
+
+/** Finds out what a typed address is, by trying each thing that it could be. */
   async open({ mayBeGit, ...origin }: Address): Promise<Fetched> {
     const guesses: Origin[] = [origin];
     if (mayBeGit) guesses.push({ ...origin, type: "git" }, { ...origin, source: new URL("/", origin.source).href });

@@ -1,7 +1,9 @@
 import { posix } from "node:path";
-import type { Kind } from "../../../hub/items.ts";
+import { type Kind, splitId } from "../../../hub/items.ts";
 import type { ToolNames } from "../../../hub/settings.ts";
+import { OWNED_FILE } from "../../../sync/ledger.ts";
 import { attempt } from "../../../system/errors.ts";
+import { LIMITS } from "../../../system/limits.ts";
 import { append, unique } from "../../../system/values.ts";
 import { SERVER_FILE } from "../../remote/registry.ts";
 import { isSkillFile } from "../content.ts";
@@ -90,6 +92,17 @@ function spotsIn(tree: SourceTree, top: string, plugins: Plugin[], troubles: Tro
 const weightOf = (tree: SourceTree, path: string) =>
   (tree.files.get(path)?.link === undefined ? 0 : 2) + (/(?:^|\/)\./.test(path) ? 1 : 0);
 
+/** In a project that has a hub, what sync wrote for the tools only repeats the hub's items. */
+function syncedCopies(tree: SourceTree, top: string): Set<string> {
+const ledger = childOf(top, `.loadout/${OWNED_FILE}`);
+const lines = attempt([], ledger, () => tree.text(ledger, LIMITS.ledgerBytes))?.split("\n") ?? [];
+return new Set(lines.flatMap((line) => {
+const [path = "", , item = ""] = line.split("\t");
+const copy = childOf(top, path);
+return [copy, parentOf(copy)].map((place) => `${place} ${splitId(item)?.name}`);
+}));
+}
+
 /** Every item at or below a path. `described` is a marketplace's entry for a plugin that lives in this source. */
 export function discover(
   tree: SourceTree,
@@ -112,12 +125,11 @@ export function discover(
         message: `the plugin ${name} is not at ${root}: ${tree.gaps.get(root) ?? "no such folder"}`,
       });
   }
-  return spotsIn(tree, top, described ? [...all, described] : all, troubles)
+  const copies = syncedCopies(tree, top);
+return spotsIn(tree, top, described ? [...all, described] : all, troubles)
     .sort((a, b) => weightOf(tree, a.path) - weightOf(tree, b.path) || (a.path < b.path ? -1 : 1))
     .flatMap(({ kind, path, listedBy }) =>
       offersAt(tree, kind, path, tools, troubles).map((offer) => ({
         ...offer,
-        plugins: described ? [described.name] : listedBy.length > 0 ? unique(listedBy) : offer.plugins,
-      })),
-    );
+        plugins: described ? [described.name] : listedBy.length > 0 ? unique(listedBy) : offer.plugins, })), ).filter(({ path, name }) => !copies.has(`${path} ${name}`));
 }

@@ -43,12 +43,13 @@ function serversIn(file: Fields, { dialect = "", tool = "", key, namedBy }: Form
         isFields(one) ? omit(one, [namedBy ?? "name"]) : one,
       ])
     : Object.entries(check(anyMap, held, key));
-  return pairs.map(([name, raw]) => ({
+  const speaker = DIALECTS[isEditors ? "mcp-vscode" : dialect]!;
+return pairs.filter(([name, raw]) => !speaker.skips?.(name, raw)).map(([name, raw]) => ({
     key: name,
     name,
     read() {
       const native = { fields: check(anyMap, raw, [name]), body: "" };
-      const { fields, own } = DIALECTS[isEditors ? "mcp-vscode" : dialect]!.parse(native, name);
+      const { fields, own } = speaker.parse(native, name);
       const overrides = overridesFor(isEditors ? "github-copilot" : tool, omit(own, [...OFF_KEYS, "description"]));
       const enabled = isSwitchedOff(own) ? false : undefined;
       return defined({ ...fields, description: textIn(own.description), enabled, overrides });

@@ -47,20 +47,16 @@ export function offersIn(fetched: Fetched, tools: ToolNames, troubles: Troubles,
 export const pluginsElsewhere = ({ origin, tree }: Fetched) =>
   pluginsOf(tree).all.filter(({ root, file }) => root === undefined && isUnder(origin.path ?? "", file));
 
-function originOf({ name, manifest }: Plugin, marketplace: Origin): Origin {
+async function originOf({ name, manifest }: Plugin, marketplace: Origin, fetcher: Fetcher): Promise<Origin> {
   const field = (key: string) => textIn(valueAt(manifest.source, [key]));
-  const refuse = (reason: string, hint?: string) =>
-    new LoadoutError("invalid", `the plugin ${name} is refused: ${reason}`, { hint });
+  const refuse = (reason: string) =>
+    new LoadoutError("invalid", `the plugin ${name} is refused: ${reason}`);
   const sort = field("source") ?? field("type");
   if (sort === "command") throw refuse("its source is a command, and nothing from a source is run");
-  if (sort === "npm")
-    throw refuse(
-      "its source is an npm package",
-      `Run \`npm pack ${field("package")}\`, and add the .tgz file that it gives.`,
-    );
+  if (sort === "npm") return { type: "archive", source: await fetcher.npmArchive(field("package") ?? "", field("version")), path: "" };
   const address = field("repo") ?? field("url");
   if (!address || !["github", "url", "git", "git-subdir", "archive"].includes(sort ?? ""))
-    throw refuse("its source is not a path, a repository or an archive");
+    throw refuse("its source is not a path, a repository, an archive or a package");
   const source = /^\w[\w-]*\/[\w.-]+$/.test(address) ? github(address) : address;
   const origin: Origin = { type: sort === "archive" ? "archive" : "git", source };
   const isLocal = (one: Origin) => isPath(one) || /^file:/i.test(one.source);
@@ -80,7 +76,7 @@ export async function offersElsewhere(
 ) {
   const found = await inParallel(plugins, async (plugin) => {
     try {
-      const origin = originOf(plugin, from);
+      const origin = await originOf(plugin, from, fetcher);
       const tree = await fetcher.tree(origin, undefined, textIn(valueAt(plugin.manifest.source, ["sha256"])));
       return offersIn({ origin, tree }, tools, troubles, { ...plugin, file: "", root: origin.path });
     } catch (error) {
