@@ -120,8 +120,13 @@ describeWith(["git"], "plugins in other repositories", () => {
 describeWith(["npm"], "plugins in archives", () => {
   test("an archive is checked against its digest, and a package is fetched without being installed", async () => {
     const scripts = { prepare: "touch ~/ran", postinstall: "touch ~/ran" };
-    const packed = tarGz(within("package", { "package.json": json({ scripts }), "skills/packed/SKILL.md": skill("packed") }));
-    const pages: Record<string, string | Buffer> = { "/kit.tgz": packed, "/plain": tarGz({ "commands/go.md": "Go.\n" }) };
+    const packed = tarGz(
+      within("package", { "package.json": json({ scripts }), "skills/packed/SKILL.md": skill("packed") }),
+    );
+    const pages: Record<string, string | Buffer> = {
+      "/kit.tgz": packed,
+      "/plain": tarGz({ "commands/go.md": "Go.\n" }),
+    };
     const { url } = await serve(pages);
     const release = { name: "kit", version: "1.0.0", dist: { tarball: `${url}/kit.tgz` } };
     pages["/kit"] = json({ name: "kit", "dist-tags": { latest: "1.0.0" }, versions: { "1.0.0": release } });
@@ -140,7 +145,10 @@ describeWith(["npm"], "plugins in archives", () => {
 });
 
 test("of a project with a hub, the hub's items come in and not the copies that sync made", () => {
-  const m = offline({ ...hub(HUB, "claude-code"), ...hub(".loadout", "claude-code, codex, cursor, gemini-cli", ONE_OF_EACH) });
+  const m = offline({
+    ...hub(HUB, "claude-code"),
+    ...hub(".loadout", "claude-code, codex, cursor, gemini-cli", ONE_OF_EACH),
+  });
   m.json("sync --project");
   const { available } = m.json("add . --global --list");
   expect(available.map(({ path }: any) => path.split("/")[0])).toEqual(Array(5).fill(".loadout"));

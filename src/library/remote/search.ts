@@ -137,7 +137,7 @@ export async function searchRemote(
     return {
       name: hit.name,
       description: hit.description,
-      tags: hit.source.startsWith("mcp:") ? [hit.source] : [],
+      tags: hit.source.startsWith("mcp:") ? [hit.source.slice("mcp:".length).split("/")[0]!] : [],
       hit,
     };
   });

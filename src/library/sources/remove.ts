@@ -35,9 +35,13 @@ function removeItem(session: Session, id: string): void {
   if (seen && entry && !isAsPinned(seen, entry.hash))
     session.note(id, "had local edits", "`loadout undo` brings them back.");
   const path = holdings.pathOf(id);
-if (workspace.disk.has(join(path, ".git")) && !entryAt(path)?.isSymbolicLink())
-session.note(id, "is a git repository, and its .git folder stays", "Delete the folder if you no longer need its history.");
-const aside = new Map(lock.alternatives.get(id)?.map((other) => [asideFile(workspace, id, other), undefined]));
+  if (workspace.disk.has(join(path, ".git")) && !entryAt(path)?.isSymbolicLink())
+    session.note(
+      id,
+      "is a git repository, and its .git folder stays",
+      "Delete the folder if you no longer need its history.",
+    );
+  const aside = new Map(lock.alternatives.get(id)?.map((other) => [asideFile(workspace, id, other), undefined]));
   const change = changeOf(session, id, "delete", entry);
   session.steps.set(id, { id, seen, content: undefined, entry: undefined, alternatives: [], aside, change });
 }

@@ -37,7 +37,8 @@ const SCRIPT = /\.(?:sh|bash|zsh|fish|py|[cm]?[jt]s|rb|pl|php|lua|ps1|bat|cmd|ex
 const SHEBANG = /^#!\s*(?:\S*\/env\s+(?:-\S+\s+)*)?(?:\S*\/)?([\w.+-]+)/;
 /** Claude Code runs these when it loads a skill or a command. */
 const INLINE_SHELL = /(?<=^|\s)!`([^`\n]+)`|^```!\s*\n([^`]+)/gm;
-const PLUGIN_VARIABLE = /\$\{(?:CLAUDE_PLUGIN_(?:ROOT|DATA)|user_config\.\w+|extensionPath)\}|\$CLAUDE_PLUGIN_(?:ROOT|DATA)\b/g;
+const PLUGIN_VARIABLE =
+  /\$\{(?:CLAUDE_PLUGIN_(?:ROOT|DATA)|user_config\.\w+|extensionPath)\}|\$CLAUDE_PLUGIN_(?:ROOT|DATA)\b/g;
 const PRIVATE_KEY = /^-----BEGIN [A-Z ]*PRIVATE KEY-----\s*$/;
 const SHELL_WORDS = /^(?:export|cd|if|for|while|case|source|exec|exit|set|echo|test|true|command|read|eval)$/;
 
@@ -106,9 +107,11 @@ export function review(host: Host, item: string, kind: Part, content: Content, p
   const main = mainPiece(content);
   const findings = pieces.flatMap((piece): Found[] => {
     // A model reads past a stray NUL, so that must not hide a file from the review.
-const isRead = isText(piece) || piece === main || /\.(?:md|txt|sh)$/i.test(piece.name);
-const text = piece.data ? JSON.stringify(piece.data) : isRead ? piece.bytes.toString() : "";
-    const found = [...inText(text), ...inText(piece.name)].map((one) => (piece.data ? { ...one, line: undefined } : one));
+    const isRead = isText(piece) || piece === main || /\.(?:md|txt|sh)$/i.test(piece.name);
+    const text = piece.data ? JSON.stringify(piece.data) : isRead ? piece.bytes.toString() : "";
+    const found = [...inText(text), ...inText(piece.name)].map((one) =>
+      piece.data ? { ...one, line: undefined } : one,
+    );
     if (isExecutable(piece) || text.startsWith("#!") || SCRIPT.test(piece.name))
       found.unshift({
         sort: "script",
@@ -121,7 +124,10 @@ const text = piece.data ? JSON.stringify(piece.data) : isRead ? piece.bytes.toSt
         : [];
     const unset = kind === "plugin" ? [] : unique(text.match(PLUGIN_VARIABLE) ?? []);
     if (unset.length > 0)
-      found.push({ sort: "plugin-variable", detail: `uses ${unset.join(", ")}, which no tool sets outside a plugin of its own` });
+      found.push({
+        sort: "plugin-variable",
+        detail: `uses ${unset.join(", ")}, which no tool sets outside a plugin of its own`,
+      });
     return [...described, ...found].map((one) => ({ ...one, file: piece.name || undefined }));
   });
   const missing = pieces.length > 0 ? programsOf(kind, content, pieces).filter((name) => !findCommand(host, name)) : [];

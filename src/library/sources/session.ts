@@ -85,7 +85,7 @@ export class Session {
   readonly marketplaces = new Map<string, Origin | undefined>();
   /** The hub's folder for each plugin that is met, by the plugin's identity. */
   readonly pluginIds = new Map<string, string>();
-readonly #parts = new Map<string, string[]>();
+  readonly #parts = new Map<string, string[]>();
 
   constructor(host: Host, site: Site, options: SourceOptions, report: SourceReport) {
     this.workspace = new Workspace(host, site);
@@ -102,19 +102,19 @@ readonly #parts = new Map<string, string[]>();
   }
 
   /** Every path that the lock has from a source, so that one fetch serves them all. */
-partsOf({ source }: Origin): string[] {
-return cached(this.#parts, source, () => {
-const entries = [...this.lock.items.values(), ...[...this.lock.alternatives.values()].flat()];
-return entries.flatMap((entry) => (entry.source === source ? (entry.path ?? "") : []));
-});
-}
+  partsOf({ source }: Origin): string[] {
+    return cached(this.#parts, source, () => {
+      const entries = [...this.lock.items.values(), ...[...this.lock.alternatives.values()].flat()];
+      return entries.flatMap((entry) => (entry.source === source ? (entry.path ?? "") : []));
+    });
+  }
 
-/** By id, whichever source answered first. */
-get stepsInOrder(): Step[] {
-return [...this.steps.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
-}
+  /** By id, whichever source answered first. */
+  get stepsInOrder(): Step[] {
+    return [...this.steps.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
 
-/** One bad item never stops the rest. */
+  /** One bad item never stops the rest. */
   async about(id: string, work: () => void | Promise<void>): Promise<void> {
     try {
       await work();

@@ -43,8 +43,8 @@ export class SourceTree {
   readonly files: Map<string, SourceFile>;
   readonly #folders = new Map<string, string[]>([["", []]]);
   readonly #copies = new Budget();
-readonly #counted = new Set<string>();
-commit: string | undefined;
+  readonly #counted = new Set<string>();
+  commit: string | undefined;
   /** What the source has but this tree does not, by path. */
   readonly gaps = new Map<string, string>();
   /** What could not be fetched, by path. */
@@ -83,12 +83,12 @@ commit: string | undefined;
   }
 
   /** What is copied in place of links has the same limits as the source, or many links to one folder would fill the disk. */
-countCopy(link: string, paths: string[]): void {
-if (!this.#counted.has(link)) for (const path of paths) this.#copies.spend(path, this.file(path)?.size);
-this.#counted.add(link);
-}
+  countCopy(link: string, paths: string[]): void {
+    if (!this.#counted.has(link)) for (const path of paths) this.#copies.spend(path, this.file(path)?.size);
+    this.#counted.add(link);
+  }
 
-file = (path: string) => this.files.get(this.real(path));
+  file = (path: string) => this.files.get(this.real(path));
   isFolder = (path: string) => this.#folders.has(this.real(path));
   /** Every file and link below a real folder. */
   below = (folder: string) => this.#folders.get(folder) ?? [];

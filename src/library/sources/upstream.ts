@@ -30,10 +30,12 @@ function locate({ workspace: { catalogue } }: Session, tree: SourceTree, id: str
   if (fault) throw new LoadoutError("invalid", fault.message, placed(entry, fault));
   const wanted = entry.name ?? name;
   if (!discovered.has(tree)) discovered.set(tree, discover(tree, "", catalogue, troubles));
-const [moved, ...others] = discovered.get(tree)!.filter(
-    (offer) =>
-      offer.kind === kind && (offer.name === wanted || (path === undefined && tree.nameOf(offer.path) === wanted)),
-  );
+  const [moved, ...others] = discovered
+    .get(tree)!
+    .filter(
+      (offer) =>
+        offer.kind === kind && (offer.name === wanted || (path === undefined && tree.nameOf(offer.path) === wanted)),
+    );
   if (moved && (others.length === 0 || path === undefined)) return moved;
   throw new LoadoutError("invalid", tree.faults.get(path ?? "") ?? "the source no longer has it", {
     path: describeSource(entry),

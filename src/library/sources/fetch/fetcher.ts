@@ -81,7 +81,7 @@ export class Fetcher {
     );
     if (!path) throw new LoadoutError("invalid", "this is not the address of a file");
     const name = location.endsWith("/marketplace.json") ? MARKETPLACE_FILE : path[1]!;
-return new SourceTree(posix.basename(posix.dirname(location)), [[name, fileOf(bytes)]]);
+    return new SourceTree(posix.basename(posix.dirname(location)), [[name, fileOf(bytes)]]);
   }
 
   /** At `commit` if the origin has one, else as it is now. `parts` are all the paths that are needed from it. */
@@ -99,7 +99,7 @@ return new SourceTree(posix.basename(posix.dirname(location)), [[name, fileOf(by
 
   npmArchive = (name: string, version?: string) => npmArchive(this.#host, name, version);
 
-/** Finds out what a typed address is, by trying each thing that it could be. */
+  /** Finds out what a typed address is, by trying each thing that it could be. */
   async open({ mayBeGit, ...origin }: Address): Promise<Fetched> {
     const guesses: Origin[] = [origin];
     if (mayBeGit) guesses.push({ ...origin, type: "git" }, { ...origin, source: new URL("/", origin.source).href });

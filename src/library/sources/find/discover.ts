@@ -94,13 +94,15 @@ const weightOf = (tree: SourceTree, path: string) =>
 
 /** In a project that has a hub, what sync wrote for the tools only repeats the hub's items. */
 function syncedCopies(tree: SourceTree, top: string): Set<string> {
-const ledger = childOf(top, `.loadout/${OWNED_FILE}`);
-const lines = attempt([], ledger, () => tree.text(ledger, LIMITS.ledgerBytes))?.split("\n") ?? [];
-return new Set(lines.flatMap((line) => {
-const [path = "", , item = ""] = line.split("\t");
-const copy = childOf(top, path);
-return [copy, parentOf(copy)].map((place) => `${place} ${splitId(item)?.name}`);
-}));
+  const ledger = childOf(top, `.loadout/${OWNED_FILE}`);
+  const lines = attempt([], ledger, () => tree.text(ledger, LIMITS.ledgerBytes))?.split("\n") ?? [];
+  return new Set(
+    lines.flatMap((line) => {
+      const [path = "", , item = ""] = line.split("\t");
+      const copy = childOf(top, path);
+      return [copy, parentOf(copy)].map((place) => `${place} ${splitId(item)?.name}`);
+    }),
+  );
 }
 
 /** Every item at or below a path. `described` is a marketplace's entry for a plugin that lives in this source. */
@@ -126,10 +128,13 @@ export function discover(
       });
   }
   const copies = syncedCopies(tree, top);
-return spotsIn(tree, top, described ? [...all, described] : all, troubles)
+  return spotsIn(tree, top, described ? [...all, described] : all, troubles)
     .sort((a, b) => weightOf(tree, a.path) - weightOf(tree, b.path) || (a.path < b.path ? -1 : 1))
     .flatMap(({ kind, path, listedBy }) =>
       offersAt(tree, kind, path, tools, troubles).map((offer) => ({
         ...offer,
-        plugins: described ? [described.name] : listedBy.length > 0 ? unique(listedBy) : offer.plugins, })), ).filter(({ path, name }) => !copies.has(`${path} ${name}`));
+        plugins: described ? [described.name] : listedBy.length > 0 ? unique(listedBy) : offer.plugins,
+      })),
+    )
+    .filter(({ path, name }) => !copies.has(`${path} ${name}`));
 }

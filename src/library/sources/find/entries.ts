@@ -44,17 +44,19 @@ function serversIn(file: Fields, { dialect = "", tool = "", key, namedBy }: Form
       ])
     : Object.entries(check(anyMap, held, key));
   const speaker = DIALECTS[isEditors ? "mcp-vscode" : dialect]!;
-return pairs.filter(([name, raw]) => !speaker.skips?.(name, raw)).map(([name, raw]) => ({
-    key: name,
-    name,
-    read() {
-      const native = { fields: check(anyMap, raw, [name]), body: "" };
-      const { fields, own } = speaker.parse(native, name);
-      const overrides = overridesFor(isEditors ? "github-copilot" : tool, omit(own, [...OFF_KEYS, "description"]));
-      const enabled = isSwitchedOff(own) ? false : undefined;
-      return defined({ ...fields, description: textIn(own.description), enabled, overrides });
-    },
-  }));
+  return pairs
+    .filter(([name, raw]) => !speaker.skips?.(name, raw))
+    .map(([name, raw]) => ({
+      key: name,
+      name,
+      read() {
+        const native = { fields: check(anyMap, raw, [name]), body: "" };
+        const { fields, own } = speaker.parse(native, name);
+        const overrides = overridesFor(isEditors ? "github-copilot" : tool, omit(own, [...OFF_KEYS, "description"]));
+        const enabled = isSwitchedOff(own) ? false : undefined;
+        return defined({ ...fields, description: textIn(own.description), enabled, overrides });
+      },
+    }));
 }
 
 const handler = theirs({ type: text, command: text, timeout: number("a number of seconds") });

@@ -39,7 +39,7 @@ function filesIn(tree: SourceTree, folder: string, notes: Problem[]): Map<string
     const real = tree.real(path);
     const behind = isUnder(real, folder) ? [] : [real, ...tree.below(real)].filter((one) => tree.file(one));
     tree.countCopy(path, behind);
-for (const one of behind) take(file.name + one.slice(real.length), tree.file(one)!);
+    for (const one of behind) take(file.name + one.slice(real.length), tree.file(one)!);
     const outcome = behind.length > 0 ? `it arrives as a copy of ${real}` : "it is left out";
     notes.push({ path, message: `this link cannot work in the hub, so ${outcome}` });
   }

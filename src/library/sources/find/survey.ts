@@ -49,11 +49,11 @@ export const pluginsElsewhere = ({ origin, tree }: Fetched) =>
 
 async function originOf({ name, manifest }: Plugin, marketplace: Origin, fetcher: Fetcher): Promise<Origin> {
   const field = (key: string) => textIn(valueAt(manifest.source, [key]));
-  const refuse = (reason: string) =>
-    new LoadoutError("invalid", `the plugin ${name} is refused: ${reason}`);
+  const refuse = (reason: string) => new LoadoutError("invalid", `the plugin ${name} is refused: ${reason}`);
   const sort = field("source") ?? field("type");
   if (sort === "command") throw refuse("its source is a command, and nothing from a source is run");
-  if (sort === "npm") return { type: "archive", source: await fetcher.npmArchive(field("package") ?? "", field("version")), path: "" };
+  if (sort === "npm")
+    return { type: "archive", source: await fetcher.npmArchive(field("package") ?? "", field("version")), path: "" };
   const address = field("repo") ?? field("url");
   if (!address || !["github", "url", "git", "git-subdir", "archive"].includes(sort ?? ""))
     throw refuse("its source is not a path, a repository, an archive or a package");
