@@ -46,6 +46,11 @@ export interface Location extends FileKey {
    * With `inList`, the setting is a list, and `value` is one entry of it.
    */
   needs?: FileKey & { value: unknown; ifHiding?: true; inList?: true };
+  /** A list in which each item here needs an entry, named by the field `namedBy`, before the tool offers it. */
+  listedIn?: Required<FileKey> & {
+    namedBy: string;
+    entry(item: { name: string; description: string; path: string }): Record<string, string>;
+  };
   /** In a command here, the tool leaves the places for `arguments` as text, or fills in `prices` such as $20 too. */
   misreads?: "arguments" | "prices";
   /** A name such as `skills/` that any project may have, so it is no sign of the tool. */

@@ -18,6 +18,8 @@ const FIELDS = {
   command: {},
 };
 
+const BODIES = { mcp: "", command: "Fix it.\n\ncommand-marker" };
+
 const pathOf = ({ path, sort }: Expected, name = ITEMS[sort].name) => path.replace("*", name);
 const isDocument = ({ path, key }: Expected) => !path.includes("*") && !key;
 
@@ -65,7 +67,7 @@ describe.each(ROWS.filter(({ places }) => places.length > 0))("$id, $scope scope
       const kept = Object.fromEntries(Object.entries(FIELDS[place.sort]).filter((entry) => !isLost(entry)));
       expect({ fields, body, own }).toEqual({
         fields: kept,
-        body: place.sort === "mcp" ? "" : `${place.sort}-marker`,
+        body: BODIES[place.sort] ?? `${place.sort}-marker`,
         own: {},
       });
     }
@@ -105,7 +107,14 @@ describe.each(ROWS.filter(({ places }) => places.length > 0))("$id, $scope scope
     const { changes, ...synced } = await run(m);
     expect(synced).toMatchObject(CLEAN);
     // These read the place only once a setting or an import tells them to.
-    const isWired = ["aider project", "gemini-cli project", "vtcode user"].includes(`${id} ${scope}`);
+    const isWired = [
+      "aider project",
+      "gemini-cli project",
+      "vtcode user",
+      "goose user",
+      "rovodev user",
+      "rovodev project",
+    ].includes(`${id} ${scope}`);
     expect(changes.map(({ item }) => item)).toEqual(isWired ? ["wiring"] : []);
     if (!isWired) expect(toolFiles(m)).toEqual(before);
   });

@@ -29,7 +29,7 @@ export const ITEMS = {
   rule: { name: "style", file: "rules/style.md", text: "rule-marker\n" },
   globs: { name: "typed", file: "rules/typed.md", text: "---\nglobs: [src/**]\n---\n\nglobs-marker\n" },
   agent: { name: "reviewer", file: "agents/reviewer.md", text: agent("reviewer", "", "agent-marker") },
-  command: { name: "fix", file: "commands/fix.md", text: "command-marker\n" },
+  command: { name: "fix", file: "commands/fix.md", text: "Fix it.\n\ncommand-marker\n" },
 };
 
 export const idOf = (sort: string) => `${sort === "globs" ? "rule" : sort}/${ITEMS[sort].name}`;

@@ -169,3 +169,21 @@ test("a project's own skills folder is no sign of a tool", () => {
   expect(adoptedIn(m.json("adopt --project"))).toEqual(["skill/c"]);
   expect(m.config(".loadout/loadout.yaml").targets).toEqual(["claude-code"]);
 });
+
+test("a command is listed for Goose and Rovo Dev, beside the user's own entries", () => {
+  const theirs = "# Mine\nprompts:\n  - name: mine\n    description: My words\n    content_file: prompts/mine.md\n";
+  const commands = { "commands/Git/push.md": "---\ndescription: Push it\n---\nPush.\n", "commands/mine.md": "Mine.\n" };
+  const m = machine({ "~/.rovodev/prompts.yml": theirs, ...hub("~/.loadout", "goose, rovodev", commands) });
+  m.json("sync");
+  expect(m.config("~/.rovodev/prompts.yml").prompts).toEqual([
+    { name: "mine", description: "My words", content_file: "prompts/mine.md" },
+    { name: "Git-push", description: "Push it", content_file: "prompts/Git-push.md" },
+  ]);
+  expect(m.config("~/.config/goose/config.yaml").slash_commands).toContainEqual({
+    command: "git-push",
+    recipe_path: m.path("~/.config/goose/recipes/Git-push.yaml"),
+  });
+  m.remove("~/.loadout/commands");
+  m.json("sync");
+  expect([m.read("~/.rovodev/prompts.yml"), m.has("~/.config/goose")]).toEqual([theirs, false]);
+});

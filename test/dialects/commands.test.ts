@@ -24,7 +24,7 @@ const EXPECTED = {
   "cmd-continue": [page(["description: Fix it", "name: helper", "invokable: true"], BODY), ["argument-hint", "body"]],
   "cmd-goose": [
     `description: Fix it\nversion: "1.0.0"\ntitle: helper\nprompt: ${BODY}\n`,
-    ["argument-hint", "body", "command"],
+    ["argument-hint", "body"],
   ],
 };
 

@@ -7,8 +7,11 @@ import { expand, nameInSlot, type Place, placeForProject, slotNamed } from "../.
 import { type Claim, LINK_SLOT } from "../ledger.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** The ledger's name for import lines and settings that serve several rules. */
+/** The ledger's name for import lines and settings that let a tool read the items. */
 export const WIRING = "wiring";
+
+/** `id` is an item's, or a bare kind. */
+export const mayNeedWires = (id: string) => /^(?:rule|mcp|skill|command)\b/.test(id);
 
 /** The claims that make up one copy of an item. */
 export interface OwnedCopy {
@@ -19,8 +22,19 @@ export interface OwnedCopy {
   claims: Claim[];
 }
 
+function isSettingFor({ host, site }: Workspace, { readers }: Place, claim: Claim): boolean {
+  const { key } = parseSlot(claim.slot);
+  return readers.some(({ tool, needs, listedIn }) =>
+    [needs, listedIn].some(
+      (at) => key && at && sameValue(at.key, key) && expand(host, tool, at.path, site.root) === claim.path,
+    ),
+  );
+}
+
 function locateIn(workspace: Workspace, place: Place, claim: Claim): { place: Place; path: string } | undefined {
   const { path } = claim;
+  if (claim.item === WIRING && isSettingFor(workspace, place, claim)) return { place, path };
+  if (claim.item === WIRING && place.shape !== "document") return undefined;
   if (claim.slot === LINK_SLOT)
     return place.shape === "folders" && place.spellings.includes(dirname(path)) ? { place, path } : undefined;
   if (place.shape === "folders" || place.shape === "files") {
@@ -35,12 +49,7 @@ function locateIn(workspace: Workspace, place: Place, claim: Claim): { place: Pl
   }
   const slot = parseSlot(claim.slot);
   const { key, block } = slot;
-  const isNeeded = place.readers.some(
-    ({ tool, needs }) =>
-      needs && sameValue(needs.key, key) && expand(workspace.host, tool, needs.path, workspace.site.root) === path,
-  );
-  if (claim.item === WIRING && key && isNeeded) return { place, path };
-  if (!place.spellings.includes(path) || (claim.item === WIRING && place.kind !== "rule")) return undefined;
+  if (!place.spellings.includes(path)) return undefined;
   if (place.shape === "document") return block !== undefined && sameValue(key, place.key) ? { place, path } : undefined;
   if (place.namedBy !== undefined)
     return sameValue(slot, slotNamed(place, nameInSlot(place, slot) ?? "")) ? { place, path } : undefined;
@@ -61,10 +70,7 @@ export function copiesOf(
 ): { copies: OwnedCopy[]; strays: Claim[] } {
   const kind = splitId(item)?.kind;
   // A skill is a rule to a tool that has no skills.
-  const fits = (place: Place) =>
-    item === WIRING
-      ? place.kind === "rule" || place.shape === "map"
-      : place.kind === kind || (kind === "skill" && place.kind === "rule");
+  const fits = (place: Place) => item === WIRING || place.kind === kind || (kind === "skill" && place.kind === "rule");
   const locate = (places: Place[], claim: Claim) => {
     let found: ReturnType<typeof locateIn>;
     for (const place of places) if (fits(place)) found ??= locateIn(workspace, place, claim);

@@ -20,7 +20,7 @@ import { withSkillsAsRules } from "./skill-rules.ts";
 import { planStale } from "./stale.ts";
 import type { Targets } from "./targets.ts";
 import { planWanted } from "./wanted.ts";
-import { wiresFor } from "./wires.ts";
+import { listingsFor, wiresFor } from "./wires.ts";
 
 function requestsOf({ hub }: Workspace, all: string[]): Request[] {
   return [...hub.items.values()].flatMap((item) => {
@@ -89,7 +89,11 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
   const placements = layouts.flatMap((layout) => layout.placements);
 
   const maps = new Set(placements.flatMap(({ place }) => (place.shape === "map" ? place : [])));
-  const needsLauncher = planWanted(plan, placements, [...rules.wires, ...wiresFor(workspace, maps, targets.all)]);
+  const needsLauncher = planWanted(plan, placements, [
+    ...rules.wires,
+    ...wiresFor(workspace, maps, targets.all),
+    ...listingsFor(workspace, placements),
+  ]);
   planGuards(plan, groups.get("hooks") ?? []);
   planStale(plan);
   plan.tasks.push(...folderTasks(workspace, plan.tasks));

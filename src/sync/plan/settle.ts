@@ -6,7 +6,7 @@ import { readRefusedLinks } from "../refused-links.ts";
 import { type Conflict, type Loss, shellWord } from "../report.ts";
 import { type Action, isPart, type Task, type Write } from "../task.ts";
 import type { Workspace } from "../workspace.ts";
-import { WIRING } from "./copies.ts";
+import { mayNeedWires, WIRING } from "./copies.ts";
 import { decide, type Finding } from "./finding.ts";
 import type { Placement } from "./layout.ts";
 import { OverlapGuard } from "./overlap.ts";
@@ -72,7 +72,7 @@ export class Plan {
 
   includes(item: string): boolean {
     const { items } = this.options;
-    return !items || items.includes(item) || (item === WIRING && items.some((id) => /^(?:rule|mcp|skill)\//.test(id)));
+    return !items || items.includes(item) || (item === WIRING && items.some(mayNeedWires));
   }
 
   /**

@@ -8,7 +8,7 @@ import { isSwitchedOff } from "../../targets/dialects/mcp.ts";
 import { addressOf, LINK_SLOT } from "../ledger.ts";
 import { compareSkill, unlinking } from "./compare-skill.ts";
 import { compareValue, excuseRespelling } from "./compare-value.ts";
-import { copiesOf, type OwnedCopy, ownFolder, WIRING } from "./copies.ts";
+import { copiesOf, mayNeedWires, type OwnedCopy, ownFolder, WIRING } from "./copies.ts";
 import type { Finding } from "./finding.ts";
 import { projectsOf } from "./item-layout.ts";
 import { isGoodFor } from "./layout.ts";
@@ -59,6 +59,12 @@ function planRemoval(plan: Plan, copy: OwnedCopy): void {
     path,
     targets: current.length > 0 ? current : readers.filter((id) => workspace.ledger.targets.has(id)),
   };
+  if (item === WIRING && fate === "delete") {
+    return void plan.settle(
+      task,
+      perAddress.map(([claim]) => compareValue(workspace, path, parseSlot(claim!.slot), undefined)),
+    );
+  }
   if (claims[0]!.slot === LINK_SLOT) {
     const finding = compareLink(workspace, path);
     return void plan.settle(task, [fate === "release" ? { ...finding, write: undefined } : finding]);
@@ -80,7 +86,7 @@ function planRemoval(plan: Plan, copy: OwnedCopy): void {
     place.shape === "folders"
       ? compareSkill(workspace, undefined, path, claims).findings
       : perAddress.map(([claim]) => compareValue(workspace, claim!.path, parseSlot(claim!.slot), undefined));
-  if (place.shape === "map" && item !== WIRING && findings[0]?.write) {
+  if (place.shape === "map" && findings[0]?.write) {
     const read = () => readValue(place, findings[0]!.write!.expected, splitId(item)!.name);
     excuseRespelling(workspace, findings[0], attempt([], path, read));
   }
@@ -97,10 +103,10 @@ function planRemoval(plan: Plan, copy: OwnedCopy): void {
 export function planStale(plan: Plan): void {
   const { workspace } = plan;
   const { hub, ledger, site } = workspace;
-  const mayNeedWires = [...hub.broken].some((id) => /^(?:rule|mcp|skill)/.test(id));
+  const areWiresUnknown = [...hub.broken].some(mayNeedWires);
   for (const [item, claims] of ledger.byItem) {
     const stale = claims.filter((claim) => !plan.current.has(claim));
-    const isUnknown = item === WIRING ? mayNeedWires : !hub.items.has(item) && isBroken(hub, item);
+    const isUnknown = item === WIRING ? areWiresUnknown : !hub.items.has(item) && isBroken(hub, item);
     if (stale.length === 0 || isUnknown || !plan.includes(item)) continue;
     const { copies, strays } = copiesOf(workspace, item, stale);
     for (const copy of copies) attempt(plan.errors, copy.path, () => planRemoval(plan, copy));

@@ -21,8 +21,6 @@ const recipe = (template?: RegExp) =>
     requiring((_fields, name) => ({ version: "1.0.0", title: name })),
   ]);
 
-const UNLISTED = "the recipe becomes a slash command only once you list it under slash_commands in Goose's config.yaml";
-
 export const MORE_COMMANDS: Record<string, () => Dialect> = {
   "cmd-bare": () => commandDialect({ keys: [] }),
   "cmd-codex": () => commandDialect({ keys: WITH_HINT, all: ARGUMENTS, countsFrom: 1 }),
@@ -33,11 +31,8 @@ export const MORE_COMMANDS: Record<string, () => Dialect> = {
     ]),
   "cmd-goose": () => ({
     ...recipe(),
-    render(item, context) {
-      // A recipe is a template, which only one that declares parameters means to be.
-      const draft = recipe(context.own.parameters ? undefined : /\{(?=[{%#])/g).render(item, context);
-      return { ...draft, losses: [...draft.losses, { field: "command", reason: UNLISTED }] };
-    },
+    // A recipe is a template, which only one that declares parameters means to be.
+    render: (item, context) => recipe(context.own.parameters ? undefined : /\{(?=[{%#])/g).render(item, context),
   }),
   "cmd-kilo": () => ({
     ...opencode,

@@ -1,3 +1,4 @@
+import type { Location } from "../tool.ts";
 import {
   AGENTS_MD,
   agentsMdUnless,
@@ -23,6 +24,13 @@ const inHermesFolder = (path: string) => [
   offWindows(`$ROOT/${path}`),
   onWindows({ path: `~/AppData/Local/hermes/${path}`, moved: `$ROOT/${path}` }),
 ];
+
+const gooseCommands = (config: string): Location["listedIn"] => ({
+  path: config,
+  key: ["slash_commands"],
+  namedBy: "command",
+  entry: ({ name, path }) => ({ command: name.toLowerCase(), recipe_path: path }),
+});
 
 export const TERMINALS_A_TO_J: Rows = {
   aider: {
@@ -136,7 +144,16 @@ export const TERMINALS_A_TO_J: Rows = {
     ),
     rule: [AGENTS_MD, ".goosehints", "$ROOT/.goosehints"],
     agent: files("agent-md", "$OWN/agents/*.md"),
-    command: files("cmd-goose", "$OWN/recipes/*.yaml"),
+    command: files(
+      "cmd-goose",
+      offWindows({ path: "$ROOT/recipes/*.yaml", listedIn: gooseCommands("$ROOT/config.yaml") }),
+      onWindows({ path: "$ROOT/recipes/*.yaml", listedIn: gooseCommands("$APPS/Block/goose/config/config.yaml") }),
+      {
+        path: ".goose/recipes/*.yaml",
+        caveat:
+          "a project's recipe becomes a slash command only once you list it under slash_commands in Goose's config.yaml",
+      },
+    ),
   },
   grok: {
     name: "Grok Build",

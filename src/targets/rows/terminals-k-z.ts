@@ -1,3 +1,4 @@
+import type { Location } from "../tool.ts";
 import {
   AGENTS_MD,
   agentsMdUnless,
@@ -14,6 +15,16 @@ import {
 } from "./row.ts";
 
 const namedBy = "name";
+
+const rovoPrompts = (folder: string): Location => ({
+  path: `${folder}/prompts/*.md`,
+  listedIn: {
+    path: `${folder}/prompts.yml`,
+    key: ["prompts"],
+    namedBy: "name",
+    entry: ({ name, description }) => ({ name, description, content_file: `prompts/${name}.md` }),
+  },
+});
 
 export const TERMINALS_K_TO_Z: Rows = {
   "kimi-cli": {
@@ -100,6 +111,7 @@ export const TERMINALS_K_TO_Z: Rows = {
     }),
     rule: [AGENTS_MD, "$OWN/AGENTS.md"],
     agent: files("agent-md", "$OWN/subagents/*.md"),
+    command: files("cmd-bare", ["$ROOT", ".rovodev"].map(rovoPrompts)),
     offSwitches: [{ kind: "mcp", scope: "user", path: "$ROOT/config.yml", key: ["mcp", "disabledMcpServers"] }],
   },
   stakpak: {
