@@ -23,7 +23,7 @@ const STORE = {
       doom_loop: { "*": "ask" },
     },
   }),
-  ".rulesync/.aiignore": "\uFEFF# Secrets\r\n.env\r\n\r\n!.env.example\r\nkeys/\r\n",
+  ".rulesync/.aiignore": "\uFEFF# Secrets\r.env\r\n\r\n!.env.example\r\nkeys/\r\n",
 };
 
 const group = (...commands: string[]) => ({

@@ -8,6 +8,7 @@ import { holdsToken } from "../../hub/tokens.ts";
 import { describeWithTriggers } from "../../hub/triggers.ts";
 import { lineOfKey, parseConfig } from "../../system/edit/config.ts";
 import { readPage } from "../../system/edit/frontmatter.ts";
+import { refuseBareReturns } from "../../system/edit/mishaps.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { type Fields, mapValues } from "../../system/values.ts";
@@ -60,6 +61,7 @@ function parametersOf({ item, workspace }: Chosen<Skill>): Schema {
   const path = join(dirname(item.file), DECLARATION);
   try {
     const text = workspace.disk.text(path) ?? "";
+    refuseBareReturns(text);
     const { input } = parseConfig("yaml", text);
     if (input === undefined || input === null) return ANY_REQUEST;
     const lineOf = (key: readonly (string | number)[]) => lineOfKey("yaml", text, key);

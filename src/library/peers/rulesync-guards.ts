@@ -145,7 +145,7 @@ export function readGuards(haul: Haul): void {
     disk.has(one),
   );
   if (path === undefined) return;
-  const lines = splitBom(haul.try(path, () => disk.text(path)) ?? "")[1].split("\n");
+  const lines = splitBom(haul.try(path, () => disk.text(path)) ?? "")[1].split(/[\r\n]/);
   for (const rule of lines.map((line) => line.trim()).filter((line) => line !== "" && !line.startsWith("#"))) {
     if (rule.startsWith("!"))
       haul.skip("permissions", path, `the hub's paths have no exceptions, so ${rule.slice(1)} is denied too`);
