@@ -3,16 +3,21 @@ import { oneLine, table, type Terminal } from "./terminal.ts";
 
 const SHORTEST_DESCRIPTION = 20;
 
+/** As much of a description as fits on a line, after `used` columns. */
+export function cutTo(terminal: Terminal, description: string, used: number): string {
+  const room = terminal.flags.verbose ? Infinity : Math.max(SHORTEST_DESCRIPTION, terminal.width - used);
+  const letters = Array.from(oneLine(description));
+  return letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : letters.join("");
+}
+
 /** A line for each item, with as much of its description as fits. */
 export function itemLines(terminal: Terminal, items: Listed[]): string[] {
   const names = table(
     items.map(({ kind, name, scope, enabled }) => [oneLine(`${kind}/${name}`), enabled ? scope : `${scope}, off`]),
   );
   const used = names.reduce((widest, name) => Math.max(widest, name.length), 0) + 2;
-  const room = terminal.flags.verbose ? Infinity : Math.max(SHORTEST_DESCRIPTION, terminal.width - used);
   return items.map(({ description }, index) => {
-    const letters = Array.from(oneLine(description));
-    const shown = letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : letters.join("");
+    const shown = cutTo(terminal, description, used);
     return shown ? names[index]!.padEnd(used) + terminal.color.dim(shown) : names[index]!;
   });
 }

@@ -1,5 +1,6 @@
 import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import { splitId } from "../hub/items.ts";
+import { PERMISSIONS } from "../hub/permissions.ts";
 import { parseSlot } from "../system/edit/parts.ts";
 import { attempt, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
@@ -43,7 +44,9 @@ export async function eject(host: Host, options: Narrowing): Promise<EjectReport
     return { hubs, problems };
   });
   return {
-    released: done.flatMap(({ store }) => [...store.ledger.byItem.keys()].filter((id) => splitId(id)).sort()),
+    released: done.flatMap(({ store }) =>
+      [...store.ledger.byItem.keys()].filter((id) => splitId(id) ?? id === PERMISSIONS).sort(),
+    ),
     stillNeedLoadout: done.flatMap(({ store }) => launcherEntries(store)),
     errors: [...plan.problems, ...errors],
   };

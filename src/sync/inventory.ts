@@ -6,15 +6,19 @@ import type { Host } from "../system/host.ts";
 import { append, groupBy } from "../system/values.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
 import { installedTools } from "../targets/detect.ts";
+import { guardsOf } from "../targets/guards/index.ts";
 import type { Tool } from "../targets/tool.ts";
 import { sightUnowned } from "./adopt/plan.ts";
 import { catalogueOfAll } from "./hub-catalogue.ts";
 import { openHubs } from "./sync.ts";
 import { Workspace } from "./workspace.ts";
 
+const hasPlace = (tool: Tool, scope: Scope, kind: Kind) =>
+  kind === "hook" ? guardsOf(tool.id).hooks.includes(scope) : tool[scope][kind] !== undefined;
+
 /** A skill also reaches a tool that has only rules. */
 const takes = (tool: Tool, scope: Scope, kind: Kind) =>
-  Boolean(tool[scope][kind] ?? (kind === "skill" && tool[scope].rule));
+  hasPlace(tool, scope, kind) || (kind === "skill" && hasPlace(tool, scope, "rule"));
 
 export function reachOf({ catalogue, hub, site }: Workspace): Reach {
   const tools = catalogue.tools.filter(({ id }) => hub.settings.targets?.includes(id) ?? true);
@@ -50,8 +54,8 @@ export function listTargets(host: Host, narrowing: Narrowing) {
   const { tools } = catalogueOfAll(host, locateHubs(host, narrowing));
   const installed = installedTools(host, tools);
   return tools.map((tool) => {
-    const { id, name, verified, user, project } = tool;
-    const kinds = KINDS.filter((kind) => user[kind] ?? project[kind]);
+    const { id, name, verified } = tool;
+    const kinds = KINDS.filter((kind) => hasPlace(tool, "user", kind) || hasPlace(tool, "project", kind));
     return {
       id,
       name,

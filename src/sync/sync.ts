@@ -1,6 +1,7 @@
 import { splitId } from "../hub/items.ts";
 import { isBroken } from "../hub/load.ts";
 import { locateHubs, type Narrowing, type Site, userSite } from "../hub/locate.ts";
+import { PERMISSIONS } from "../hub/permissions.ts";
 import { didYouMean } from "../hub/schema.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
@@ -77,7 +78,7 @@ export function unknownItem(message: string, id: string, known: string[]): Loado
 function checkItems(workspaces: Workspace[], items: string[] = []): void {
   for (const id of items) {
     const isKnown = ({ hub, ledger }: Workspace) => hub.items.has(id) || ledger.byItem.has(id) || isBroken(hub, id);
-    if (splitId(id) && workspaces.some(isKnown)) continue;
+    if (id === PERMISSIONS || (splitId(id) && workspaces.some(isKnown))) continue;
     throw unknownItem(
       `the hub has no item ${id}`,
       id,

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { watch as watchPaths } from "chokidar";
 import { FOLDERS } from "../hub/items.ts";
+import { PERMISSIONS_FILE } from "../hub/permissions.ts";
 import { SETTINGS_FILE } from "../hub/settings.ts";
 import { TEMP_PREFIX } from "../system/disk.ts";
 import { type Problem, toProblem } from "../system/errors.ts";
@@ -17,7 +18,7 @@ const QUIET_MS = 200;
 const LONGEST_WAIT_MS = 5000;
 
 /** All that sync reads in a hub. It writes none of it, so it never hears of its own writes. */
-const SOURCES = [SETTINGS_FILE, "permissions.yaml", ...Object.values(FOLDERS)];
+const SOURCES = [SETTINGS_FILE, PERMISSIONS_FILE, ...Object.values(FOLDERS)];
 
 export interface Watcher {
   onReport(report: SyncReport): void;

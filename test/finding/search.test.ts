@@ -115,3 +115,20 @@ test("a record with every word comes before one that repeats a single word", () 
   ];
   expect(rank(records, "release notes")).toEqual([records[1]]);
 });
+
+test("--remote lists what the collections offer, with the command that adds it", () => {
+  const m = machine({
+    "~/kit/skills/pdf/SKILL.md": "---\nname: pdf\ndescription: Fills in forms.\n---\n",
+    "~/kit/rules/forms.md": "Label forms.",
+  });
+  const env = { LOADOUT_COLLECTIONS: `${m.path("~/kit")},${m.path("~/gone")}` };
+  const { stdout, stderr } = m.run("search --remote forms --kind skill", { env });
+  expect([stdout, stderr]).toEqual([
+    expect.stringMatching(/^skill\/pdf  Fills in forms.\n  loadout add \S+ skill\/pdf\n$/),
+    expect.stringContaining("gone"),
+  ]);
+  expect(m.json("search --remote forms", 0, { env }).map(({ kind, scope }) => [kind, scope])).toEqual([
+    ["rule", "remote"],
+    ["skill", "remote"],
+  ]);
+});

@@ -28,6 +28,9 @@ export class Machine {
     HOME: this.home,
     PATH: [dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter),
     GIT_CONFIG_NOSYSTEM: "1",
+    // No test may reach a default address.
+    LOADOUT_COLLECTIONS: "",
+    LOADOUT_MCP_REGISTRY: "",
   };
 
   constructor(files: Files = {}) {

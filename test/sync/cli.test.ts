@@ -98,7 +98,7 @@ test("targets lists the catalogue, and follows the tools' variables", () => {
     id: "pi",
     name: "pi",
     detected: false,
-    kinds: ["skill", "rule", "command"],
+    kinds: ["skill", "rule", "command", "hook"],
     verified: true,
   });
   expect(m.json("sync", 0, { env }).changes.map(({ path }) => path)).toEqual(
