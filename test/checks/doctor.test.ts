@@ -128,6 +128,7 @@ test("broken links, a linked SKILL.md and configs that cannot be parsed", () => 
     "~/.claude/skills/gone": { link: "~/nowhere" },
     "~/.codex/skills/linked/SKILL.md": { link: "~/elsewhere.md" },
     "~/elsewhere.md": page("linked"),
+    "~/.codex/hooks.json": "{\n  oops\n",
     "~/.codex/config.toml": 'model = "a"\n[mcp_servers.x\n',
     ".mcp.json": '{\n  "mcpServers": {\n    "a": 1 2\n}',
   });
@@ -138,6 +139,7 @@ test("broken links, a linked SKILL.md and configs that cannot be parsed", () => 
     "warning broken-link /.claude/agents/gone.md:null",
     "warning broken-link /.claude/skills/gone:null",
     "error unreadable /.codex/config.toml:2",
+    "error unreadable /.codex/hooks.json:2",
     "warning linked-skill-file /.codex/skills/linked/SKILL.md:null",
     "error unreadable /work/app/.mcp.json:3",
   ]);

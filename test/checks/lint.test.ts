@@ -21,8 +21,7 @@ test("good items of every kind get no finding, and lint writes nothing", () => {
     "rules/style.md": "Write short sentences.\n",
     "agents/reviewer.md": page("reviewer"),
     "commands/fix.md": "Fix $ARGUMENTS now.\n",
-    "hooks/guard.yaml":
-      'guard:\n  enabled: false\n  event: PreToolUse\n  matcher: Edit|Write\n  command: check --token "$(cat key)"\n',
+    "hooks/guard.yaml": 'guard:\n  event: PreToolUse\n  matcher: Edit|Write\n  command: check --token "$(cat key)"\n',
   });
   const before = m.snapshot();
   expect(m.json("lint --strict")).toEqual([]);
@@ -190,7 +189,7 @@ test("secrets are found with their line, and never printed", () => {
     "mcp/servers.yaml": `mcpServers:\n  db:\n    command: db\n    env:\n      DB_PASSWORD: ${password}\n# was ${token("c")}\n`,
     "hooks/hooks.yaml": `ping:\n  event: Stop\n  command: notify --token ${token("h")}\n`,
   });
-  const findings = m.json("lint", 1).filter(({ rule }: Found) => rule === "secret");
+  const findings = m.json("lint", 1).filter(({ message }: Found) => /token|key/.test(message));
   expect(brief(findings)).toEqual(
     ["hook/ping:3", "mcp/db:5", "mcp/db:6", "skill/a:4", "skill/a:6", "skill/a:7", "skill/a:1", "skill/a:2"].map(
       (where) => `error secret ${where}`,
@@ -222,6 +221,21 @@ test("each target's limits, and what does not render for one", () => {
   expect(said("copilot-cli")).toEqual([
     expect.stringMatching(/^agent\/wordy .*up to 30,000/),
     expect.stringMatching(/list of 16 skills .*past about 15000/),
+  ]);
+});
+
+test("permissions that cannot be read, or do not hold in a tool", () => {
+  const m = withHub({ "permissions.yaml": 'deny: ["Read(.env)"]\n' }, "codex");
+  expect(m.json("lint")).toContainEqual(
+    expect.objectContaining({
+      severity: "warning",
+      item: "permissions",
+      message: expect.stringContaining("Codex: deny Read(.env)"),
+    }),
+  );
+  m.write({ "~/.loadout/permissions.yaml": "allow: []\ndenny: []\n" });
+  expect(m.json("lint", 1)).toMatchObject([
+    { severity: "error", path: m.path("~/.loadout/permissions.yaml"), line: 2 },
   ]);
 });
 

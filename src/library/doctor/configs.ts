@@ -1,14 +1,17 @@
 import { fieldName, type StringPath } from "../../hub/references.ts";
 import { holdsToken, replaceTokens } from "../../hub/tokens.ts";
+import { Home } from "../../sync/guards/homes.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { unique } from "../../system/values.ts";
+import { GUARDED } from "../../targets/guards/tools.ts";
 import { expand } from "../../targets/places.ts";
 import { type Finding, quote } from "../lint/finding.ts";
 import { lineFinder } from "../lint/lines.ts";
 
 /** The settings files of the tools, whether or not Loadout writes to them. */
-function configsOf({ host, site, places, tools }: Workspace): string[] {
+function configsOf(workspace: Workspace): string[] {
+  const { host, site, places, tools } = workspace;
   const settings = tools.flatMap((tool) => {
     const files = [
       ...(tool.offSwitches ?? []).filter(({ scope }) => scope === site.scope),
@@ -16,7 +19,14 @@ function configsOf({ host, site, places, tools }: Workspace): string[] {
     ];
     return files.flatMap((file) => (file ? expand(host, tool, file.path, site.root) : []));
   });
-  const paths = [...places.flatMap(({ shape, key, path }) => (shape === "map" || key ? path : [])), ...settings];
+  const hooks = GUARDED.filter((tool) => tool.hooks.endsWith(".json")).map((tool) =>
+    new Home(workspace, tool).at(tool.hooks),
+  );
+  const paths = [
+    ...places.flatMap(({ shape, key, path }) => (shape === "map" || key ? path : [])),
+    ...settings,
+    ...hooks,
+  ];
   // Claude Code keeps a person's own settings for a project beside the shared ones.
   return unique(paths.flatMap((path) => [path, path.replace(/(?<=\.claude[\\/]settings)\.json$/, ".local.json")]));
 }

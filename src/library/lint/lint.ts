@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { FOLDERS, type Item, itemId, KINDS, type Skill, splitId } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
 import { type Site, userSite } from "../../hub/locate.ts";
+import { PERMISSIONS } from "../../hub/permissions.ts";
 import { isOn } from "../../hub/switches.ts";
 import type { Plan } from "../../sync/plan/settle.ts";
 import { openHubs, survey, type SyncOptions } from "../../sync/sync.ts";
@@ -17,7 +18,7 @@ import { checkNeeds } from "./needs.ts";
 import { checkOverlap } from "./overlap.ts";
 import { checkSpec, checkVersion, FIX } from "./spec.ts";
 import { about, isKeyed, type PageSubject, type Subject, subjectReader } from "./subject.ts";
-import { checkListing, checkListBudgets, checkLosses, toolsFor } from "./targets.ts";
+import { checkListing, checkListBudgets, checkLosses, checkPermissionLosses, toolsFor } from "./targets.ts";
 
 export interface LintReport {
   findings: Finding[];
@@ -66,8 +67,10 @@ function problemsOf({ workspace, errors, warnings, options }: Plan, unreadable: 
       const rule = loading.has(problem) ? "load" : "render";
       return { ...problem, severity, rule, item: owner && splitId(owner) ? owner : undefined };
     };
-  // The hub's warnings about an item's own file are checks here too, with their lines. Tools' files are for `doctor`.
-  const rest = warnings.filter((one) => (loading.has(one) ? !files.has(one.path) : isWithin(site.dir, one.path)));
+  // The hub's warnings about an item's own file, and sync's of a token in a hook, are checks here too, with their lines.
+  const isRepeat = (one: Problem) => files.has(one.path) && (loading.has(one) || ownerOf(site, one.path) === "hook");
+  // Tools' files are for `doctor`.
+  const rest = warnings.filter((one) => isWithin(site.dir, one.path) && !isRepeat(one));
   return [...[...errors, ...unreadable].flatMap(finding("error")), ...rest.flatMap(finding("warning"))];
 }
 
@@ -91,7 +94,7 @@ function checkHub(plan: Plan, hubs: Hub[]): { findings: Finding[]; subjects: Sub
     ({ item }) => item.file,
   ).values())
     append(findings, checkEntries(entries, isAsked));
-  append(findings, problemsOf(plan, unreadable));
+  append(findings, checkPermissionLosses(plan, lossesOf.get(PERMISSIONS) ?? []), problemsOf(plan, unreadable));
   return { findings, subjects };
 }
 

@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { FOLDERS, type Item } from "../../hub/items.ts";
+import { PERMISSIONS, PERMISSIONS_FILE } from "../../hub/permissions.ts";
+import { maskText } from "../../hub/tokens.ts";
 import type { Plan } from "../../sync/plan/settle.ts";
 import type { Loss } from "../../sync/report.ts";
 import { groupBy, unique } from "../../system/values.ts";
@@ -58,20 +60,39 @@ function isGrave({ field, reason }: Loss, { kind }: Item): boolean {
   return field === "dependencies.mcp" || /not written$|reads only the first/.test(reason);
 }
 
-/** What rendering an item for its tools loses, once for each cause. */
-export function checkLosses(subject: Subject, losses: Loss[]): Finding[] {
+function byCause(losses: Loss[]): { first: Loss; message: string }[] {
   const causes = groupBy(
     losses.filter((loss) => !isSaidElsewhere(loss)),
     ({ reason }) => reason,
   );
-  const remarks = [...causes].map(([reason, group]): Remark => {
-    const fields = unique(group.map(({ field }) => field));
+  return [...causes].map(([reason, group]) => {
+    const [tools, fields] = [group.map(({ target }) => target), group.map(({ field }) => field)];
     return {
-      severity: isGrave(group[0]!, subject.item) ? "warning" : "info",
-      rule: "render",
-      line: subject.lineOf(...fields[0]!.split(".")),
-      message: `${nameTools(unique(group.map(({ target }) => target)))}: ${nameSome(fields)}: ${reason}`,
+      first: group[0]!,
+      message: `${nameTools(unique(tools))}: ${nameSome(unique(fields).map(maskText))}: ${reason}`,
     };
   });
+}
+
+/** What rendering an item for its tools loses, once for each cause. */
+export function checkLosses(subject: Subject, losses: Loss[]): Finding[] {
+  const remarks = byCause(losses).map(({ first, message }): Remark => {
+    const severity = isGrave(first, subject.item) ? "warning" : "info";
+    return { severity, rule: "render", line: subject.lineOf(...first.field.split(".")), message };
+  });
   return about(subject, remarks);
+}
+
+/** `permissions.yaml` is no item, but a tool can lose its rules all the same. A `deny` that does not hold needs a look. */
+export function checkPermissionLosses({ workspace }: Plan, losses: Loss[]): Finding[] {
+  const path = join(workspace.site.dir, PERMISSIONS_FILE);
+  return byCause(losses).map(({ first, message }) => {
+    return {
+      severity: first.field.startsWith("deny") ? "warning" : "info",
+      rule: "render",
+      path,
+      item: PERMISSIONS,
+      message,
+    };
+  });
 }
