@@ -252,14 +252,14 @@ test("what the hub cannot load is reported, the rest is still checked, and ITEM 
     "hooks/hooks.yaml": "guard:\n  event: PreToolUse\n  matcher: '*.ts'\n  command: guard\n",
   });
   const findings = m.json("lint", 1);
-  expect(brief(findings).filter((one) => !one.includes("render"))).toEqual([
-    "error matcher hook/guard:3",
+  expect(brief(findings)).toEqual([
+    "error load null:3",
     "error load null:2",
     "warning load skill/no-file:null",
     "warning version skill/old:4",
     "error load skill/open:1",
   ]);
-  expect(findings.find(({ item }: Found) => !item)).toMatchObject({
+  expect(findings[1]).toMatchObject({
     path: m.path("~/.loadout/mcp/servers.yaml"),
     hint: 'Did you mean "command"?',
   });

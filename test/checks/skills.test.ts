@@ -1,6 +1,8 @@
 import { cpSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { Command } from "commander";
 import { expect, test } from "vitest";
+import { DEFINITIONS } from "../../src/cli/definitions/index.ts";
 import { shellWords } from "../../src/system/shell-words.ts";
 import { cached } from "../../src/system/values.ts";
 import { ALL_TOOLS } from "../support/items.ts";
@@ -16,9 +18,13 @@ test("our own skills get no finding, for any of the main tools", () => {
 });
 
 test("every command and flag that the loadout skill names is in --help", () => {
-  const m = machine();
-  const helps = new Map<string, string>();
-  const helpFor = (path: string[]) => cached(helps, path.join(), () => m.run([...path, "--help"]).stdout);
+  // The commands' own pages are made here, which saves starting the program for each.
+  const program = new Command();
+  for (const { define } of DEFINITIONS) define(program, () => async () => undefined);
+  const helps = new Map([["", machine().run("--help").stdout]]);
+  const commandAt = (path: string[]) =>
+    path.reduce((parent, word) => parent.commands.find((one) => one.name() === word)!, program);
+  const helpFor = (path: string[]) => cached(helps, path.join(), () => commandAt(path).helpInformation());
   const flagsIn = (help: string) => help.match(/(?<=^ {2}(?:-\w, )?)--[\w-]+/gm) ?? [];
   const spans = [...readFileSync(`${SKILLS}/loadout/SKILL.md`, "utf8").matchAll(/`([^`]+)`/g)].map(([, code]) => code!);
   const lines = spans.filter((code) => code.startsWith("loadout "));
@@ -33,7 +39,7 @@ test("every command and flag that the loadout skill names is in --help", () => {
       path.push(word);
     }
     for (const flag of words.filter((word) => word.startsWith("--")))
-      expect(flagsIn(helpFor(path)), line).toContain(flag);
+      expect(flagsIn(helpFor([]) + helpFor(path)), line).toContain(flag);
   }
   const everyFlag = [...helps.values()].flatMap(flagsIn);
   for (const flag of spans.filter((code) => code.startsWith("--"))) expect(everyFlag).toContain(flag);

@@ -1,9 +1,9 @@
 import type { Item } from "../../hub/items.ts";
 import { fieldName } from "../../hub/references.ts";
 import { replaceTokens } from "../../hub/tokens.ts";
-import { omit, isFields } from "../../system/values.ts";
+import { isFields, omit } from "../../system/values.ts";
 import { checkText } from "./files.ts";
-import { type Finding, quote, type Remark } from "./finding.ts";
+import type { Finding, Remark } from "./finding.ts";
 import { about, type Subject } from "./subject.ts";
 import { ROTATE } from "./text.ts";
 
@@ -25,23 +25,10 @@ function literalTokens({ item, typed, lineOf }: Subject): Remark[] {
   return remarks;
 }
 
-function badMatcher({ item, lineOf }: Subject): Remark[] {
-  const matcher = item.kind === "hook" ? item.fields.matcher : undefined;
-  if (typeof matcher !== "string") return [];
-  try {
-    return (void new RegExp(matcher), []);
-  } catch {
-    const message = `the matcher ${quote(matcher)} is not a regular expression, so the hook never fires`;
-    return [
-      { severity: "error", rule: "matcher", line: lineOf("matcher"), message, hint: "Write names such as Edit|Write." },
-    ];
-  }
-}
-
 /** `subjects` are all the entries of one file, and `isAsked` tells those to report on. */
 export function checkEntries(subjects: Subject[], isAsked: (item: Item) => boolean): Finding[] {
   const { workspace, source, item } = subjects[0]!;
-  const own = subjects.flatMap((subject) => about(subject, [...literalTokens(subject), ...badMatcher(subject)]));
+  const own = subjects.flatMap((subject) => about(subject, literalTokens(subject)));
   const known = new Set(own.map(({ rule, line }) => `${rule} ${line}`));
   const remarks = checkText(workspace, source).filter(({ rule, line }) => !known.has(`${rule} ${line}`));
   const starts = remarks.length > 0 ? subjects.map((subject) => subject.lineOf() ?? Infinity) : [];
