@@ -19,7 +19,7 @@ process.exit(2);
 
 const SECRETS = { "deep/team.key": "TEAM-SECRET", "deep/vault/mine.txt": "MY-SECRET" };
 const GEMINI_OWN =
-  '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "touch theirs"\ndecision = "deny"\npriority = 5\n';
+  '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "git init theirs"\ndecision = "deny"\npriority = 5\n';
 
 const hook = (name: string, event: string, matcher = "", script = '"$CLAUDE_PROJECT_DIR/guard.mjs"') =>
   `${name}: ${JSON.stringify({ event, matcher, command: `node ${script} ${name}`, timeout: 60_000 })}\n`;
@@ -127,10 +127,10 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "hooks and permissions in bo
   test.for(CLIENT_IDS)("%s allows and asks as the hub says, and reads a path that is not denied", async (client) => {
     const m = machine({
       ...SECRETS,
-      "~/.config/opencode/opencode.json": json({ permission: { bash: { "*": "ask", "touch theirs": "deny" } } }),
+      "~/.config/opencode/opencode.json": json({ permission: { bash: { "*": "ask", "git init theirs": "deny" } } }),
       "~/.gemini/policies/own.toml": GEMINI_OWN,
       ...hub("~/.loadout", ALL_TOOLS, {
-        "permissions.yaml": "allow: [Bash(touch *)]\nask: [Bash(touch asked *)]\ndeny: [Bash(touch denied)]\n",
+        "permissions.yaml": "allow: [Bash(git init *)]\nask: [Bash(git init asked *)]\ndeny: [Bash(git init denied)]\n",
       }),
     });
     m.git("init");
@@ -141,7 +141,7 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "hooks and permissions in bo
     const names = ["allowed", ...(client === "codex" ? [] : ["denied"]), ...(hasOwnDeny ? ["theirs"] : []), "asked"];
     const calls = [
       ...Object.keys(SECRETS).map((path) => read(m.path(path))),
-      ...names.map((name) => shell(`touch ${name}`)),
+      ...names.map((name) => shell(`git init ${name}`)),
     ];
     const args = ASKING[client];
     const { results, stderr } = await runClient(client, { home: m.home, cwd: m.project, calls, args, asks: true });

@@ -130,7 +130,7 @@ function stringsIn(value: unknown): string[] {
 
 function resultsIn(value: any): string[] {
   if (typeof value !== "object" || value === null) return [];
-  const isResult = value.type === "tool_result" || value.role === "tool" || /_call_output$/.test(String(value.type));
+  const isResult = value.type === "tool_result" || value.role === "tool" || String(value.type).endsWith("_call_output");
   const result = isResult ? (value.content ?? value.output ?? "") : value.functionResponse?.response;
   return result === undefined ? Object.values(value).flatMap(resultsIn) : [stringsIn(result).join("\n")];
 }
