@@ -33,6 +33,9 @@ test("each tool gets its own event name, matcher and unit of time", () => {
     ],
   });
   expect(lossesOf(report)).toEqual(["codex approval", "cursor hook", "github-copilot hook"]);
+  expect(report.warnings).toMatchObject([
+    { path: m.path(".codex/hooks.json"), hint: expect.stringContaining("/hooks") },
+  ]);
   // Both run Claude Code's copy.
   expect([COPILOT, ".cursor"].filter(m.has)).toEqual([]);
   expect(m.json("sync").changes).toEqual([]);

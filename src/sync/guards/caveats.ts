@@ -51,7 +51,7 @@ export function noteSilences(share: ToolPlan, item: string, usesHooks: boolean):
     share.lose(item, "approval", "Codex skips a new or changed hook, without a word, until you approve it in /hooks");
   if (tool.form !== "nested") return;
   const file = workspace.file(share.home.at(tool.hooks));
-  if (tool === CLAUDE && !isStrictJson(file.text ?? ""))
+  if (tool === CLAUDE && !share.home.once("strict", () => isStrictJson(file.text ?? "")))
     share.lose(item, "settings", "Claude Code ignores all of a settings.json that has a comment or a trailing comma");
   const isOff =
     file.get({ key: ["disableAllHooks"] }) === true || file.get({ key: ["hooksConfig", "enabled"] }) === false;

@@ -1,7 +1,7 @@
 import type { Hook } from "../../hub/hooks.ts";
 import { type Slot, slotId } from "../../system/edit/parts.ts";
 import { valueHash } from "../../system/hash.ts";
-import { cached, type Fields, isFields } from "../../system/values.ts";
+import { type Fields, isFields } from "../../system/values.ts";
 import type { Claim } from "../ledger.ts";
 import { compareValue, writeOf } from "../plan/compare-value.ts";
 import type { Finding } from "../plan/finding.ts";
@@ -35,13 +35,8 @@ function slotByCommand({ tool }: Home, key: Slot["key"], entry: Fields): Slot {
   return { key, entry: { matcher: textOf(entry.matcher), ...Object.fromEntries(texts) } };
 }
 
-const LISTS = new WeakMap<Home, Map<string, Listed[]>>();
-
-/** The handlers of one event. Every hook of the hub asks, so they are read once. */
-export function listedAt(home: Home, event: Hook["event"]): Listed[] {
-  if (!LISTS.has(home)) LISTS.set(home, new Map());
-  return cached(LISTS.get(home)!, event, () => readList(home, event));
-}
+/** The handlers of one event. */
+export const listedAt = (home: Home, event: Hook["event"]) => home.once(event, () => readList(home, event));
 
 function readList(home: Home, event: Hook["event"]): Listed[] {
   const { workspace, tool } = home;

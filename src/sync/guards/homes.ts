@@ -1,7 +1,7 @@
 import { basename, dirname, join, posix } from "node:path";
 import { EFFECTS, PERMISSIONS } from "../../hub/permissions.ts";
 import { isWhole, parseSlot, type Slot } from "../../system/edit/parts.ts";
-import { isFields, sameValue } from "../../system/values.ts";
+import { cached, isFields, sameValue } from "../../system/values.ts";
 import { eventAt } from "../../targets/guards/hook-forms.ts";
 import { ADAPTER_FILE, CHECKS_FILE, CURSOR, type Guarded } from "../../targets/guards/tools.ts";
 import { expand } from "../../targets/places.ts";
@@ -29,6 +29,7 @@ export class Home {
   /** The adapter as a command names it. */
   readonly adapter: string;
   readonly #folder: string;
+  readonly #known = new Map<string, unknown>();
 
   constructor(workspace: Workspace, tool: Guarded) {
     const { host, site, catalogue } = workspace;
@@ -38,18 +39,23 @@ export class Home {
     this.adapter = site.root ? posix.join(tool.folder, tool.adapter ?? "", ADAPTER_FILE) : this.beside(ADAPTER_FILE);
   }
 
+  /** For what every hook of a hub would otherwise work out again. */
+  once<T>(key: string, work: () => T): T {
+    return cached(this.#known, key, work) as T;
+  }
+
   at(path: string): string {
-    return join(this.#folder, path);
+    return this.once(`/${path}`, () => join(this.#folder, path));
   }
 
   beside(name: string): string {
-    return join(this.#folder, this.tool.adapter ?? "", name);
+    return this.at(`${this.tool.adapter ?? "."}/${name}`);
   }
 
   /** A ledger may come from a cloned project, so a claim on anything but a place for guards is left out. */
   claimsOf(item: string): Claim[] {
     return (this.workspace.ledger.byItem.get(item) ?? []).filter(({ path, slot: id }) => {
-      const slot = slotIn(id);
+      const slot = path.startsWith(this.#folder) ? slotIn(id) : undefined;
       if (!slot || slot.block !== undefined) return false;
       if (item === WIRING) return this.#isWiring(path, slot);
       return this.isHookPlace(path, slot) || (item === PERMISSIONS && this.#isRulePlace(path, slot));

@@ -50,7 +50,8 @@ function write(share: ToolPlan, item: Defined, more: Fields): Fields | undefined
   const claims = home.claimsOf(item.id);
   let piece = pieceFor(home, item, more);
   const listed = listedAt(home, hook.event);
-  const isNamed = listed.some(({ label }) => label === labelOf(item.name));
+  const name = labelOf(item.name);
+  const isNamed = listed.some(({ label }) => label === name);
   const twin = isNamed ? undefined : twinOf(listed, item.id, hook, [hook.matcher, (piece.value as Fields).matcher]);
   const says = (value: unknown) => readPiece(home.tool, piece.slot, value);
   const isEqual = twin && sameValue(says(twin.value), says(piece.value));

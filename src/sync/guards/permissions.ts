@@ -19,8 +19,15 @@ const fieldOf = ({ effect, rule }: Pick<Said, "effect" | "rule">) => `${effect} 
 const wordsOf = (said: Said[], effect: Effect) => said.flatMap((one) => (one.effect === effect ? one.words : []));
 
 /** The allows that a generated file does not hold yet. */
-function newAllows({ workspace }: Home, path: string, said: Said[], spell: (words: string) => string): Said[] {
+function newAllows(
+  { workspace }: Home,
+  path: string,
+  value: string,
+  said: Said[],
+  spell: (words: string) => string,
+): Said[] {
   const before = workspace.file(path).text ?? "";
+  if (before === value) return [];
   return said.filter(({ effect, words }) => effect === "allow" && !words.every((one) => before.includes(spell(one))));
 }
 
@@ -30,7 +37,7 @@ function ownRules(home: Home, said: Said[]): Announced[] {
   const path = home.at(rules.path);
   if (!path.endsWith(".json")) {
     const value = `${[`# ${GENERATED}`, ...EFFECTS.flatMap((effect) => wordsOf(said, effect))].join("\n")}\n`;
-    return [{ path, slot: WHOLE, value, allows: newAllows(home, path, said, String) }];
+    return [{ path, slot: WHOLE, value, allows: newAllows(home, path, value, said, String) }];
   }
   const file = home.workspace.file(path);
   const pieces = said.flatMap((one) =>
@@ -60,7 +67,7 @@ function adapterRules(home: Home, { checks, said }: Translation): Announced[] {
   const value = `${JSON.stringify({ note: GENERATED, ...checks, bash }, null, 2)}\n`;
   const hook = renderHook(tool, home.adapter, undefined, CHECKING);
   return [
-    { path, slot: WHOLE, value, allows: newAllows(home, path, merged, JSON.stringify) },
+    { path, slot: WHOLE, value, allows: newAllows(home, path, value, merged, JSON.stringify) },
     { ...hook, path: home.at(hook.path) },
   ];
 }
@@ -81,7 +88,9 @@ function write(share: ToolPlan, permissions: Permissions): Piece[] | undefined {
   const adapted = adapterRules(home, translation);
   const pieces = [...adapted, ...ownRules(home, translation.said)];
   if ((adapted.length > 0 && !share.ensureAdapter()) || !settleAll(share, pieces)) return undefined;
-  if (adapted.length + translation.said.length > 0) noteSilences(share, PERMISSIONS, adapted.length > 0);
+  if (adapted.length + translation.said.length === 0) return pieces;
+  share.deliver(PERMISSIONS);
+  noteSilences(share, PERMISSIONS, adapted.length > 0);
   return pieces;
 }
 

@@ -1,6 +1,6 @@
 import { isBroken } from "../../hub/load.ts";
 import { EFFECTS, loadPermissions, PERMISSIONS } from "../../hub/permissions.ts";
-import { GUARDED } from "../../targets/guards/tools.ts";
+import { CODEX, GUARDED } from "../../targets/guards/tools.ts";
 import { WIRING } from "../plan/copies.ts";
 import type { Request } from "../plan/layout.ts";
 import type { Plan } from "../plan/settle.ts";
@@ -31,4 +31,11 @@ export function planGuards(plan: Plan, hooks: Request[]): void {
   }
   if (permissions && plan.includes(PERMISSIONS)) planPermissions(shares, permissions);
   for (const share of shares) share.dropUnusedAdapter(claimed);
+
+  // A list of losses may be cut short, and this must not be missed.
+  const path = new Home(workspace, CODEX).at(CODEX.hooks);
+  if (plan.tasks.some((task) => task.path === path && (task.action === "create" || task.action === "update"))) {
+    const message = "Codex does not run a new or changed hook until you trust it, and does not say so";
+    plan.warnings.push({ path, message, hint: "Open Codex, and approve it in /hooks." });
+  }
 }
