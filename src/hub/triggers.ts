@@ -23,22 +23,32 @@ export function describeWithTriggers({ description, triggers }: Skill): { descri
 
 const withDescription = (text: string, value: string) => editPage(text, [{ path: ["description"], value }]);
 
-/** The skill as its copies have it, and the phrases that they lack. It is the very same object if nothing is added. */
-export function withTriggers(reader: SkillReader, skill: Skill): { skill: Skill; left: string[] } {
-  if (skill.triggers.length === 0) return { skill, left: [] };
+interface Triggered {
+  skill: Skill;
+  left: string[];
+}
+
+function addTriggers(reader: SkillReader, skill: Skill): Triggered {
   const { description, left } = describeWithTriggers(skill);
   if (description === skill.description) return { skill, left };
   const main = mainFileOf(skill);
-  const rewritten = () => withDescription(skillText(reader, skill), description);
-  const hashes =
-    main.link === undefined &&
-    reader.trees.derived(
-      `triggers ${main.exact}`,
-      () => attempt([], "", () => fingerprint(Buffer.from(rewritten()))) ?? false,
-    );
+  let text: string | undefined;
+  const rewritten = () => (text ??= withDescription(skillText(reader, skill), description));
+  const hash = () => attempt([], "", () => fingerprint(Buffer.from(rewritten()))) ?? false;
+  const hashes = main.link === undefined && reader.trees.derived(`triggers ${main.exact}`, hash);
   if (!hashes) return { skill, left: skill.triggers };
   const files = skill.files.map((file) => (file === main ? { ...main, ...hashes, rewritten } : file));
   return { skill: { ...skill, files }, left };
+}
+
+/** A skill has several copies, and editing its header is slow. */
+const known = new WeakMap<Skill, Triggered>();
+
+/** The skill as its copies have it, and the phrases that they lack. It is the very same object if nothing is added. */
+export function withTriggers(reader: SkillReader, skill: Skill): Triggered {
+  if (skill.triggers.length === 0) return { skill, left: [] };
+  if (!known.has(skill)) known.set(skill, addTriggers(reader, skill));
+  return known.get(skill)!;
 }
 
 function headerOf(text: string): string {
