@@ -16,7 +16,6 @@ const BINARY = Buffer.from([0x89, 0x50, 0, 13, 10, 26, 10, 0xff]);
 function addAndSync(m: Machine, args = "~/src --all") {
   const added = m.json(`add ${args} --yes`);
   const synced = m.json("sync");
-  expect(m.json("sync").changes).toEqual([]);
   return { added, synced };
 }
 

@@ -153,3 +153,33 @@ test("of a project with a hub, the hub's items come in and not the copies that s
   const { available } = m.json("add . --global --list");
   expect(available.map(({ path }: any) => path.split("/")[0])).toEqual(Array(5).fill(".loadout"));
 });
+
+test("a plugin has what it links to or lists, whatever it is called, and no pages of docs", () => {
+  const m = offline(hub(HUB, "claude-code"));
+  const plugins = ["./docs", "./linked", "./one"].map((source) => ({ name: source.slice(2), source }));
+  const shared = ["a", "b"].map((name) => ({ name: `only-${name}`, source: "./shared", skills: [`./skills/${name}`] }));
+  m.write(
+    within("~/agents", {
+      ...marketplace([...plugins, ...shared]),
+      "docs/agents/plain.md": "No frontmatter.\n",
+      "docs/commands/docs/build.md": "Build.\n",
+      "docs/docs/commands/page.md": "About a command.\n",
+      "guide.md": "---\ndescription: A page.\n---\n",
+      "linked/skills/a": { link: "../../shared/skills/a" },
+      ...within("one", { "SKILL.md": skill("one"), "rules/inner.md": "Inner.\n", "commands/beside.md": "Beside.\n" }),
+      ...within("shared/skills", { "a/SKILL.md": skill("a"), "b/SKILL.md": skill("b"), "c/SKILL.md": skill("c") }),
+      "deploy/mcp/values.yaml": "replicas: 2\n",
+    }),
+  );
+  const { available, warnings } = m.json("add ~/agents --list");
+  expect(Object.fromEntries(available.map(({ item, plugins: of }: any) => [item, of]))).toEqual({
+    "agent/plain": ["docs"],
+    "command/docs/build": ["docs"],
+    "command/beside": ["one"],
+    "skill/one": ["one"],
+    "skill/a": ["only-a", "linked"],
+    "skill/b": ["only-b"],
+    "skill/c": [],
+  });
+  expect(warnings).toEqual([]);
+});

@@ -6,6 +6,7 @@ import { compareVersions, factsOf, versionStep } from "./header.ts";
 import { asideFile, baseFile, identityOf, recall } from "./keepsakes.ts";
 import type { LockEntry } from "./lock.ts";
 import type { Session } from "./session.ts";
+import { childOf } from "./tree.ts";
 
 export const CHOICES = ["keep", "replace", "both", "higher"] as const;
 export type Choice = (typeof CHOICES)[number];
@@ -40,7 +41,7 @@ export function clashOf(session: Session, { id, entry, content }: Arrival, seen:
   const held = { source: labelOf(locked), version: locked?.version ?? factsOf(seen).version };
   const offered = { source: labelOf(entry), version: entry.version };
   const order = compareVersions(offered.version, held.version);
-  const shown = () => compare(session.holdings.pathOf(id), seen, offered.source, content);
+  const shown = () => compare(session.holdings.pathOf(id), seen, childOf(offered.source, entry.path ?? ""), content);
   return { id, held, offered, higher: order === 0 ? undefined : order > 0 ? "replace" : "keep", alias, compare: shown };
 }
 

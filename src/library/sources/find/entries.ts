@@ -59,20 +59,21 @@ function serversIn(file: Fields, { dialect = "", tool = "", key, namedBy }: Form
     }));
 }
 
-const handler = theirs({ type: text, command: text, timeout: number("a number of seconds") });
+const handler = theirs({ type: text, command: text, timeout: v.unknown() });
+const seconds = v.optional(number("a number of seconds"));
 const events = mapOf(v.array(theirs({ matcher: text, hooks: v.array(handler, "a list") }), "a list"));
 
 /** Claude Code's hooks have no names, so each is named after its event and its script, which outlast a reordering. */
 function hooksIn(file: Fields, prefix: string, skip: (message: string) => void): Entry[] {
   const taken = new Map<string, number>();
   const declared = check(events, file.hooks ?? omit(file, ["description", "$schema"]), ["hooks"]);
-  return Object.entries(declared).flatMap(([event, groups]) =>
+  return Object.entries(declared).flatMap(([typed, groups]) =>
     groups.flatMap(({ matcher, hooks }) => {
-      if (!hooks) skip(`a hook for ${event} is not in Claude Code's form, so it is left out`);
+      if (!hooks) skip(`a hook for ${typed} is not in Claude Code's form, so it is left out`);
       return (hooks ?? []).flatMap(({ type = "command", command, timeout, ...own }) => {
-        const isKnown = HOOK_EVENTS.some((one) => one === event);
-        if (type !== "command" || !isKnown) {
-          skip(`a hook is left out: the hub has no hooks ${isKnown ? `of type ${type}` : `for ${event}`}`);
+        const event = HOOK_EVENTS.find((one) => one.toLowerCase() === typed.toLowerCase());
+        if (type.toLowerCase() !== "command" || !event) {
+          skip(`a hook is left out: the hub has no hooks ${event ? `of type ${type}` : `for ${typed}`}`);
           return [];
         }
         const script = /([\w-]{1,60})\.(?:sh|bash|py|[cm]?[jt]s|rb|cmd|ps1)\b/.exec(command ?? "")?.[1];
@@ -80,8 +81,11 @@ function hooksIn(file: Fields, prefix: string, skip: (message: string) => void):
         const plain = script && slug(script) !== stem ? `${stem}-${slug(script)}` : stem;
         taken.set(plain, (taken.get(plain) ?? 0) + 1);
         const key = taken.get(plain) === 1 ? plain : `${plain}-${taken.get(plain)}`;
-        const fields = { event, matcher, command, timeout: timeout && Math.round(timeout * 1000) };
-        const read = () => defined({ ...fields, overrides: overridesFor("claude-code", own) });
+        const read = () => {
+          const limit = check(seconds, timeout, ["timeout"]);
+          const overrides = overridesFor("claude-code", own);
+          return defined({ event, matcher, command, timeout: limit && Math.round(limit * 1000), overrides });
+        };
         return { key, name: `${slug(prefix)}-${key}`, read };
       });
     }),

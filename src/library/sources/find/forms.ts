@@ -5,7 +5,8 @@ import { attempt } from "../../../system/errors.ts";
 import { isFields } from "../../../system/values.ts";
 import { BUILT_IN } from "../../../targets/catalogue.ts";
 import { factsIn } from "../header.ts";
-import { parentOf, type SourceTree } from "../tree.ts";
+import { childOf, parentOf, pathBelow, type SourceTree } from "../tree.ts";
+import { pluginAt, pluginsOf } from "./plugins.ts";
 
 /** What a file of a source is. Without a dialect it is in the hub's own vocabulary. */
 export interface Form {
@@ -83,7 +84,11 @@ export function kindFolder(path: string): { kind: ProseKind; above: string; rest
 }
 
 /** The path as it would be with the source's own name before it, since a source may itself be a folder of `agents`. */
-export const namedPath = (tree: SourceTree, path: string) => (kindFolder(path) ? path : `${tree.name}/${path}`);
+export const namedPath = (tree: SourceTree, path: string) =>
+  kindFolder(path) || pluginsOf(tree).all.length > 0 ? path : `${tree.name}/${path}`;
+
+const isHub = (tree: SourceTree, folder: string) =>
+  tree.nameOf(folder) === ".loadout" || tree.files.has(childOf(folder, "loadout.yaml"));
 
 function byPath(tree: SourceTree, path: string): Form | undefined {
   const named = `${tree.name}/${path}`;
@@ -93,8 +98,8 @@ function byPath(tree: SourceTree, path: string): Form | undefined {
     AS_A_LAST_RESORT.find(([ending]) => ending.test(named))?.[1];
   if (!known || known.dialect || !/\.ya?ml$/i.test(path)) return known;
   const hub = parentOf(parentOf(path));
-  const isHub = tree.nameOf(hub) === ".loadout" || tree.files.has(posix.join(hub, "loadout.yaml"));
-  return isHub || known.kind === "mcp" ? known : undefined;
+
+  return isHub(tree, hub) || (hub === "" && known.kind === "mcp") ? known : undefined;
 }
 
 const headerOf = (tree: SourceTree, path: string) => attempt([], path, () => readPage(tree.text(path)).fields);
@@ -111,14 +116,21 @@ export function formAs(tree: SourceTree, kind: Form["kind"], path: string): Form
   return isOpenCode ? form(kind, "agent-opencode", "opencode") : form(kind);
 }
 
-/** The kind of item that a file outside any skill is, if it is one. */
-export function kindOf(tree: SourceTree, path: string): Form["kind"] | undefined {
+/** The kind of item that a file outside any skill is, if it is one. `top` is the folder that the user asked for. */
+export function kindOf(tree: SourceTree, path: string, top: string): Form["kind"] | undefined {
   const file = posix.basename(path);
   if (PAPERWORK.test(file) || CONTEXT_FILE.test(path)) return undefined;
+  // A plugin or a topic may well be called `docs`, and so may a folder of commands.
+  const root = pluginAt(tree, path)?.root;
+  const from = root !== undefined && root.length > top.length ? root : top;
+  const way = pathBelow(from, `${kindFolder(path)?.above ?? parentOf(path)}/`).replace(
+    /(?:plugins|categories)\/[^/]+\//g,
+    "",
+  );
   const known = byPath(tree, path);
-  if (known) return /^docs?\//i.test(path) ? undefined : known.kind;
+  if (known) return /^docs?\//i.test(way) ? undefined : known.kind;
+  if (NOT_OFFERED.test(way)) return undefined;
   const folder = kindFolder(namedPath(tree, path));
-  if (NOT_OFFERED.test(folder ? `${folder.above}/` : path)) return undefined;
   if (/\.toml$/i.test(file)) return folder && IN_TOML[folder.kind]?.kind;
   if (!/\.md$/i.test(file)) return undefined;
   if (folder && folder.kind !== "agent") return folder.kind;
@@ -126,6 +138,8 @@ export function kindOf(tree: SourceTree, path: string): Form["kind"] | undefined
   // In a folder of subagents, one that cannot be read is reported rather than passed over.
   if (!header) return folder?.kind;
   const { name, description } = factsIn(header);
+  const home = kindFolder(path) && parentOf(folder!.above);
+  if (home !== undefined && (home === root || isHub(tree, home))) return "agent";
   if (folder) return name || description || "tools" in header ? "agent" : undefined;
   // Collections also sort subagents into folders by topic.
   const isAgent = "tools" in header || "model" in header || name === file.slice(0, -".md".length);
