@@ -22,10 +22,7 @@ const EXPECTED = {
   "cmd-reasonix": [page(HEADER, BODY), []],
   "cmd-kilo": [page(["description: Fix it"], BODY), ["argument-hint"]],
   "cmd-continue": [page(["description: Fix it", "name: helper", "invokable: true"], BODY), ["argument-hint", "body"]],
-  "cmd-goose": [
-    `description: Fix it\nversion: "1.0.0"\ntitle: helper\nprompt: ${BODY}\n`,
-    ["argument-hint", "body"],
-  ],
+  "cmd-goose": [`description: Fix it\nversion: "1.0.0"\ntitle: helper\nprompt: ${BODY}\n`, ["argument-hint", "body"]],
 };
 
 test.each(idsOf("cmd"))("%s writes a command in its own form", (id) => {
