@@ -95,3 +95,24 @@ test("after the sync a generated hook runs once, and a generated rule follows th
   m.json("undo 2");
   expect(m.snapshot(".", { skip: [".loadout"] })).toEqual(before);
 });
+
+test("hooks that rulesync put into one entry each run once", () => {
+  const hooks = ["./a.sh", "./b.sh", "check"].map((command) => ({ matcher: "Bash", command, timeout: 5 }));
+  const generated = json({ hooks: { PreToolUse: [group("./a.sh", "./b.sh", "check")] } });
+  const m = machine({
+    "rulesync.jsonc": STORE["rulesync.jsonc"],
+    ".rulesync/hooks.json": json({ hooks: { preToolUse: hooks } }),
+    ".claude/settings.json": generated,
+    ".codex/hooks.json": generated,
+  });
+  expect(m.json("adopt --from rulesync").warnings).toEqual([]);
+  settles(m);
+  for (const file of [".claude/settings.json", ".codex/hooks.json"]) {
+    const entries = m.config(file).hooks.PreToolUse.flatMap((entry: any) => entry.hooks);
+    expect(entries.map(({ command }: any) => /a\.sh|b\.sh|check/.exec(command)![0]).sort()).toEqual([
+      "a.sh",
+      "b.sh",
+      "check",
+    ]);
+  }
+});

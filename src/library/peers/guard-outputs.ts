@@ -8,6 +8,7 @@ import { shellWord } from "../../sync/report.ts";
 import { slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
+import { groupBy, isFields } from "../../system/values.ts";
 import { CLAUDE, CURSOR, GUARDED } from "../../targets/guards/tools.ts";
 import { type DefinedOffer, idOf } from "./haul.ts";
 import type { Move } from "./move.ts";
@@ -32,12 +33,12 @@ function isMadeFrom({ stated, raw }: DefinedOffer, { handler, matcher, label }: 
   return isSame && !label && Object.keys(handler).every(isSaid);
 }
 
-function claimHook(move: Move, home: Home, offer: DefinedOffer): void {
+function claimHook(move: Move, home: Home, offer: DefinedOffer, claimed: Set<unknown>): void {
   const { ledger } = move.workspace;
   const hook = offer.stated.fields as Hook;
-  // Where sync writes no hook, rulesync's is the only guard there is.
-  if (obstacleTo(home, hook) || offer.switches.targets?.includes(home.tool.id) === false) return;
-  for (const listed of listedAt(home, hook.event).filter((one) => isMadeFrom(offer, one))) {
+  for (const listed of listedAt(home, hook.event).filter(
+    (one) => !claimed.has(one.handler) && isMadeFrom(offer, one),
+  )) {
     const { path, handler, value } = listed;
     const byCommand = { key: ["hooks", home.tool.events[hook.event]!], entry: { command: String(handler.command) } };
     const slot = home.tool === CURSOR ? byCommand : listed.slot;
@@ -61,6 +62,25 @@ function claimRules({ workspace, heldGuards, adopted }: Move, home: Home): void 
   }
 }
 
+/** rulesync puts the hooks of one matcher into one entry, which can go only if the hub has them all. */
+function claimGroups(move: Move, home: Home, offers: DefinedOffer[]): Set<unknown> {
+  const { ledger } = move.workspace;
+  const claimed = new Set<unknown>();
+  for (const [event, own] of groupBy(offers, ({ stated }) => (stated.fields as Hook).event)) {
+    const listed = listedAt(home, event);
+    for (const [index, { path, slot }] of listed.entries()) {
+      const entry = slot && move.workspace.file(path).get(slot);
+      const size = isFields(entry) && Array.isArray(entry.hooks) ? entry.hooks.length : 0;
+      const members = listed.slice(index, index + size);
+      const sources = members.map((member) => own.find((offer) => isMadeFrom(offer, member)));
+      if (!slot || size < 2 || sources.includes(undefined) || ledger.at(path, slotId(slot)).length > 0) continue;
+      move.claim([ledger.claimLine(path, slotId(slot), idOf(sources[0]!), valueHash(entry), false)], sources[0]);
+      for (const { handler } of members) claimed.add(handler);
+    }
+  }
+  return claimed;
+}
+
 export function claimGuards(move: Move, targets: string[]): void {
   const { workspace, haul } = move;
   const hooks = move.active.filter((offer) => offer.kind === "hook") as DefinedOffer[];
@@ -69,7 +89,13 @@ export function claimGuards(move: Move, targets: string[]): void {
     const home = new Home(workspace, tool);
     // A config that cannot be read is reported by the sync that comes to write in it.
     attempt([], home.at(tool.hooks), () => {
-      for (const offer of hooks) claimHook(move, home, offer);
+      // Where sync writes no hook, rulesync's is the only guard there is.
+      const written = hooks.filter(
+        ({ stated, switches }) =>
+          !obstacleTo(home, stated.fields as Hook) && switches.targets?.includes(tool.id) !== false,
+      );
+      const claimed = claimGroups(move, home, written);
+      for (const offer of written) claimHook(move, home, offer, claimed);
       if (tool === CLAUDE) claimRules(move, home);
     });
     for (const path of (OWN_FILES[tool.id] ?? [])

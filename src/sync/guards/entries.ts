@@ -35,6 +35,13 @@ function slotByCommand({ tool }: Home, key: Slot["key"], entry: Fields): Slot {
   return { key, entry: { matcher: textOf(entry.matcher), ...Object.fromEntries(texts) } };
 }
 
+/** An entry of several handlers that came from another manager is owned as one, and goes as one. */
+function isOwnedWhole(home: Home, path: string, key: string[], entry: Fields): boolean {
+  if (!isFields(handlersOf(entry)[0])) return false;
+  const claims = home.workspace.ledger.at(path, slotId(slotByCommand(home, key, entry)));
+  return claims.some(({ hash }) => hash === valueHash(entry));
+}
+
 /** The handlers of one event. */
 export const listedAt = (home: Home, event: Hook["event"]) => home.once(event, () => readList(home, event));
 
@@ -46,6 +53,7 @@ function readList(home: Home, event: Hook["event"]): Listed[] {
   return (Array.isArray(list) ? list : []).filter(isFields).flatMap((entry) => {
     const matcher = textOf(entry.matcher).replace(/^\*$/, "");
     if (tool.form === "flat") return { path, handler: entry, matcher, value: entry, claims: [] };
+    if (handlersOf(entry).length > 1 && isOwnedWhole(home, path, key, entry)) return [];
     return handlersOf(entry).flatMap((handler, index): Listed[] => {
       if (!isFields(handler)) return [];
       const label = /^Loadout (?:hook .*|permissions)$/s.exec(textOf(handler[tool.label!]))?.[0];
@@ -76,7 +84,8 @@ export function comparePiece(home: Home, path: string, slot: Slot, value: unknow
   const finding = compareValue(workspace, path, slot, value);
   const found = slot.entry && workspace.file(path).get(slot);
   const others = handlersOf(found).slice(1);
-  if (!isFields(found) || others.length === 0) return [finding];
+  const isWhole = finding.claims.some(({ hash }) => hash === finding.actual);
+  if (!isFields(found) || others.length === 0 || isWhole) return [finding];
   const actual = valueHash(ownPart(found));
   if (finding.wanted.includes(actual)) return [{ ...finding, actual, write: undefined }];
   const staysInside = isFields(value) && value.matcher === found.matcher;
