@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { readArchive } from "../../src/library/sources/fetch/archive.ts";
 import { SOURCE_LIMITS } from "../../src/library/sources/limits.ts";
 import { download } from "../../src/system/download.ts";
+import { LIMITS } from "../../src/system/limits.ts";
 import { ScratchRepository } from "../../src/system/scratch-repository.ts";
 import { hub, json, skill } from "../support/items.ts";
 import type { Machine } from "../support/machine.ts";
@@ -227,4 +228,13 @@ test("an item that cannot be written is not pinned, and the others come in", () 
   m.write({ [`${HUB}/rules`]: "a file" });
   m.json("add ~/src --all --yes", 1);
   expect(Object.keys(lockOf(m, LOCK).items)).toEqual(["skill/a"]);
+});
+
+test("a skill past the hub's own limits is reported by its place in the source, and the others come in", () => {
+  const m = withSource({ ...GOOD, "skills/big/SKILL.md": skill("big"), "skills/big/data": "" });
+  truncateSync(m.path("~/src/skills/big/data"), LIMITS.skillFileBytes + 1);
+  expect(m.json("add ~/src --all --yes", 1)).toMatchObject({
+    added: [{ item: "skill/a" }],
+    errors: [{ path: "~/src/skills/big/data", message: expect.stringContaining("64 MB") }],
+  });
 });

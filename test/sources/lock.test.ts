@@ -77,6 +77,9 @@ describeWith(["git"], "install", () => {
     expect([m.read(MAIN), m.read(LOCK)]).toEqual([skill("a"), text]);
     m.json("update");
     expect(lockOf(m).items["skill/a"]).toMatchObject({ commit: id, path: "skills/a", hash });
+    m.write({ [LOCK]: text });
+    publish(m, "acme/kit", { "skills/a/SKILL.md": skill("a", "Newer.") });
+    expect(messages(m.json("update --dry-run").warnings)).toContain("pinned by its hash alone");
   });
 });
 

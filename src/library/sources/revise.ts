@@ -85,6 +85,13 @@ export async function revise(session: Session, arrival: Arrival, locked: LockEnt
       base: fetchedFrom(session.workspace, arrival),
     });
   }
+  // Such a hash was taken from the hub's copy, which may have been edited by then.
+  if (isNew && !force && (locked.path === undefined || (locked.type === "git" && !locked.commit)))
+    session.note(
+      id,
+      "was pinned by its hash alone, so edits from before that cannot be told from the source's changes",
+      "Look for them in the diff; `loadout undo` takes an update back.",
+    );
   const shown = () => compare(path, seen, path, merged.content);
   const change = {
     ...changeOf(session, id, isNew ? "update" : "repair", entry),
