@@ -21,7 +21,7 @@ function define(program: Command, runs: Runs): void {
     )
     .addHelpText(
       "after",
-      "\nSources: ./folder, OWNER/REPO[/PATH][@REF], a git URL, a .zip, .skill or .tar.gz, https://site, mcp:NAME",
+      "\nSources: ./folder, OWNER/REPO[/PATH][@REF], a git URL, a .zip, .skill or .tar.gz, https://site, mcp:NAME, builtin",
     )
     .action(runs(async () => (await commands()).addCommand));
   program

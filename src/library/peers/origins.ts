@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { defined } from "../../system/values.ts";
+import { github, withoutCredentials } from "../sources/address.ts";
 import type { Origin } from "../sources/lock.ts";
 
 /** Without a path, a skill is looked for by its name, so an odd one is simply left out. */
@@ -8,7 +9,7 @@ const isPlain = (folder: string) =>
 
 /** `owner/repo` is GitHub's. A lock is shared, so a password or token in an address is left out. */
 export function gitOrigin(source: string, ref?: string, path?: string): Origin {
-  const address = /^[\w.-]+\/[\w.-]+$/.test(source) ? `https://github.com/${source.replace(/\.git$/, "")}.git` : source;
+  const address = /^[\w.-]+\/[\w.-]+$/.test(source) ? github(source) : source;
   const folder = path === undefined ? undefined : posix.normalize(path).replace(/(?:^|\/)(?:SKILL\.md|\.)?$/i, "");
   return defined({
     type: "git",
@@ -17,5 +18,3 @@ export function gitOrigin(source: string, ref?: string, path?: string): Origin {
     path: folder !== undefined && isPlain(folder) ? folder : undefined,
   });
 }
-
-export const withoutCredentials = (address: string) => address.replace(/^(https?:\/\/)[^/]*@/i, "$1");

@@ -7,7 +7,8 @@ import { refuseNewer } from "../../system/stored.ts";
 import { unique } from "../../system/values.ts";
 import type { Origin } from "../sources/lock.ts";
 import type { Haul, Peer } from "./haul.ts";
-import { gitOrigin, withoutCredentials } from "./origins.ts";
+import { withoutCredentials } from "../sources/address.ts";
+import { gitOrigin } from "./origins.ts";
 
 const NEWEST = { user: 3, project: 1 };
 

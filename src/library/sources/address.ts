@@ -20,7 +20,11 @@ const ITEM_FILE = /\.(?:md|mdc|toml|jsonc?|ya?ml)$/i;
 const SCP = /^(?:\w[\w.-]*@)?\w[\w.-]+:(?!:|\/\/)./;
 const GIT_URL = /^(?:https?|ssh|git):\/\/[^-/]|^file:\/\//i;
 const FORGES = /^(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)$/;
-const FORMS = "A source is a folder, an archive, a git URL, OWNER/REPO[/PATH][@REF], a site's address or mcp:NAME.";
+const FORMS =
+  "A source is a folder, an archive, a git URL, OWNER/REPO[/PATH][@REF], a site's address, mcp:NAME or builtin:NAME.";
+
+/** The skills that come with Loadout. A folder of this name is locked as `./builtin`, so the two cannot be confused. */
+export const BUILTIN = "builtin";
 
 export const github = (repository: string) => `https://github.com/${repository.replace(/\.git$/, "")}.git`;
 
@@ -29,6 +33,7 @@ export const isPath = ({ type, source }: Origin) =>
 
 /** The file or folder on this machine that a source is, if it is one. */
 export function localPath(host: Host, site: Site, origin: Origin): string | undefined {
+  if (origin.source === BUILTIN) return join(dirname(host.program[1]), "..", "skills");
   if (isPath(origin)) return resolve(site.root ?? site.dir, expandHome(host, origin.source));
   if (!/^file:/i.test(origin.source)) return undefined;
   try {
@@ -77,7 +82,7 @@ export function describeSource({ source, type }: Origin): string {
 
 /** What `add` takes to reach a source again from anywhere. */
 export function asArgument(host: Host, site: Site, origin: Origin): string {
-  const address = isPath(origin) ? localPath(host, site, origin)! : describeSource(origin);
+  const address = isPath(origin) && origin.source !== BUILTIN ? localPath(host, site, origin)! : describeSource(origin);
   const inner = origin.path && origin.type !== "registry" ? `#${origin.path}` : "";
   return address + (origin.ref ? `@${origin.ref}` : "") + inner;
 }
@@ -139,6 +144,8 @@ function addressOf(host: Host, site: Site, text: string): Address {
   const [, base = text, ref] = /^((?:\w+:\/\/[^/]*\/|[^/]+:(?!\/\/)|(?![^/]*:)).*?[^/])@([^@]+)$/.exec(text) ?? [];
   if (/^https?:\/\//i.test(text)) return ARCHIVE.test(text) ? webAddress(text) : webAddress(base, ref);
   if (base.startsWith("mcp:")) return { type: "registry", source: base.slice("mcp:".length), ref };
+  const [isBuiltin, path] = /^builtin(?::(.*))?$/i.exec(text) ?? [];
+  if (isBuiltin) return { type: "folder", source: BUILTIN, path };
   if (existsSync(pathOf(text))) return localAddress(host, site, text, pathOf(text));
   if (existsSync(pathOf(base))) return localAddress(host, site, base, pathOf(base), ref);
   const short = /^(?:github:|github\.com\/)?(\w[\w-]*\/[\w.-]+)(?:\/(.*))?$/.exec(base);

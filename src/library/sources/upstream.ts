@@ -4,7 +4,7 @@ import { LoadoutError } from "../../system/errors.ts";
 import { gitIgnored } from "../../system/git.ts";
 import { isWithin, under } from "../../system/paths.ts";
 
-import { asArgument, describeSource, localPath } from "./address.ts";
+import { asArgument, BUILTIN, describeSource, localPath } from "./address.ts";
 import { type Arrival, arrive } from "./arrival.ts";
 import { discover, offersAt } from "./find/discover.ts";
 import type { Offer, Troubles } from "./find/offer.ts";
@@ -82,7 +82,7 @@ export async function latest(session: Session, id: string, entry: LockEntry): Pr
   const { workspace } = session;
   const { host, site } = workspace;
   const fetching = () => fetchItem(session, id, entry, { ...entry, commit: undefined });
-  const local = site.root === undefined ? undefined : localPath(host, site, entry);
+  const local = site.root === undefined || entry.source === BUILTIN ? undefined : localPath(host, site, entry);
   if (local === undefined || !existsSync(local) || isShared(session, local, entry.path)) return fetching();
   if (recall(baseFile(workspace, id))?.source === identityOf(workspace, entry)) return fetching();
   const proof = entry.type === "git" ? pinned(session, id, entry) : fetching();
