@@ -1,4 +1,4 @@
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -53,6 +53,37 @@ const librariesApart = {
     plugin.onLoad({ filter: /./, namespace: "apart" }, ({ path }) => ({ contents: standIn(path) }));
   },
 };
+
+/** esbuild keeps only comments that start with `!`. */
+const commentsKept = {
+  name: "comments kept",
+  setup(plugin) {
+    plugin.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(/^ *\/[/*]/gm, "$&!"),
+      loader: "ts",
+    }));
+  },
+};
+
+/** Sync copies an adapter into people's projects, where they read it and commit it. */
+async function buildAdapter(host) {
+  const { outputFiles } = await build({
+    ...common,
+    entryPoints: [`src/targets/guards/adapter/hosts/${host}.ts`],
+    format: "esm",
+    legalComments: "inline",
+    plugins: [commentsKept],
+    write: false,
+  });
+  const readable = outputFiles[0].text
+    .replace(/^\/\/ src\/.*\n/gm, "")
+    .replace(/^( *\/[/*])!/gm, "$1")
+    .replace(/(?<=[;}]\n)(?=\/\*\*|(?:async )?function )/g, "\n");
+  writeFileSync(join(root, `dist/adapters/${host}.mjs`), readable);
+}
+
+mkdirSync(join(root, "dist/adapters"), { recursive: true });
+await Promise.all(["command", "opencode", "pi"].map(buildAdapter));
 
 const results = await Promise.all(
   APART.map((name) => build({ ...minified, entryPoints: [name], outfile: join("dist", fileOf(name)) })),

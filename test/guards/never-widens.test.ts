@@ -2,13 +2,15 @@ import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { type Effect, EFFECTS, parseRule, type Permissions, type Rule } from "../../src/hub/permissions.ts";
-import { adapterText } from "../../src/targets/guards/adapter/index.ts";
+import { adapterText } from "../../src/targets/guards/adapter-text.ts";
 import { GUARDED } from "../../src/targets/guards/tools.ts";
 import { translate } from "../../src/targets/guards/translate.ts";
-import { machine } from "../support/machine.ts";
+import { CLI, machine } from "../support/machine.ts";
 
 type Lists = Record<Effect, string[]>;
 type Decision = Effect | undefined;
+
+const program: [string, string] = [process.execPath, CLI];
 
 const glob = (pattern: string, text: string) =>
   new RegExp(`^${pattern.replace(/[.?+|]/g, "\\$&").replaceAll("*", ".*")}$`).test(text);
@@ -64,7 +66,9 @@ test.for(GUARDED.filter(({ adapter }) => adapter))(
   async (tool) => {
     // The adapter is the real one. Its tests of a rule are the same for every tool, so these two stand for all.
     const hosts = GUARDED.filter(({ form }) => form === "plugin");
-    const m = machine(Object.fromEntries(hosts.map((host) => [`${host.id}.mjs`, adapterText(host, "user")])));
+    const m = machine(
+      Object.fromEntries(hosts.map((host) => [`${host.id}.mjs`, adapterText({ program }, host, "user")])),
+    );
     const [opencode, pi] = await Promise.all(hosts.map(({ id }) => import(m.path(`${id}.mjs`))));
     let beforeCall!: (event: object, session: object) => Promise<{ reason: string } | undefined>;
     pi.plugin("permissions")({ on: (_: string, handler: typeof beforeCall) => (beforeCall = handler) });

@@ -1,7 +1,7 @@
 import { parseSlot, slotId, WHOLE } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { cached, groupBy, isFields } from "../../system/values.ts";
-import { adapterText } from "../../targets/guards/adapter/index.ts";
+import { adapterText } from "../../targets/guards/adapter-text.ts";
 import type { Piece } from "../../targets/guards/hook-forms.ts";
 import { ADAPTER_FILE, CURSOR } from "../../targets/guards/tools.ts";
 import { addressOf, type Claim } from "../ledger.ts";
@@ -85,7 +85,8 @@ export class ToolPlan {
     const { tool, workspace } = this.home;
     if (tool.adapter === undefined) return true;
     if (this.#hasAdapter !== undefined) return this.#hasAdapter;
-    const piece = { path: this.home.beside(ADAPTER_FILE), slot: WHOLE, value: adapterText(tool, workspace.site.scope) };
+    const value = adapterText(workspace.host, tool, workspace.site.scope);
+    const piece = { path: this.home.beside(ADAPTER_FILE), slot: WHOLE, value };
     const before = this.plan.tasks.length;
     this.#hasAdapter = this.settle({ item: WIRING, piece, stale: [] }) && (tool !== CURSOR || this.#ensureVersion());
     // An undo must not take it from under a hook that stays.

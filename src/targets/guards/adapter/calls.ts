@@ -1,79 +1,69 @@
-/** The adapter's part that turns one call of the tool's into the calls that Claude Code would have made. */
-export const CALLS = String.raw`
-const NAMES = {
-  Bash: "bash shell powershell run_shell_command",
-  Read: "read read_file view view_image",
-  Write: "write write_file create",
-  Edit: "edit replace",
-  NotebookEdit: "notebook_edit",
-  Grep: "grep grep_search rg",
-  Glob: "glob find",
-  LS: "ls list list_directory",
-  WebFetch: "webfetch web_fetch",
-  WebSearch: "websearch web_search google_web_search",
-  Agent: "agent task invoke_agent spawn_agent",
-  Skill: "skill activate_skill",
-};
-const KEYS = {
-  file_path: "filePath path",
-  content: "file_text",
-  old_string: "oldString oldText old_str",
-  new_string: "newString newText new_str",
-  replace_all: "replaceAll",
-};
-const nameIn = (table, word) => Object.keys(table).find((name) => table[name].split(" ").includes(word));
-const renamed = (input) => Object.fromEntries(Object.entries(input).map(([key, value]) => [nameIn(KEYS, key) ?? key, value]));
-const absolute = (cwd, path) => resolve(cwd, path.replace(/^~(?=\/|$)/, () => homedir()));
+import { thisTool } from "./header.ts";
+import { mcpName } from "./mcp-names.ts";
+import { patchCalls } from "./patch.ts";
+import { absolute } from "./paths.ts";
+import type { Call, Input, Payload } from "./types.ts";
 
-/** A patch is one Write or Edit for each file in it. */
-function patchCalls(patch) {
-  return patch.split(/^(?=[ \t]*\*\*\* (?:Add|Update|Delete) File:)/m).flatMap((part) => {
-    const [, verb, path] = /^\s*\*\*\* (\w+) File:(.*)/.exec(part) ?? [];
-    if (!verb) return [];
-    const lines = (signs) => part.split("\n").slice(1).filter((line) => signs.includes(line[0])).map((line) => line.slice(1)).join("\n");
-    const [file_path, moved] = [path.trim(), /^\s*\*\*\* Move to:(.*)/m.exec(part)?.[1].trim()];
-    const write = (to) => ({ name: "Write", input: { file_path: to, content: lines("+") } });
-    if (verb === "Add") return [write(file_path)];
-    const edit = { name: "Edit", input: { file_path, old_string: lines("- "), new_string: lines("+ ") } };
-    return moved ? [edit, write(moved)] : [edit];
-  });
+/** Claude Code's name, and what the other tools say for it. */
+const TOOL_NAMES = {
+  Bash: ["bash", "shell", "powershell", "run_shell_command"],
+  Read: ["read", "read_file", "view", "view_image"],
+  Write: ["write", "write_file", "create"],
+  Edit: ["edit", "replace"],
+  NotebookEdit: ["notebook_edit"],
+  Grep: ["grep", "grep_search", "rg"],
+  Glob: ["glob", "find"],
+  LS: ["ls", "list", "list_directory"],
+  WebFetch: ["webfetch", "web_fetch"],
+  WebSearch: ["websearch", "web_search", "google_web_search"],
+  Agent: ["agent", "task", "invoke_agent", "spawn_agent"],
+  Skill: ["skill", "activate_skill"],
+};
+const ARGUMENT_NAMES = {
+  file_path: ["filePath", "path"],
+  content: ["file_text"],
+  old_string: ["oldString", "oldText", "old_str"],
+  new_string: ["newString", "newText", "new_str"],
+  replace_all: ["replaceAll"],
+};
+
+function nameIn(table: Record<string, string[]>, word: string): string | undefined {
+  return Object.entries(table).find(([, words]) => words.includes(word))?.[0];
 }
 
-/** Some tools join a server's name and its tool's with one sign, or change signs. Names in "hints" tell where to part them. */
-function mcpName(name, context, hints) {
-  if (context) return "mcp__" + context.server_name + "__" + context.tool_name;
-  const joint = TOOL === "codex" && name.startsWith("mcp__") ? "__" : { "copilot-cli": "-", opencode: "_" }[TOOL];
-  const bare = name.replace(/^mcp__/, "");
-  if (!joint || !bare.includes(joint)) return name;
-  const plain = (text) => text.replace(/\W/g, "_");
-  const known = [...hints.matchAll(/mcp__([\w-]+?)(?:__([\w-]*)|(?![\w-]))/g)];
-  const fitting = known.filter(([, server]) => plain(bare).startsWith(plain(server + joint)));
-  const exact = fitting.find(([, server, tool]) => plain(bare) === plain(server + joint + tool));
-  const server = fitting[0]?.[1] ?? bare.split(joint)[0];
-  return exact?.[0] ?? "mcp__" + server + "__" + bare.slice(server.length + joint.length);
+function renamed(input: Input): Input {
+  return Object.fromEntries(Object.entries(input).map(([key, value]) => [nameIn(ARGUMENT_NAMES, key) ?? key, value]));
 }
 
-function splitCall({ tool_name: own, tool_input, mcp_context }, hints) {
-  const input = tool_input ?? {};
-  const patch = typeof input === "string" ? input : own === "apply_patch" && (input.command ?? input.patchText ?? input.input);
-  if (patch) return patchCalls(patch);
-  const name = nameIn(NAMES, own.toLowerCase());
-  if (!name) return [{ name: mcpName(own, mcp_context, hints), input }];
+function builtInCalls(name: string, input: Input): Call[] {
   if (["Read", "Write", "Edit"].includes(name)) {
     const { edits, ...rest } = input;
     return (edits?.length ? edits : [{}]).map((edit) => ({ name, input: renamed({ ...rest, ...edit }) }));
   }
   const urls = name === "WebFetch" && !input.url && input.prompt?.match(/https?:\/\/\S+/g);
   if (urls) return urls.map((url) => ({ name, input: { ...input, url } }));
-  return [{ name, input: { ...(input.dir_path && { path: input.dir_path }), ...input } }];
+  return [{ name, input: input.dir_path ? { path: input.dir_path, ...input } : input }];
 }
 
-function callsOf(payload, hints) {
+function splitCall(payload: Payload, hints: string): Call[] {
+  const { tool_name: ownName, mcp_context: mcp } = payload;
+  const input = payload.tool_input ?? {};
+  if (typeof input === "string") return patchCalls(input);
+  // A guard that cannot tell what is called must fail, and so refuse.
+  if (typeof ownName !== "string") throw new Error("The payload names no tool.");
+  const patch = ownName === "apply_patch" && (input.command ?? input.patchText ?? input.input);
+  if (patch) return patchCalls(patch);
+  const name = nameIn(TOOL_NAMES, ownName.toLowerCase());
+  if (name) return builtInCalls(name, input);
+  return [{ name: mcp ? `mcp__${mcp.server_name}__${mcp.tool_name}` : mcpName(ownName, hints), input }];
+}
+
+/** Turns one call of the tool's into the calls that Claude Code would have made. */
+export function callsOf(payload: Payload, hints: string): Call[] {
   return splitCall(payload, hints).map(({ name, input }) => {
     if (name.startsWith("mcp__") || typeof input.file_path !== "string") return { name, input };
     // pi drops an @ before a path.
-    const path = TOOL === "pi" ? input.file_path.replace(/^@/, "") : input.file_path;
+    const path = thisTool.id === "pi" ? input.file_path.replace(/^@/, "") : input.file_path;
     return { name, input: { ...input, file_path: absolute(payload.cwd, path) } };
   });
 }
-`;

@@ -1,0 +1,59 @@
+import { basename } from "node:path";
+import type { ShellUse } from "./types.ts";
+
+/** A word with its quotes, a redirection, or a sign that ends a command. */
+const TOKEN = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;&|()<>`'"\\])+|[<>]+&?|&>+|[;&|()`\n]/gs;
+const WRAPPER =
+  /^(?:[{!]|if|then|elif|else|do|while|until|time|timeout|nice|nohup|stdbuf|env|command|exec|sudo|xargs)$/;
+const SHELL = /^(?:(?:ba|da|z)?sh|eval)$/;
+const READER =
+  /^(?:\.|source|cat|tac|bat|head|tail|less|more|nl|[ef]?grep|rg|sed|awk|cut|sort|diff|cp|jq|base64|xxd|od|strings)$/;
+const MOST_WRAPPER_WORDS = 12;
+const DEEPEST_SCRIPT = 5;
+
+function unquoted(word: string): string {
+  return word.replace(/'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs, "$1$2$3");
+}
+
+/** Notes one simple command, and returns the scripts that it gives to a shell. */
+function readCommand(all: string[], use: ShellUse): string[] {
+  const start = all.findIndex((word) => !/^\w+=/.test(word));
+  if (start < 0) return [];
+  const typed = all.slice(start);
+  const words = typed.map(unquoted);
+  // A wrapper's own options are not known, so the command may start at any of the next words.
+  const programs = words.slice(0, WRAPPER.test(words[0]!) ? MOST_WRAPPER_WORDS : 1).map((word) => basename(word));
+  return programs.flatMap((program, at) => {
+    const rest = words.slice(at + 1);
+    use.commands.push(typed.slice(at).join(" "), words.slice(at).join(" "), [program, ...rest].join(" "));
+    if (READER.test(program)) use.Read = use.Read.concat(rest);
+    return SHELL.test(program) ? rest.filter((word) => !/^-\w*c$/.test(word)).join(" ") : [];
+  });
+}
+
+/** Notes a script's commands and redirections, and returns the scripts inside it. */
+function readScript(script: string, use: ShellUse): string[] {
+  const commands: string[][] = [[]];
+  const substitutions: string[] = [];
+  // A line that is continued is one line, and the 2 of `2>` is no word.
+  const joined = script.replaceAll("\\\n", "").replace(/(?<=\s)\d(?=[<>])/g, "");
+  let redirection: string | undefined;
+  for (const [token] of joined.matchAll(TOKEN)) {
+    const isRedirection = /^&?[<>]/.test(token);
+    if (/^[;&|()`\n]$/.test(token)) commands.push([]);
+    else if (!isRedirection && !redirection) commands.at(-1)!.push(token);
+    else if (!isRedirection) use[redirection?.includes(">") ? "Write" : "Read"].push(unquoted(token));
+    redirection = isRedirection ? token : undefined;
+    const substitution = token.includes('"') && /(?:\$\(|`)(.*)/s.exec(token)?.[1];
+    if (substitution) substitutions.push(substitution);
+  }
+  return [...substitutions, ...commands.flatMap((words) => readCommand(words, use))];
+}
+
+/** Each simple command of a shell line, and the files that it plainly reads or writes. */
+export function readShell(line: string): ShellUse {
+  const use: ShellUse = { commands: [], Read: [], Write: [] };
+  let scripts = [line];
+  for (let depth = 0; depth <= DEEPEST_SCRIPT; depth += 1) scripts = scripts.flatMap((one) => readScript(one, use));
+  return use;
+}
