@@ -30,6 +30,8 @@ export type Mode = (typeof MODES)[number];
 export interface Switches {
   enabled?: boolean;
   targets?: string[];
+  /** Tools that do not get it. In the switches in effect, `targets` leaves them out. */
+  except?: string[];
   /** User hub only: the item appears in these projects and nowhere else. */
   projects?: string[];
   mode?: Mode;
@@ -62,7 +64,7 @@ const schema = ours({
   version: number("a number"),
   targets: list,
   mode: oneOf(MODES),
-  items: mapOf(ours({ enabled: flag, targets: list, projects: list, mode: oneOf(MODES) })),
+  items: mapOf(ours({ enabled: flag, targets: list, except: list, projects: list, mode: oneOf(MODES) })),
   profiles: mapOf(v.nullish(list, [])),
   use: list,
   tools: toolRows,
@@ -94,7 +96,11 @@ function settingsFrom(raw: Fields, known: ToolNames): Settings {
   const stated = new Map(
     Object.entries(items).map(([key, value]): [string, Switches] => [
       checkItem(key, ["items", key]),
-      { ...value, targets: toolIds(value.targets, ["items", key, "targets"]) },
+      {
+        ...value,
+        targets: toolIds(value.targets, ["items", key, "targets"]),
+        except: toolIds(value.except, ["items", key, "except"]),
+      },
     ]),
   );
   const profiles = new Map(
@@ -110,7 +116,12 @@ function settingsFrom(raw: Fields, known: ToolNames): Settings {
     throw new FieldError(["use"], `unknown profile "${typed}"`, hint);
   });
   const inert = Object.entries({ runtime, models }).flatMap(([key, value]) => (value ? [key] : []));
-  const switches = { items: new Map(stated), stated, profiles, profilesInUse };
+  const inEffect = new Map(stated);
+  for (const [id, own] of stated) {
+    if (own.except)
+      inEffect.set(id, { ...own, targets: (own.targets ?? names.ids).filter((tool) => !own.except!.includes(tool)) });
+  }
+  const switches = { items: inEffect, stated, profiles, profilesInUse };
   return { targets: toolIds(targets, ["targets"]), mode, ...switches, tools, inert };
 }
 

@@ -8,12 +8,17 @@ import { LONGEST_DESCRIPTION, mainFileOf, type SkillReader, skillText } from "./
 
 const sentenceOf = (phrases: string[]) => ` Triggers: ${phrases.map((phrase) => `"${phrase}"`).join(", ")}.`;
 
+/** With a space round each Latin word, so that "PR" is not found in "prose". Chinese has no such edges. */
+const asWords = (text: string) => ` ${text.toLowerCase().replace(/[a-z0-9]+/g, " $& ")} `.replace(/\s+/g, " ");
+
 /** The description with the trigger phrases that it does not have yet, and those for which there is no room. */
 export function describeWithTriggers({ description, triggers }: Skill): { description: string; left: string[] } {
-  const said = description.toLowerCase();
+  const said = asWords(description);
   const added: string[] = [];
   const left: string[] = [];
-  for (const phrase of triggers.filter((one) => !said.includes(one.toLowerCase()))) {
+  for (const phrase of triggers.filter(
+    (one) => !said.includes(asWords(one).replace(/^ (?=[^ -~])|(?<=[^ -~]) $/g, "")),
+  )) {
     const fits =
       description !== "" && description.length + sentenceOf([...added, phrase]).length <= LONGEST_DESCRIPTION;
     (fits ? added : left).push(phrase);

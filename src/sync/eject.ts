@@ -1,13 +1,18 @@
+import { basename, join } from "node:path";
 import { locateHubs, type Narrowing } from "../hub/locate.ts";
-import { splitId } from "../hub/items.ts";
+import { FOLDERS, splitId } from "../hub/items.ts";
 import { PERMISSIONS } from "../hub/permissions.ts";
+import { readSkill } from "../hub/skills.ts";
 import { parseSlot } from "../system/edit/parts.ts";
 import { attempt, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
+import { under } from "../system/paths.ts";
 import { isFields } from "../system/values.ts";
 import { isLauncher } from "./launcher.ts";
+import { LINK_SLOT } from "./ledger.ts";
+import { copyOf, unlinking } from "./plan/compare-skill.ts";
 import { transact } from "./run/transaction.ts";
-import { bookkeeping } from "./task.ts";
+import { bookkeeping, type Task } from "./task.ts";
 import { Store } from "./workspace.ts";
 
 export interface EjectReport {
@@ -29,7 +34,25 @@ function launcherEntries(store: Store): EjectReport["stillNeedLoadout"] {
   });
 }
 
-/** Empties the ledgers. The tools' files and the hub stay exactly as they are. */
+/** Puts a copy in place of each link into the hub, so that the hub can be deleted. */
+function copiesForLinks(store: Store, problems: Problem[]): Task[] {
+  const links = [...store.ledger.byAddress.values()].flatMap(([claim]) => (claim?.slot === LINK_SLOT ? claim : []));
+  return links.flatMap(({ path, item }) => {
+    const copy = (): Task | undefined => {
+      const unlink = unlinking(store, path);
+      const inHub = join(store.site.dir, FOLDERS.skill, basename(path));
+      const skill =
+        unlink && store.disk.real(path) === store.disk.real(inHub) && readSkill(store, inHub, basename(path), []);
+      if (!skill) return undefined;
+      const folder = unlink.target;
+      const writes = [unlink, ...skill.files.map((file) => copyOf(skill, file, under(folder, file.name)))];
+      return { store, item, path, folder, action: "update", targets: [], writes, added: [], removed: [] };
+    };
+    return attempt(problems, path, copy) ?? [];
+  });
+}
+
+/** Empties the ledgers. The hub stays exactly as it is, and so do the tools' files, but for links into it. */
 export async function eject(host: Host, options: Narrowing): Promise<EjectReport> {
   const { plan, done, errors } = await transact(host, "eject", () => {
     const problems: Problem[] = [];
@@ -39,15 +62,17 @@ export async function eject(host: Host, options: Narrowing): Promise<EjectReport
     const hubs = stores.map((workspace) => {
       const { lines, mirrorOnly, file } = workspace.ledger;
       const removed = [...lines, ...mirrorOnly];
-      return { workspace, tasks: removed.length > 0 ? [bookkeeping(workspace, file, { removed })] : [] };
+      const releasing = removed.length > 0 ? [bookkeeping(workspace, file, { removed })] : [];
+      return { workspace, tasks: [...releasing, ...copiesForLinks(workspace, problems)] };
     });
     return { hubs, problems };
   });
+  const stores = done.flatMap(({ store, isShared }) => (isShared ? store : []));
   return {
-    released: done.flatMap(({ store }) =>
+    released: stores.flatMap((store) =>
       [...store.ledger.byItem.keys()].filter((id) => splitId(id) ?? id === PERMISSIONS).sort(),
     ),
-    stillNeedLoadout: done.flatMap(({ store }) => launcherEntries(store)),
+    stillNeedLoadout: stores.flatMap(launcherEntries),
     errors: [...plan.problems, ...errors],
   };
 }

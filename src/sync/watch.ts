@@ -1,12 +1,12 @@
-import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { watch as watchPaths } from "chokidar";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type FSWatcher, watch as watchPaths } from "chokidar";
 import { FOLDERS } from "../hub/items.ts";
 import { PERMISSIONS_FILE } from "../hub/permissions.ts";
 import { SETTINGS_FILE } from "../hub/settings.ts";
 import { TEMP_PREFIX } from "../system/disk.ts";
-import { type Problem, toProblem } from "../system/errors.ts";
+import { attempt, type Problem, toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
 import { isWithin } from "../system/paths.ts";
@@ -16,6 +16,8 @@ import { sitesToSync, sync, type SyncOptions, type SyncReport } from "./sync.ts"
 const QUIET_MS = 200;
 /** A file that never stops changing must not hold everything else up. */
 const LONGEST_WAIT_MS = 5000;
+/** How often to look for a hub that was made, or put in place of another. No event tells of that. */
+const HUB_CHECK_MS = 1000;
 
 /** All that sync reads in a hub. It writes none of it, so it never hears of its own writes. */
 const SOURCES = [SETTINGS_FILE, PERMISSIONS_FILE, ...Object.values(FOLDERS)];
@@ -45,46 +47,65 @@ function debounced(work: () => void): { poke: () => void; cancel: () => void } {
   };
 }
 
-/** Syncs now, and again whenever a hub changes, until `signal` aborts. Ends at once if there is no hub. */
+/** The hubs that are there now. A folder that was swapped for another has the same path and a new inode. */
+function hubsNow(host: Host, options: SyncOptions): { dirs: string[]; identity: string } {
+  const sites = attempt([], "", () => sitesToSync(host, options, [], [])) ?? [];
+  const found = sites.flatMap(({ dir }) => {
+    const stats = attempt([], dir, () => statSync(dir, { throwIfNoEntry: false }));
+    return stats ? { dir, inode: stats.ino } : [];
+  });
+  return { dirs: found.map(({ dir }) => dir), identity: JSON.stringify(found) };
+}
+
+async function watchHubs(dirs: string[], onChange: () => void, watcher: Watcher): Promise<FSWatcher> {
+  const sources = dirs.flatMap((dir) => SOURCES.map((name) => join(dir, name)));
+  const ignored = (path: string) =>
+    basename(path) === ".git" ||
+    basename(path).startsWith(TEMP_PREFIX) ||
+    !sources.some((source) => isWithin(source, path) || isWithin(path, source));
+  const files = watchPaths(dirs, { ignored, ignoreInitial: true, depth: LIMITS.folderDepth + 2 });
+  files.on("all", (_event, path) => dirs.includes(path) || onChange());
+  files.on("error", (error) => watcher.onProblem(toProblem(error, dirs[0]!)));
+  if (dirs.length > 0) await new Promise<void>((ready) => files.once("ready", ready));
+  return files;
+}
+
+/** Syncs now, and again whenever a hub changes, until `signal` aborts. With no hub it returns the first sync's report. */
 export async function watch(
   host: Host,
   options: SyncOptions,
   watcher: Watcher,
   signal: AbortSignal,
-): Promise<SyncReport> {
-  const hubs = sitesToSync(host, options, [], []).map(({ dir }) => dir);
-  const sources = hubs.flatMap((dir) => SOURCES.map((name) => join(dir, name)));
-  const isIgnored = (path: string) =>
-    basename(path) === ".git" ||
-    basename(path).startsWith(TEMP_PREFIX) ||
-    !sources.some((source) => isWithin(source, path) || isWithin(path, source));
-  const files = watchPaths(hubs, { ignored: isIgnored, ignoreInitial: true, depth: LIMITS.folderDepth + 2 });
-
+): Promise<SyncReport | undefined> {
   // One sync runs at a time, and each sees what the one before it wrote.
   let running = Promise.resolve();
-  let last: SyncReport;
   const again = async () => {
     try {
-      watcher.onReport((last = await sync(host, options)));
+      watcher.onReport(await sync(host, options));
     } catch (error) {
       watcher.onProblem(toProblem(error, ""));
     }
   };
   const { poke, cancel } = debounced(() => void (running = running.then(again)));
-  files.on("all", (_event, path) => hubs.includes(path) || poke());
-  files.on("error", (error) => watcher.onProblem(toProblem(error, hubs[0]!)));
+
+  let hubs = hubsNow(host, options);
+  let files = await watchHubs(hubs.dirs, poke, watcher);
   try {
-    await new Promise<void>((ready) => files.once("ready", ready));
-    watcher.onReport((last = await sync(host, options)));
-    const present = hubs.filter((dir) => existsSync(dir));
-    if (present.length > 0 && !signal.aborted) {
-      watcher.onReady(present);
-      await once(signal, "abort");
+    const first = await sync(host, options);
+    watcher.onReport(first);
+    if (hubs.dirs.length === 0) return first;
+    watcher.onReady(hubs.dirs);
+    while (await sleep(HUB_CHECK_MS, true, { signal }).catch(() => false)) {
+      const now = hubsNow(host, options);
+      if (now.identity === hubs.identity) continue;
+      await files.close();
+      files = await watchHubs((hubs = now).dirs, poke, watcher);
+      poke();
     }
   } finally {
     cancel();
     await files.close();
   }
   await running;
-  return last;
+  return undefined;
 }

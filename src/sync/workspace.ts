@@ -13,6 +13,7 @@ import { installedTools, toolsNamedIn } from "../targets/detect.ts";
 import { type Place, placesOf } from "../targets/places.ts";
 import { MAIN_TOOLS } from "../targets/rows/main.ts";
 import type { Tool } from "../targets/tool.ts";
+import { formerTools } from "./former-rows.ts";
 import { catalogueFor, namesKnownTo, userSettingsFor } from "./hub-catalogue.ts";
 import { hubStateFolder, Ledger } from "./ledger.ts";
 import { type Bases, readBases } from "./bases.ts";
@@ -78,6 +79,7 @@ export class Store extends Files {
 export interface Outlook {
   /** Tools to look at besides the hub's own targets. */
   targets?: string[];
+  from?: string;
   /** False leaves out the tools that are found, where the hub lists its targets. */
   detect?: boolean;
 }
@@ -117,8 +119,14 @@ export class Workspace extends Store {
   get tools(): Tool[] {
     if (this.#tools) return this.#tools;
     const { catalogue, site, ledger } = this;
-    const { targets = [], detect = true } = this.#outlook;
-    const ids = [...MAIN_TOOLS.map(({ id }) => id), ...(this.#listed ?? []), ...ledger.targets.keys(), ...targets];
+    const { targets = [], from, detect = true } = this.#outlook;
+    const ids = [
+      ...MAIN_TOOLS.map(({ id }) => id),
+      ...(this.#listed ?? []),
+      ...ledger.targets.keys(),
+      ...targets,
+      ...(from ? [from] : []),
+    ];
     if (detect || !this.#listed)
       append(ids, this.installed, site.root ? toolsNamedIn(site.root, this.disk, catalogue.tools) : []);
     // Two tools may share a place, whose keys are kept under the first one's name.
@@ -133,13 +141,13 @@ export class Workspace extends Store {
     return (this.#places ??= placesOf(this.host, this.site, this.disk, this.tools));
   }
 
-  /** The places of every tool in the catalogue, and those that a corrected tool had before. */
+  /** The places of every tool in the catalogue, and those that the hub's rows had before. */
   get everyPlace(): Place[] {
     return (this.#everyPlace ??= placesOf(
       this.host,
       this.site,
       this.disk,
-      unique([...this.catalogue.tools, ...BUILT_IN.tools]),
+      unique([...this.catalogue.tools, ...BUILT_IN.tools, ...formerTools(this)]),
     ));
   }
 }

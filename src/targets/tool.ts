@@ -40,6 +40,8 @@ export interface Location extends FileKey {
   hides?: FileKey;
   /** A private file that replaces this one for the tool. */
   hiddenBy?: string;
+  /** Other tools' files, any of which this tool reads in place of this one. */
+  yieldsTo?: string[];
   /**
    * What makes the tool read this place: a setting, or an import line in a document. With `ifHiding`, it is what
    * keeps the tool reading the fallback that this place hides, and is written only while that text is not in the hub.

@@ -187,3 +187,20 @@ test("a command is listed for Goose and Rovo Dev, beside the user's own entries"
   m.json("sync");
   expect([m.read("~/.rovodev/prompts.yml"), m.has("~/.config/goose")]).toEqual([theirs, false]);
 });
+
+test.each([
+  [".cursorrules", "reads .cursorrules in place of AGENTS.md"],
+  ["CLAUDE.md", "AGENTS.md hides CLAUDE.md"],
+])("Zed reads one context file, so %s beside AGENTS.md is a loss", (file, words) => {
+  expect(reasons(machine({ [file]: "Mine.\n", ...hub(".loadout", "zed", RULE) }).json("sync"))).toContain(words);
+});
+
+test("a tool that --from names is read, found or not", () => {
+  const m = machine({ "~/.agents/AGENTS.md": "Mine.\n" });
+  expect(m.json("adopt --from universal").adopted).toMatchObject([{ kind: "rule" }]);
+});
+
+test("Aider needs no second entry where its one `read` is AGENTS.md", () => {
+  const m = machine({ ".aider.conf.yml": "read: AGENTS.md\n", ...hub(".loadout", "aider", RULE) });
+  expect(m.json("sync").changes.map(({ item }) => item)).toEqual(["rule/style"]);
+});

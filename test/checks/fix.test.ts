@@ -117,3 +117,15 @@ test("loose YAML that the hub can read becomes strict YAML of the same meaning",
   fc.assert(property, { seed: 20, numRuns: 800 });
   expect(mended).toBeGreaterThan(100);
 });
+
+test("a # in a description is kept by --fix, or pointed out where YAML cuts there", () => {
+  const [loose, cut] = ["Triage: fixes issue #12", "Fixes issue #12"].map(
+    (start) => `${start} and the like. Use when a bug is filed. Not for features.`,
+  );
+  const m = withHub({
+    "skills/a/SKILL.md": page("a", "", "Do it.", loose),
+    "skills/b/SKILL.md": page("b", "", "Do it.", cut),
+  });
+  expect(brief(m.json("lint --fix").filter(({ fixed }) => !fixed))).toEqual(["warning cut-description skill/b:3"]);
+  expect(m.read("~/.loadout/skills/a/SKILL.md")).toBe(page("a", "", "Do it.", `"${loose}"`));
+});

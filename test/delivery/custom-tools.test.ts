@@ -53,6 +53,9 @@ test("a correction moves a built-in tool's copies, and keeps the rest of its row
     ["delete", m.path("~/.claude/skills/deploy")],
   ]);
   expect(m.json("targets")[0]).toMatchObject({ id: "claude-code", verified: false, custom: true });
+  m.write({ "~/.loadout/loadout.yaml": "targets: [claude-code]\n" });
+  m.json("sync");
+  expect([m.has("~/skills"), m.has("~/.claude/skills/deploy")]).toEqual([false, true]);
 });
 
 test("the user's correction does not change the files of a project that lists its targets", () => {
@@ -89,4 +92,11 @@ test("a project's common folder is no sign of a tool, while a tool's own folder 
   m.git("init");
   expect(m.json("adopt --project").adopted.map(({ item }) => item)).toEqual(["skill/b"]);
   expect(m.config(".loadout/loadout.yaml").targets).toEqual(["kiro", "kiro-cli"]);
+});
+
+test("the copies of a tool whose row is deleted go with it", () => {
+  const m = machine(hub(".loadout", "", { ...ONE_OF_EACH, "loadout.yaml": `targets: [my-tool]\n${ROW}` }));
+  m.json("sync");
+  m.write({ ".loadout/loadout.yaml": "targets: []\n" });
+  expect([m.json("sync").warnings, m.has(".mine")]).toEqual([[], false]);
 });

@@ -125,3 +125,33 @@ describeWith(["strace"], "a system that refuses links", () => {
     expect(isLink(m, COPY)).toBe(true);
   });
 });
+
+test("files added to a copy stop the undo that would bring its link back, and are not lost", () => {
+  const m = linking();
+  m.json("sync");
+  m.edit("~/.loadout/loadout.yaml", "link", "copy");
+  m.json("sync");
+  m.write({ [`${COPY}/notes.md`]: "My notes", "~/.agents/skills/deploy/__pycache__/a.pyc": "" });
+  expect(m.json("undo", 1)).toMatchObject({ conflicts: [{ path: m.path(`${COPY}/notes.md`) }], errors: [] });
+  expect([m.read(`${COPY}/SKILL.md`), isLink(m, "~/.agents/skills/deploy")]).toEqual([skill("deploy"), true]);
+  m.json("undo --force");
+  expect([isLink(m, COPY), m.filesWith("My notes", "~/.local").length]).toEqual([true, 1]);
+});
+
+test("eject turns links into copies, so that the hub can go", () => {
+  const m = linking();
+  m.json("sync");
+  const linked = tools(m);
+  expect(m.json("eject").released.filter((id) => id.startsWith("skill"))).toEqual(["skill/deploy"]);
+  expect([isLink(m, COPY), m.mode(`${COPY}/scripts/run.sh`)]).toEqual([false, 0o755]);
+  m.json("undo");
+  expect([tools(m), m.json("sync").changes]).toEqual([linked, []]);
+});
+
+test("a link that git checked out as a file is named as such", () => {
+  const m = linking(".loadout");
+  m.json("sync");
+  m.remove(".claude/skills/deploy");
+  m.write({ ".claude/skills/deploy": "../../.loadout/skills/deploy" });
+  expect(m.json("sync", 1).errors).toMatchObject([{ hint: expect.stringContaining("core.symlinks") }]);
+});

@@ -112,3 +112,11 @@ test("trigger phrases never push a description past 1,024 characters", () => {
     `${"x".repeat(1000)} Triggers: "one".`,
   );
 });
+
+test("a trigger counts as said only where it is a whole word, or Chinese", () => {
+  const text =
+    "---\nname: a\ndescription: Improves prose, and 生成更新日志.\ntrigger: [PR, Prose, 更新, 用PR]\n---\nBody.\n";
+  const m = machine(hub("~/.loadout", "claude-code", { "skills/a/SKILL.md": text }));
+  m.json("sync");
+  expect(readPage(m.read("~/.claude/skills/a/SKILL.md")).fields.description).toContain('Triggers: "PR", "用PR".');
+});

@@ -10,6 +10,8 @@ const set = (text: string, path: string, value?: unknown) =>
 describe("YAML as people type it", () => {
   test.each<[string, unknown, number[]]>([
     ["d: Use for: releases # c\n", { d: "Use for: releases" }, [1]],
+    ["d: Triage: fixes #12 too # c\n", { d: "Triage: fixes #12 too" }, [1]],
+    ['d: "Quoted" then more: text\n', { d: '"Quoted" then more: text' }, [1]],
     ["a:\n  d: Use for: x\n    and: y\n\n    z\n  e: 1\n", { a: { d: "Use for: x and: y\nz", e: 1 } }, [2]],
     ["d: Use it\r\n  when: asked\r\n", { d: "Use it when: asked" }, [1]],
     ["d: Examples:\n", { d: "Examples:" }, [1]],

@@ -80,6 +80,15 @@ test("--watch makes one sync of a burst, ignores its own writes, and outlives a 
     m.remove(".loadout/skills/b");
   });
   expect(mended).toMatchObject({ changes: [{ action: "delete", item: "skill/b" }], errors: [] });
+
+  const made = await next(() => {
+    m.write({ "~/new/loadout.yaml": "targets: [claude-code]\n", "~/new/rules/b.md": "First.\n" });
+    renameSync(m.path("~/new"), m.path("~/.loadout"));
+  });
+  const edited = await next(() => m.edit("~/.loadout/rules/b.md", "First", "Second"));
+  expect([made, edited]).toMatchObject(
+    ["create", "update"].map((action) => ({ changes: [{ action, item: "rule/b" }] })),
+  );
   child.kill("SIGINT");
   expect((await done).code).toBe(0);
 });

@@ -41,6 +41,8 @@ test("name, description, triggers, tags and body are searched, in Chinese too, t
     数据库: ["db"],
     库: ["db"],
     生成更新日志: ["notes"],
+    帮我把数据库迁移一下: ["db"],
+    "I need something that fills some long forms quickly": ["pdf"],
     "config.toml": ["db"],
     cafe: ["db"],
     "pdf --tag DOCS": ["pdf"],
@@ -131,4 +133,9 @@ test("--remote lists what the collections offer, with the command that adds it",
     ["rule", "remote"],
     ["skill", "remote"],
   ]);
+});
+
+test("C, C++ and C# are three words", () => {
+  const records = ["C", "C++", "C#"].map((language) => ({ name: "style", description: `Writes ${language} code.` }));
+  expect(["c", "c++", "C#"].map((query) => rank(records, query))).toEqual(records.map((record) => [record]));
 });

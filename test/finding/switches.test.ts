@@ -29,7 +29,11 @@ test("disable and enable switch an item in the hub that holds it, and leave the 
 test("--targets switches an item for some tools", () => {
   const m = machine(hub("~/.loadout", "claude-code, codex, cursor", ONE_OF_EACH));
   const before = m.read(SETTINGS);
-  expect(m.json("disable mcp/files --targets codex").switched[0].targets).toEqual(["claude-code", "cursor"]);
+  expect(m.json("disable mcp/files --targets codex").switched[0].except).toEqual(["codex"]);
+  expect(m.json("sync mcp/files --targets codex,cursor,kiro").changes.map(({ targets }) => targets)).toEqual([
+    ["cursor"],
+    ["kiro"],
+  ]);
   m.json("enable mcp/files --targets codex");
   expect(m.read(SETTINGS)).toBe(before);
   m.json("disable mcp/files");

@@ -27,7 +27,9 @@ export async function ejectCommand({ host, terminal, flags }: Context): Promise<
   showProblems(terminal, report);
   const counts = countByKind(released);
   terminal.print([
-    counts ? `Released ${counts}. The tools' files and the hub stay as they are.` : "Loadout manages nothing here.",
+    counts
+      ? `Released ${counts}. The tools keep their copies, and the hub stays as it is.`
+      : "Loadout manages nothing here.",
   ]);
   if (stillNeedLoadout.length > 0) {
     terminal.print([

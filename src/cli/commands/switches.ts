@@ -10,14 +10,16 @@ import type { Context } from "./context.ts";
 
 const MOST_SHOWN = 30;
 
+const listed = (words: string, tools?: string[]) => (tools ? ` ${words} ${tools.join(", ")}` : "");
+
 function show(terminal: Terminal, report: SwitchReport & { warnings: Problem[] }, more: object = {}): number {
   const { switched } = report;
   const { green, dim } = terminal.color;
   terminal.json({ ...more, switched, ...problemsJson(report) });
-  const rows = switched.map(({ item, scope, enabled, targets }) => [
+  const rows = switched.map(({ item, scope, enabled, targets, except }) => [
     oneLine(item),
     scope,
-    enabled && targets?.length !== 0 ? green(targets ? `on for ${targets.join(", ")}` : "on") : dim("off"),
+    enabled && targets?.length !== 0 ? green(`on${listed("for", targets)}${listed("except for", except)}`) : dim("off"),
   ]);
   terminal.print(terminal.some(table(rows), MOST_SHOWN, String));
   showProblems(terminal, report);

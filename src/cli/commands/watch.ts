@@ -17,6 +17,6 @@ export async function watchCommand({ host, terminal, flags, args }: Context): Pr
     onReady: (hubs) =>
       terminal.message([`Watching ${hubs.map((dir) => terminal.path(dir)).join(", ")}. Ctrl-C stops.`]),
   };
-  const last = await watch(host, { ...flags, items: itemArguments(args) }, watcher, stop.signal);
-  return stop.signal.aborted ? 0 : exitCodeOf(last);
+  const failure = await watch(host, { ...flags, items: itemArguments(args) }, watcher, stop.signal);
+  return exitCodeOf(failure ?? {});
 }

@@ -53,6 +53,12 @@ function faultOf(subject: PageSubject): Fault | undefined {
   const vague = (message: string, severity: Fault["severity"] = "warning"): Fault => {
     return { severity, rule: "vague-description", message, hint: MODEL };
   };
+  const line = subject.source.split("\n")[(subject.lineOf("description") ?? 0) - 1] ?? "";
+  const rest = /^description:[ \t]+[^\s"'|>].*?[ \t](#\S+)/i.exec(line.slice(0, LONGEST_READ))?.[1];
+  if (rest && !item.description.includes(rest)) {
+    const message = "YAML takes the # for a comment, so the description ends there";
+    return { severity: "warning", rule: "cut-description", message, hint: "Put the value in quotes." };
+  }
   if (/\bTODO:|^(?:TODO|TBD|FIXME)\b(?![ -]\w)/.test(item.description))
     return { severity: "warning", rule: "placeholder", message: "the description is still a placeholder", hint: MODEL };
   if (!isChosenByModel(subject)) return undefined;

@@ -19,8 +19,8 @@ const FIELDS = { name: [8, 3], triggers: [5, 10], tags: [5, 4], description: [3,
 const SATURATION = 1.2;
 const SHORTEST_PREFIX = 3;
 const PREFIX_WEIGHT = 0.5;
-/** A match has at least half of the query's terms, and not many fewer than the best. */
-const LEAST_SHARE = { ofQuery: 0.5, ofBest: 0.6 };
+/** A match has half of a short query's terms, two of a long one's, and not many fewer than the best. */
+const LEAST = { ofQuery: 0.5, ofLongQuery: 2, ofBest: 0.6 };
 
 interface Tally {
   postings: number[];
@@ -102,7 +102,7 @@ export function bestMatches<C extends Collection>(collections: C[], text: string
       });
     }
   }
-  const least = Math.max(1, asked.length * LEAST_SHARE.ofQuery, mostTerms * LEAST_SHARE.ofBest);
+  const least = Math.max(1, Math.min(asked.length * LEAST.ofQuery, LEAST.ofLongQuery), mostTerms * LEAST.ofBest);
   const matches: (Match<C> & { score: number })[] = [];
   for (const [index, { scores, terms }] of tallies.entries()) {
     terms.forEach((count, position) => {

@@ -17,7 +17,8 @@ export function stem(word: string): string {
   return (bare === singular ? bare : bare.replace(/([bgmnpt])\1$/, "$1")).slice(0, LONGEST_WORD);
 }
 
-function cut(text: string, ofRun: (characters: string[]) => string[]): string[] {
+function cut(typed: string, ofRun: (characters: string[]) => string[]): string[] {
+  const text = typed.replace(/\b[cf](?:#|\+\+)/gi, (name) => name[0] + (name[1] === "#" ? "sharp" : "pp"));
   // Compiling the pattern for every script takes a few milliseconds, which a query in English need not pay.
   if (/^[ -~\s]*$/.test(text)) return text.toLowerCase().match(ASCII_WORDS) ?? [];
   const plain = text

@@ -21,8 +21,9 @@ export interface Switched {
   item: string;
   scope: Scope;
   enabled: boolean;
-  /** Its own list of tools, if it has one. */
+  /** Its own lists of tools, if it has any. */
   targets?: string[];
+  except?: string[];
 }
 
 export interface SwitchReport {
@@ -69,10 +70,10 @@ function settingsEdit(workspace: Workspace, edits: KeyEdit[]): Task[] {
 }
 
 function differences(before: Workspace, after: Workspace): Switched[] {
-  const stateIn = ({ hub }: Workspace, item: string) => ({
-    enabled: isOn(hub, item),
-    targets: hub.settings.items.get(item)?.targets,
-  });
+  const stateIn = ({ hub }: Workspace, item: string) => {
+    const { targets, except } = hub.settings.items.get(item) ?? {};
+    return { enabled: isOn(hub, item), targets: except ? hub.settings.stated.get(item)?.targets : targets, except };
+  };
   return [...after.hub.items.keys()].flatMap((item) =>
     sameValue(stateIn(before, item), stateIn(after, item))
       ? []

@@ -2,13 +2,12 @@ import { splitId } from "../../hub/items.ts";
 import { isBroken } from "../../hub/load.ts";
 import type { Narrowing } from "../../hub/locate.ts";
 import { defaultSwitches, isOn, skillsByServer } from "../../hub/switches.ts";
-import { chooseTargets } from "../../sync/plan/targets.ts";
-import { defaultTargets, unknownItem } from "../../sync/sync.ts";
+import { unknownItem } from "../../sync/sync.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import type { KeyEdit } from "../../system/edit/config.ts";
 import { LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { append, cached, unique } from "../../system/values.ts";
+import { append, cached, nonEmpty, unique } from "../../system/values.ts";
 import { editSettings, type SwitchReport } from "./settings-edit.ts";
 
 export interface SwitchOptions extends Narrowing {
@@ -50,13 +49,7 @@ function holdersOf(workspaces: Workspace[], word: string): Map<string, Workspace
 }
 
 /** Says only what differs from the default, so that switching back leaves nothing behind. */
-function editsFor(
-  workspace: Workspace,
-  ids: string[],
-  turnsOn: boolean,
-  asked: string[] | undefined,
-  all: () => string[],
-): KeyEdit[] {
+function editsFor(workspace: Workspace, ids: string[], turnsOn: boolean, asked: string[] | undefined): KeyEdit[] {
   const { hub, catalogue } = workspace;
   const defaults = defaultSwitches(hub);
   return ids.flatMap((id) => {
@@ -65,11 +58,18 @@ function editsFor(
     // An item that is off only for want of its profile would come on with it.
     const enabled = { path: ["items", id, "enabled"], value: turnsOn && byDefault ? undefined : turnsOn };
     if (!asked) return enabled;
-    const wasOff = turnsOn && !(stated.enabled ?? byDefault);
-    const before = wasOff ? [] : (stated.targets ?? all());
-    const after = catalogue.inOrder(turnsOn ? [...before, ...asked] : before.filter((tool) => !asked.includes(tool)));
-    const isEveryTool = turnsOn && !wasOff && all().every((tool) => after.includes(tool));
-    return [...(turnsOn ? [enabled] : []), { path: ["items", id, "targets"], value: isEveryTool ? undefined : after }];
+    const at = (key: string, value?: string[]) => ({
+      path: ["items", id, key],
+      value: value && catalogue.inOrder(value),
+    });
+    const without = (tools?: string[]) => tools?.filter((tool) => !asked.includes(tool));
+    // A list of exceptions still lets a tool that is installed later have the item.
+    if (!turnsOn)
+      return stated.targets
+        ? at("targets", without(stated.targets))
+        : at("except", [...(stated.except ?? []), ...asked]);
+    const targets = (stated.enabled ?? byDefault) ? stated.targets && [...stated.targets, ...asked] : asked;
+    return [enabled, at("targets", targets), at("except", nonEmpty(without(stated.except)))];
   });
 }
 
@@ -93,18 +93,14 @@ export async function switchItems(
   options: SwitchOptions,
 ): Promise<SwitchReport & { warnings: Problem[] }> {
   const named: string[] = [];
-  const report = await editSettings(host, turnsOn ? "enable" : "disable", options, ({ workspaces, user }) => {
+  const report = await editSettings(host, turnsOn ? "enable" : "disable", options, ({ workspaces }) => {
     const byHub = new Map<Workspace, string[]>();
     for (const word of options.items) {
       for (const [id, workspace] of holdersOf(workspaces, word)) cached(byHub, workspace, () => []).push(id);
     }
     append(named, ...byHub.values());
     return new Map(
-      [...byHub].map(([workspace, ids]) => {
-        let tools: string[] | undefined;
-        const all = () => (tools ??= chooseTargets(workspace, () => defaultTargets(workspace, user)).all);
-        return [workspace, editsFor(workspace, unique(ids), turnsOn, options.targets, all)];
-      }),
+      [...byHub].map(([workspace, ids]) => [workspace, editsFor(workspace, unique(ids), turnsOn, options.targets)]),
     );
   });
   const isForAll = !turnsOn && !options.targets;

@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import type { Hub } from "../../hub/load.ts";
 import { SETTINGS_FILE } from "../../hub/settings.ts";
 import { append, groupBy, unique } from "../../system/values.ts";
+import { rememberRowsTask } from "../former-rows.ts";
 import { planGuards } from "../guards/plan.ts";
 import { attributesTask } from "../hub-files.ts";
 import { launcherTask } from "../launcher.ts";
@@ -102,7 +103,7 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
   );
   plan.tasks.push(...refusedLinksTask(workspace, refused));
   if (needsLauncher && site.scope === "user") plan.tasks.unshift(...launcherTask(workspace));
-  if (plan.tasks.length > 0) plan.tasks.push(...attributesTask(workspace));
+  if (plan.tasks.length > 0) plan.tasks.push(...attributesTask(workspace), ...rememberRowsTask(workspace));
   noteTargets(plan);
   noteOddities(plan, placements);
 

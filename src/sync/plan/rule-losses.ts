@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { attempt } from "../../system/errors.ts";
 import { groupBy } from "../../system/values.ts";
 import { expand, type Place, type Reader } from "../../targets/places.ts";
 import type { Loss } from "../report.ts";
@@ -41,6 +42,11 @@ function faultsOf(
     const remedy = isFallback ? `add the line @${name} to it` : "move its text into the hub and delete it";
     faults.push(`${basename(reader?.hiddenBy ?? "")} hides ${name} from the tool; ${remedy}`);
   }
+  const isFile = (path: string) =>
+    attempt([], path, () => workspace.disk.stat(expand(workspace.host, row, path, workspace.site.root))?.isFile());
+  const preferred = reader?.yieldsTo?.find(isFile);
+  if (preferred)
+    faults.push(`the tool reads ${preferred} in place of ${name}; move its text into the hub and delete it`);
   if (reader?.maxBytes && Buffer.byteLength(textOf(place)) > reader.maxBytes) {
     faults.push(`the tool reads only the first ${reader.maxBytes} bytes of ${name}, which is longer`);
   }

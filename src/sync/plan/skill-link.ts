@@ -3,7 +3,7 @@ import { dirname, relative, resolve } from "node:path";
 import type { Skill } from "../../hub/items.ts";
 import { mainFileOf, skillFiles } from "../../hub/skills.ts";
 import { entryAt } from "../../system/disk.ts";
-import { attempt } from "../../system/errors.ts";
+import { attempt, LoadoutError } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
 import { linkFingerprint } from "../../system/tree.ts";
 import { type Claim, LINK_SLOT } from "../ledger.ts";
@@ -56,6 +56,12 @@ export function settleLink(plan: Plan, placement: Placement, skill: Skill, claim
   const entry = workspace.disk.entry(path);
   const finding = compareLink(workspace, path);
   const isLinked = finding.write !== undefined;
+  if (finding.claims.length > 0 && entryAt(entry)?.isFile()) {
+    const hint = "Clone with `git -c core.symlinks=true`, or delete the file and set `mode: copy` in loadout.yaml.";
+    throw new LoadoutError("invalid", "a file stands in place of the link, as git leaves where links are off", {
+      hint,
+    });
+  }
   const leadsHome = isLinked && attempt([], path, () => workspace.disk.real(path)) === skill.folder;
   // What somebody else put there is compared like any copy.
   if (

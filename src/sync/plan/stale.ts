@@ -21,7 +21,8 @@ import { compareLink } from "./skill-link.ts";
 /** Whether an original is switched off by its own tool, as it was when `adopt` noted the item as off. */
 function isOffAtOrigin({ workspace }: Plan, { item, place, path, claims }: OwnedCopy): boolean {
   const { kind, name } = splitId(item)!;
-  if (place.readers.some(({ tool }) => switchedOffIn(workspace, tool.id, kind).includes(name))) return true;
+  const known = place.readers.filter(({ tool }) => workspace.catalogue.ids.includes(tool.id));
+  if (known.some(({ tool }) => switchedOffIn(workspace, tool.id, kind).includes(name))) return true;
   const entry = kind === "mcp" && workspace.file(path).get(parseSlot(claims[0]!.slot));
   return Boolean(entry) && isSwitchedOff(attempt([], path, () => readValue(place, entry, name).own) ?? {});
 }

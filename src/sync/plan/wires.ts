@@ -21,13 +21,15 @@ export function importWire(path: string, line: string, tool: string): Wire {
 }
 
 /** What the tools among `all` need in order to read these places. */
-export function wiresFor({ host, site }: Workspace, used: Iterable<Place>, all: string[]): Wire[] {
+export function wiresFor(workspace: Workspace, used: Iterable<Place>, all: string[]): Wire[] {
   return [...used].flatMap(({ readers }) =>
     readers.flatMap(({ tool, needs }): Wire | [] => {
       if (!needs || needs.ifHiding || !all.includes(tool.id)) return [];
       const { key, value, inList } = needs;
-      const path = expand(host, tool, needs.path, site.root);
+      const path = expand(workspace.host, tool, needs.path, workspace.site.root);
       if (!key) return importWire(path, String(value), tool.id);
+      // A list of one may be written as that one value.
+      if (inList && attempt([], path, () => workspace.file(path).get({ key })) === value) return [];
       return { path, slot: inList ? { key, entry: { "": String(value) } } : { key }, value, targets: [tool.id] };
     }),
   );

@@ -1,10 +1,13 @@
 import { dirname } from "node:path";
-import { Disk, isRealFolder } from "../../system/disk.ts";
+import { Disk, entryAt, isRealFolder } from "../../system/disk.ts";
 import { parseSlot, Parts } from "../../system/edit/parts.ts";
 import { valueHash } from "../../system/hash.ts";
 import { LIMITS } from "../../system/limits.ts";
+import { under } from "../../system/paths.ts";
 import { decode } from "../../system/text.ts";
+import { readTree } from "../../system/tree.ts";
 import { cached, sameValue } from "../../system/values.ts";
+import { isLitter } from "../plan/compare-skill.ts";
 import type { HubRecord, RecordedEdit, RecordedTask, RecordedWrite } from "../run/history.ts";
 import { readPacked, type Saved } from "../run/pack.ts";
 import { hashAt } from "../run/writer.ts";
@@ -82,8 +85,19 @@ export class Reverser {
     return { write: { target, path: edit.path, slot, value, expected, mode }, isEdited };
   }
 
+  /** Files that were added to a folder in whose place a link has to come back. */
+  #clearing({ writes }: RecordedTask): { write: Write; isEdited: boolean }[] {
+    const folder = writes.find(({ before }) => before && "link" in before)?.target;
+    if (!folder || !this.#isReachable(folder) || !entryAt(folder)?.isDirectory()) return [];
+    const ours = new Set(writes.map(({ target }) => target));
+    return readTree(folder, () => undefined).files.flatMap(({ name, exact }) => {
+      const target = under(folder, name);
+      return ours.has(target) ? [] : { write: { target, expected: exact }, isEdited: !isLitter(name) };
+    });
+  }
+
   reverse(recorded: RecordedTask): Reversal {
-    const steps = recorded.writes.flatMap((write) => this.#reverseWrite(write) ?? []);
+    const steps = [...recorded.writes.flatMap((write) => this.#reverseWrite(write) ?? []), ...this.#clearing(recorded)];
     const { action, added, removed } = recorded;
     const task: Task = {
       ...recorded,

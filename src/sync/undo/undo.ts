@@ -10,6 +10,7 @@ import { realStateFolder, writePrivate } from "../../system/stored.ts";
 import { plural } from "../../system/text.ts";
 import { append, unique } from "../../system/values.ts";
 import { basesFile } from "../bases.ts";
+import { rowsFile } from "../former-rows.ts";
 import { hubStateFolder } from "../ledger.ts";
 import { refusedLinksFile } from "../refused-links.ts";
 import { type Change, changesOf, type Conflict, distinctProblems } from "../report.ts";
@@ -188,7 +189,7 @@ function forget({ stateDir, ledger }: Store, ownsNothing: boolean, tasksLeft: nu
   if (tasksLeft > 0) return;
   const files = [
     join(stateDir, "cache.json"),
-    ...(ownsNothing ? [basesFile(stateDir), refusedLinksFile(stateDir), ledger.mirrorFile] : []),
+    ...(ownsNothing ? [basesFile(stateDir), refusedLinksFile(stateDir), rowsFile(stateDir), ledger.mirrorFile] : []),
   ];
   for (const file of files) if (file) rmSync(file, { force: true });
 }

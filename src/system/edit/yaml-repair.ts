@@ -15,6 +15,9 @@ const KEY = /(?:"(?:[^"\\\n]|\\.)*"[ \t]*|'(?:[^'\n]|'')*'[ \t]*|[^\s"'[{#*@`|>]
 const ANCHOR_OR_TAG = /(?:[&!]\S*[ \t]*)*/y;
 const NOTHING_MORE = /[ \t]*(?:\r?\n|$)|[ \t]*(?<!\S)#/y;
 const BLOCK_HEADER = /[|>][-+\d]{0,2}(?=[ \t]*(?:#|\r?\n|$))/y;
+const MORE_WORDS = /[ \t]+\p{L}[\p{L}\p{N}]*(?:[ \t]|\r?\n|$|[.,;])/uy;
+/** In a sentence that is not YAML anyway, "issue #12" is no comment. */
+const SENTENCE_COMMENT = /[ \t]#(?!\S)/;
 const COLON = /:(?:\s|$)/;
 
 const lengthAt = (pattern: RegExp, text: string, offset: number) => matchAt(pattern, text, offset)?.length ?? 0;
@@ -49,7 +52,15 @@ export function mendYaml(text: string): Mended {
 
   /** Mends the value at `start`, whose lines are indented past `column`, and returns where it ends. */
   const mendValue = (start: number, column: number, hasKey: boolean): number => {
-    if (/["']/.test(text.charAt(start))) return start + lengthAt(QUOTED, text, start);
+    if (/["']/.test(text.charAt(start))) {
+      const closed = start + lengthAt(QUOTED, text, start);
+      const isSentence =
+        hasKey && closed > start && closed < nextLine(text, start) && matchAt(MORE_WORDS, text, closed);
+      if (!isSentence) return closed;
+      const end = plainEnd(text, closed, column, SENTENCE_COMMENT);
+      keepAsText({ start, end }, "a value goes on after its closing quote");
+      return end;
+    }
     const isFlow = /[[{]/.test(text.charAt(start));
     const flow = isFlow ? scanFlow(text, start) : undefined;
     if (flow && nothingMore(text, flow.end) && !text.startsWith("{{", start)) {
@@ -69,8 +80,10 @@ export function mendYaml(text: string): Mended {
     if (!isFlow && COLON.test(value)) cause ??= 'an unquoted value holds ": "';
     // One word above a line that reads as a key is a slip in indentation, and no sentence.
     const hidesKey = /^[!-~]+(?<!:)[ \t]*\r?\n\s*[\w.-]+:(?:\s|$)/.test(value) || (!hasKey && COLON.test(value));
-    if (cause && !hidesKey) keepAsText({ start, end }, cause);
-    return end;
+    if (!cause || hidesKey) return end;
+    const whole = COLON.test(value) ? plainEnd(text, start, column, SENTENCE_COMMENT) : end;
+    keepAsText({ start, end: whole }, cause);
+    return whole;
   };
 
   let previousIndent = "";
@@ -124,10 +137,10 @@ export function mendYaml(text: string): Mended {
 }
 
 /** Where an unquoted value ends: at a comment, or before a line that is not indented past `column`. */
-function plainEnd(text: string, start: number, column: number): number {
+function plainEnd(text: string, start: number, column: number, commentStart = /[ \t]#/): number {
   for (;;) {
     const rest = text.slice(start, nextLine(text, start));
-    const comment = rest.search(/[ \t]#/);
+    const comment = rest.search(commentStart);
     const end = start + (comment < 0 ? rest : rest.slice(0, comment)).trimEnd().length;
     let line = start + rest.length;
     while (endsLine(text, line)) line = nextLine(text, line);

@@ -1,6 +1,5 @@
 import {
   AGENTS_MD,
-  agentsMdUnless,
   alsoSeen,
   borrowed,
   entries,
@@ -192,7 +191,17 @@ export const EDITORS: Rows = {
     detect: ["$APPS/Zed"],
     skill: SHARED_SKILLS,
     mcp: entries("mcp-zed", ["context_servers"], ".zed/settings.json", inZedFolder("settings.json")),
-    rule: [agentsMdUnless(".rules"), inZedFolder("AGENTS.md")],
+    // It reads only the first of these files that exists: https://zed.dev/docs/ai/rules
+    rule: [
+      {
+        ...AGENTS_MD,
+        hiddenBy: ".rules",
+        yieldsTo: [".cursorrules", ".windsurfrules", ".clinerules", ".github/copilot-instructions.md", "AGENT.md"],
+      },
+      ifPresent(".rules"),
+      ["CLAUDE.md", "GEMINI.md"].map((path) => ({ path, role: "fallback" as const, unless: ["AGENTS.md", ".rules"] })),
+      inZedFolder("AGENTS.md"),
+    ],
   },
 };
 

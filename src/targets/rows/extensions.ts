@@ -19,6 +19,7 @@ import {
 
 const VS_CODE_STORAGE = "$APPS/Code/User/globalStorage";
 const CLINE_STORAGE = `${VS_CODE_STORAGE}/saoudrizwan.claude-dev`;
+const ROO_STORAGE = `${VS_CODE_STORAGE}/rooveterinaryinc.roo-cline`;
 
 /** Zoo Code carries on with Roo Code's files. */
 const ROO = {
@@ -146,12 +147,9 @@ export const EXTENSIONS: Rows = {
     name: "Roo Code",
     sibling: "zoocode",
     aliases: ["roo-code"],
+    detect: [ROO_STORAGE],
     skill: [OWN_SKILLS, SHARED_SKILLS],
-    mcp: servers(
-      "mcp-roo",
-      ".roo/mcp.json",
-      `${VS_CODE_STORAGE}/rooveterinaryinc.roo-cline/settings/mcp_settings.json`,
-    ),
+    mcp: servers("mcp-roo", ".roo/mcp.json", `${ROO_STORAGE}/settings/mcp_settings.json`),
   },
   "windsurf-jetbrains": {
     name: "Windsurf plugin for JetBrains",
