@@ -84,3 +84,25 @@ test("a deny is found however the shell line spells it, and nowhere else", () =>
   );
   expect(["drop_all", "read"].map((name) => call(m, `mcp__my_db__${name}`, {}).status)).toEqual([2, 0]);
 });
+
+test("an adapter names no path of this machine or of the source, and imports only Node", () => {
+  const [one, other] = [0, 1].map(() => project({ [RULES]: "paths: [.env]\n" }, "codex, opencode, pi"));
+  for (const m of [one!, other!]) m.json("sync");
+  for (const path of [".codex", ".opencode", ".pi"].map((folder) => `${folder}/loadout.mjs`)) {
+    const text = one!.read(path);
+    expect(text).toBe(other!.read(path));
+    expect(text).not.toMatch(/src\/|\.ts\b|\r|from "(?!node:)/);
+    expect(text).toContain("// pi drops an @ before a path.");
+  }
+});
+
+test("OpenCode asks where the user denies every tool but the shell, and keeps a denied shell denied", async () => {
+  const m = project({ [RULES]: "ask: [Bash(rm *)]\n" }, "opencode");
+  m.json("sync");
+  const { plugin } = await import(m.path(".opencode/loadout.mjs"));
+  const { config } = await plugin("permissions")({ directory: m.project });
+  const [open, closed] = [{ permission: { "*": "deny", bash: "allow" } }, { permission: { "*": "deny" } }];
+  await Promise.all([open, closed].map(config));
+  expect(JSON.stringify(open.permission)).toBe('{"*":"deny","bash":{"*":"allow","rm *":"ask"}}');
+  expect(closed.permission).toEqual({ "*": "deny" });
+});

@@ -23,7 +23,17 @@ const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&
 
 export const isMcp = ({ tool }: Rule) => tool.startsWith("mcp__");
 export const isFileRule = ({ tool }: Rule) => READERS.includes(tool) || WRITERS.includes(tool);
-export const starred = (text: string, star = ".*") => text.split(/\*+/).map(escapeRegExp).join(star);
+export const starred = (text: string) => text.split(/\*+/).map(escapeRegExp).join(".*");
+
+/**
+ * As `starred`, but quick on a long text. Each star before the last takes the shortest stretch and, since a lookahead
+ * is never tried again, keeps it.
+ */
+function starredOnce(text: string): string {
+  const [first = "", ...parts] = text.split(/\*+/).map(escapeRegExp);
+  const stretches = parts.map((part, at) => (at === parts.length - 1 ? `.*${part}` : `(?=(.*?${part}))\\${at + 1}`));
+  return first + stretches.join("");
+}
 
 /** `git push:*` is the older spelling of `git push *`. */
 export const commandPattern = (pattern: string) => pattern.replace(/:\*$/, " *").replace(/\s+/g, " ");
@@ -68,6 +78,8 @@ function toolsOf(rule: Rule): string | undefined {
   if (tool === "Read") return [...READERS, ...(pattern === undefined ? [] : WRITERS)].join("|");
   if (tool === "Edit") return WRITERS.join("|");
   if (tool === "Task") return "Agent";
+  // Codex turns the dashes of an MCP tool's name into underscores.
+  if (isMcp(rule) && tool.includes("*")) return starred(tool).replaceAll("-", "[-_]");
   return NAMED.has(tool) || isMcp(rule) || tool.includes("*") ? starred(toolPattern(rule)) : undefined;
 }
 
@@ -80,7 +92,7 @@ export function checkOf(rule: Rule, scope: Scope): Check | undefined {
   if (pattern === undefined) return check;
   if (rule.tool === "Bash") {
     const [, words = "", more] = /^(.*?)( \*)?$/s.exec(commandPattern(pattern)) ?? [];
-    return { ...check, command: starred(words) + (more ? "(?: .*)?" : "") };
+    return { ...check, command: starredOnce(words) + (more ? "(?: .*)?" : "") };
   }
   if (rule.tool === "WebFetch" && pattern.startsWith("domain:"))
     return { ...check, host: starred(pattern.slice("domain:".length).trim().toLowerCase()) };

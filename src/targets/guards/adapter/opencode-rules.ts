@@ -43,7 +43,8 @@ export function addRules(config: { permission?: unknown }, { allow, ask }: BashR
   const general = Object.entries(permission).filter(standsForBash);
   const own = Object.entries(asMap(permission.bash));
   const catchAll = own[0]?.[0] === "*" ? own[0] : undefined;
-  if (general.some(([, action]) => typeof action !== "string" || action === "deny")) return;
+  // An entry for the shell would override a deny of every tool, unless the user's own catch-all does so already.
+  if (!catchAll && general.some(([, action]) => typeof action !== "string" || action === "deny")) return;
   const asksByDefault = (catchAll ?? general.at(-1))?.[1] === "ask";
   const rules = asksByDefault && allow.length > 0 ? withAllows(own, catchAll ? 1 : 0, allow) : own;
   config.permission = { ...permission, bash: Object.fromEntries(withAsks(rules, ask)) };

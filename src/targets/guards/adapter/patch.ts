@@ -13,7 +13,7 @@ function fileCalls(part: string): Call[] {
   if (verb === "Add") return [write(path.trim())];
   const [before, after] = [linesWith(["-", " "], part), linesWith(["+", " "], part)];
   const edit = { name: "Edit", input: { file_path: path.trim(), old_string: before, new_string: after } };
-  const movedTo = /^\s*\*\*\* Move to:(.*)/m.exec(part)?.[1]?.trim();
+  const movedTo = /^[ \t]*\*\*\* Move to:(.*)/m.exec(part)?.[1]?.trim();
   return movedTo ? [edit, write(movedTo)] : [edit];
 }
 

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -19,18 +19,25 @@ export function projectOf({ cwd }: Payload): string {
   return (thisTool.setsProjectDir && process.env.CLAUDE_PROJECT_DIR) || cwd;
 }
 
+/** A file that is yet to be written is where its nearest folder really is. */
 function withReal(path: string): string[] {
+  let present = path;
+  while (!existsSync(present) && present !== dirname(present)) present = dirname(present);
   try {
-    return [path, realpathSync(path)];
+    return [path, resolve(realpathSync(present), relative(present, path))];
   } catch {
     return [path];
   }
 }
 
+/** Any word of a shell line may be tested as a path, and a rule with many stars is slow on a long one. */
+const isTooLongForAFile = (path: string) => path.length > 4096 || /[^/\\]{256}/.test(path);
+
 /** Each way to spell a path from where a rule starts, with and without links. */
 export function spellingsOf(path: string, from: Check["from"], payload: Payload): string[] {
   const project = projectOf(payload);
   const starts = { root: ["/"], home: [homedir()], project: [project], here: [project, payload.cwd] }[from ?? "here"];
-  const targets = withReal(absolute(payload.cwd, path.replace(/^\$(?:HOME|\{HOME\})/, "~")));
+  const full = absolute(payload.cwd, path.replace(/^\$(?:HOME|\{HOME\})/, "~"));
+  const targets = isTooLongForAFile(full) ? [] : withReal(full);
   return starts.flatMap(withReal).flatMap((start) => targets.map((one) => relative(start, one).replaceAll(sep, "/")));
 }

@@ -1,8 +1,9 @@
 import { basename } from "node:path";
+import { splitHereDocuments, withPlainComments } from "./shell-prose.ts";
 import type { ShellUse } from "./types.ts";
 
 /** A word with its quotes, a redirection, or a sign that ends a command. */
-const TOKEN = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;&|()<>`'"\\])+|[<>]+&?|&>+|[;&|()`\n]/gs;
+const TOKEN = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;&|()<>`'"\\])+|>\||[<>]+&?|&>+|[;&|()`\n]/gs;
 const WRAPPER =
   /^(?:[{!]|if|then|elif|else|do|while|until|time|timeout|nice|nohup|stdbuf|env|command|exec|sudo|xargs)$/;
 const SHELL = /^(?:(?:ba|da|z)?sh|eval)$/;
@@ -13,6 +14,13 @@ const DEEPEST_SCRIPT = 5;
 
 function unquoted(word: string): string {
   return word.replace(/'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs, "$1$2$3");
+}
+
+/** What a shell may run, given these arguments: all of them, as `eval` does, or the one after `-c`. */
+function scriptsIn(args: string[]): string[] {
+  const flag = args.findIndex((word) => /^-[a-z]+$/.test(word) && word.includes("c"));
+  const afterFlag = flag < 0 ? undefined : args.slice(flag).find((word) => !word.startsWith("-"));
+  return [args.filter((word) => !/^-\w*c$/.test(word)).join(" "), afterFlag ?? ""];
 }
 
 /** Notes one simple command, and returns the scripts that it gives to a shell. */
@@ -26,8 +34,8 @@ function readCommand(all: string[], use: ShellUse): string[] {
   return programs.flatMap((program, at) => {
     const rest = words.slice(at + 1);
     use.commands.push(typed.slice(at).join(" "), words.slice(at).join(" "), [program, ...rest].join(" "));
-    if (READER.test(program)) use.Read = use.Read.concat(rest);
-    return SHELL.test(program) ? rest.filter((word) => !/^-\w*c$/.test(word)).join(" ") : [];
+    if (READER.test(program)) for (const path of rest) use.Read.add(path);
+    return SHELL.test(program) ? scriptsIn(rest) : [];
   });
 }
 
@@ -35,25 +43,31 @@ function readCommand(all: string[], use: ShellUse): string[] {
 function readScript(script: string, use: ShellUse): string[] {
   const commands: string[][] = [[]];
   const substitutions: string[] = [];
+  const { code, documents } = splitHereDocuments(script);
   // A line that is continued is one line, and the 2 of `2>` is no word.
-  const joined = script.replaceAll("\\\n", "").replace(/(?<=\s)\d(?=[<>])/g, "");
+  const joined = withPlainComments(code)
+    .replaceAll("\\\n", "")
+    .replace(/(?<=\s)\d(?=[<>])/g, "");
   let redirection: string | undefined;
   for (const [token] of joined.matchAll(TOKEN)) {
     const isRedirection = /^&?[<>]/.test(token);
     if (/^[;&|()`\n]$/.test(token)) commands.push([]);
     else if (!isRedirection && !redirection) commands.at(-1)!.push(token);
-    else if (!isRedirection) use[redirection?.includes(">") ? "Write" : "Read"].push(unquoted(token));
+    else if (!isRedirection) use[redirection?.includes(">") ? "Write" : "Read"].add(unquoted(token));
     redirection = isRedirection ? token : undefined;
     const substitution = token.includes('"') && /(?:\$\(|`)(.*)/s.exec(token)?.[1];
     if (substitution) substitutions.push(substitution);
   }
-  return [...substitutions, ...commands.flatMap((words) => readCommand(words, use))];
+  // A here-document may be fed to a shell.
+  return [...documents, ...substitutions, ...commands.flatMap((words) => readCommand(words, use))];
 }
 
 /** Each simple command of a shell line, and the files that it plainly reads or writes. */
 export function readShell(line: string): ShellUse {
-  const use: ShellUse = { commands: [], Read: [], Write: [] };
+  const use: ShellUse = { commands: [], Read: new Set(), Write: new Set() };
   let scripts = [line];
-  for (let depth = 0; depth <= DEEPEST_SCRIPT; depth += 1) scripts = scripts.flatMap((one) => readScript(one, use));
+  for (let depth = 0; depth <= DEEPEST_SCRIPT; depth += 1) {
+    scripts = [...new Set(scripts)].flatMap((one) => readScript(one, use));
+  }
   return use;
 }

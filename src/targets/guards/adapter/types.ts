@@ -43,8 +43,8 @@ export interface Call {
 /** What a shell line runs, and the files that it plainly reads or writes. */
 export interface ShellUse {
   commands: string[];
-  Read: string[];
-  Write: string[];
+  Read: Set<string>;
+  Write: Set<string>;
 }
 
 /** How a hook's command ended. No code if it was killed. */
