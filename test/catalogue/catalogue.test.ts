@@ -24,7 +24,7 @@ const ALIASES = {
   cortex: "cortexcode",
   droid: "factorydroid factory",
   "firebase-studio": "firebase",
-  "gemini-cli": "gemini_cli gemini",
+  "gemini-cli": "gemini_cli gemini geminicli",
   "github-copilot": "copilot github_copilot vscode",
   grok: "grokcli grok-build grokbuild",
   "hermes-agent": "hermes hermesagent",

@@ -52,7 +52,7 @@ test("the skills CLI's skills come in with their sources, in both scopes", () =>
   expect(m.json("adopt --from skills").adopted).toEqual([]);
 });
 
-test("a skill from a repository follows it on update", () => {
+test("a skill from a repository follows it on update, by force if no hash shows that it is unedited", () => {
   const m = machine({
     "~/kit/skills/pdf/SKILL.md": skill("pdf", "Newer."),
     "~/.agents/skills/pdf/SKILL.md": skill("pdf"),
@@ -66,7 +66,9 @@ test("a skill from a repository follows it on update", () => {
   };
   m.write({ "~/.agents/.skill-lock.json": json({ version: 3, skills: { pdf: entry } }) });
   m.json("adopt --from skills");
-  m.json("update --yes");
+  expect(m.json("update --yes", 1).conflicts).toMatchObject([{ item: "skill/pdf" }]);
+  expect(m.read("~/.loadout/skills/pdf/SKILL.md")).toBe(skill("pdf"));
+  m.json("update --yes --force");
   expect(m.read("~/.loadout/skills/pdf/SKILL.md")).toBe(skill("pdf", "Newer."));
 });
 

@@ -230,11 +230,15 @@ test("an item that cannot be written is not pinned, and the others come in", () 
   expect(Object.keys(lockOf(m, LOCK).items)).toEqual(["skill/a"]);
 });
 
-test("a skill past the hub's own limits is reported by its place in the source, and the others come in", () => {
+test("a skill past the hub's own limits is reported by its place in the source, and nothing comes in", () => {
   const m = withSource({ ...GOOD, "skills/big/SKILL.md": skill("big"), "skills/big/data": "" });
   truncateSync(m.path("~/src/skills/big/data"), LIMITS.skillFileBytes + 1);
   expect(m.json("add ~/src --all --yes", 1)).toMatchObject({
-    added: [{ item: "skill/a" }],
-    errors: [{ path: "~/src/skills/big/data", message: expect.stringContaining("64 MB") }],
+    added: [],
+    errors: [
+      { path: "~/src/skills/big/data", message: expect.stringContaining("64 MB") },
+      { message: expect.stringContaining("refused") },
+    ],
   });
+  expect(m.json("list")).toEqual([]);
 });

@@ -79,7 +79,7 @@ describeWith(["git"], "install", () => {
     expect(lockOf(m).items["skill/a"]).toMatchObject({ commit: id, path: "skills/a", hash });
     m.write({ [LOCK]: text });
     publish(m, "acme/kit", { "skills/a/SKILL.md": skill("a", "Newer.") });
-    expect(messages(m.json("update --dry-run").warnings)).toContain("pinned by its hash alone");
+    expect(m.json("update --yes").updated).toMatchObject([{ item: "skill/a", action: "update" }]);
   });
 });
 

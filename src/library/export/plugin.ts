@@ -122,7 +122,7 @@ function warnOfLocalFiles(host: Host, item: Defined, notes: Notes): void {
   const words = [command, ...args].join(" ");
   if (
     !words.includes(host.home) &&
-    !/(?:^|[\s"'])(?:~|\.{1,2}|\.\w+|\$\{?(?:HOME|CLAUDE_PROJECT_DIR)\}?"?)\//.test(words)
+    !/(?:^|[\s"'])(?:~|\.{1,2}|\.\w+|\$\{?(?:HOME|CLAUDE_PROJECT_DIR)(?::-[^}]*)?\}?["']*)\//.test(words)
   )
     return;
   const hint = "Copy it into the plugin, and name it from ${CLAUDE_PLUGIN_ROOT} there.";

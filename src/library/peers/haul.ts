@@ -47,6 +47,8 @@ export interface SkillOffer extends Offered {
   /** The text of SKILL.md, where it has to differ from the store's. */
   main?: string;
   origin?: Origin;
+  /** The manager's own hash shows that it is as `origin` gave it. */
+  isUnedited?: boolean;
 }
 
 export type Offer = DefinedOffer | SkillOffer;

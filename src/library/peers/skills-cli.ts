@@ -5,10 +5,11 @@ import { folderFromEnv, shortenHome } from "../../system/host.ts";
 import { below, isWithin } from "../../system/paths.ts";
 import { refuseNewer } from "../../system/stored.ts";
 import { unique } from "../../system/values.ts";
+import { withoutCredentials } from "../sources/address.ts";
 import type { Origin } from "../sources/lock.ts";
 import type { Haul, Peer } from "./haul.ts";
-import { withoutCredentials } from "../sources/address.ts";
 import { gitOrigin } from "./origins.ts";
+import { isAsInstalled } from "./skills-hashes.ts";
 
 const NEWEST = { user: 3, project: 1 };
 
@@ -19,6 +20,8 @@ const entrySchema = theirs({
   sourceBaseUrl: text,
   ref: text,
   skillPath: text,
+  computedHash: text,
+  skillFolderHash: text,
 });
 
 /** The lock has the name from the skill's frontmatter, and the folder a cleaned-up form of it. */
@@ -70,7 +73,8 @@ function read(haul: Haul): void {
             path: lock,
             message: `\`loadout update\` cannot follow the source of ${offer.skill.id}`,
           });
-        haul.offer({ ...offer, origin });
+        const { computedHash, skillFolderHash } = check(entrySchema, raw);
+        haul.offer({ ...offer, origin, isUnedited: isAsInstalled(offer.skill, computedHash ?? skillFolderHash) });
       });
     }
   });

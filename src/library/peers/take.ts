@@ -84,7 +84,8 @@ function takeSkill(move: Move, offer: SkillOffer, lock: () => Lock): void {
   const folder = workspace.disk.real(path);
   if (!existing && entryAt(folder))
     throw new LoadoutError("invalid", "the hub has something else of this name", { path });
-  if (origin && !lock().items.has(skill.id)) lock().items.set(skill.id, { ...origin, hash });
+  if (origin && !lock().items.has(skill.id))
+    lock().items.set(skill.id, { ...origin, hash, ...(!offer.isUnedited && { unverified: true as const }) });
   if (existing) return void move.held.set(offer, undefined);
 
   const writes = files.map((file): FileWrite => {

@@ -156,6 +156,14 @@ export async function add(host: Host, typed: string, options: AddOptions, dialog
 
   const intake = new Intake(session, options, dialogue.settle);
   for (const listed of chosen) await session.about(idOf(listed), () => intake.take(listed));
+  if (session.isPastLimit) {
+    report.errors.push({
+      path,
+      message: "refused: an item is past a limit, so nothing was added",
+      hint: "Name the other items to take them.",
+    });
+    return stop();
+  }
   if (session.steps.size > 0) noteMarketplace(session, fetched);
   if (options.config === undefined) noteOtherHub(session);
   if (withoutCredentials(fetched.origin.source) !== fetched.origin.source && session.steps.size > 0)

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, win32 } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Site } from "../../hub/locate.ts";
 import { MASK, maskText } from "../../hub/tokens.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -95,7 +95,10 @@ export function pathFrom(platform: NodeJS.Platform, folder: string, path: string
 
 /** How a lock names a local path: from the project's root if it is in there or was typed as a relative one. */
 function lockedPath(host: Host, { root }: Site, path: string, typed: string): string {
-  const isRelative = !isAbsolute(expandHome(host, typed)) && !typed.startsWith("file:");
+  const isUrl = typed.startsWith("file:");
+  // An address means the same to everyone who can reach it, which a path from `~` would not.
+  if (isUrl && root !== undefined && !isWithin(root, path)) return pathToFileURL(path).href;
+  const isRelative = !isAbsolute(expandHome(host, typed)) && !isUrl;
   if (root === undefined || !(isRelative || isWithin(root, path)) || isAbsolute(relative(root, path)))
     return shortenHome(host, path);
   const steps = pathFrom(host.platform, root, path);

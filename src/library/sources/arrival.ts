@@ -1,7 +1,7 @@
 import { slug } from "../../hub/items.ts";
 import { fieldName } from "../../hub/references.ts";
 import { MASK, replaceTokens, secretIn } from "../../hub/tokens.ts";
-import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
+import { LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import { append, cached, defined, type Fields } from "../../system/values.ts";
 import { variableName } from "../remote/server-json.ts";
 import { describeSource, withoutCredentials } from "./address.ts";
@@ -90,6 +90,19 @@ function withoutTokens({ workspace: { site } }: Session, server: string, data: F
   });
 }
 
+function readOffer({ offer, origin }: Listed, notes: Problem[]): Content {
+  try {
+    return offer.read(notes);
+  } catch (cause) {
+    const fault = toProblem(cause, offer.path);
+    throw new LoadoutError(
+      cause instanceof LoadoutError ? cause.code : "invalid",
+      fault.message,
+      placed(origin, fault),
+    );
+  }
+}
+
 /** `locked` is the entry that the item has had so far. */
 export function arrive(session: Session, listed: Listed, locked?: LockEntry): Arrival {
   const { offer, name, origin } = listed;
@@ -98,9 +111,7 @@ export function arrive(session: Session, listed: Listed, locked?: LockEntry): Ar
   const notes: Problem[] = [];
   // An entry that came from another manager's lock may have a name of its own, with the files as they were.
   const isRenamed = name !== offer.name && offer.kind !== "plugin" && (!locked || locked.name !== undefined);
-  const faults: Problem[] = [];
-  const files = attempt(faults, offer.path, () => offer.read(notes));
-  if (!files) throw new LoadoutError("invalid", faults[0]!.message, placed(origin, faults[0]!));
+  const files = readOffer(listed, notes);
   let content = renamed(offer.kind, files, offer.name, isRenamed ? name : offer.name);
   const entry = defined({ ...entryOf(listed), name: isRenamed ? offer.name : undefined, hash: "" });
   const arrival: Arrival = {

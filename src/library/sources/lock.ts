@@ -40,6 +40,8 @@ export interface LockEntry extends Origin {
   /** The `plugin/NAME` entry that holds the files which this item runs. */
   plugin?: string;
   version?: string;
+  /** It came from another manager and may have been edited there, so `hash` need not be of anything that the source had. */
+  unverified?: true;
   /** The hash of the item as it arrived. */
   hash: string;
 }
@@ -96,6 +98,7 @@ const entry = v.object(
     name: v.optional(words("a name", (text) => isSafeName("mcp", text))),
     plugin: v.optional(words("plugin/NAME", (text) => splitPart(text)?.kind === "plugin")),
     version: v.optional(words("text")),
+    unverified: v.optional(v.literal(true, "true")),
     hash: words("sha256: and 64 hex digits", (text) => /^sha256:[0-9a-f]{64}$/.test(text)),
   },
   "present",

@@ -14,6 +14,12 @@ const MENTION = /\$\{CLAUDE_PLUGIN_ROOT(?::-[^{}]*)?\}|\$CLAUDE_PLUGIN_ROOT\b/g;
 
 export const usesPluginRoot = (data: Fields | undefined) => JSON.stringify(data ?? {}).search(MENTION) >= 0;
 
+/** The quote that a shell line is inside of at its end. */
+function openQuote(line: string): '"' | "'" | "" {
+  const rest = /^(?:[^"'\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")*(["']?)/s.exec(line)?.[1];
+  return rest === '"' || rest === "'" ? rest : "";
+}
+
 /**
  * Only Claude Code sets `${CLAUDE_PLUGIN_ROOT}`, and only for a plugin of its own. This points a server or a hook at
  * the hub's copy of the plugin, in words that name no machine. With `isPassed` its scripts get the variable too.
@@ -43,5 +49,9 @@ export function withPluginRoot(
   const command = String(data.command);
   const isPlain = shellWord(rest) === rest;
   const setting = isPassed || !isPlain ? `export ${PLUGIN_ROOT}=${base && `"${base}"`}${shellWord(rest)}; ` : "";
-  return { ...data, command: setting + (isPlain ? command.replace(MENTION, () => base + rest) : command) };
+  // The folder's path may have a space in it.
+  const baseAt = (at: number) =>
+    base && { '"': base, "'": `'"${base}"'`, "": `"${base}"` }[openQuote(command.slice(0, at))];
+  const pointed = command.replace(MENTION, (_mention, at: number) => baseAt(at) + rest);
+  return { ...data, command: setting + (isPlain ? pointed : command) };
 }

@@ -51,14 +51,16 @@ export async function revise(session: Session, arrival: Arrival, locked: LockEnt
     return admit(session, arrival, seen, { ...changeOf(session, id, action, entry), step });
   }
   const clean = seen.filter(({ name }) => !isLitter(name));
-  const base = await baseOf(session, id, locked, remote, seen, clean);
+  const base = await baseOf(session, id, locked, remote, ...(locked.unverified ? [] : [seen, clean]));
   const merged = force ? { content: remote, conflicts: [], kept: [] } : merge(base, seen, remote);
   const path = session.holdings.pathOf(id);
   if (merged.conflicts.length > 0 && !keep) {
     const where = merged.conflicts.filter(Boolean).join(", ");
     const cause = base
       ? "you and the source changed the same lines"
-      : "it has local edits, and the version that they started from is gone";
+      : locked.unverified
+        ? "it differs from the source, and another manager's lock cannot tell whether you edited it"
+        : "it has local edits, and the version that they started from is gone";
     const inConflict = (content: Content) => content.filter(({ name }) => merged.conflicts.includes(name));
     return void session.report.conflicts.push({
       path,
@@ -85,13 +87,6 @@ export async function revise(session: Session, arrival: Arrival, locked: LockEnt
       base: fetchedFrom(session.workspace, arrival),
     });
   }
-  // Such a hash was taken from the hub's copy, which may have been edited by then.
-  if (isNew && !force && (locked.path === undefined || (locked.type === "git" && !locked.commit)))
-    session.note(
-      id,
-      "was pinned by its hash alone, so edits from before that cannot be told from the source's changes",
-      "Look for them in the diff; `loadout undo` takes an update back.",
-    );
   const shown = () => compare(path, seen, path, merged.content);
   const change = {
     ...changeOf(session, id, isNew ? "update" : "repair", entry),

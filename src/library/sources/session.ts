@@ -3,7 +3,7 @@ import { locateHubs, type Narrowing, type Site } from "../../hub/locate.ts";
 import type { Comparison, Conflict } from "../../sync/report.ts";
 import { unknownItem } from "../../sync/sync.ts";
 import { Workspace } from "../../sync/workspace.ts";
-import { attempt, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
+import { attempt, errorCode, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { cached, unique } from "../../system/values.ts";
 import type { Content } from "./content.ts";
@@ -75,6 +75,8 @@ export interface Step {
 
 /** One hub's share of a command. It decides on steps, and writes nothing. */
 export class Session {
+  /** Whether an item failed by its size. */
+  isPastLimit = false;
   readonly workspace: Workspace;
   readonly lock: Lock;
   readonly holdings: Holdings;
@@ -119,6 +121,7 @@ export class Session {
     try {
       await work();
     } catch (error) {
+      this.isPastLimit ||= errorCode(error) === "limit";
       const problem = toProblem(error, this.holdings.pathOf(id));
       this.report.errors.push({ ...problem, message: `${id}: ${problem.message}` });
     }

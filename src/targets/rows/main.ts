@@ -112,7 +112,7 @@ const codex: Tool = {
 const gemini: Tool = {
   id: "gemini-cli",
   name: "Gemini CLI",
-  aliases: ["gemini"],
+  aliases: ["gemini", "geminicli"],
   verified: true,
   root: "~/.gemini",
   homeEnv: "GEMINI_CLI_HOME",

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Kind } from "../../../hub/items.ts";
-import type { Problem } from "../../../system/errors.ts";
+import { parseConfig } from "../../../system/edit/config.ts";
+import { attempt, type Problem } from "../../../system/errors.ts";
 import { cached } from "../../../system/values.ts";
 import { isSkillFile } from "../content.ts";
 import { childOf, isUnder, parentOf, parentsOf, pathBelow, type SourceTree } from "../tree.ts";
@@ -76,6 +77,15 @@ export function spotsIn(tree: SourceTree, top: string, plugins: Plugin[], warnin
   const entries = tree.isFolder(top) ? filesIn(top) : [top];
   const files = entries.filter((path) => tree.file(path));
   for (const found of scan(tree, top, files)) if (!claimed.has(found.path)) note(found);
+  // A project's own hooks run that project's scripts, and are seldom meant for others.
+  const settings = childOf(top, ".claude/settings.json");
+  if (files.includes(settings) && attempt([], settings, () => parseConfig("json", tree.text(settings)).hooks)) {
+    warnings.push({
+      path: settings,
+      message: "the hooks here are that project's own, and are not offered",
+      hint: "Write those that you want in the hub's hooks/.",
+    });
+  }
   const behind = new Map<string, Found[]>();
   for (const link of entries.filter((path) => tree.isFolder(path))) {
     const real = tree.real(link);
