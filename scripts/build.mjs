@@ -54,6 +54,18 @@ const librariesApart = {
   },
 };
 
+/** `entry.ts` sends only these commands to the smaller program. */
+const onlyEverydayCommands = {
+  name: "only everyday commands",
+  setup(plugin) {
+    plugin.onResolve({ filter: /\/commands\/[\w-]+\.ts$/ }, ({ path, kind }) =>
+      kind === "dynamic-import" && !/\/(?:sync|watch|status|exec)\.ts$/.test(path)
+        ? { path, external: true }
+        : undefined,
+    );
+  },
+};
+
 /** esbuild keeps only comments that start with `!`. */
 const commentsKept = {
   name: "comments kept",
@@ -90,15 +102,17 @@ const results = await Promise.all(
 );
 const SQLITE = "node-sqlite3-wasm.wasm";
 copyFileSync(join(root, "node_modules/node-sqlite3-wasm/dist", SQLITE), join(root, "dist/libraries", SQLITE));
+const program = { ...minified, entryPoints: ["src/cli/main.ts"] };
 results.push(
   await build({ ...minified, entryPoints: ["src/cli/quick-search.ts"], outfile: "dist/quick-search.cjs" }),
-  await build({ ...minified, entryPoints: ["src/cli/main.ts"], outfile: "dist/main.cjs", plugins: [librariesApart] }),
+  await build({ ...program, outfile: "dist/everyday.cjs", plugins: [librariesApart, onlyEverydayCommands] }),
+  await build({ ...program, outfile: "dist/main.cjs", plugins: [librariesApart] }),
 );
 await build({
   ...common,
   entryPoints: ["src/cli/entry.ts"],
   outfile: "dist/loadout.cjs",
-  external: ["./main.cjs", "./quick-search.cjs"],
+  external: ["./main.cjs", "./everyday.cjs", "./quick-search.cjs"],
   banner: { js: "#!/usr/bin/env node" },
 });
 

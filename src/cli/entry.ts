@@ -4,6 +4,10 @@ const [command = "", ...rest] = process.argv.slice(2);
 const isAnswered = () =>
   command === "search" && (require("./quick-search.cjs") as typeof import("./quick-search.ts")).quickSearch(__filename);
 
+/** Hooks, shells and tools start these all day, so they have a build without the other commands. */
+const isEveryday = ["sync", "status", "diff"].includes(command) || (command === "mcp" && rest[0] === "exec");
+const program = () => (isEveryday ? require("./everyday.cjs") : require("./main.cjs")) as typeof import("./main.ts");
+
 // The program proper is a file of its own, so that asking for the version does not load it.
 if (rest.length === 0 && ["--version", "-V"].includes(command)) process.stdout.write(`${version}\n`);
-else if (!isAnswered()) (require("./main.cjs") as typeof import("./main.ts")).main(__filename);
+else if (!isAnswered()) program().main(__filename);
