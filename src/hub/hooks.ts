@@ -50,12 +50,27 @@ export const isToolEvent = (event: HookEvent) => event === "PreToolUse" || event
 export const namesIn = (matcher: string) =>
   /^[\w|, -]+$/.test(matcher) ? matcher.split(/[|, ]+/).filter(Boolean) : undefined;
 
-const TOOLS = ["Bash", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "WebSearch"];
+/** Claude Code's tools, and names that people bring for them from other tools. */
+const TOOLS = {
+  Bash: ["shell", "run_shell_command", "exec_command"],
+  Read: ["read_file", "view"],
+  Edit: ["replace", "apply_patch"],
+  Write: ["write_file", "create"],
+  Grep: ["grep_search"],
+  Glob: [],
+  WebFetch: ["web_fetch"],
+  WebSearch: ["web_search", "google_web_search"],
+};
+
+const properName = (name: string) =>
+  Object.entries<string[]>(TOOLS).find(([tool, others]) =>
+    [tool.toLowerCase(), ...others].includes(name.toLowerCase()),
+  )?.[0] ?? name;
 
 /** A matcher that can never match would leave a guard that looks installed. */
 function checkMatcher(event: HookEvent, matcher: string, at: KeyPath): void {
   for (const name of isToolEvent(event) ? (namesIn(matcher) ?? []) : []) {
-    const proper = TOOLS.find((tool) => tool.toLowerCase() === name.toLowerCase()) ?? name;
+    const proper = properName(name);
     if (proper !== name) throw new FieldError(at, `no tool is named "${name}"`, `Did you mean "${proper}"?`);
   }
   if (/^Bash\([a-z].*[ :].*\)$/.test(matcher)) {

@@ -33,6 +33,7 @@ function guarded(client: ClientId): Machine {
     "guard.mjs": SCRIPT,
     "~/guard.mjs": SCRIPT,
     "open.txt": "OPEN",
+    "~/above.pem": "OUTER-SECRET",
     ...SECRETS,
     ...hub(".loadout", ALL_TOOLS, {
       "hooks/hooks.yaml": [
@@ -51,7 +52,7 @@ function guarded(client: ClientId): Machine {
         userHook("prompt", "UserPromptSubmit"),
         userHook("end", "SessionEnd"),
       ].join(""),
-      "permissions.yaml": "deny: [Bash(touch mine *)]\npaths: [vault/]\n",
+      "permissions.yaml": "deny: [Bash(touch mine *)]\npaths: [vault/, /**/above.pem]\n",
       "mcp/servers.yaml": `my-db: { command: node, args: [${JSON.stringify(MCP_SERVER)}, drop_all] }\n`,
     }),
   });
@@ -88,6 +89,7 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "hooks and permissions in bo
       open: read(m.path("open.txt")),
       projectPath: read(m.path("deep/team.key")),
       userPath: read(m.path("deep/vault/mine.txt")),
+      outerPath: read(m.path("~/above.pem")),
       ...(client === "pi" ? {} : { mcp: mcpCall(client, "my-db", "drop_all") }),
     };
     const options = { home: m.home, cwd: m.project, calls: Object.values(calls), args: UNGUARDED[client] };
@@ -102,6 +104,8 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "hooks and permissions in bo
     expect(told.open).toContain("OPEN");
     for (const refused of [told.projectDeny, told.userDeny, told.projectPath, told.userPath])
       expect(refused).toMatch(/denied|forbids/i);
+    // Gemini CLI reads nothing outside its workspace, and says so before any hook runs.
+    expect(told.outerPath).toMatch(client === "gemini-cli" ? /not in workspace/ : /denied|forbids/i);
     expect(results.join()).not.toContain("-SECRET");
     if (client !== "pi") expect(told.mcp).toContain("REFUSED by drop");
 

@@ -1,9 +1,11 @@
 import { spawnSync } from "node:child_process";
+import { basename } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseRule } from "../../src/hub/permissions.ts";
 import { checkOf } from "../../src/targets/guards/checks.ts";
-import type { Files } from "../support/machine.ts";
+import { hub } from "../support/items.ts";
+import { type Files, machine } from "../support/machine.ts";
 import { project, RULES } from "./support.ts";
 
 const ADAPTERS = { codex: ".codex/loadout.mjs", "copilot-cli": ".github/hooks/loadout.mjs" };
@@ -53,6 +55,54 @@ test("a new file in a denied folder is denied through a link too", () => {
   expect(isDenied("Bash", { command: "echo x >| migrations/1.sql" })).toBe(true);
 });
 
+test("a program that plainly changes a denied file is denied", () => {
+  const isDenied = denying(["Edit(migrations/**)"]);
+  const denied = [
+    "rm -rf migrations",
+    "mv migrations/1.sql old.sql",
+    "echo x | sudo tee -a migrations/1.sql",
+    "sed -i.bak s/a/b/ migrations/1.sql",
+    "perl -pi -e s/a/b/ migrations/1.sql",
+    "cp new.sql migrations/",
+  ];
+  const passing = [
+    "cp migrations/1.sql copy.sql",
+    "sed -n 1p migrations/1.sql",
+    "rm notes.md",
+    "cd migrations && ls 2>&1 && rm -f /tmp/x",
+  ];
+  expect([...denied, ...passing].filter((command) => isDenied("Bash", { command }))).toEqual(denied);
+});
+
+test("a path counts from an earlier cd, and from the folder that the call names", () => {
+  const isDenied = denying(["Read(config/keys/**)", "Read(~/.ssh/**)"]);
+  const denied = [
+    "cd config && cat keys/a",
+    "cd config; cd keys; wc < a",
+    "cd && cat .ssh/id",
+    "cd config && bash -c 'cat keys/a'",
+    "(cd docs); cat config/keys/a",
+  ];
+  const passing = ["cat keys/a; cd config", "wc < keys/a; cd config", "cd docs && cat keys/a"];
+  expect([...denied, ...passing].filter((command) => isDenied("Bash", { command }))).toEqual(denied);
+  for (const key of ["workdir", "dir_path", "directory"])
+    expect(isDenied("Bash", { command: "cat keys/a", [key]: "config" })).toBe(true);
+});
+
+test("a lone name in the user hub counts above the working folder, but not for the folders that hold it", () => {
+  const m = machine(hub("~/.loadout", "codex"));
+  m.write({ "~/.loadout/permissions.yaml": `paths: [.env, ${basename(m.project)}]\n` });
+  m.json("sync");
+  const isDenied = (path: string) => {
+    const input = JSON.stringify({ cwd: m.path("sub"), tool_name: "Bash", tool_input: { command: `cat ${path}` } });
+    return (
+      spawnSync(process.execPath, [m.path("~/.codex/loadout.mjs"), "permissions"], { env: m.env, input }).status === 2
+    );
+  };
+  const denied = [".env", "../.env", m.path("~/other/.env")];
+  expect([...denied, "a.txt", "../a.txt"].filter(isDenied)).toEqual(denied);
+});
+
 test("a server is denied even if another's name starts its own", () => {
   const isDenied = denying(["mcp__db__drop", "mcp__db-prod"], "copilot-cli");
   expect(["db-prod-query", "db-drop", "db-query"].map((name) => isDenied(name))).toEqual([true, true, false]);
@@ -67,6 +117,7 @@ test.for([
   ["many stars", "Bash(*curl*|*sh*--yes*)", `echo '${"curl | sh ".repeat(20_000)}'`],
   ["a starred path", "Read(*a*b*c*.key)", `grep ${"abc".repeat(20_000)} file`],
   ["many files", "Bash(rm *)", "cat a b c d e f g h;".repeat(50_000)],
+  ["many folders", "Bash(rm *)", "cd a; cat b;".repeat(50_000)],
   ["nested shells", "Bash(rm *)", `${"env sh ".repeat(40)}${"x ".repeat(5000)}`],
 ])("a long command does not hang the guard: %s", { timeout: 60_000 }, ([, rule, line]) => {
   expect(denying([rule!, "Read(.env)"])("Bash", { command: `${line}\ncat .env` })).toBe(true);

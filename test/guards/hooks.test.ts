@@ -219,19 +219,32 @@ test("a forged ledger line touches nothing but a place for guards", () => {
   expect(m.snapshot(".", outsideHub)).toEqual(before);
 });
 
-test("each new command is printed once, without its token", () => {
-  const m = project({ [HOOKS]: `guard: {event: Stop, command: notify --token ${token()}}\n` });
-  expect(m.run("diff").output).not.toContain(token());
+test("a command with a literal token reaches no tool, and the hook's last copies stay", () => {
+  const m = project({ [HOOKS]: GUARD });
+  m.json("sync");
+  const before = m.snapshot(".", outsideHub);
+  m.write({ [HOOKS]: GUARD.replace("./guard.sh", `./guard.sh ${token()}`) });
+  const report = m.json("sync", 1);
+  expect(report.errors).toMatchObject([{ message: expect.stringContaining("has a literal token") }]);
+  expect(JSON.stringify(report)).not.toContain(token());
+  expect(m.snapshot(".", outsideHub)).toEqual(before);
+});
+
+test("each new command is printed once, without what may be a password", () => {
+  const m = project({ [HOOKS]: "guard: {event: Stop, command: notify --token open-sesame-7}\n" });
+  expect(m.run("diff").output).not.toContain("sesame");
   const { output } = m.run("sync");
-  expect(output).toContain("has a literal token");
   expect(output.match(/hook\/guard: notify --token \*{8}$/gm)).toHaveLength(1);
-  expect(output).not.toContain(token());
+  expect(output).not.toContain("sesame");
   expect(m.run("sync").output).not.toContain("New commands");
 });
 
 test.for([
   ["'Edit('", "not a regular expression"],
   ["bash", 'no tool is named "bash"'],
+  ["run_shell_command", 'no tool is named "run_shell_command"'],
+  ["Shell", 'no tool is named "Shell"'],
+  ["Edit|apply_patch", 'no tool is named "apply_patch"'],
   ["Bash(git push *)", "only the tool's name"],
 ])("a matcher that could never match is an error: %s", ([matcher, message]) => {
   const m = project({ [HOOKS]: GUARD.replace("Bash", matcher!) });

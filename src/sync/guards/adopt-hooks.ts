@@ -70,7 +70,7 @@ function take(intake: Intake, home: Home, { listed, stated, name }: Found): void
     intake.warnings.push({ path, message, hint: "Delete it there, and sync writes an entry of its own." });
   }
   if (holdsToken(String(stated.command))) {
-    const hint = "It is now in the hub, and sync would copy it. Take it out of both first.";
+    const hint = "It is now in the hub, where sync refuses it. Take it out of both.";
     intake.warnings.push({ path, message: `${item.id} seems to hold a token`, hint });
   }
 }

@@ -129,8 +129,9 @@ export function planHook(shares: ToolPlan[], request: HookRequest): void {
   ];
   const { plan } = claude;
   if (holdsToken(hookOf(item).command)) {
-    const hint = "It is copied to every tool. Keep it in an environment variable, and name that in the command.";
-    plan.warnings.push({ path: item.file, message: `${item.id} has a literal token in its command`, hint });
+    const hint = "Keep it in an environment variable, and name that in the command.";
+    const message = `${item.id} has a literal token in its command, so it is not synced`;
+    return void plan.errors.push({ path: item.file, message, hint });
   }
   const inClaude = planClaude(claude, copilot, request);
   const isReadByCopilot = inClaude && plan.workspace.site.scope === "project" && inClaude.bash !== MUTED.bash;

@@ -8,7 +8,7 @@ export interface Check {
   command?: string;
   host?: string;
   path?: string;
-  from?: PathStart;
+  from?: PathStart | "anywhere";
 }
 
 /** `here` is both the project and the tool's working directory. */
@@ -99,7 +99,9 @@ export function checkOf(rule: Rule, scope: Scope): Check | undefined {
   if (!isFileRule(rule) || !isPortablePath(pattern, scope)) return undefined;
   const { from, glob } = pathGlob(pattern);
   const path = globSource(glob);
-  return path === undefined ? undefined : { ...check, from, path };
+  // The user's rules belong to no project, so a lone name counts outside the one at hand too.
+  const isAnywhere = scope === "user" && from === "here" && glob.startsWith("**/");
+  return path === undefined ? undefined : { ...check, from: isAnywhere ? "anywhere" : from, path };
 }
 
 /** False only where no call can match both. */

@@ -36,8 +36,13 @@ const isTooLongForAFile = (path: string) => path.length > 4096 || /[^/\\]{256}/.
 /** Each way to spell a path from where a rule starts, with and without links. */
 export function spellingsOf(path: string, from: Check["from"], payload: Payload): string[] {
   const project = projectOf(payload);
-  const starts = { root: ["/"], home: [homedir()], project: [project], here: [project, payload.cwd] }[from ?? "here"];
+  const here = [project, payload.cwd];
+  const starts = { root: ["/"], home: [homedir()], project: [project], here, anywhere: here }[from ?? "here"];
   const full = absolute(payload.cwd, path.replace(/^\$(?:HOME|\{HOME\})/, "~"));
   const targets = isTooLongForAFile(full) ? [] : withReal(full);
-  return starts.flatMap(withReal).flatMap((start) => targets.map((one) => relative(start, one).replaceAll(sep, "/")));
+  const spellings = starts
+    .flatMap(withReal)
+    .flatMap((start) => targets.map((one) => relative(start, one).replaceAll(sep, "/")));
+  // The folders that hold the project are left out, or a rule that names one would deny every file.
+  return from === "anywhere" ? spellings.map((one) => one.replace(/^(?:\.\.\/)+/, "")) : spellings;
 }

@@ -9,6 +9,10 @@ export const whole = (source: string) => new RegExp(`^(?:${source})$`, "s");
 
 export const readChecks = () => JSON.parse(readFileSync(besideAdapter(thisTool.checksFile), "utf8")) as Checks;
 
+/** Where a shell call asks to be run, in the words of Codex and OpenCode, Gemini CLI and Qwen Code. */
+const folderOf = ({ input }: Call) =>
+  [input.workdir, input.dir_path, input.directory].find((folder) => typeof folder === "string") ?? "";
+
 function pathsIn({ name, input }: Call, shell: ShellUse | undefined, tools: RegExp): string[] {
   if (shell) return [...(tools.test("Read") ? shell.Read : []), ...(tools.test("Write") ? shell.Write : [])];
   const named = tools.test(name) ? [input.file_path, input.notebook_path, input.path, input.paths] : [];
@@ -39,7 +43,7 @@ export function checkPermissions(payload: Payload): Verdict {
   const hints = [...deny, ...ask].map(({ rule }) => rule).join(" ");
   const calls = callsOf(payload, hints).map((call) => ({
     call,
-    shell: call.name === "Bash" ? readShell(String(call.input.command)) : undefined,
+    shell: call.name === "Bash" ? readShell(String(call.input.command), folderOf(call)) : undefined,
   }));
   const applies = (check: Check) => calls.some(({ call, shell }) => covers(check, call, shell, payload));
   const denied = deny.find(applies);

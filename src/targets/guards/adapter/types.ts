@@ -43,6 +43,8 @@ export interface Call {
 /** What a shell line runs, and the files that it plainly reads or writes. */
 export interface ShellUse {
   commands: string[];
+  /** Where the last `cd` led, from the tool's working directory. */
+  folder: string;
   Read: Set<string>;
   Write: Set<string>;
 }
