@@ -21,7 +21,9 @@ function adopted() {
   const outputs = ["adopt", "diff --targets all", "sync --targets all --json", "status -v"].map((command) =>
     m.run(command),
   );
-  return { m, outputs };
+  const synced = JSON.parse(outputs[2]!.stdout);
+  const launchers = synced.changes.filter(({ item }) => item === "mcp/gh");
+  return { m, outputs, synced, launchers };
 }
 
 test("a literal token becomes a reference, stays where it was, and goes nowhere else", () => {
@@ -39,7 +41,7 @@ test("a literal token becomes a reference, stays where it was, and goes nowhere 
 });
 
 test("a stdio server starts from each tool's entry, and a remote one is a reported loss", () => {
-  const { m, outputs } = adopted();
+  const { m, synced, launchers } = adopted();
   const entries = [
     m.config("~/.codex/config.toml").mcp_servers,
     m.config("~/.config/opencode/opencode.json").mcp,
@@ -52,10 +54,12 @@ test("a stdio server starts from each tool's entry, and a remote one is a report
     expect(Object.keys(servers)).toEqual(["gh"]);
     expect(start(servers.gh).stdout).toBe(`${token()},--api-key,${token("b")}\n`);
   }
-  const losses = JSON.parse(outputs[2]!.stdout).losses.filter(
-    ({ item, field }) => item === "mcp/web" && field === "headers.Authorization",
-  );
-  expect(losses).toHaveLength(7);
+  const losses = synced.losses.filter(({ item }) => item === "mcp/web");
+  const forTheHeader = losses.filter(({ field }) => field === "headers.Authorization").map(({ target }) => target);
+  expect(ALL_TOOLS.split(", ").filter((tool) => !forTheHeader.includes(tool))).toEqual(["claude-code", "pi"]);
+  const told = losses.map(({ target }) => target);
+  expect(launchers.flatMap(({ targets }) => targets).filter((tool) => !told.includes(tool))).toEqual([]);
+  expect(synced.changes.filter(({ item }) => item === "mcp/web")).toEqual([]);
 });
 
 test("a token that is changed by hand reaches the store, and --force on the item moves it out", () => {
@@ -94,10 +98,13 @@ test("two copies that differ only in their token are a conflict", () => {
 });
 
 test("eject leaves every file, and names the entries that still need Loadout", () => {
-  const { m } = adopted();
+  const { m, launchers } = adopted();
   const before = m.snapshot("~", { skip: [STATE] });
   const { released, stillNeedLoadout } = m.json("eject");
-  expect([released, stillNeedLoadout.length]).toEqual([["mcp/gh", "mcp/web"], 7]);
+  const paths = (entries: { path: string }[]) => entries.map(({ path }) => path).sort();
+  expect(released).toEqual(["mcp/gh", "mcp/web"]);
+  expect(paths(stillNeedLoadout)).toContain(m.path("~/.cursor/mcp.json"));
+  expect(paths(stillNeedLoadout)).toEqual(paths(launchers));
   expect(m.snapshot("~", { skip: [STATE] })).toEqual(before);
   expect(start(m.config("~/.cursor/mcp.json").mcpServers.gh).stdout).toContain(token());
   m.remove("~/.loadout/mcp");

@@ -67,11 +67,13 @@ function problemsOf({ workspace, errors, warnings, options }: Plan, unreadable: 
       const rule = loading.has(problem) ? "load" : "render";
       return { ...problem, severity, rule, item: owner && splitId(owner) ? owner : undefined };
     };
-  // The hub's warnings about an item's own file, and sync's of a token in a hook, are checks here too, with their lines.
-  const isRepeat = (one: Problem) => files.has(one.path) && (loading.has(one) || ownerOf(site, one.path) === "hook");
+  // The hub's warnings about an item's own file, and sync's refusal of a token in a hook, are checks here too, with lines.
+  const isRepeat = (one: Problem) => files.has(one.path) && loading.has(one);
+  const isHookToken = (one: Problem) => !loading.has(one) && ownerOf(site, one.path) === "hook";
+  const faults = [...errors.filter((one) => !isHookToken(one)), ...unreadable];
   // Tools' files are for `doctor`.
   const rest = warnings.filter((one) => isWithin(site.dir, one.path) && !isRepeat(one));
-  return [...[...errors, ...unreadable].flatMap(finding("error")), ...rest.flatMap(finding("warning"))];
+  return [...faults.flatMap(finding("error")), ...rest.flatMap(finding("warning"))];
 }
 
 function checkHub(plan: Plan, hubs: Hub[]): { findings: Finding[]; subjects: Subject[] } {
