@@ -28,8 +28,8 @@ function launcherEntries(store: Store): EjectReport["stillNeedLoadout"] {
     const { path, slot, item } = claim!;
     const entry = item.startsWith("mcp/") && attempt([], path, () => store.file(path).get(parseSlot(slot)));
     if (!isFields(entry)) return [];
-    // OpenCode keeps the arguments in `command`.
-    const [command, ...args] = [entry.command, entry.args ?? []].flat();
+    // OpenCode keeps the arguments in `command`, and Goose says `cmd`.
+    const [command, ...args] = [entry.command ?? entry.cmd, entry.args ?? []].flat();
     return isLauncher({ command, args }) ? [{ path, item }] : [];
   });
 }
