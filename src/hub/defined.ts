@@ -1,10 +1,10 @@
 import { lineInHeader, readPage } from "../system/edit/frontmatter.ts";
 import type { Fields } from "../system/values.ts";
 import { readHook } from "./hooks.ts";
-import { checkName, type Defined, itemId, type ProseKind } from "./items.ts";
+import { checkName, type Defined, itemId, type KeyedKind, type ProseKind } from "./items.ts";
 import { readProse } from "./prose.ts";
 import { type KeyPath, withLine } from "./schema.ts";
-import { readServer } from "./servers.ts";
+import { readServer, serverEntries } from "./servers.ts";
 import { checkTool, type ToolNames } from "./settings.ts";
 
 function byToolId(
@@ -38,33 +38,24 @@ export function proseItem(
   );
 }
 
-/** The server that the entry at `at` in a hub file defines. */
-export function serverItem(
-  file: string,
-  at: string[],
-  raw: unknown,
-  tools: ToolNames,
-): { item: Defined; isOff: boolean } {
-  const name = at.at(-1) ?? "";
-  checkName("mcp", name);
-  const { server, isOff, description, tags, overrides } = readServer(raw, at);
-  const named = { id: itemId("mcp", name), name, file, description, tags };
-  return {
-    item: { ...named, kind: "mcp", fields: server, body: "", overrides: byToolId(overrides, tools, at) },
-    isOff,
-  };
+/** The servers or the hooks of a hub file, each with the path to its entry. */
+export function keyedEntries(kind: KeyedKind, file: Fields): { at: string[]; raw: unknown }[] {
+  return kind === "mcp" ? serverEntries(file) : Object.entries(file).map(([name, raw]) => ({ at: [name], raw }));
 }
 
-/** The hook that the entry at `at` in a hub file defines. */
-export function hookItem(
+/** The server or the hook that the entry at `at` in a hub file defines. */
+export function keyedItem(
+  kind: KeyedKind,
   file: string,
   at: string[],
   raw: unknown,
   tools: ToolNames,
 ): { item: Defined; isOff: boolean } {
   const name = at.at(-1) ?? "";
-  checkName("hook", name);
-  const { hook, isOff, description, tags, overrides } = readHook(raw, at);
-  const named = { id: itemId("hook", name), name, file, description, tags };
-  return { item: { ...named, kind: "hook", fields: hook, body: "", overrides: byToolId(overrides, tools, at) }, isOff };
+  checkName(kind, name);
+  const entry = kind === "mcp" ? readServer(raw, at) : readHook(raw, at);
+  const { isOff, description, tags, overrides } = entry;
+  const fields = "server" in entry ? entry.server : entry.hook;
+  const named = { id: itemId(kind, name), name, file, description, tags };
+  return { item: { ...named, kind, fields, body: "", overrides: byToolId(overrides, tools, at) }, isOff };
 }

@@ -8,6 +8,7 @@ export type Kind = (typeof KINDS)[number];
 export type ProseKind = "rule" | "agent" | "command";
 /** The kinds that are entries of a YAML file, keyed by name. */
 export type KeyedKind = "mcp" | "hook";
+export const isKeyedKind = (kind: string): kind is KeyedKind => kind === "mcp" || kind === "hook";
 export type Scope = "user" | "project";
 
 export const FOLDERS: Record<Kind, string> = {
@@ -18,6 +19,9 @@ export const FOLDERS: Record<Kind, string> = {
   command: "commands",
   hook: "hooks",
 };
+
+/** The file in its folder that a new server or hook goes to. */
+export const ENTRY_FILES: Record<KeyedKind, string> = { mcp: "servers.yaml", hook: "hooks.yaml" };
 
 export const NOUNS: Record<Kind, string> = {
   skill: "skill",
@@ -81,7 +85,7 @@ export function splitId(id: string): { kind: Kind; name: string } | undefined {
 /** A name ends up in paths, in Markdown markers and in ledger lines. A server's or a hook's is only ever a key. */
 export function isSafeName(kind: Kind, name: string): boolean {
   if (name === "" || name !== name.trim() || name.length > 200 || /\p{Cc}/u.test(name)) return false;
-  if (kind === "mcp" || kind === "hook") return name !== "__proto__" && !name.startsWith("-");
+  if (isKeyedKind(kind)) return name !== "__proto__" && !name.startsWith("-");
   const parts = name.split("/");
   return (kind !== "skill" || parts.length === 1) && parts.every((part) => /^[^.<>\\][^<>\\]*$/.test(part));
 }

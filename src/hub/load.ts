@@ -3,12 +3,11 @@ import { lineOfKey, MOST_LINE_LOOKUPS } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
 import { isWithin } from "../system/paths.ts";
-import { append, type Fields } from "../system/values.ts";
-import { hookItem, proseItem, serverItem } from "./defined.ts";
-import { FOLDERS, type Item, itemId, type KeyedKind, type Kind, KINDS, type ProseKind } from "./items.ts";
+import { append } from "../system/values.ts";
+import { keyedEntries, keyedItem, proseItem } from "./defined.ts";
+import { FOLDERS, isKeyedKind, type Item, itemId, type KeyedKind, type Kind, KINDS, type ProseKind } from "./items.ts";
 import type { Site } from "./locate.ts";
 import { type KeyPath, withLine } from "./schema.ts";
-import { serverEntries } from "./servers.ts";
 import { readSettings, type Settings, SETTINGS_FILE, type ToolNames } from "./settings.ts";
 import { readSkill, type SkillReader } from "./skills.ts";
 import { strayFiles } from "./strays.ts";
@@ -70,7 +69,7 @@ export function loadHub(site: Site, reader: SkillReader, tools: ToolNames, kinds
     const folder = join(site.dir, FOLDERS[kind]);
     const listing: Problem[] = [];
     if (kind === "skill") loadSkills(loading, folder, listing);
-    else if (kind === "mcp" || kind === "hook") loadKeyed(loading, kind, folder, listing);
+    else if (isKeyedKind(kind)) loadKeyed(loading, kind, folder, listing);
     else loadProse(loading, kind, folder, listing);
     hub.warnings.push(...strayFiles(reader.disk, site.dir, kind));
     append(hub.errors, listing);
@@ -120,11 +119,6 @@ function loadProse(loading: Loading, kind: ProseKind, folder: string, listing: P
   }
 }
 
-const KEYED = {
-  mcp: { entries: serverEntries, read: serverItem },
-  hook: { entries: (file: Fields) => Object.entries(file).map(([name, raw]) => ({ at: [name], raw })), read: hookItem },
-};
-
 function loadKeyed(loading: Loading, kind: KeyedKind, folder: string, listing: Problem[]): void {
   const { disk, hub } = loading;
   for (const { path } of [".yaml", ".yml"].flatMap((ending) => filesIn(disk, folder, ending, false, listing))) {
@@ -134,10 +128,10 @@ function loadKeyed(loading: Loading, kind: KeyedKind, folder: string, listing: P
       const lineOf = (keyPath: KeyPath) =>
         lookups++ < MOST_LINE_LOOKUPS ? lineOfKey("yaml", source, keyPath) : undefined;
       const errorsBefore = hub.errors.length;
-      for (const { at, raw } of KEYED[kind].entries(readYaml(source).value)) {
+      for (const { at, raw } of keyedEntries(kind, readYaml(source).value)) {
         const id = itemId(kind, at.at(-1) ?? "");
         add(loading, id, path, () => {
-          const { item, isOff } = withLine(lineOf, () => KEYED[kind].read(path, at, raw, loading.tools));
+          const { item, isOff } = withLine(lineOf, () => keyedItem(kind, path, at, raw, loading.tools));
           if (isOff) hub.offInFile.add(id);
           for (const field of kind === "mcp" ? tokenFields({ ...item.fields, overrides: item.overrides }) : []) {
             const hint = "Store it with `loadout secret set NAME`, and write ${secret:NAME} here.";

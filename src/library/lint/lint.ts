@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { FOLDERS, type Item, itemId, KINDS, type Skill, splitId } from "../../hub/items.ts";
+import { FOLDERS, isKeyedKind, type Item, itemId, KINDS, type Skill, splitId } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
 import { type Site, userSite } from "../../hub/locate.ts";
 import { PERMISSIONS } from "../../hub/permissions.ts";
@@ -48,7 +48,7 @@ function checkPage(plan: Plan, subject: PageSubject, hubs: Hub[]): Finding[] {
 /** The item that a path in the hub belongs to, or the bare kind for a file of servers or hooks. */
 function ownerOf(site: Site, path: string): string | undefined {
   const kind = KINDS.find((one) => isWithin(join(site.dir, FOLDERS[one]), dirname(path)));
-  if (kind === undefined || kind === "mcp" || kind === "hook") return kind;
+  if (kind === undefined || isKeyedKind(kind)) return kind;
   const name = below(join(site.dir, FOLDERS[kind]), path);
   return itemId(kind, kind === "skill" ? name.split("/")[0]! : name.replace(/\.md$/i, ""));
 }

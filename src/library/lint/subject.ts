@@ -1,4 +1,4 @@
-import type { Item } from "../../hub/items.ts";
+import { isKeyedKind, type Item } from "../../hub/items.ts";
 import { serverEntries } from "../../hub/servers.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { lineInHeader, readPage } from "../../system/edit/frontmatter.ts";
@@ -24,7 +24,7 @@ export interface PageSubject<T extends Item = Item> extends Subject<T> {
   repairs: { line: number; cause: string }[];
 }
 
-export const isKeyed = ({ kind }: Item) => kind === "mcp" || kind === "hook";
+export const isKeyed = ({ kind }: Item) => isKeyedKind(kind);
 
 export const about = ({ item }: Subject, remarks: Remark[]): Finding[] =>
   remarks.map((remark) => ({ ...remark, path: item.file, item: item.id }));

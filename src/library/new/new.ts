@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { hookItem, serverItem } from "../../hub/defined.ts";
-import { FOLDERS, isSafeName, itemId, type Kind, NOUNS, type Scope } from "../../hub/items.ts";
+import { keyedItem } from "../../hub/defined.ts";
+import { FOLDERS, isKeyedKind, isSafeName, itemId, type Kind, NOUNS, type Scope } from "../../hub/items.ts";
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
 import { LONGEST_DESCRIPTION, SKILL_FILE } from "../../hub/skills.ts";
 import { holdsToken, literalTokens } from "../../hub/tokens.ts";
@@ -33,7 +33,7 @@ const usage = (message: string, hint?: string) => new LoadoutError("usage", mess
 function checkNewName(kind: Kind, name: string): void {
   if (kind === "skill" && !isSpecName(name))
     throw usage(`a skill's name is ${NAME_RULE}`, `Try \`loadout new skill ${specName(name)}\`.`);
-  const parts = kind === "mcp" || kind === "hook" ? [name] : name.split("/");
+  const parts = isKeyedKind(kind) ? [name] : name.split("/");
   if (
     isSafeName(kind, name) &&
     parts.every((part) => /^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u.test(part)) &&
@@ -55,10 +55,10 @@ function checkDetails(kind: Kind, details: Details): void {
 
 /** Refuses what the hub would not load, and any secret, before anything is written. */
 function checkText(kind: Kind, name: string, text: string): void {
-  const read = kind === "mcp" ? serverItem : kind === "hook" ? hookItem : undefined;
   let fields: unknown;
   try {
-    fields = read?.("", [name], valueAt(readYaml(text).value, [name]), BUILT_IN).item.fields;
+    if (isKeyedKind(kind))
+      fields = keyedItem(kind, "", [name], valueAt(readYaml(text).value, [name]), BUILT_IN).item.fields;
   } catch (error) {
     throw error instanceof LoadoutError ? usage(error.message, error.details.hint) : error;
   }
@@ -69,7 +69,7 @@ function checkText(kind: Kind, name: string, text: string): void {
 }
 
 function pathIn(hubDir: string, kind: Kind, name: string): string {
-  const ending = kind === "skill" ? `/${SKILL_FILE}` : kind === "mcp" || kind === "hook" ? ".yaml" : ".md";
+  const ending = kind === "skill" ? `/${SKILL_FILE}` : isKeyedKind(kind) ? ".yaml" : ".md";
   return join(hubDir, FOLDERS[kind], name + ending);
 }
 
@@ -95,7 +95,7 @@ export async function newItem(host: Host, kind: Kind, name: string, options: Nar
   const site = locateHubs(host, options).at(-1)!;
   const path = pathIn(site.dir, kind, name);
   // With nothing real to run yet, it would fail in every tool.
-  const enabled = (kind !== "mcp" && kind !== "hook") || (options.command ?? options.url) !== undefined;
+  const enabled = !isKeyedKind(kind) || (options.command ?? options.url) !== undefined;
 
   const { plan, errors } = await transact(host, "new", () => {
     const problems: Problem[] = [];

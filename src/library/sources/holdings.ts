@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { hookItem, proseItem, serverItem } from "../../hub/defined.ts";
-import { FOLDERS, type KeyedKind } from "../../hub/items.ts";
-import { serverEntries } from "../../hub/servers.ts";
+import { keyedEntries, keyedItem, proseItem } from "../../hub/defined.ts";
+import { ENTRY_FILES, FOLDERS, isKeyedKind, type KeyedKind } from "../../hub/items.ts";
 import { reasonToWithhold } from "../../hub/skills.ts";
 import { filesIn } from "../../hub/walk.ts";
 import { unlinking } from "../../sync/plan/compare-skill.ts";
@@ -18,8 +17,6 @@ import { cached, type Fields, isFields } from "../../system/values.ts";
 import { byName, type Content, differs, entryContent, isFolderKind, type Piece, pieceOf } from "./content.ts";
 import { splitPart } from "./lock.ts";
 import { PLUGINS_FOLDER } from "./plugin-root.ts";
-
-const NEW_ENTRIES = { mcp: "servers.yaml", hook: "hooks.yaml" };
 
 type Work = Pick<Task, "path" | "writes" | "folder" | "newTree" | "vacated">;
 
@@ -47,9 +44,7 @@ export class Holdings {
         files.flatMap(({ path }) => {
           // Loading the hub reports a file that cannot be read.
           const file = (attempt([], path, () => this.#workspace.file(path).get({ key: [] })) ?? {}) as Fields;
-          const entries =
-            kind === "mcp" ? serverEntries(file) : Object.entries(file).map(([name, raw]) => ({ at: [name], raw }));
-          return entries.map(({ at, raw }) => [at.at(-1)!, { path, key: at, raw }]);
+          return keyedEntries(kind, file).map(({ at, raw }) => [at.at(-1)!, { path, key: at, raw }]);
         }),
       );
     });
@@ -60,8 +55,7 @@ export class Holdings {
     const { site, hub } = this.#workspace;
     const { kind, name } = splitPart(id)!;
     const folder = join(site.dir, kind === "plugin" ? PLUGINS_FOLDER : FOLDERS[kind]);
-    if (kind === "mcp" || kind === "hook")
-      return this.#entriesOf(kind).get(name)?.path ?? join(folder, NEW_ENTRIES[kind]);
+    if (isKeyedKind(kind)) return this.#entriesOf(kind).get(name)?.path ?? join(folder, ENTRY_FILES[kind]);
     return isFolderKind(kind) ? join(folder, name) : (hub.items.get(id)?.file ?? join(folder, `${name}.md`));
   }
 
@@ -82,7 +76,7 @@ export class Holdings {
   read(id: string): Content | undefined {
     const { kind, name } = splitPart(id)!;
     const path = this.pathOf(id);
-    if (kind === "mcp" || kind === "hook") {
+    if (isKeyedKind(kind)) {
       const entry = this.#entriesOf(kind).get(name);
       return entry && entryContent(isFields(entry.raw) ? entry.raw : {});
     }
@@ -125,9 +119,9 @@ export class Holdings {
     const path = this.pathOf(id);
     if (kind === "skill" || kind === "plugin") return this.#folderWork(path, content);
     const [piece] = content ?? [];
-    if (kind === "mcp" || kind === "hook") {
+    if (isKeyedKind(kind)) {
       const key = this.#entriesOf(kind).get(name)?.key ?? [name];
-      if (piece) (kind === "mcp" ? serverItem : hookItem)(path, key, piece.data, workspace.catalogue);
+      if (piece) keyedItem(kind, path, key, piece.data, workspace.catalogue);
       return { path, writes: [{ ...writeOf(workspace, path, { key }, piece?.data), mode: undefined }] };
     }
     const link = piece ? undefined : unlinking(workspace, path);

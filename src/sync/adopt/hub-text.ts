@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { type Defined, FOLDERS, type ProseKind } from "../../hub/items.ts";
-import { hookItem, proseItem, serverItem } from "../../hub/defined.ts";
+import { type Defined, ENTRY_FILES, FOLDERS, isKeyedKind, type KeyedKind, type ProseKind } from "../../hub/items.ts";
+import { keyedItem, proseItem } from "../../hub/defined.ts";
 import { serverEntries } from "../../hub/servers.ts";
 import { editPage, editsBetween, type Page, readPage, writePage } from "../../system/edit/frontmatter.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
@@ -17,9 +17,6 @@ export interface HubDraft {
   item: Defined;
   write: Write;
 }
-
-const SERVERS_FILE = "servers.yaml";
-const HOOKS_FILE = "hooks.yaml";
 
 /** Other spellings that the hub accepts for a field. They go when the field is written anew. */
 const ALSO_SPELLED: Record<string, string[]> = {
@@ -41,8 +38,8 @@ function proseDraft(
   return item && { item, write: writeOf(workspace, path, WHOLE, text) };
 }
 
-function serverDraft(workspace: Workspace, path: string, key: string[], raw: Fields): HubDraft {
-  const { item } = serverItem(path, key, raw, workspace.catalogue);
+function entryDraft(workspace: Workspace, kind: KeyedKind, path: string, key: string[], raw: Fields): HubDraft {
+  const { item } = keyedItem(kind, path, key, raw, workspace.catalogue);
   return { item, write: { ...writeOf(workspace, path, { key }, raw), mode: undefined } };
 }
 
@@ -54,12 +51,7 @@ export function draftNew(
   source?: string,
 ) {
   const folder = join(workspace.site.dir, FOLDERS[kind]);
-  if (kind === "mcp") return serverDraft(workspace, join(folder, SERVERS_FILE), [name], headerOf(stated));
-  if (kind === "hook") {
-    const [path, raw] = [join(folder, HOOKS_FILE), headerOf(stated)];
-    const { item } = hookItem(path, [name], raw, workspace.catalogue);
-    return { item, write: { ...writeOf(workspace, path, { key: [name] }, raw), mode: undefined } };
-  }
+  if (isKeyedKind(kind)) return entryDraft(workspace, kind, join(folder, ENTRY_FILES[kind]), [name], headerOf(stated));
   const overrides = nonEmpty(stated.overrides);
   const kept =
     source !== undefined && overrides ? editPage(source, [{ path: ["overrides"], value: overrides }]) : source;
@@ -95,7 +87,7 @@ export function draftEdit(workspace: Workspace, item: Defined, stated: Statement
   const file = workspace.file(item.file);
   if (item.kind === "mcp") {
     const { at, raw } = serverEntries(readYaml(file.text ?? "").value).find((entry) => entry.at.at(-1) === item.name)!;
-    return serverDraft(workspace, item.file, at, revised(isFields(raw) ? raw : {}, item, stated));
+    return entryDraft(workspace, "mcp", item.file, at, revised(isFields(raw) ? raw : {}, item, stated));
   }
   if (item.kind === "hook") return undefined;
   const source = file.text ?? "";

@@ -1,4 +1,4 @@
-import { hookItem } from "../../hub/defined.ts";
+import { keyedItem } from "../../hub/defined.ts";
 import type { Defined } from "../../hub/items.ts";
 import { parseSlot, type Slot, slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
@@ -89,7 +89,7 @@ function takeEdits(intake: Intake, item: Defined, edits: Edit[]): Defined | unde
   const typed = isFields(written) ? written : {};
   const respelled = Object.keys(typed).filter((key) => key !== key.toLowerCase() && key.toLowerCase() in changes);
   const raw = defined({ ...omit(typed, respelled), ...changes });
-  const revised = hookItem(item.file, slot.key, raw, workspace.catalogue).item;
+  const revised = keyedItem("hook", item.file, slot.key, raw, workspace.catalogue).item;
   const writes = [{ ...writeOf(workspace, item.file, slot, raw), mode: undefined }];
   const [lines, replaced] = [edits.map(({ line }) => line), edits.flatMap(({ claims }) => claims)];
   intake.takeGuard(item.id, edits, { path: item.file, writes }, lines, replaced);

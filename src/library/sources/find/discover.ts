@@ -1,4 +1,4 @@
-import { splitId } from "../../../hub/items.ts";
+import { isKeyedKind, splitId } from "../../../hub/items.ts";
 import type { ToolNames } from "../../../hub/settings.ts";
 import { OWNED_FILE } from "../../../sync/ledger.ts";
 import { attempt } from "../../../system/errors.ts";
@@ -18,7 +18,7 @@ export function offersAt(tree: SourceTree, kind: Part, path: string, tools: Tool
   const read = () => {
     if (kind === "skill" || kind === "plugin")
       return [(kind === "skill" ? skillOffer : pluginOffer)(tree, tree.real(path))];
-    if (kind === "mcp" || kind === "hook") return entryOffers(tree, kind, path, tools, troubles);
+    if (isKeyedKind(kind)) return entryOffers(tree, kind, path, tools, troubles);
     return [proseOffer(tree, kind, path, tools)];
   };
   const file = kind === "skill" ? skillFileIn(tree, tree.real(path)) : undefined;

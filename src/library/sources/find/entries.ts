@@ -1,10 +1,9 @@
 import { posix } from "node:path";
 import * as v from "valibot";
-import { hookItem, serverItem } from "../../../hub/defined.ts";
+import { keyedEntries, keyedItem } from "../../../hub/defined.ts";
 import { HOOK_EVENTS } from "../../../hub/hooks.ts";
 import { type KeyedKind, slug } from "../../../hub/items.ts";
 import { anyMap, check, mapOf, number, text, theirs } from "../../../hub/schema.ts";
-import { serverEntries } from "../../../hub/servers.ts";
 import type { ToolNames } from "../../../hub/settings.ts";
 import { parseConfig } from "../../../system/edit/config.ts";
 import { formatOf } from "../../../system/edit/parts.ts";
@@ -99,9 +98,7 @@ function entriesIn(tree: SourceTree, kind: KeyedKind, path: string, file: Fields
     return [{ key: name, name, version, read: () => fields }];
   }
   if (form.dialect === undefined) {
-    const raws =
-      kind === "mcp" ? serverEntries(file) : Object.entries(file).map(([name, raw]) => ({ at: [name], raw }));
-    return raws.map(({ at, raw }): Entry => ({
+    return keyedEntries(kind, file).map(({ at, raw }): Entry => ({
       key: at.at(-1)!,
       name: at.at(-1)!,
       read: () => check(anyMap, raw, at),
@@ -123,7 +120,7 @@ export function entryOffers(
       (entry) =>
         attempt(troubles.errors, `${path} (${entry.name})`, (): Offer => {
           const data = entry.read();
-          const { item } = (kind === "mcp" ? serverItem : hookItem)(path, [entry.name], data, tools);
+          const { item } = keyedItem(kind, path, [entry.name], data, tools);
           const version = entry.version ?? plugin?.version;
           const place = { path, key: keyPrefix + entry.key, root, plugins: plugin ? [plugin.name] : [] };
           return {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Kind, ProseKind } from "../../../hub/items.ts";
+import { isKeyedKind, type Kind, type ProseKind } from "../../../hub/items.ts";
 import { readPage } from "../../../system/edit/frontmatter.ts";
 import { attempt } from "../../../system/errors.ts";
 import { isFields } from "../../../system/values.ts";
@@ -108,8 +108,7 @@ const headerOf = (tree: SourceTree, path: string) => attempt([], path, () => rea
 export function formAs(tree: SourceTree, kind: Form["kind"], path: string): Form {
   const known = byPath(tree, path);
   if (known?.kind === kind) return known;
-  if (kind === "mcp" || kind === "hook")
-    return /\.ya?ml$/i.test(path) ? form(kind) : form(kind, `${kind}-claude`, "claude-code");
+  if (isKeyedKind(kind)) return /\.ya?ml$/i.test(path) ? form(kind) : form(kind, `${kind}-claude`, "claude-code");
   if (/\.toml$/i.test(path)) return IN_TOML[kind] ?? form(kind);
   const { mode, tools } = (kind === "agent" && headerOf(tree, path)) || {};
   const isOpenCode = mode === "subagent" || mode === "primary" || isFields(tools);
