@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { squashed } from "../system/text.ts";
 import { defined } from "../system/values.ts";
 import {
   check,
@@ -41,8 +42,6 @@ const schema = ours({
   enabled: flag,
   overrides: overridesByTool,
 });
-
-const squashed = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
 
 export const isToolEvent = (event: HookEvent) => event === "PreToolUse" || event === "PostToolUse";
 

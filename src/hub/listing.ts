@@ -26,12 +26,12 @@ export interface ItemFilter {
   target?: string;
 }
 
+export const hasTag = (tags: string[], tag: string) => tags.some((own) => own.toLowerCase() === tag.toLowerCase());
+
 export function passes({ listed, targets }: Listing, reach: Reach, { kind, tag, target }: ItemFilter): boolean {
   const reaches = (tool: string) =>
     listed.enabled && reach[listed.kind]?.includes(tool) && (targets?.includes(tool) ?? true);
   return (
-    (kind ?? listed.kind) === listed.kind &&
-    (!tag || listed.tags.some((own) => own.toLowerCase() === tag.toLowerCase())) &&
-    (!target || Boolean(reaches(target)))
+    (kind ?? listed.kind) === listed.kind && (!tag || hasTag(listed.tags, tag)) && (!target || Boolean(reaches(target)))
   );
 }

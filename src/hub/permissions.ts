@@ -6,7 +6,7 @@ import { lineOfKey } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
 import { refuseNewer } from "../system/stored.ts";
-import { type Fields, isFields, valueAt } from "../system/values.ts";
+import { type Fields, isFields, uniqueBy, valueAt } from "../system/values.ts";
 import type { Scope } from "./items.ts";
 import type { Site } from "./locate.ts";
 import {
@@ -109,7 +109,7 @@ export function readPermissions(path: string, source: string, scope: Scope, tool
           const where = [...at, key, index];
           return typed === null ? [] : key === "paths" ? pathRules(typed, scope, where) : parseRule(typed, where);
         });
-      const distinct = (rules: Rule[]) => [...new Map(rules.map((rule) => [rule.text, rule])).values()];
+      const distinct = (rules: Rule[]) => uniqueBy(rules, (rule) => rule.text);
       return {
         deny: distinct([...read("deny"), ...read("paths")]),
         ask: distinct(read("ask")),

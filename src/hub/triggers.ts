@@ -1,6 +1,7 @@
 import { editPage, mapHeader, readPage } from "../system/edit/frontmatter.ts";
 import { attempt } from "../system/errors.ts";
 import { fingerprint } from "../system/hash.ts";
+import { cached } from "../system/values.ts";
 import type { Skill } from "./items.ts";
 import { LONGEST_DESCRIPTION, mainFileOf, type SkillReader, skillText } from "./skills.ts";
 
@@ -52,8 +53,7 @@ const known = new WeakMap<Skill, Triggered>();
 /** The skill as its copies have it, and the phrases that they lack. It is the very same object if nothing is added. */
 export function withTriggers(reader: SkillReader, skill: Skill): Triggered {
   if (skill.triggers.length === 0) return { skill, left: [] };
-  if (!known.has(skill)) known.set(skill, addTriggers(reader, skill));
-  return known.get(skill)!;
+  return cached(known, skill, () => addTriggers(reader, skill));
 }
 
 function headerOf(text: string): string {

@@ -6,7 +6,7 @@ import type { Host } from "../system/host.ts";
 import { append, groupBy } from "../system/values.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
 import { installedTools } from "../targets/detect.ts";
-import { guardsOf } from "../targets/guards/index.ts";
+import { GUARDED } from "../targets/guards/tools.ts";
 import type { Tool } from "../targets/tool.ts";
 import { sightUnowned } from "./adopt/plan.ts";
 import { catalogueOfAll } from "./hub-catalogue.ts";
@@ -14,7 +14,7 @@ import { openHubs } from "./sync.ts";
 import { Workspace } from "./workspace.ts";
 
 const hasPlace = (tool: Tool, scope: Scope, kind: Kind) =>
-  kind === "hook" ? guardsOf(tool.id).hooks.includes(scope) : tool[scope][kind] !== undefined;
+  kind === "hook" ? GUARDED.some(({ id }) => id === tool.id) : tool[scope][kind] !== undefined;
 
 /** A skill also reaches a tool that has only rules. */
 const takes = (tool: Tool, scope: Scope, kind: Kind) =>

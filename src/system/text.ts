@@ -32,3 +32,16 @@ export function tidy(text: string): string {
 }
 
 export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A name as it is compared where letter case, spaces, `_` and `-` do not count. */
+export const squashed = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
+
+export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+/** The first of `name`, `name-2` and so on that is free. */
+export function freeName(name: string, isTaken: (name: string) => boolean): string {
+  for (let count = 1; ; count += 1) {
+    const candidate = count === 1 ? name : `${name}-${count}`;
+    if (!isTaken(candidate)) return candidate;
+  }
+}

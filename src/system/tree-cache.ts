@@ -24,8 +24,8 @@ interface Stored {
  * A second write within one tick of the file system's clock leaves the same time, so a stamp that fresh proves
  * nothing. Whole seconds point to a file system with a coarse clock.
  */
-const isCoarse = ({ ctimeMs }: Stats) => ctimeMs % 1000 === 0;
-const isSettled = (stats: Stats, now: number) => now - stats.ctimeMs > (isCoarse(stats) ? 2000 : 20);
+const isCoarse = (changed: number) => changed % 1000 === 0;
+export const isSettled = (changed: number, now: number) => now - changed > (isCoarse(changed) ? 2000 : 20);
 
 function stampsOf(all: Stats[]): Stamps {
   const stamps: Stamps = [];
@@ -85,7 +85,7 @@ export class TreeCache {
       });
       if (stats.length === 0) return tree.files;
       this.misses += 1;
-      if (stats.every((one) => isSettled(one, now))) this.#keep.set(root, [tree, stampsOf(stats)]);
+      if (stats.every(({ ctimeMs }) => isSettled(ctimeMs, now))) this.#keep.set(root, [tree, stampsOf(stats)]);
       return tree.files;
     });
   }
@@ -100,7 +100,8 @@ export class TreeCache {
     const stats = Array.from({ length: tree.folders.length + tree.files.length }, (_, at) =>
       statAt(root, nameAt(tree, at)),
     );
-    if (stats.every((one) => one !== undefined) && !stats.some(isCoarse)) this.#keep.set(root, [tree, stampsOf(stats)]);
+    if (stats.every((one) => one !== undefined) && !stats.some(({ ctimeMs }) => isCoarse(ctimeMs)))
+      this.#keep.set(root, [tree, stampsOf(stats)]);
   }
 
   /** Something worked out from content with this hash. */

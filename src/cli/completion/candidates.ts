@@ -1,6 +1,7 @@
 import type { Command, Option } from "commander";
 import type { Narrowing } from "../../hub/locate.ts";
 import { expandHome, type Host } from "../../system/host.ts";
+import { uniqueBy } from "../../system/values.ts";
 import { type Candidate, valuesFor } from "./values.ts";
 
 /** Where the words before the cursor have got to. */
@@ -93,5 +94,5 @@ function everyCandidate(host: Host, at: Position, typed: string): Completion {
 export function candidatesFor(host: Host, program: Command, words: string[], typed: string): Completion {
   const { candidates, takesFiles } = everyCandidate(host, follow(host, program, words), typed);
   const matching = candidates.filter(({ value }) => value.startsWith(typed) && !/\p{Cc}/u.test(value));
-  return { candidates: [...new Map(matching.map((one) => [one.value, one])).values()], takesFiles };
+  return { candidates: uniqueBy(matching, ({ value }) => value), takesFiles };
 }

@@ -5,7 +5,7 @@ import { defaultTargets, openHubs } from "../../sync/sync.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { append } from "../../system/values.ts";
+import { append, uniqueBy } from "../../system/values.ts";
 import { type Finding, inOrder } from "../lint/finding.ts";
 import { about, subjectReader } from "../lint/subject.ts";
 import { checkConfigs } from "./configs.ts";
@@ -64,7 +64,7 @@ export function doctor(host: Host, narrowing: Narrowing): DoctorReport {
     const ids = [...workspace.installed, ...(workspace.hub.settings.targets ?? defaultTargets(workspace, user))];
     return workspace.tools.filter(({ id }) => ids.includes(id));
   });
-  const distinct = [...new Map(tools.map((tool) => [tool.id, tool])).values()];
+  const distinct = uniqueBy(tools, ({ id }) => id);
   append(findings, checkCopies(copies, problems), checkDuplicates(copies, distinct));
   append(
     findings,

@@ -1,6 +1,8 @@
 import { type Item, type Kind, KINDS, NOUNS, splitId } from "../../hub/items.ts";
+import { hasTag } from "../../hub/listing.ts";
 import { isBroken } from "../../hub/load.ts";
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import { isOn } from "../../hub/switches.ts";
 import type { Loss } from "../../sync/report.ts";
 import { openHubs, unknownItem } from "../../sync/sync.ts";
 import type { Workspace } from "../../sync/workspace.ts";
@@ -68,9 +70,9 @@ export function choose(host: Host, choice: Choice, kinds: readonly Kind[], notes
     }
   }
   const isChosen = ({ item, workspace }: Chosen) =>
-    (named ? named.includes(item.id) : workspace.hub.settings.items.get(item.id)?.enabled !== false) &&
+    (named ? named.includes(item.id) : isOn(workspace.hub, item.id)) &&
     kinds.includes(item.kind) &&
-    (tag === undefined || item.tags.some((own) => own.toLowerCase() === tag.toLowerCase()));
+    (tag === undefined || hasTag(item.tags, tag));
   const chosen = [...all.values()]
     .filter(isChosen)
     .sort(({ item: a }, { item: b }) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || (a.name < b.name ? -1 : 1));

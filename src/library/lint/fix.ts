@@ -14,6 +14,7 @@ import { attempt, type Problem } from "../../system/errors.ts";
 import { exactHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 import { splitBom } from "../../system/text.ts";
+import { LOCK_FILE } from "../sources/lock.ts";
 import { type Finding, quote, type Remark } from "./finding.ts";
 import { isSpecName, statedName } from "./spec.ts";
 import { strictYaml } from "./strict-yaml.ts";
@@ -72,7 +73,7 @@ function* mendsFor(subject: PageSubject): Generator<Mend> {
 function canMove({ disk, site, trees }: Workspace, skill: Skill, to: string): boolean {
   const isPlain = skill.folder === disk.entry(dirname(skill.file)) && !disk.has(join(skill.folder, ".git"));
   const isWhole = skill.files.filter(({ link }) => link === undefined).length === trees.files(skill.folder).length;
-  const isNamed = [SETTINGS_FILE, "loadout.lock"].some((file) => disk.text(join(site.dir, file))?.includes(skill.id));
+  const isNamed = [SETTINGS_FILE, LOCK_FILE].some((file) => disk.text(join(site.dir, file))?.includes(skill.id));
   return isPlain && isWhole && !isNamed && !disk.has(to);
 }
 

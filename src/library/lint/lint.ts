@@ -9,7 +9,7 @@ import { openHubs, survey, type SyncOptions } from "../../sync/sync.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { below, isWithin } from "../../system/paths.ts";
-import { append, groupBy, unique } from "../../system/values.ts";
+import { append, groupBy, unique, uniqueBy } from "../../system/values.ts";
 import { checkDescription, isChosenByModel } from "./description.ts";
 import { checkEntries } from "./entries.ts";
 import { checkFiles } from "./files.ts";
@@ -110,7 +110,7 @@ export function lint(host: Host, options: SyncOptions): LintReport {
 
   // A project's item stands in for the user's of the same name.
   const subjects = checked.flatMap((one) => one.subjects);
-  const inUse = [...new Map(subjects.map((subject) => [subject.item.id, subject])).values()]
+  const inUse = uniqueBy(subjects, ({ item }) => item.id)
     .filter(({ workspace, item }) => isOn(workspace.hub, item.id))
     .filter(isPage);
   const isAsked = (id: string | undefined) => options.items?.includes(id ?? "") ?? true;

@@ -1,4 +1,4 @@
-import { cached, groupBy } from "../../system/values.ts";
+import { cached, groupBy, uniqueBy } from "../../system/values.ts";
 import { type Finding, nameSome, quote } from "./finding.ts";
 import { ownKey } from "./spec.ts";
 import { about, type PageSubject } from "./subject.ts";
@@ -29,7 +29,7 @@ function sharedTriggers(subjects: PageSubject[]): Finding[] {
   const triggers = subjects.flatMap((subject): Trigger[] => {
     const phrases = subject.item.kind === "skill" ? subject.item.triggers : [];
     const all = phrases.map((phrase) => ({ subject, phrase, words: wordsOf(phrase) }));
-    return [...new Map(all.map((one) => [one.words.join(" "), one])).values()].filter(({ words }) => words.length > 0);
+    return uniqueBy(all, ({ words }) => words.join(" ")).filter(({ words }) => words.length > 0);
   });
   const byWords = groupBy(triggers, ({ words }) => words.join(" "));
   return triggers.flatMap(({ subject, phrase, words }) => {

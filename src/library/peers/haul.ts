@@ -8,6 +8,7 @@ import type { Workspace } from "../../sync/workspace.ts";
 import { lineOfKey } from "../../system/edit/config.ts";
 import { formatOf } from "../../system/edit/parts.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
+import { freeName } from "../../system/text.ts";
 import { type Fields, unique } from "../../system/values.ts";
 import type { Origin } from "../sources/lock.ts";
 
@@ -124,9 +125,7 @@ export class Haul {
 
   /** `name`, or the first numbered form of it that no offer has. */
   freeName(kind: Kind, name: string): string {
-    let free = name;
-    for (let count = 2; this.offers.has(itemId(kind, free)); count += 1) free = `${name}-${count}`;
-    return free;
+    return freeName(name, (one) => this.offers.has(itemId(kind, one)));
   }
 
   offer(offer: Offer): void {

@@ -2,21 +2,18 @@ import { join } from "node:path";
 import { isNarrowed, locateHubs, possibleProject, type Site, userSite } from "../../hub/locate.ts";
 import { PERMISSIONS } from "../../hub/permissions.ts";
 import { SETTINGS_FILE } from "../../hub/settings.ts";
-import type { AdoptOptions, AdoptReport } from "../../sync/adopt/adopt.ts";
-import type { Adopted } from "../../sync/adopt/intake.ts";
+import { type AdoptOptions, type AdoptReport, runAdoption } from "../../sync/adopt/adopt.ts";
 import { Stash } from "../../sync/adopt/stash.ts";
 import { attributesTask, settingsTask } from "../../sync/hub-files.ts";
 import { isGoodFor } from "../../sync/plan/layout.ts";
 import { distinctProblems } from "../../sync/report.ts";
 import type { Progress } from "../../sync/run/execute.ts";
-import { transact } from "../../sync/run/transaction.ts";
 import { secretsTask } from "../../sync/stores.ts";
 import { defaultTargets, openHubs, unknownItem } from "../../sync/sync.ts";
-import type { Task } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import { type Host, shortenHome } from "../../system/host.ts";
-import { append, nonEmpty, unique } from "../../system/values.ts";
+import { append, nonEmpty, unique, uniqueBy } from "../../system/values.ts";
 import { placesOf, toolsInProject } from "../../targets/places.ts";
 import { type Lock, lockTask, readLock } from "../sources/lock.ts";
 import { ccSwitch } from "./cc-switch.ts";
@@ -127,23 +124,19 @@ export async function moveIn(
   options: AdoptOptions,
   progress?: Progress,
 ): Promise<AdoptReport> {
-  const adopted = new Map<Task, Adopted>();
-  const makePlan = () => {
-    const plan = planMoves(host, PEERS[name], options);
-    for (const move of plan.hubs) for (const [task, entry] of move.adopted) adopted.set(task, entry);
-    return plan;
-  };
-  const preview = options.dryRun ? makePlan() : undefined;
-  const { plan, done, errors } = preview
-    ? { plan: preview, done: preview.hubs.flatMap(({ tasks }) => tasks), errors: [] }
-    : await transact(host, "adopt", makePlan, progress);
+  const { plan, adopted, errors } = await runAdoption(
+    host,
+    () => planMoves(host, PEERS[name], options),
+    options,
+    progress,
+  );
   const hauls = plan.hubs.map(({ haul }) => haul);
   const skipped = hauls.flatMap((haul) => haul.skipped).filter(({ item }) => options.items?.includes(item) ?? true);
   return {
-    adopted: done.flatMap((task) => adopted.get(task) ?? []),
+    adopted,
     conflicts: plan.hubs.flatMap(({ conflicts }) => conflicts),
     errors: distinctProblems([...plan.errors, ...hauls.flatMap((haul) => haul.errors), ...errors]),
-    skipped: [...new Map(skipped.map((one) => [`${one.item}\0${one.reason}`, one])).values()],
+    skipped: uniqueBy(skipped, ({ item, reason }) => `${item}\0${reason}`),
     warnings: distinctProblems(hauls.flatMap(({ warnings }) => warnings)),
   };
 }

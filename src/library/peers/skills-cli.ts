@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import type { InferOutput } from "valibot";
 import { itemId } from "../../hub/items.ts";
 import { anyMap, check, text, theirs } from "../../hub/schema.ts";
 import { folderFromEnv, shortenHome } from "../../system/host.ts";
@@ -31,15 +32,8 @@ const folderFor = (name: string) =>
     .replace(/[^a-z0-9._]+/g, "-")
     .replace(/^[.-]+|[.-]+$/g, "") || "unnamed-skill";
 
-function originOf({ workspace: { host, site } }: Haul, name: string, raw: unknown): Origin | undefined {
-  const {
-    source,
-    sourceType = "",
-    sourceUrl,
-    sourceBaseUrl,
-    ref,
-    skillPath,
-  } = check(entrySchema, raw, ["skills", name]);
+function originOf({ workspace: { host, site } }: Haul, entry: InferOutput<typeof entrySchema>): Origin | undefined {
+  const { source, sourceType = "", sourceUrl, sourceBaseUrl, ref, skillPath } = entry;
   const address = sourceUrl || source;
   if (!address) return undefined;
   if (["github", "gitlab", "git"].includes(sourceType)) return gitOrigin(address, ref, skillPath);
@@ -64,7 +58,8 @@ function read(haul: Haul): void {
       const name = folderFor(key);
       const path = homes.map((home) => join(home, name)).find((folder) => disk.has(folder));
       haul.try(path ?? lock, () => {
-        const origin = originOf(haul, key, raw);
+        const entry = check(entrySchema, raw, ["skills", key]);
+        const origin = originOf(haul, entry);
         const offer = path === undefined ? undefined : haul.skillAt(path, name);
         const remedy = origin ? `; \`loadout add ${origin.source}\` fetches it` : "";
         if (!offer) return haul.skip(itemId("skill", name), lock, `it is in the lock, but not installed${remedy}`);
@@ -73,7 +68,7 @@ function read(haul: Haul): void {
             path: lock,
             message: `\`loadout update\` cannot follow the source of ${offer.skill.id}`,
           });
-        const { computedHash, skillFolderHash } = check(entrySchema, raw);
+        const { computedHash, skillFolderHash } = entry;
         haul.offer({ ...offer, origin, isUnedited: isAsInstalled(offer.skill, computedHash ?? skillFolderHash) });
       });
     }

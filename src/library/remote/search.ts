@@ -6,7 +6,7 @@ import { attempt, type Problem, toProblem } from "../../system/errors.ts";
 import { exactHash } from "../../system/hash.ts";
 import { type Host, stateFolder } from "../../system/host.ts";
 import { readStored, writePrivate } from "../../system/stored.ts";
-import { unique } from "../../system/values.ts";
+import { unique, uniqueBy } from "../../system/values.ts";
 import { BUILT_IN } from "../../targets/catalogue.ts";
 import { rank } from "../search/rank.ts";
 import { type Address, asArgument, describeSource, localPath, parseAddress, sourceKey } from "../sources/address.ts";
@@ -97,7 +97,7 @@ function sourceShelves(host: Host, narrowing: Narrowing, warnings: Problem[]): S
   const collections = (host.env.LOADOUT_COLLECTIONS?.split(",") ?? COLLECTIONS)
     .filter((typed) => typed.trim() !== "")
     .flatMap((typed) => shelf(sites[0]!, typed, () => parseAddress(host, sites[0]!, typed)));
-  return [...new Map([...marketplaces, ...collections].map((one) => [one.key, one])).values()];
+  return uniqueBy([...marketplaces, ...collections], ({ key }) => key);
 }
 
 /** When a place cannot be reached, its last answer is better than none. */
@@ -133,7 +133,7 @@ export async function searchRemote(
   const shelves = [...sourceShelves(host, narrowing, warnings), ...registryShelves(host, text)];
   const found = (await Promise.all(shelves.map((shelf) => lookAt(host, shelf, warnings)))).flat();
   // The registry also matches a publisher, which only the full name holds.
-  const records = [...new Map(found.map((hit) => [hit.add, hit])).values()].map((hit) => {
+  const records = uniqueBy(found, ({ add }) => add).map((hit) => {
     return {
       name: hit.name,
       description: hit.description,

@@ -53,11 +53,10 @@ const reference = (name: string) => writeReferences([{ kind: "env", name }]);
 function valueOf(server: string, given: Partial<Input>, variable: string): string | undefined {
   const value = given.value ?? given.default;
   if (value === undefined || value === null) return given.isRequired ? reference(variable) : undefined;
-  const filled = value.replace(/\$?\{([\w-]+)\}/g, (_whole, name: string) => {
+  return value.replace(/\$?\{([\w-]+)\}/g, (_whole, name: string) => {
     const known = given.variables && Object.hasOwn(given.variables, name) ? given.variables[name] : undefined;
     return known?.value ?? known?.default ?? reference(variableName(server, name));
   });
-  return filled;
 }
 
 function argumentsOf(server: string, inputs: Input[]): string[] {

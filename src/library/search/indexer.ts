@@ -13,6 +13,7 @@ import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { under } from "../../system/paths.ts";
 import { writePrivate } from "../../system/stored.ts";
+import { isSettled } from "../../system/tree-cache.ts";
 import { indexIn, indexPath, packIndex, type SearchIndex, stampOf } from "./index-file.ts";
 import { postingsOf, type Searchable } from "./rank.ts";
 
@@ -43,9 +44,6 @@ function searchable(workspace: Workspace, item: Item): Searchable {
 function* searchables(workspace: Workspace): Generator<Searchable> {
   for (const item of workspace.hub.items.values()) yield searchable(workspace, item);
 }
-
-/** A second write within one tick of the file system's clock leaves the same stamp. Whole seconds mean a coarse clock. */
-const isSettled = (stamp: number, now: number) => now - stamp > (stamp % 1000 === 0 ? 2000 : 20);
 
 /** Reads a hub, and stores its index for the next search. */
 export function buildIndex(host: Host, site: Site): SearchIndex {

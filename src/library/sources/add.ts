@@ -4,22 +4,14 @@ import { shellWord } from "../../sync/report.ts";
 import { Workspace } from "../../sync/workspace.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { plural } from "../../system/text.ts";
+import { freeName, plural } from "../../system/text.ts";
 import { append, defined } from "../../system/values.ts";
 import { describeSource, parseAddress, withoutCredentials } from "./address.ts";
 import { carryOut } from "./commit.ts";
 import type { Fetched } from "./fetch/fetcher.ts";
 import type { Troubles } from "./find/offer.ts";
 import { pluginsOf } from "./find/plugins.ts";
-import {
-  freeName,
-  idOf,
-  type Listed,
-  offersElsewhere,
-  offersIn,
-  pluginsElsewhere,
-  withDistinctNames,
-} from "./find/survey.ts";
+import { idOf, type Listed, offersElsewhere, offersIn, pluginsElsewhere, withDistinctNames } from "./find/survey.ts";
 import { Intake, type IntakeOptions, type Settle } from "./intake.ts";
 import type { Part } from "./lock.ts";
 import { matching, namesPlugin, select } from "./select.ts";

@@ -67,15 +67,18 @@ function shown(piece: Piece | undefined): string {
 export const differs = (a: Piece | undefined, b: Piece | undefined) =>
   !a || !b || a.hash !== b.hash || isExecutable(a) !== isExecutable(b);
 
+const differingNames = (left: Map<string, Piece>, right: Map<string, Piece>) =>
+  unique([...left.keys(), ...right.keys()]).filter((name) => differs(left.get(name), right.get(name)));
+
+export const isAlike = (a: Content, b: Content) => differingNames(byName(a), byName(b)).length === 0;
+
 /** The files that differ, with secrets masked. */
 export function compare(from: string, before: Content, to: string, after: Content): Comparison[] {
   const [left, right] = [byName(before), byName(after)];
-  return unique([...left.keys(), ...right.keys()])
-    .filter((name) => differs(left.get(name), right.get(name)))
-    .map((name) => ({
-      from: name ? posix.join(from, name) : from,
-      to: name ? `${to}/${name}` : to,
-      before: shown(left.get(name)),
-      after: shown(right.get(name)),
-    }));
+  return differingNames(left, right).map((name) => ({
+    from: name ? posix.join(from, name) : from,
+    to: name ? `${to}/${name}` : to,
+    before: shown(left.get(name)),
+    after: shown(right.get(name)),
+  }));
 }

@@ -5,7 +5,7 @@ import type { Host } from "../../system/host.ts";
 import { nonEmpty } from "../../system/values.ts";
 import { admit, changeOf } from "./arrival.ts";
 import { carryOut } from "./commit.ts";
-import { compare } from "./content.ts";
+import { compare, isAlike } from "./content.ts";
 import { baseFile, recall } from "./keepsakes.ts";
 import { isAsPinned, LOCK_FILE, type LockEntry, lockPath } from "./lock.ts";
 import { merge } from "./merge.ts";
@@ -47,7 +47,7 @@ async function restore(session: Session, id: string, entry: LockEntry, { frozen,
   }
   if (kept.length > 0) noteEdits(session, id, kept, "install");
   const content = merged?.content ?? arrival.content;
-  if (seen && compare("", seen, "", content).length === 0) return;
+  if (seen && isAlike(seen, content)) return;
   const commit = entry.commit ?? (frozen ? undefined : arrival.entry.commit);
   const change = { ...changeOf(session, id, seen ? "repair" : "create", entry), kept: nonEmpty(kept) };
   admit(session, { ...arrival, entry: commit ? { ...entry, commit } : entry }, seen, change, content);

@@ -1,11 +1,12 @@
 import { slug } from "../../hub/items.ts";
 import { shellWord } from "../../sync/report.ts";
+import { freeName } from "../../system/text.ts";
 import { unique } from "../../system/values.ts";
 import { describeSource } from "./address.ts";
 import { admit, type Arrival, arrive, changeOf, entryOf } from "./arrival.ts";
 import { alternativesAfter, type Choice, type Clash, clashOf, describeSide, replaceWith } from "./clash.ts";
 import type { Content } from "./content.ts";
-import { freeName, idOf, type Listed, placed } from "./find/survey.ts";
+import { idOf, type Listed, placed } from "./find/survey.ts";
 import { fetchedFrom, identityOf } from "./keepsakes.ts";
 import { isAsPinned, splitPart } from "./lock.ts";
 import { bringSupport, revise } from "./revise.ts";

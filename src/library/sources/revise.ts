@@ -4,7 +4,7 @@ import { LoadoutError } from "../../system/errors.ts";
 import { nonEmpty, omit, sameValue } from "../../system/values.ts";
 import { describeSource } from "./address.ts";
 import { admit, type Arrival, arrive, changeOf } from "./arrival.ts";
-import { compare, type Content } from "./content.ts";
+import { compare, type Content, isAlike } from "./content.ts";
 import { versionStep } from "./header.ts";
 import { baseFile, fetchedFrom, recall } from "./keepsakes.ts";
 import { isAsPinned, type LockEntry, wholeHash } from "./lock.ts";
@@ -32,8 +32,6 @@ export async function baseOf(session: Session, id: string, locked: LockEntry, ..
     throw error;
   }
 }
-
-const isAlike = (a: Content, b: Content) => compare("", a, "", b).length === 0;
 
 export function noteEdits(session: Session, id: string, kept: string[], command: string): void {
   const files = kept.filter(Boolean).join(", ");

@@ -3,6 +3,7 @@ import { checkSize } from "../../system/disk.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { decode } from "../../system/text.ts";
+import { cached } from "../../system/values.ts";
 import { Budget, refusal } from "./limits.ts";
 
 const MOST_LINK_HOPS = 40;
@@ -57,8 +58,7 @@ export class SourceTree {
     for (const path of this.files.keys()) {
       for (const folder of parentsOf(path)) {
         if (this.files.has(folder)) throw refusal(`${path} lies behind ${folder}, which is a link or a file`);
-        if (!this.#folders.has(folder)) this.#folders.set(folder, []);
-        this.#folders.get(folder)!.push(path);
+        cached(this.#folders, folder, () => []).push(path);
       }
     }
     for (const [path, { link }] of this.files) if (link !== undefined) this.real(path);

@@ -3,6 +3,7 @@ import { shellWord } from "../../sync/report.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { gitIgnored } from "../../system/git.ts";
 import { isWithin, under } from "../../system/paths.ts";
+import { cached } from "../../system/values.ts";
 
 import { asArgument, BUILTIN, describeSource, localPath } from "./address.ts";
 import { type Arrival, arrive } from "./arrival.ts";
@@ -29,13 +30,10 @@ function locate({ workspace: { catalogue } }: Session, tree: SourceTree, id: str
   const [fault] = troubles.errors;
   if (fault) throw new LoadoutError("invalid", fault.message, placed(entry, fault));
   const wanted = entry.name ?? name;
-  if (!discovered.has(tree)) discovered.set(tree, discover(tree, "", catalogue, troubles));
-  const [moved, ...others] = discovered
-    .get(tree)!
-    .filter(
-      (offer) =>
-        offer.kind === kind && (offer.name === wanted || (path === undefined && tree.nameOf(offer.path) === wanted)),
-    );
+  const [moved, ...others] = cached(discovered, tree, () => discover(tree, "", catalogue, troubles)).filter(
+    (offer) =>
+      offer.kind === kind && (offer.name === wanted || (path === undefined && tree.nameOf(offer.path) === wanted)),
+  );
   if (moved && (others.length === 0 || path === undefined)) return moved;
   throw new LoadoutError("invalid", tree.faults.get(path ?? "") ?? "the source no longer has it", {
     path: describeSource(entry),

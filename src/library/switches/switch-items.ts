@@ -1,4 +1,5 @@
 import { splitId } from "../../hub/items.ts";
+import { hasTag } from "../../hub/listing.ts";
 import { isBroken } from "../../hub/load.ts";
 import type { Narrowing } from "../../hub/locate.ts";
 import { defaultSwitches, isOn, skillsByServer } from "../../hub/switches.ts";
@@ -17,10 +18,10 @@ export interface SwitchOptions extends Narrowing {
 }
 
 function idsIn({ hub }: Workspace, word: string): string[] {
-  const tag = /^tag:(.+)/i.exec(word)?.[1]?.toLowerCase();
+  const tag = /^tag:(.+)/i.exec(word)?.[1];
   if (tag === undefined && splitId(word)) return hub.items.has(word) || hub.broken.has(word) ? [word] : [];
   return [...hub.items.values()].flatMap(({ id, name, tags }) =>
-    (tag === undefined ? name === word : tags.some((own) => own.toLowerCase() === tag)) ? id : [],
+    (tag === undefined ? name === word : hasTag(tags, tag)) ? id : [],
   );
 }
 

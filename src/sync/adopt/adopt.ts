@@ -6,10 +6,12 @@ import { toolsInProject } from "../../targets/places.ts";
 import { adoptGuards } from "../guards/adopt.ts";
 import { attributesTask, settingsTask } from "../hub-files.ts";
 import { type Conflict, distinctProblems } from "../report.ts";
+import type { HubWork } from "../run/apply.ts";
 import type { Progress } from "../run/execute.ts";
 import { transact } from "../run/transaction.ts";
 import { secretsTask } from "../stores.ts";
 import { defaultTargets, openHubs, unknownItem } from "../sync.ts";
+import type { Task } from "../task.ts";
 import { Workspace } from "../workspace.ts";
 import type { Skipped } from "./found.ts";
 import { type Adopted, Intake, type Selection } from "./intake.ts";
@@ -68,19 +70,30 @@ function projectHint(host: Host, { global, project, config, items }: AdoptOption
   return [{ path: site.root, message, hint: "`loadout adopt --project` makes one from them." }];
 }
 
-export async function adopt(host: Host, options: AdoptOptions, progress?: Progress): Promise<AdoptReport> {
-  const adopted = new Map<object, Adopted>();
+/** Carries out a plan or, in a dry run, only makes it. `adopted` is what came, or would come, into the hubs. */
+export async function runAdoption<P extends { hubs: (HubWork & { adopted: Map<Task, Adopted> })[] }>(
+  host: Host,
+  makePlan: () => P,
+  { dryRun }: AdoptOptions,
+  progress?: Progress,
+): Promise<{ plan: P; adopted: Adopted[]; errors: Problem[] }> {
+  const adopted = new Map<Task, Adopted>();
   const remembering = () => {
-    const plan = planAdopt(host, options);
-    for (const intake of plan.hubs) for (const [task, entry] of intake.adopted) adopted.set(task, entry);
+    const plan = makePlan();
+    for (const hub of plan.hubs) for (const [task, entry] of hub.adopted) adopted.set(task, entry);
     return plan;
   };
-  const preview = options.dryRun ? remembering() : undefined;
+  const preview = dryRun ? remembering() : undefined;
   const { plan, done, errors } = preview
     ? { plan: preview, done: preview.hubs.flatMap(({ tasks }) => tasks), errors: [] }
     : await transact(host, "adopt", remembering, progress);
+  return { plan, adopted: done.flatMap((task) => adopted.get(task) ?? []), errors };
+}
+
+export async function adopt(host: Host, options: AdoptOptions, progress?: Progress): Promise<AdoptReport> {
+  const { plan, adopted, errors } = await runAdoption(host, () => planAdopt(host, options), options, progress);
   return {
-    adopted: done.flatMap((task) => adopted.get(task) ?? []),
+    adopted,
     conflicts: plan.hubs.flatMap(({ conflicts }) => conflicts),
     errors: distinctProblems([...plan.errors, ...plan.hubs.flatMap((intake) => intake.errors), ...errors]),
     skipped: plan.hubs.flatMap(({ skipped }) => skipped),

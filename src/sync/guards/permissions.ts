@@ -2,6 +2,7 @@ import type { Hook } from "../../hub/hooks.ts";
 import { type Effect, EFFECTS, PERMISSIONS, type Permissions } from "../../hub/permissions.ts";
 import { maskPlainTokens, maskText } from "../../hub/tokens.ts";
 import { type Slot, slotId, WHOLE } from "../../system/edit/parts.ts";
+import { uniqueBy } from "../../system/values.ts";
 import { GENERATED, type Piece, renderHook } from "../../targets/guards/hook-forms.ts";
 import { CHECKS_FILE } from "../../targets/guards/tools.ts";
 import { type Said, translate, type Translation } from "../../targets/guards/translate.ts";
@@ -51,7 +52,7 @@ function ownRules(home: Home, said: Said[]): Announced[] {
   // A rule that the user had already stays theirs, and outlasts the hub's.
   const isTheirs = ({ slot }: Piece) =>
     file.get(slot) !== undefined && home.workspace.ledger.at(path, slotId(slot)).length === 0;
-  return [...new Map(pieces.map((piece) => [slotId(piece.slot), piece])).values()].filter((piece) => !isTheirs(piece));
+  return uniqueBy(pieces, ({ slot }) => slotId(slot)).filter((piece) => !isTheirs(piece));
 }
 
 const CHECKING: Hook = { event: "PreToolUse", command: "" };

@@ -38,10 +38,8 @@ function noteOddities({ workspace, warnings }: Plan, placements: Placement[]): v
     if (!hub.items.has(id) && hub.broken.size === 0)
       warnings.push({ path, message: `${id} is under items, but not in the hub` });
   }
-  for (const [name, members] of hub.settings.profiles) {
-    for (const id of hub.broken.size > 0
-      ? []
-      : members.filter((one) => !one.startsWith("tag:") && !hub.items.has(one))) {
+  for (const [name, members] of hub.broken.size > 0 ? [] : hub.settings.profiles) {
+    for (const id of members.filter((one) => !one.startsWith("tag:") && !hub.items.has(one))) {
       warnings.push({ path, message: `${id} is in the profile ${name}, but not in the hub` });
     }
   }
@@ -74,15 +72,9 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
   append(plan.warnings, hub.warnings);
 
   const groups = groupBy(withSkillsAsRules(plan, requestsOf(workspace, targets.all)), ({ item }) =>
-    projectsOf(workspace, item)
-      ? "projects"
-      : item.kind === "rule"
-        ? "rules"
-        : item.kind === "hook"
-          ? "hooks"
-          : "others",
+    projectsOf(workspace, item) ? "projects" : item.kind === "rule" || item.kind === "hook" ? item.kind : "others",
   );
-  const rules = layOutRules(workspace, groups.get("rules") ?? [], targets.all);
+  const rules = layOutRules(workspace, groups.get("rule") ?? [], targets.all);
   const layouts: Layout[] = [layOutItems(workspace, groups.get("others") ?? [], targets.all), rules];
   for (const request of groups.get("projects") ?? []) {
     layouts.push(layOutForProjects(workspace, request, projectsOf(workspace, request.item) ?? [], targets.all));
@@ -95,7 +87,7 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
     ...wiresFor(workspace, maps, targets.all),
     ...listingsFor(workspace, placements),
   ]);
-  planGuards(plan, groups.get("hooks") ?? []);
+  planGuards(plan, groups.get("hook") ?? []);
   planStale(plan);
   plan.tasks.push(...folderTasks(workspace, plan.tasks));
   const refused = unique(options.refusedLinks ?? []).filter((folder) =>

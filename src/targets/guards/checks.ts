@@ -1,5 +1,6 @@
 import type { Scope } from "../../hub/items.ts";
 import type { Rule } from "../../hub/permissions.ts";
+import { escapeRegExp } from "../../system/text.ts";
 
 /** A deny or an ask as the adapter tests it. The strings are regular expressions, each matched as a whole. */
 export interface Check {
@@ -18,8 +19,6 @@ const READERS = ["Read", "Grep", "Glob", "LS"];
 const WRITERS = ["Edit", "Write", "NotebookEdit"];
 /** The tools whose calls the adapter can name. */
 const NAMED = new Set(["Bash", "WebFetch", "WebSearch", "Agent", "Skill", ...READERS, ...WRITERS]);
-
-const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 export const isMcp = ({ tool }: Rule) => tool.startsWith("mcp__");
 export const isFileRule = ({ tool }: Rule) => READERS.includes(tool) || WRITERS.includes(tool);

@@ -4,6 +4,7 @@ import { headCommit } from "../../../system/git.ts";
 import type { Host } from "../../../system/host.ts";
 import { under } from "../../../system/paths.ts";
 import { pathFrom } from "../address.ts";
+import { isSkillFile } from "../content.ts";
 import { Budget } from "../limits.ts";
 import { childOf, linkTo, type SourceFile, SourceTree } from "../tree.ts";
 
@@ -15,7 +16,7 @@ export function readFolder(host: Host, folder: string): SourceTree {
   const gaps: string[] = [];
   const visit = (dir: string, isInSkill: boolean) => {
     const names = readdirSync(under(root, dir));
-    const isSkill = isInSkill || names.some((name) => /^skill\.md$/i.test(name));
+    const isSkill = isInSkill || names.some(isSkillFile);
     for (const name of names.filter((one) => one !== ".git")) {
       const path = childOf(dir, name);
       const real = under(root, path);

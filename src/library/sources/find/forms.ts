@@ -1,7 +1,9 @@
 import { posix } from "node:path";
 import { isKeyedKind, type Kind, type ProseKind } from "../../../hub/items.ts";
+import { SETTINGS_FILE } from "../../../hub/settings.ts";
 import { readPage } from "../../../system/edit/frontmatter.ts";
 import { attempt } from "../../../system/errors.ts";
+import { escapeRegExp } from "../../../system/text.ts";
 import { isFields } from "../../../system/values.ts";
 import { BUILT_IN } from "../../../targets/catalogue.ts";
 import { factsIn } from "../header.ts";
@@ -64,7 +66,7 @@ function placesInProjects() {
         if (typeof location === "string" || !location.dialect || location.role) return [];
         const { path, dialect, key, namedBy } = location;
         if (!path.startsWith(".") && kind !== "mcp") return [];
-        const parts = path.split(/\*+/).map((part) => part.replace(/[.+?^${}()|[\]\\]/g, "\\$&"));
+        const parts = path.split(/\*+/).map(escapeRegExp);
         const isHubs = id === "claude-code" && kind !== "mcp";
         const found = isHubs ? form(kind) : { kind, dialect, tool: id, key, namedBy };
         return { start: path.split("*")[0]!, pattern: new RegExp(`(?:^|/)${parts.join(".+")}$`), form: found };
@@ -88,7 +90,7 @@ export const namedPath = (tree: SourceTree, path: string) =>
   kindFolder(path) || pluginsOf(tree).all.length > 0 ? path : `${tree.name}/${path}`;
 
 const isHub = (tree: SourceTree, folder: string) =>
-  tree.nameOf(folder) === ".loadout" || tree.files.has(childOf(folder, "loadout.yaml"));
+  tree.nameOf(folder) === ".loadout" || tree.files.has(childOf(folder, SETTINGS_FILE));
 
 function byPath(tree: SourceTree, path: string): Form | undefined {
   const named = `${tree.name}/${path}`;

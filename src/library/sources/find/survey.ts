@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { slug } from "../../../hub/items.ts";
 import type { ToolNames } from "../../../hub/settings.ts";
 import { attempt, LoadoutError, type Problem, toProblem } from "../../../system/errors.ts";
+import { freeName } from "../../../system/text.ts";
 import { append, defined, groupBy, unique, valueAt } from "../../../system/values.ts";
 import { describeSource, github, isPath } from "../address.ts";
 import type { Fetched, Fetcher } from "../fetch/fetcher.ts";
@@ -94,14 +95,6 @@ function meaningOf({ offer, origin }: Listed): string {
   return (
     wholeHash(content) + (content.some(({ data }) => usesPluginRoot(data)) ? `${origin.source} ${offer.root}` : "")
   );
-}
-
-/** The first name of this kind, from `name`, `name-2` and so on, that is free. */
-export function freeName(name: string, isTaken: (name: string) => boolean): string {
-  for (let count = 1; ; count += 1) {
-    const candidate = count === 1 ? name : `${name}-${count}`;
-    if (!isTaken(candidate)) return candidate;
-  }
 }
 
 /** Of equal items with one name, one stays. Of different ones, each after the first is named after where it is. */
