@@ -57,5 +57,6 @@ export function keyedItem(
   const { isOff, description, tags, overrides } = entry;
   const fields = "server" in entry ? entry.server : entry.hook;
   const named = { id: itemId(kind, name), name, file, description, tags };
-  return { item: { ...named, kind, fields, body: "", overrides: byToolId(overrides, tools, at) }, isOff };
+  const item = { ...named, kind, fields, body: "", overrides: byToolId(overrides, tools, at) };
+  return { item: "serving" in entry ? { ...item, serving: entry.serving } : item, isOff };
 }

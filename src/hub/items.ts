@@ -2,6 +2,7 @@ import type { Page } from "../system/edit/frontmatter.ts";
 import { LoadoutError } from "../system/errors.ts";
 import type { TreeFile } from "../system/tree.ts";
 import type { Fields } from "../system/values.ts";
+import type { Serving } from "./servers.ts";
 
 export const KINDS = ["skill", "mcp", "rule", "agent", "command", "hook"] as const;
 export type Kind = (typeof KINDS)[number];
@@ -70,6 +71,8 @@ export interface Defined extends Named, Page {
   kind: Exclude<Kind, "skill">;
   /** Keys in one tool's own vocabulary, by tool id. */
   overrides: Record<string, Fields>;
+  /** For a server. */
+  serving?: Serving;
 }
 
 export type Item = Skill | Defined;

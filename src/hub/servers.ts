@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { defined, type Fields, isFields, nonEmpty, omit } from "../system/values.ts";
+import { type Exposure, exposure, type ToolFilter, toolFilter } from "./exposure.ts";
 import {
   check,
   FieldError,
@@ -24,10 +25,17 @@ export type Server = {
   /** Streamable HTTP unless this says otherwise. */
   type?: "sse";
   headers?: Record<string, string>;
-  tools?: { allow?: string[]; deny?: string[] };
+  tools?: ToolFilter;
   timeout?: number;
-  expose?: string;
+  expose?: Exposure;
 };
+
+/** What only Loadout's own gateway goes by. No tool's config holds any of it. */
+export interface Serving {
+  /** How many callers one process may serve. */
+  share?: "user" | "project" | "session";
+  oauth?: true;
+}
 
 const texts = mapOf(v.nullish(text, ""));
 
@@ -41,9 +49,9 @@ const schema = ours({
   server_url: text,
   headers: texts,
   auth: v.pipe(text, v.regex(/^(?:oauth|bearer\s+\S.*)$/i, '"oauth" or "bearer TOKEN"')),
-  tools: ours({ allow: list, deny: list }),
+  tools: toolFilter,
   timeout: number("a number of milliseconds"),
-  expose: oneOf(["direct", "gateway", "search", "skill"]),
+  expose: exposure,
   share: oneOf(["user", "project", "session"]),
   capabilities: list,
   weight: number("a number"),
@@ -96,7 +104,9 @@ export function readServer(raw: unknown, at: KeyPath) {
     expose: entry.expose === "direct" ? undefined : entry.expose,
   });
   const isOff = entry.enabled === false || entry.disabled === true;
-  return { server, isOff, description: entry.description ?? "", tags: entry.tags ?? [], overrides: entry.overrides };
+  const serving: Serving = defined({ share: entry.share, oauth: /^oauth$/i.test(entry.auth ?? "") || undefined });
+  const { description = "", tags = [], overrides } = entry;
+  return { server, serving, isOff, description, tags, overrides };
 }
 
 /** The command line or the address, for people to read. */

@@ -3,6 +3,7 @@ import { lineOfKey } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import { refuseNewer } from "../system/stored.ts";
 import { type Fields, valueAt } from "../system/values.ts";
+import { type Exposure, exposure, type ToolFilters, toolFilters } from "./exposure.ts";
 import { itemId, KINDS, splitId } from "./items.ts";
 import {
   anyMap,
@@ -35,6 +36,9 @@ export interface Switches {
   /** User hub only: the item appears in these projects and nowhere else. */
   projects?: string[];
   mode?: Mode;
+  expose?: Exposure;
+  /** Narrows a server's tools where Loadout serves them. A project's hub may narrow a server of the user's too. */
+  tools?: ToolFilters;
 }
 
 export interface Settings {
@@ -64,7 +68,17 @@ const schema = ours({
   version: number("a number"),
   targets: list,
   mode: oneOf(MODES),
-  items: mapOf(ours({ enabled: flag, targets: list, except: list, projects: list, mode: oneOf(MODES) })),
+  items: mapOf(
+    ours({
+      enabled: flag,
+      targets: list,
+      except: list,
+      projects: list,
+      mode: oneOf(MODES),
+      expose: exposure,
+      tools: toolFilters,
+    }),
+  ),
   profiles: mapOf(v.nullish(list, [])),
   use: list,
   tools: toolRows,
@@ -83,6 +97,23 @@ function checkMember(typed: string, at: KeyPath): string {
   return tag === undefined ? checkItem(typed, at, "KIND/NAME or tag:NAME") : `tag:${tag.toLowerCase()}`;
 }
 
+function checkServing(key: string, { expose, tools }: Switches, names: ToolNames): Switches {
+  const kind = splitId(key)?.kind;
+  const at = ["items", key];
+  if (expose && kind !== "mcp" && (kind !== "skill" || expose === "gateway" || expose === "skill"))
+    throw new FieldError(
+      [...at, "expose"],
+      `${key} cannot be exposed as ${expose}`,
+      "A skill can be direct or search, and a server gateway or skill too.",
+    );
+  if (tools && kind !== "mcp") throw new FieldError([...at, "tools"], "only a server has tools to filter");
+  if (!tools?.for) return {};
+  const byId = Object.entries(tools.for).map(
+    ([name, filter]) => [checkTool(name, names, [...at, "tools", "for", name]), filter] as const,
+  );
+  return { tools: { ...tools, for: Object.fromEntries(byId) } };
+}
+
 /** A profile's name in any letter case. */
 export const findProfile = ({ profiles }: Pick<Settings, "profiles">, typed: string) =>
   profiles.has(typed) ? typed : [...profiles.keys()].find((name) => name.toLowerCase() === typed.toLowerCase());
@@ -98,6 +129,7 @@ function settingsFrom(raw: Fields, known: ToolNames): Settings {
       checkItem(key, ["items", key]),
       {
         ...value,
+        ...checkServing(key, value, names),
         targets: toolIds(value.targets, ["items", key, "targets"]),
         except: toolIds(value.except, ["items", key, "except"]),
       },
