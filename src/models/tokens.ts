@@ -1,0 +1,9 @@
+import { countTokens as count } from "gpt-tokenizer/encoding/o200k_base";
+
+export const TOKENIZER = "o200k_base";
+
+// Text such as `<|endoftext|>` in a description is only text, and the library would throw on it.
+const AS_TEXT = { disallowedSpecial: new Set<string>() };
+
+/** Tokens under o200k. Its vocabulary takes 200 ms to load, so reach this module through `await import()`. */
+export const countTokens = (text: string): number => count(text, AS_TEXT);
