@@ -26,6 +26,10 @@ export interface RunOptions {
   calls?: ToolCall[];
   /** Leaves the client's approvals on. With nobody to ask, it then refuses whatever no rule allows. */
   asks?: boolean;
+  /** Leaves the deferral of MCP tools to the client. Otherwise it is off, so that `tools` names every one. */
+  defers?: boolean;
+  /** In place of the driver's model. With `defers`, Claude Code and Codex otherwise use their own default. */
+  model?: string;
 }
 
 export interface RunResult {
@@ -37,11 +41,13 @@ export interface RunResult {
   text: string;
   /** Names of the tools offered on that turn. */
   tools: string[];
+  /** That turn's request, as it was sent. */
+  body: Record<string, any>;
   /** What the model was told of each of `calls`. */
   results: string[];
 }
 
-interface Context {
+interface Context extends Pick<RunOptions, "defers" | "model"> {
   url: string;
   cwd: string;
   /** A folder for this run only, outside home and the project. */
@@ -78,22 +84,22 @@ const RUN_TIMEOUT_MS = 90_000;
 const MCP_WAIT_MS = 30_000;
 
 const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
-  "claude-code": ({ url, input }) => ({
-    args: ["-p", input],
+  "claude-code": ({ url, input, defers, model }) => ({
+    args: ["-p", input, ...(model ? ["--model", model] : [])],
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: API_KEY,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      ENABLE_TOOL_SEARCH: "false",
+      ...(!defers && { ENABLE_TOOL_SEARCH: "false" }),
       MCP_CONNECTION_NONBLOCKING: "0",
       MCP_CONNECT_TIMEOUT_MS: String(MCP_WAIT_MS),
     },
   }),
 
-  codex: ({ url, cwd, input, command }) => {
+  codex: ({ url, cwd, input, command, defers, model = defers ? undefined : MODEL }) => {
     const overrides = [
       // Codex defers MCP tools only for model ids that it knows.
-      `model="${MODEL}"`,
+      ...(model ? [`model="${model}"`] : []),
       `model_provider="mock"`,
       `model_providers.mock={name="mock",base_url="${url}/v1",env_key="MOCK_API_KEY",wire_api="responses"}`,
       // `--trust` would save the decision in config.toml.
@@ -111,9 +117,9 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
     };
   },
 
-  "gemini-cli": ({ url, input, approving }) => ({
+  "gemini-cli": ({ url, input, approving, model = "gemini-2.5-pro" }) => ({
     // A named model skips the routing request. Without `--yolo` a headless run offers no MCP tools or skills.
-    args: ["--model", "gemini-2.5-pro", ...approving("--yolo"), "--prompt", input],
+    args: ["--model", model, ...approving("--yolo"), "--prompt", input],
     env: {
       // Vertex is the one way to set a base URL that needs no auth type in settings.json.
       GOOGLE_GENAI_USE_VERTEXAI: "true",
@@ -123,15 +129,15 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
     },
   }),
 
-  opencode: ({ url, input, command }) => {
+  opencode: ({ url, input, command, model = MODEL }) => {
     const options = { baseURL: `${url}/v1`, apiKey: API_KEY };
-    const mock = { npm: "@ai-sdk/openai-compatible", options, models: { [MODEL]: {} } };
+    const mock = { npm: "@ai-sdk/openai-compatible", options, models: { [model]: {} } };
     // OpenCode puts quotes around any argument that holds a space, and crashes on a number that follows `--`.
     const words = (command ? command.args : input).split(" ").filter(Boolean);
     const invocation = command ? ["--command", command.name] : [];
     return {
       // A given title saves the request that would generate one.
-      args: ["run", "--model", `mock/${MODEL}`, "--title", "test", ...invocation, ...words],
+      args: ["run", "--model", `mock/${model}`, "--title", "test", ...invocation, ...words],
       env: {
         OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { mock } }),
         OPENCODE_DISABLE_AUTOUPDATE: "1",
@@ -140,12 +146,12 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
     };
   },
 
-  "qwen-code": ({ url, scratch, input, approving }) => {
+  "qwen-code": ({ url, scratch, input, approving, defers, model = MODEL }) => {
     const settings = join(scratch, "qwen-settings.json");
-    writeFileSync(settings, JSON.stringify({ tools: { toolSearch: { enabled: false } } }));
+    writeFileSync(settings, JSON.stringify(defers ? {} : { tools: { toolSearch: { enabled: false } } }));
     return {
       // Without `--yolo`, a project's MCP servers wait for approval.
-      args: [input, "--auth-type", "openai", "--model", MODEL, ...approving("--yolo")],
+      args: [input, "--auth-type", "openai", "--model", model, ...approving("--yolo")],
       env: {
         OPENAI_BASE_URL: `${url}/v1`,
         OPENAI_API_KEY: API_KEY,
@@ -156,27 +162,27 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
     };
   },
 
-  "copilot-cli": ({ url, cwd, scratch, input, command }) => ({
+  "copilot-cli": ({ url, cwd, scratch, input, command, model = "gpt-4.1" }) => ({
     // `-p` sends `/name` to the model as typed. Only the terminal UI and the ACP server expand it.
     args: ["--no-auto-update", ...(command ? ["--acp"] : ["-p", input])],
     converse: command && ((child) => promptOverAcp(child, cwd, input)),
     env: {
       COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
       COPILOT_PROVIDER_API_KEY: API_KEY,
-      // Copilot defers MCP tools for newer models, but never for this one.
-      COPILOT_MODEL: "gpt-4.1",
+      // Copilot defers MCP tools for newer models, but never for gpt-4.1.
+      COPILOT_MODEL: model,
       COPILOT_OFFLINE: "true",
       COPILOT_ALLOW_ALL: "true",
       COPILOT_CACHE_HOME: copilotCache(scratch),
     },
   }),
 
-  pi: ({ url, scratch, input }) => {
+  pi: ({ url, scratch, input, model = "claude-sonnet-4-5" }) => {
     // pi takes a base URL only from models.json in the home folder or from an extension.
     const extension = join(scratch, "mock-provider.js");
     writeFileSync(extension, `export default (api) => api.registerProvider("anthropic", { baseUrl: "${url}" });\n`);
     return {
-      args: ["--extension", extension, "--provider", "anthropic", "--model", "claude-sonnet-4-5", "-p", input],
+      args: ["--extension", extension, "--provider", "anthropic", "--model", model, "-p", input],
       env: { ANTHROPIC_API_KEY: API_KEY, PI_OFFLINE: "1" },
     };
   },
@@ -285,7 +291,16 @@ export async function runClient(id: ClientId, options: RunOptions): Promise<RunR
   const scratch = mkdtempSync(join(tmpdir(), "loadout-client-"));
   try {
     const approving = (flag: string) => (options.asks ? [] : [flag]);
-    const context = { url: model.url, cwd, scratch, input, command, approving };
+    const context = {
+      url: model.url,
+      cwd,
+      scratch,
+      input,
+      command,
+      approving,
+      defers: options.defers,
+      model: options.model,
+    };
     const launch = LAUNCHERS[id](context);
     launch.args.push(...(options.args ?? []));
     const outcome = await execute(id, launch, cwd, {
@@ -299,7 +314,7 @@ export async function runClient(id: ClientId, options: RunOptions): Promise<RunR
       (most, one) => (one.results.length > most.length ? one.results : most),
       [],
     );
-    return { ...outcome, text: turn?.text ?? "", tools: turn?.tools ?? [], results };
+    return { ...outcome, text: turn?.text ?? "", tools: turn?.tools ?? [], body: turn?.body ?? {}, results };
   } finally {
     await model.close();
     rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
