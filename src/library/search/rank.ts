@@ -1,5 +1,5 @@
 import { cached } from "../../system/values.ts";
-import { stem, termsOfQuery, wordsOf } from "./terms.ts";
+import { stem, termsOfQuery, wordsOf } from "../../system/terms.ts";
 
 // BM25, written out: a search library has to load its whole index before it answers, and ours reads only a query's terms.
 
