@@ -7,7 +7,7 @@ export interface Problem {
 }
 
 export type ErrorCode =
-  "usage" | "invalid" | "limit" | "outside" | "moved" | "busy" | "newer-format" | "untrusted" | "unresolved";
+  "usage" | "invalid" | "limit" | "outside" | "moved" | "busy" | "newer-format" | "untrusted" | "unresolved" | "login";
 
 interface Details {
   path?: string;
