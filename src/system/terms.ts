@@ -35,8 +35,11 @@ const pairsIn = (characters: string[]) => characters.slice(1).map((second, at) =
 
 export const wordsOf = (text: string) => cut(text, (run) => [...run, ...pairsIn(run)]);
 
+/** As `wordsOf`, but a character counts only where it stands alone. */
+export const pairedWordsOf = (text: string) => cut(text, (run) => (run.length > 1 ? pairsIn(run) : run));
+
 export function termsOfQuery(text: string): string[] {
-  const all = cut(text, (run) => (run.length > 1 ? pairsIn(run) : run));
+  const all = pairedWordsOf(text);
   const telling = all.filter((word) => !FILLERS.has(word));
   return [...new Set((telling.length > 0 ? telling : all).map(stem))];
 }
