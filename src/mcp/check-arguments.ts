@@ -1,6 +1,6 @@
 import { Script } from "node:vm";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
-import { isFields, omit } from "../system/values.ts";
+import { canonical, isFields, omit, uniqueBy } from "../system/values.ts";
 import type { McpTool } from "./types.ts";
 
 /** A schema's patterns and references can take for ever, and every other server waits meanwhile. */
@@ -20,6 +20,8 @@ export function checkArguments(original: McpTool, args: unknown): string | undef
   const check = () => {
     // The validator writes to the schema that it is given.
     const schema = structuredClone(omit(inputSchema, ["$schema"]));
+    // No call matches exactly one of two equal branches.
+    if (Array.isArray(schema.oneOf)) schema.oneOf = uniqueBy(schema.oneOf, canonical);
     return new CfWorkerJsonSchemaValidator().getValidator(schema)(args ?? {}).errorMessage;
   };
   try {

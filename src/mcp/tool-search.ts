@@ -14,6 +14,7 @@ const OTHER_READINGS = 0.3;
 const OWN_RARITY = 0.4;
 /** What a tool gains when the query covers its whole name, which sets `get_issue` above `get_issue_comments`. */
 const WHOLE_NAME = 0.4;
+const LONGEST_NAME = 200;
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
@@ -55,7 +56,7 @@ export function toolIndex<T extends ToolEntry>(entries: T[]): (query: string, li
       const covered = sum(names[id]!.map((term) => rarity(term) * (asked.get(term) ?? 0)));
       scores.set(id, score * (1 + (WHOLE_NAME * covered) / (sum(names[id]!.map(rarity)) || 1)));
     }
-    const named = (byName.get(squashed(query)) ?? []).map(({ id }) => id);
+    const named = (byName.get(squashed(query.slice(0, LONGEST_NAME))) ?? []).map(({ id }) => id);
     const ranked = [...scores.keys()].sort((a, b) => scores.get(b)! - scores.get(a)! || a - b);
     return unique([...named, ...ranked])
       .slice(0, limit)
@@ -64,7 +65,6 @@ export function toolIndex<T extends ToolEntry>(entries: T[]): (query: string, li
 }
 
 const MOST_NEAR = 3;
-const LONGEST_NAME = 200;
 
 /** The names that a wrong one may have meant, nearest first: misspelt, cut short, or with its words in another order. */
 export function nearNames(name: string, names: readonly string[]): string[] {
@@ -76,7 +76,7 @@ export function nearNames(name: string, names: readonly string[]): string[] {
     const [shorter, longer] = plain.length < other.length ? [plain, other] : [other, plain];
     const shared = terms.filter((term) => otherTerms.includes(term)).length;
     return Math.max(
-      1 - distance(plain, other) / longer.length,
+      1 - distance(plain, other) / (plain.length || 1),
       shorter.length > 2 && longer.includes(shorter) ? 0.6 + (0.3 * shorter.length) / longer.length : 0,
       (1.9 * shared) / (terms.length + otherTerms.length || 1),
     );
@@ -84,7 +84,7 @@ export function nearNames(name: string, names: readonly string[]): string[] {
   return unique(names)
     .map((known) => ({ known, score: likeness(known) }))
     .filter(({ score }) => score >= 0.45)
-    .sort((a, b) => b.score - a.score)
+    .sort((a, b) => b.score - a.score || a.known.length - b.known.length)
     .slice(0, MOST_NEAR)
     .map(({ known }) => known);
 }

@@ -54,7 +54,9 @@ describe("references", () => {
   test("a large definition that is used often is not copied", () => {
     const big = { enum: Array.from({ length: 300 }, (_, at) => `value-${at}`) };
     const properties = Object.fromEntries(Array.from("abcdefgh", (name) => [name, ref("big")]));
-    expect(repaired(object(properties, { $defs: { big, idle: TEXT } }))).toEqual(object(properties, { $defs: { big } }));
+    expect(repaired(object(properties, { $defs: { big, idle: TEXT } }))).toEqual(
+      object(properties, { $defs: { big } }),
+    );
   });
 
   test("row 41: a definition that refers to itself is written out once, and still checked in depth", () => {

@@ -11,7 +11,9 @@ const ENTRIES: ToolEntry[] = [
   entry("disk", "create_directory", "Makes one, and its parents."),
   entry("disk", "delete_file", "Cannot be taken back."),
   entry("disk", "stat", "Facts about one path.", {
-    inputSchema: { properties: { options: { properties: { followSymlinks: { description: "Also for a junction" } } } } },
+    inputSchema: {
+      properties: { options: { properties: { followSymlinks: { description: "Also for a junction" } } } },
+    },
   }),
   entry("web", "take_heapsnapshot", "For leaks."),
   entry("web", "draw_word_cloud", "From a text."),

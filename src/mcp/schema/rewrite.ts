@@ -1,4 +1,4 @@
-import { type Fields, isFields, mapValues, omit, pick, sameValue } from "../../system/values.ts";
+import { cached, type Fields, isFields, mapValues, omit, pick, sameValue } from "../../system/values.ts";
 import {
   asFields,
   branchesOf,
@@ -26,6 +26,7 @@ export interface Rewritten {
 }
 
 const DEEPEST = 32;
+const SMALL = 150;
 const REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
 /** Two copies of a schema may not have the same name. */
 const NAMES = ["$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$schema"];
@@ -40,6 +41,7 @@ class Rewriter {
   private readonly resolve: (reference: string) => unknown;
   /** Where each schema was written out: those that enclose the present one, or with `first` all so far. */
   private readonly written = new Map<unknown, string>();
+  private readonly small = new Map<unknown, boolean>();
 
   constructor(root: Fields, inlining: Inlining, room: number) {
     this.inlining = inlining;
@@ -121,6 +123,14 @@ class Rewriter {
     return { ...omit(schema, ["type", "items"]), anyOf: typed };
   }
 
+  /** A copy of it costs about what a mention would. */
+  private isSmall(target: unknown): boolean {
+    return cached(this.small, target, () => {
+      const text = JSON.stringify(target ?? {});
+      return text.length <= SMALL && !text.includes('"$ref"');
+    });
+  }
+
   private inlined(schema: Fields, place: string, depth: number): Fields {
     const keyword = REFERENCES.find((key) => key in schema);
     if (!keyword) return schema;
@@ -129,7 +139,7 @@ class Rewriter {
     this.references.set(reference, target);
     if (this.inlining === "none") return schema;
     const before = this.loosenings;
-    const earlier = this.written.get(target);
+    const earlier = this.isSmall(target) ? undefined : this.written.get(target);
     const copy =
       target === undefined || earlier !== undefined
         ? this.standIn(target, target ? `Same shape as ${earlier?.slice(-100) || "the whole input"}.` : undefined)

@@ -71,6 +71,7 @@ export function postingsOf(entries: ToolEntry[]): { postings: Postings; names: s
       }
     });
   }
-  for (const counts of postings.values()) for (const [id, count] of counts) counts.set(id, count / (count + SATURATION));
+  for (const counts of postings.values())
+    for (const [id, count] of counts) counts.set(id, count / (count + SATURATION));
   return { postings, names: tools.map(({ name }) => unique(name!.map(stem))) };
 }
