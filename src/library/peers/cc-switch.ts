@@ -4,11 +4,11 @@ import { foldersIn } from "../../hub/walk.ts";
 import { parseConfig } from "../../system/edit/config.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import { tidy } from "../../system/text.ts";
+import { readDatabase, type Select } from "../../system/sqlite.ts";
 import { defined, type Fields, groupBy, unique } from "../../system/values.ts";
 import type { Haul, Offer, Peer } from "./haul.ts";
 import { gitOrigin } from "./origins.ts";
 import { serverOffer } from "./servers.ts";
-import { readDatabase, type Select } from "./sqlite.ts";
 
 const textOf = (value: unknown) => (typeof value === "string" || typeof value === "number" ? `${value}` : "");
 

@@ -1,0 +1,112 @@
+import { jsonLines } from "../../../system/json-lines.ts";
+import { type Fields, valueAt } from "../../../system/values.ts";
+import { mcpToolName, named, usedBy, usedByMcp, type Vocabulary } from "../calls.ts";
+import type { Moment, Named, Tally } from "../history.ts";
+import { eachTranscript, type Reader, type Transcript } from "../reader.ts";
+import { listAt, sumOf, textAt, textsOf, timeOf } from "../rows.ts";
+
+const TOOLS: Vocabulary = {
+  exec_command: ["shell", "cmd"],
+  shell: ["shell", "command"],
+  shell_command: ["shell", "command"],
+  spawn_agent: ["agent", "agent_type"],
+  read_mcp_resource: ["server", "server"],
+};
+const MARKS = [
+  '"session_meta"',
+  '"function_call"',
+  '"item_completed"',
+  '"mcp_tool_call_end"',
+  '"token_usage_record"',
+  '"token_count"',
+  "<skill>",
+];
+
+const usedByInvocation = (call: unknown) =>
+  usedByMcp(mcpToolName(textAt(call, "server") ?? "", textAt(call, "tool")), valueAt(call, ["arguments"]));
+
+/** A call that the model makes from JavaScript leaves only an item. Any other has the id of its `function_call`. */
+function usedByItem(item: unknown): Named[] {
+  const type = textAt(item, "type");
+  if (type === "McpToolCall") return usedByInvocation(item);
+  if (type === "CommandExecution") return usedBy(TOOLS, "shell", item);
+  const spawned = textAt(item, "tool") === "spawn_agent" ? listAt(item, "receiver_agents") : [];
+  return spawned.flatMap((agent) => named("agent", textAt(agent, "agent_role")));
+}
+
+function usedIn(payload: unknown): Named[] {
+  const type = textAt(payload, "type");
+  if (type === "item_completed") return usedByItem(valueAt(payload, ["item"]));
+  if (type === "mcp_tool_call_end") return usedByInvocation(valueAt(payload, ["invocation"]));
+  if (type === "function_call") {
+    const [namespace, name] = [textAt(payload, "namespace"), textAt(payload, "name")];
+    const full = namespace?.startsWith("mcp__") ? `${namespace}__${name}` : name;
+    return usedBy(TOOLS, full, valueAt(payload, ["arguments"]));
+  }
+  const prompts = textAt(payload, "role") === "user" ? textsOf(payload, "content") : [];
+  return prompts.flatMap((text) => named("entry", /^<skill>\s*<name>([^<]+)/.exec(text)?.[1]));
+}
+
+/** One file. A fork replays its parent's rows with new times, so keys are made of ids, within the line of forks. */
+class Rollout {
+  readonly #tally: Tally;
+  /** For each thread, the first of the line of forks that it is in. */
+  readonly #origins: Map<string, string>;
+  #origin: string;
+  #place: Omit<Moment, "time">;
+  #hasHeader = false;
+  #total = 0;
+
+  constructor(path: string, tally: Tally, origins: Map<string, string>) {
+    this.#tally = tally;
+    this.#origins = origins;
+    this.#origin = path;
+    this.#place = { session: path };
+  }
+
+  #header(meta: unknown): void {
+    const id = textAt(meta, "id") ?? this.#origin;
+    const source = textAt(meta, "forked_from_id") ?? id;
+    this.#origin = this.#origins.get(source) ?? source;
+    this.#origins.set(id, this.#origin);
+    if (this.#hasHeader) return;
+    this.#hasHeader = true;
+    const isSubagent = valueAt(meta, ["source", "subagent"]) !== undefined;
+    const by = textAt(meta, "agent_role") ?? (isSubagent ? "" : undefined);
+    this.#place = { session: textAt(meta, "session_id") ?? id, folder: textAt(meta, "cwd"), by };
+  }
+
+  /** The running total is written twice for a request, and again whenever rate limits change. */
+  #request(at: Moment, payload: unknown, row: Fields): void {
+    const totals = valueAt(payload, ["thread_token_usage"]) ?? valueAt(payload, ["info", "total_token_usage"]);
+    const own = valueAt(payload, ["usage"]) ?? valueAt(payload, ["info", "last_token_usage"]);
+    if (!totals && !own) return;
+    const total = totals ? sumOf(totals, "input_tokens") : this.#total + sumOf(own, "input_tokens");
+    if (total === this.#total) return;
+    const thread = (row.type === "token_usage_record" && textAt(payload, "thread_id")) || this.#origin;
+    const tokens = own ? sumOf(own, "input_tokens") : total > this.#total ? total - this.#total : total;
+    this.#total = total;
+    this.#tally.request(at, `${thread} ${total} ${sumOf(totals, "output_tokens")}`, tokens);
+  }
+
+  add(row: Fields, time: number): void {
+    const { payload } = row;
+    if (row.type === "session_meta") return this.#header(payload);
+    const at = { ...this.#place, time };
+    if (row.type === "token_usage_record" || textAt(payload, "type") === "token_count")
+      return this.#request(at, payload, row);
+    const id = textAt(payload, "call_id") ?? textAt(payload, "item", "id") ?? textAt(payload, "id") ?? time;
+    this.#tally.use(at, `${this.#origin} ${id}`, usedIn(payload));
+  }
+}
+
+export const codex: Reader = {
+  recordsCommands: true,
+  read(reading) {
+    const origins = new Map<string, string>();
+    eachTranscript(reading, ["sessions", "archived_sessions"], ({ path, changed }: Transcript) => {
+      const rollout = new Rollout(path, reading.tally, origins);
+      for (const row of jsonLines(path, MARKS)) rollout.add(row, timeOf(row, changed));
+    });
+  },
+};
