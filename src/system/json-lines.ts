@@ -13,7 +13,7 @@ function* linesOf(path: string): Generator<Buffer> {
     const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
     let begun: Buffer[] = [];
     let begunBytes = 0;
-    for (let size; (size = readSync(file, chunk)) > 0; ) {
+    for (let size; (size = readSync(file, chunk)) > 0;) {
       const bytes = chunk.subarray(0, size);
       let start = 0;
       for (let end; (end = bytes.indexOf(NEWLINE, start)) >= 0; start = end + 1) {

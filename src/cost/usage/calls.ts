@@ -11,8 +11,11 @@ export type Vocabulary = Partial<Record<string, [does: "skill" | "agent" | "shel
 
 /** A command that long is a file being written. */
 const LONGEST_COMMAND = 20_000;
-const LOADOUT = String.raw`^(?:(?:node|npx) (?:-\S+ )*)?(?:\S*[\\/])?loadout(?:\.\w+)?(?: -\S+)*`;
-const MCP_CALL = new RegExp(String.raw`${LOADOUT} mcp call(?: -\S+)* (\S+)(?: -\S+)* ?([\w./-]*)`);
+const LOADOUT = String.raw`^(?:(?:node|npx) (?:-\S+ )*)?(?:\S*[\\/])?loadout(?:\.\w+)?`;
+const FLAGS = String.raw`(?: -\S+)*`;
+const MCP_CALL = new RegExp(
+  String.raw`${LOADOUT}${FLAGS} mcp call${FLAGS} ([^\s"'-][^\s"']*)${FLAGS} ([\w./-]+)(?: |$)`,
+);
 const SKILL_FILE = /([^\\/]+)[\\/]SKILL\.md$/i;
 const GATEWAY_CALL = new RegExp(`^(?:mcp_+)?${GATEWAY}[_-]+${CALL_TOOL}$`);
 
@@ -28,11 +31,10 @@ export function usedByShell(line: string): Named[] {
   const { commands, Read } = readShell(line, "/");
   const calls = commands.flatMap((command) => {
     const [, server, tool] = MCP_CALL.exec(command) ?? [];
-    return named("tool", server && !/^["']/.test(server) ? mcpToolName(server, tool) : undefined);
+    return named("tool", server && mcpToolName(server, tool));
   });
   // Each command is listed as typed, and again without its quotes and its folder.
-  const whole = calls.filter(({ name }) => !calls.some((other) => name.endsWith("__") && other.name.length > name.length && other.name.startsWith(name)));
-  return uniqueBy([...whole, ...[...Read].flatMap(skillAt)], ({ name }) => name);
+  return uniqueBy([...calls, ...[...Read].flatMap(skillAt)], ({ name }) => name);
 }
 
 /** What a call of an MCP tool used, which for the gateway's `call_tool` is the tool that it names. */

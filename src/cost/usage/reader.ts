@@ -35,7 +35,9 @@ export function eachTranscript(reading: Reading, folders: string[], read: (file:
   const { host, target, tally, problems } = reading;
   const disk = new Disk();
   const files = folders
-    .flatMap((folder) => filesIn(disk, expand(host, BUILT_IN.byId(target), `$ROOT/${folder}`), ".jsonl", true, problems))
+    .flatMap((folder) =>
+      filesIn(disk, expand(host, BUILT_IN.byId(target), `$ROOT/${folder}`), ".jsonl", true, problems),
+    )
     .flatMap(({ path }) => {
       const stats = attempt(problems, path, () => disk.stat(path));
       return stats?.isFile() && stats.mtimeMs >= tally.since

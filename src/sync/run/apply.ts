@@ -50,7 +50,12 @@ function updateBases({ workspace, bases: fresh = new Map() }: HubWork, lines: Se
  * Writes in an order that is safe to stop at any moment: the undo record, the interim ledger, the files, the ledger.
  * Needs the lock.
  */
-export function applyRun(host: Host, command: Command, hubs: HubWork[], joins: boolean, progress?: Progress): Outcome {
+export function applyRun(
+  host: Host,
+  { command, joins, partOf }: Pick<Run, "command" | "joins" | "partOf">,
+  hubs: HubWork[],
+  progress?: Progress,
+): Outcome {
   const outcome = new Outcome();
   const interim = interimOf(command);
   const { tasks: planned, edits } = prepareEdits(
@@ -67,7 +72,7 @@ export function applyRun(host: Host, command: Command, hubs: HubWork[], joins: b
   const history = new History(host);
   const id = history.nextId();
   const isWorthUndoing = command !== "sync" || tasks.some(({ writes }) => writes.length > 0);
-  const run: Run = { id, command, time: new Date().toISOString(), joins: joins || !isWorthUndoing, hubs: [] };
+  const run: Run = { id, command, time: new Date().toISOString(), joins: joins || !isWorthUndoing, partOf, hubs: [] };
   const recorders = new Map<Store, Recorder>();
   const ledgers = hubs.map(({ workspace, forgotten }) => new LedgerWriter(workspace, forgotten));
   const save = (isKept?: (task: Task) => boolean) => {

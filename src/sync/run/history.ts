@@ -27,6 +27,7 @@ export type Command =
   | "disable"
   | "use"
   | "new"
+  | "optimize"
   | "lint --fix";
 
 /** A whole file or, with `slot`, one part of a file that is listed in its run's `edits`. */
@@ -83,6 +84,8 @@ export interface Run {
   time: string;
   /** It only finishes or tidies after the run before it, and is undone together with that one. */
   joins: boolean;
+  /** The command that made it along with other runs, which are undone as one. */
+  partOf?: Command;
   hubs: HubRecord[];
 }
 

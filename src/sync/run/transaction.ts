@@ -19,6 +19,15 @@ export interface Applied<P> {
   errors: Problem[];
 }
 
+const STEPS = new WeakMap<Host, { command: Command; lastRun?: number }>();
+
+/** A host whose runs are undone as one, under the name of `command`, unless some other run comes between them. */
+export function asOneStep(host: Host, command: Command): Host {
+  const joining = { ...host };
+  STEPS.set(joining, { command });
+  return joining;
+}
+
 const hasWork = ({ tasks, workspace, forgotten }: HubWork) =>
   tasks.length > 0 || new LedgerWriter(workspace, forgotten).isMirrorBehind();
 
@@ -43,13 +52,18 @@ export async function transact<P extends { hubs: HubWork[] }>(
   return withLock(host, () => {
     if (history.generation() !== generation) plan = undefined;
     const cutOff = history.recover();
-    let joins = cutOff?.command === command && cutOff.id === history.ids()[0];
+    const [step, latest] = [STEPS.get(host), history.ids()[0]];
+    let joins = step
+      ? latest !== undefined && step.lastRun === latest
+      : cutOff?.command === command && cutOff.id === latest;
     const done: Task[] = [];
     const refused: string[] = [];
     for (let tries = 1; ; tries += 1) {
       plan ??= makePlan(refused);
       if (!plan.hubs.some(hasWork)) return { plan, done, errors: [] };
-      const { failed, begun, errors, moved, refusedLinks } = applyRun(host, command, plan.hubs, joins, progress);
+      const run = { command, joins, partOf: step?.command };
+      const { failed, begun, errors, moved, refusedLinks } = applyRun(host, run, plan.hubs, progress);
+      if (step && history.ids()[0] !== latest) step.lastRun = history.ids()[0];
       append(refused, refusedLinks);
       for (const { tasks } of plan.hubs) for (const task of tasks) if (!failed.has(task)) done.push(task);
       if (moved.length === 0 || tries === TRIES) return { plan, done, errors: [...errors, ...moved] };

@@ -57,9 +57,10 @@ function* stepsOf(history: History, sites: Map<string, Site>): Generator<Run[]> 
   let step: Run[] = [];
   for (const id of history.ids()) {
     const run = history.read(id);
-    if (!run?.hubs.some(({ key }) => sites.has(key))) continue;
-    step.push(run);
-    if (run.joins) continue;
+    const isInScope = run?.hubs.some(({ key }) => sites.has(key));
+    if (run && isInScope) step.push(run);
+    // The first run of a step may have changed only a hub that is out of scope.
+    if (!run || run.joins || step.length === 0 || !(isInScope || run.partOf)) continue;
     yield step;
     step = [];
   }
@@ -68,11 +69,11 @@ function* stepsOf(history: History, sites: Map<string, Site>): Generator<Run[]> 
 
 function summarise(step: Run[], sites: Map<string, Site>): RunSummary {
   const tasks = step.flatMap(({ hubs }) => hubs.flatMap((hub) => (sites.has(hub.key) ? hub.tasks : [])));
-  const { command, time } = step.at(-1)!;
+  const { command, partOf = command, time } = step.at(-1)!;
   const changes = tasks.flatMap(({ action, path, item, writes }) =>
     action ? [path, item, writes[0]?.slot].join("\0") : [],
   );
-  return { command, time, changes: new Set(changes).size };
+  return { command: partOf, time, changes: new Set(changes).size };
 }
 
 export function listRuns(host: Host, options: Narrowing): RunSummary[] {

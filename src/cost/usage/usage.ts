@@ -1,0 +1,101 @@
+import { possibleProject } from "../../hub/locate.ts";
+import type { Problem } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { isWithin } from "../../system/paths.ts";
+import { cached } from "../../system/values.ts";
+import type { Held, TargetBill } from "../bill/types.ts";
+import { claudeCode } from "./clients/claude-code.ts";
+import { codex } from "./clients/codex.ts";
+import { copilotCli } from "./clients/copilot-cli.ts";
+import { geminiCli } from "./clients/gemini-cli.ts";
+import { opencode } from "./clients/opencode.ts";
+import { pi } from "./clients/pi.ts";
+import { qwenCode } from "./clients/qwen-code.ts";
+import { type Session, Tally, type Use } from "./history.ts";
+import { type Found, Names } from "./names.ts";
+import type { Reader } from "./reader.ts";
+
+export const DEFAULT_DAYS = 30;
+export const DAY_MS = 24 * 60 * 60 * 1000;
+
+const READERS: Record<string, Reader> = {
+  "claude-code": claudeCode,
+  codex,
+  "gemini-cli": geminiCli,
+  opencode,
+  "qwen-code": qwenCode,
+  "copilot-cli": copilotCli,
+  pi,
+};
+
+export type ItemUse = Use & Found & { target: string; session: Session };
+
+/** What the clients' transcripts say about the items of some bills. */
+export class Usage {
+  readonly days: number;
+  readonly warnings: Problem[] = [];
+  readonly #root: string | undefined;
+  readonly #sessions = new Map<string, Session[]>();
+  readonly #uses = new Map<string, ItemUse[]>();
+
+  private constructor(host: Host, days: number) {
+    this.days = days;
+    this.#root = possibleProject(host)?.root;
+  }
+
+  /** Every client is read, billed or not: what one never uses may be in daily use in another. */
+  static async read(host: Host, bills: TargetBill[], days = DEFAULT_DAYS): Promise<Usage> {
+    const usage = new Usage(host, days);
+    const all = bills.flatMap(({ inventory }) => inventory.items);
+    const anywhere = new Names(all);
+    for (const [target, reader] of Object.entries(READERS)) {
+      const tally = new Tally(Date.now() - days * DAY_MS);
+      await reader.read({ host, target, tally, problems: usage.warnings });
+      const own = new Names(bills.find(({ id }) => id === target)?.inventory.items ?? []);
+      const found = new Map<string, Found | undefined>();
+      usage.#add(target, tally.sessions, (use) =>
+        cached(found, `${use.kind} ${use.name}`, () => own.find(use) ?? anywhere.find(use)),
+      );
+    }
+    return usage;
+  }
+
+  #add(target: string, sessions: Session[], find: (use: Use) => Found | undefined): void {
+    this.#sessions.set(target, sessions);
+    for (const session of sessions) {
+      for (const use of session.uses.values()) {
+        const found = find(use);
+        if (found) cached(this.#uses, found.item, () => []).push({ ...use, ...found, target, session });
+      }
+    }
+  }
+
+  #couldUse({ scope }: Held, { folder }: Session): boolean {
+    return scope === "user" || (this.#root !== undefined && folder !== undefined && isWithin(this.#root, folder));
+  }
+
+  /** A client's sessions or, with an item, those that had it in reach. */
+  sessions(target: string, held?: Held): Session[] {
+    const all = this.#sessions.get(target) ?? [];
+    return held?.scope === "project" ? all.filter((session) => this.#couldUse(held, session)) : all;
+  }
+
+  /** In every client. */
+  uses(held: Held): ItemUse[] {
+    return (this.#uses.get(held.id) ?? []).filter(({ session }) => this.#couldUse(held, session));
+  }
+
+  /** Whether a use would have left a trace. A rule is never called, and some clients do not note commands. */
+  isTraced(target: string, held: Held): boolean {
+    if (held.kind === "rule" || this.sessions(target, held).length === 0) return false;
+    return held.kind !== "command" || READERS[target]!.recordsCommands;
+  }
+}
+
+export const total = <T>(values: T[], of: (value: T) => number) => values.reduce((sum, value) => sum + of(value), 0);
+
+export const countOf = (uses: ItemUse[]) => total(uses, ({ count }) => count);
+
+/** The share of the sessions that did not use an item. */
+export const idleRate = (uses: ItemUse[], sessions: number) =>
+  1 - new Set(uses.map(({ session }) => session)).size / Math.max(sessions, 1);
