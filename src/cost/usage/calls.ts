@@ -16,6 +16,7 @@ const FLAGS = String.raw`(?: -\S+)*`;
 const MCP_CALL = new RegExp(
   String.raw`${LOADOUT}${FLAGS} mcp call${FLAGS} ([^\s"'-][^\s"']*)${FLAGS} ([\w./-]+)(?: |$)`,
 );
+const SKILL_SHOW = new RegExp(String.raw`${LOADOUT}${FLAGS} skill show${FLAGS} (?:skill/)?([^\s"'-][^\s"']*)`);
 const SKILL_FILE = /([^\\/]+)[\\/]SKILL\.md$/i;
 const GATEWAY_CALL = new RegExp(`^(?:mcp_+)?${GATEWAY}[_-]+${CALL_TOOL}$`);
 
@@ -25,13 +26,13 @@ export const mcpToolName = (server: string, tool = "") => `mcp__${server}__${too
 
 const skillAt = (path: string) => named("entry", SKILL_FILE.exec(path.slice(-1000))?.[1]);
 
-/** The servers that a shell line calls through Loadout, and the skills that it reads. */
+/** The servers that a shell line calls through Loadout, and the skills that it loads or reads. */
 export function usedByShell(line: string): Named[] {
   if (line.length > LONGEST_COMMAND || !/loadout|skill\.md/i.test(line)) return [];
   const { commands, Read } = readShell(line, "/");
   const calls = commands.flatMap((command) => {
     const [, server, tool] = MCP_CALL.exec(command) ?? [];
-    return named("tool", server && mcpToolName(server, tool));
+    return server ? named("tool", mcpToolName(server, tool)) : named("entry", SKILL_SHOW.exec(command)?.[1]);
   });
   // Each command is listed as typed, and again without its quotes and its folder.
   return uniqueBy([...calls, ...[...Read].flatMap(skillAt)], ({ name }) => name);

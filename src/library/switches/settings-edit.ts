@@ -1,20 +1,15 @@
-import { join } from "node:path";
 import type { Scope } from "../../hub/items.ts";
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
 import { isOn } from "../../hub/switches.ts";
-import { PREAMBLE } from "../../sync/hub-files.ts";
-import { writeOf } from "../../sync/plan/compare-value.ts";
 import type { Command } from "../../sync/run/history.ts";
 import { transact } from "../../sync/run/transaction.ts";
+import { settingsEdit } from "../../sync/settings-edit.ts";
 import { noHub, openHubs } from "../../sync/sync.ts";
-import { bookkeeping, type Task } from "../../sync/task.ts";
 import { Workspace } from "../../sync/workspace.ts";
-import { editConfig, type KeyEdit, parseConfig } from "../../system/edit/config.ts";
-import { WHOLE } from "../../system/edit/parts.ts";
+import type { KeyEdit } from "../../system/edit/config.ts";
 import { LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { isFields, nonEmpty, sameValue, valueAt } from "../../system/values.ts";
+import { sameValue } from "../../system/values.ts";
 
 /** An item whose switch now stands otherwise, whether it was named or follows from a profile or a skill. */
 export interface Switched {
@@ -31,42 +26,6 @@ export interface SwitchReport {
   errors: Problem[];
   /** The hubs as they are afterwards. */
   workspaces: Workspace[];
-}
-
-/** A path as the file spells it, which may be in another letter case. An item's name keeps its own. */
-function asSpelled(root: unknown, path: readonly string[]): string[] {
-  const folded = (key: string) => key.replace(/^[^/]*/, (kind) => kind.toLowerCase());
-  return path.reduce((done: string[], key) => {
-    const map = valueAt(root, done);
-    return [...done, Object.keys(isFields(map) ? map : {}).find((other) => folded(other) === folded(key)) ?? key];
-  }, []);
-}
-
-/** Maps that the edits leave empty go too, so that switching back restores the bytes. */
-function settingsEdit(workspace: Workspace, edits: KeyEdit[]): Task[] {
-  const path = join(workspace.site.dir, SETTINGS_FILE);
-  const before = workspace.file(path).text;
-  let text = before ?? PREAMBLE;
-  const root = parseConfig("yaml", text);
-  const spelled = edits.map((edit) => ({ ...edit, path: asSpelled(root, edit.path) }));
-  text = editConfig("yaml", text, spelled);
-  for (const depth of [2, 1]) {
-    const now = parseConfig("yaml", text);
-    const parents = spelled.flatMap(({ path: key }) => (key.length > depth ? [key.slice(0, depth)] : []));
-    const emptied = parents.filter((key) => !nonEmpty(valueAt(now, key) ?? {}) && valueAt(root, key));
-    text = editConfig(
-      "yaml",
-      text,
-      emptied.map((key) => ({ path: key, value: undefined })),
-    );
-  }
-  if (sameValue(parseConfig("yaml", text), root)) return [];
-  return [
-    bookkeeping(workspace, path, {
-      action: before === undefined ? "create" : "update",
-      writes: [writeOf(workspace, path, WHOLE, text)],
-    }),
-  ];
 }
 
 function differences(before: Workspace, after: Workspace): Switched[] {
