@@ -35,6 +35,8 @@ export interface Serving {
   /** How many callers one process may serve. */
   share?: "user" | "project" | "session";
   oauth?: true;
+  /** Milliseconds without a call, after which it is stopped. */
+  idleTimeout?: number;
 }
 
 const texts = mapOf(v.nullish(text, ""));
@@ -51,6 +53,7 @@ const schema = ours({
   auth: v.pipe(text, v.regex(/^(?:oauth|bearer\s+\S.*)$/i, '"oauth" or "bearer TOKEN"')),
   tools: toolFilter,
   timeout: number("a number of milliseconds"),
+  idle_timeout: v.pipe(number("a number of milliseconds"), v.minValue(1, "a number of milliseconds")),
   expose: exposure,
   share: oneOf(["user", "project", "session"]),
   capabilities: list,
@@ -104,7 +107,11 @@ export function readServer(raw: unknown, at: KeyPath) {
     expose: entry.expose === "direct" ? undefined : entry.expose,
   });
   const isOff = entry.enabled === false || entry.disabled === true;
-  const serving: Serving = defined({ share: entry.share, oauth: /^oauth$/i.test(entry.auth ?? "") || undefined });
+  const serving: Serving = defined({
+    share: entry.share,
+    idleTimeout: entry.idle_timeout,
+    oauth: /^oauth$/i.test(entry.auth ?? "") || undefined,
+  });
   const { description = "", tags = [], overrides } = entry;
   return { server, serving, isOff, description, tags, overrides };
 }

@@ -1,18 +1,50 @@
-import { join } from "node:path";
-import { valueHash } from "../system/hash.ts";
+import { readFileSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { attempt } from "../system/errors.ts";
+import { exactHash, valueHash } from "../system/hash.ts";
 import { type Host, stateFolder } from "../system/host.ts";
+import { LIMITS } from "../system/limits.ts";
+import { isWithin } from "../system/paths.ts";
 import { readStored } from "../system/stored.ts";
-import { type Fields, pick, valueAt } from "../system/values.ts";
+import { type Fields, pick, unique, valueAt } from "../system/values.ts";
+import type { Server } from "./servers.ts";
 
 export const TRUST_VERSION = 1;
 
 export const trustFile = (host: Host) => join(stateFolder(host), "trust.json");
 
-/** Approval is for one server of one project, exactly as it was defined then. */
-export const trustKey = (root: string, server: string) => ["projects", root, server];
+const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|pl|lua|go|jar|wasm|(?:ba|z)?sh|ps1|cmd|bat)$/i;
 
-export const whatWouldRun = (server: Fields) => valueHash(pick(server, ["command", "args", "env", "cwd"]));
+/** Where the program and the scripts that a command line names would be, if it were started in `folder`. */
+export function scriptsOf({ command, args = [], cwd = "." }: Server, folder: string): string[] {
+  if (command === undefined) return [];
+  // An argument may be a line for a shell.
+  const words = args.flatMap((arg) => [arg, ...arg.split(/[\s"';&|=]+/)]).filter((word) => SCRIPT.test(word));
+  const placed = (path: string) => path.replaceAll("${workspaceFolder}", () => folder);
+  return unique([command, ...words].map((path) => resolve(folder, placed(cwd), placed(path))));
+}
+
+function contentOf(path: string): string | undefined {
+  const stats = path.includes("\0") ? undefined : attempt([], path, () => statSync(path));
+  if (!stats?.isFile()) return undefined;
+  if (stats.size > LIMITS.skillFileBytes) return `${stats.size} ${stats.mtimeMs}`;
+  return attempt([], path, () => exactHash(readFileSync(path)));
+}
+
+/** Approval is for one server of one project, exactly as it and the project's scripts that it names were then. */
+export function approvalsOf(root: string, name: string, server: Fields): [key: string[], hash: string][] {
+  const scripts = scriptsOf(server, root).filter((path) => isWithin(root, path));
+  return [
+    [["projects", root, name], valueHash(pick(server, ["command", "args", "env", "cwd", "url", "headers"]))],
+    [["scripts", root, name], valueHash(scripts.map(contentOf))],
+  ];
+}
 
 export function isTrusted(host: Host, root: string, name: string, server: Fields): boolean {
-  return valueAt(readStored(trustFile(host), TRUST_VERSION), trustKey(root, name)) === whatWouldRun(server);
+  const stored = readStored(trustFile(host), TRUST_VERSION);
+  const [definition, scripts] = approvalsOf(root, name, server);
+  // An approval that says nothing of scripts covers the definition alone.
+  return (
+    valueAt(stored, definition![0]) === definition![1] && (valueAt(stored, scripts![0]) ?? scripts![1]) === scripts![1]
+  );
 }

@@ -16,6 +16,10 @@ export interface Listing {
   instructions?: string;
   capabilities: Fields;
   tools: McpTool[];
+  /** Its other lists, by their key in a result. Resources depend on the folder, so only the lack of any is kept. */
+  prompts?: Fields[];
+  resources?: Fields[];
+  resourceTemplates?: Fields[];
 }
 
 /** A server's definition, and what its references and relative paths are read against. */

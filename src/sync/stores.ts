@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { SECRETS_VERSION, secretsFile } from "../hub/secrets.ts";
-import { TRUST_VERSION, trustFile, trustKey, whatWouldRun } from "../hub/trust.ts";
+import { TRUST_VERSION, trustFile, approvalsOf } from "../hub/trust.ts";
 import { attempt } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { OWNER_ONLY, readStored } from "../system/stored.ts";
@@ -42,7 +42,7 @@ export function secretsTask(store: Store, secrets: Map<string, string>): Task[] 
 export function trustTask(store: Store, servers: { name: string; fields: Fields }[]): Task[] {
   const { root } = store.site;
   if (root === undefined || servers.length === 0) return [];
-  const entries = servers.map(({ name, fields }): [string[], string] => [trustKey(root, name), whatWouldRun(fields)]);
+  const entries = servers.flatMap(({ name, fields }) => approvalsOf(root, name, fields));
   return storeTask(store, trustFile(store.host), TRUST_VERSION, entries);
 }
 

@@ -7,7 +7,17 @@ export interface Problem {
 }
 
 export type ErrorCode =
-  "usage" | "invalid" | "limit" | "outside" | "moved" | "busy" | "newer-format" | "untrusted" | "unresolved" | "login";
+  | "usage"
+  | "invalid"
+  | "limit"
+  | "outside"
+  | "moved"
+  | "busy"
+  | "newer-format"
+  | "untrusted"
+  | "unresolved"
+  | "unavailable"
+  | "login";
 
 interface Details {
   path?: string;

@@ -13,6 +13,9 @@ export const LIMITS = {
   itemsPerFolder: 20_000,
   folderDepth: 24,
   valueDepth: 100,
+  /** One message to or from an MCP server. */
+  mcpMessageBytes: 64 * MB,
+  mcpListPages: 1000,
 };
 
 export const inMegabytes = (bytes: number) => `${bytes / MB} MB`;

@@ -1,0 +1,35 @@
+import { SdkError, SdkErrorCode, SdkHttpError, SseError } from "@modelcontextprotocol/client";
+import { errorCode, LoadoutError } from "../../system/errors.ts";
+
+const LONGEST_REASON = 700;
+
+function causesOf(error: unknown): Error[] {
+  const causes: Error[] = [];
+  for (let at = error; at instanceof Error && !causes.includes(at); at = at.cause) causes.push(at);
+  return causes;
+}
+
+export function statusOf(error: unknown): number | undefined {
+  if (error instanceof SdkHttpError) return error.status;
+  return error instanceof SseError ? error.code : undefined;
+}
+
+export const isTimeout = (error: unknown) => error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
+
+/** Loadout's own word on it, such as the need to log in, wherever the SDK has wrapped that. */
+export const ownErrorIn = (error: unknown) => causesOf(error).find((cause) => cause instanceof LoadoutError);
+
+/** The system's code, where the network failed. */
+export const networkCodeOf = (error: unknown) =>
+  causesOf(error)
+    .flatMap((cause) => (cause instanceof SdkError || cause instanceof LoadoutError ? [] : (errorCode(cause) ?? [])))
+    .at(-1);
+
+/** In a few words. The caller masks the secrets, since a server may quote the request. */
+export function reasonOf(error: unknown, redact: (text: string) => string): string {
+  const [status, code] = [statusOf(error), networkCodeOf(error)];
+  if (status) return `it answered HTTP ${status}`;
+  if (isTimeout(error)) return "it did not answer in time";
+  if (code) return `the connection failed (${code})`;
+  return redact(error instanceof Error ? error.message : String(error)).slice(0, LONGEST_REASON);
+}
