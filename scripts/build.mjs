@@ -23,10 +23,19 @@ const minified = { ...common, minify: true, lineLimit: 200, metafile: true };
 /** Any command may need a parser, which is read when a run first meets its format. */
 const PARSERS = ["yaml", "jsonc-parser", "smol-toml", "toml-eslint-parser"];
 /** These are read with the command that imports them. */
-const LIBRARIES = ["@clack/prompts", "chokidar", "node-diff3", "node-sqlite3-wasm", "semver", "tar", "yauzl"];
+const LIBRARIES = [
+  "@clack/prompts",
+  "chokidar",
+  "node-diff3",
+  "node-sqlite3-wasm",
+  "semver",
+  "tar",
+  "yauzl",
+  ...["client", "server", "node"].map((part) => `@modelcontextprotocol/${part}`),
+];
 const APART = [...PARSERS, ...LIBRARIES];
 
-const fileOf = (name) => `./libraries/${name.replace(/^@|\/.*/g, "")}.cjs`;
+const fileOf = (name) => `./libraries/${name.replace(/^@/, "").replaceAll("/", "-")}.cjs`;
 
 function standIn(name) {
   const file = JSON.stringify(fileOf(name));

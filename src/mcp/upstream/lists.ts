@@ -22,9 +22,9 @@ export async function walkList(list: ListName, ask: Ask): Promise<Fields[]> {
   const entries: Fields[] = [];
   const cursors = new Set<string>();
   for (let cursor: string | undefined; ;) {
-    const page = await ask({ method, params: cursor === undefined ? undefined : { cursor } }).catch(
+    const page: Fields = await ask({ method, params: cursor === undefined ? undefined : { cursor } }).catch(
       (error: unknown) => {
-        if (valueAt(error, ["code"]) === METHOD_NOT_FOUND) return {} as Fields;
+        if (valueAt(error, ["code"]) === METHOD_NOT_FOUND) return {};
         throw error;
       },
     );

@@ -1,6 +1,7 @@
 import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Launch } from "../launch.ts";
+import { authorizedFetch } from "../oauth/tokens.ts";
 
 /** Marks the answer that stands in for one that never came. */
 export const CUT_OFF = "loadout/cutOff";
@@ -37,9 +38,13 @@ function failingCutRequests(transport: StreamableHTTPClientTransport): Transport
   return transport;
 }
 
-export function remoteTransport({ server }: Launch, { url, isSse }: Address): Transport {
+export function remoteTransport({ host, server, source }: Launch, { url, isSse }: Address): Transport {
   const { headers = {} } = server;
-  const options = { requestInit: { headers } };
+  const hasOwnToken = Object.keys(headers).some((name) => name.toLowerCase() === "authorization");
+  const options = {
+    requestInit: { headers },
+    fetch: hasOwnToken ? undefined : authorizedFetch(host, { name: source.name, url: server.url! }),
+  };
   return isSse
     ? new SSEClientTransport(url, options)
     : failingCutRequests(new StreamableHTTPClientTransport(url, options));
