@@ -2,8 +2,9 @@ import { checking } from "./checking.ts";
 import type { Definition } from "./definition.ts";
 import { exporting } from "./exporting.ts";
 import { finding } from "./finding.ts";
+import { logins } from "./logins.ts";
 import { sources } from "./sources.ts";
 import { syncing } from "./syncing.ts";
 
 /** In the order of `--help`. */
-export const DEFINITIONS: Definition[] = [syncing, sources, finding, checking, exporting];
+export const DEFINITIONS: Definition[] = [syncing, sources, finding, checking, exporting, logins];

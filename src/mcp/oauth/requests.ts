@@ -39,6 +39,15 @@ export function reasonOf(error: unknown): string {
   return error.message.slice(0, 300);
 }
 
+/** One step of a login, whose failure is the other side's and no bug. */
+export async function step<T>(failure: string, work: () => Promise<T>, hint?: string): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof LoadoutError ? error : new LoadoutError("login", `${failure}: ${reasonOf(error)}`, { hint });
+  }
+}
+
 export function grantOf(authority: Authority, tokens: OAuthTokens): Grant {
   // `Headers` would quote the token in its complaint.
   if (!/^[ -~]+$/.test(tokens.access_token)) throw new SyntaxError("The token cannot be sent in a header.");

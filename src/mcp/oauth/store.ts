@@ -5,7 +5,7 @@ import { exactHash } from "../../system/hash.ts";
 import { type Host, stateFolder } from "../../system/host.ts";
 import { acquireLock } from "../../system/lock.ts";
 import { readStored, writePrivate } from "../../system/stored.ts";
-import { type Fields, isFields } from "../../system/values.ts";
+import { type Fields, isFields, valueAt } from "../../system/values.ts";
 
 const VERSION = 1;
 
@@ -45,10 +45,10 @@ export interface Login {
   scope?: string;
 }
 
-/** A bare origin is tried at `/mcp` too. */
-export function endpointsOf(address: string): URL[] {
+/** A bare origin is tried at `/mcp` too, or at `/sse`. */
+export function endpointsOf(address: string, type?: "sse"): URL[] {
   const url = new URL(address);
-  return url.pathname === "/" ? [url, Object.assign(new URL(url), { pathname: "/mcp" })] : [url];
+  return url.pathname === "/" ? [url, Object.assign(new URL(url), { pathname: `/${type ?? "mcp"}` })] : [url];
 }
 
 /** The name is a hash, since an address may hold a key. */
@@ -60,7 +60,10 @@ export function loginFile(host: Host, address: string): string {
 const isWhole = ({ registrations, grant }: Fields) =>
   Array.isArray(registrations) &&
   registrations.every((one) => isFields(one) && isFields(one.client) && URL.canParse(String(one.redirect))) &&
-  (grant === undefined || (isFields(grant) && isFields(grant.authority) && typeof grant.accessToken === "string"));
+  (grant === undefined ||
+    (isFields(grant) &&
+      URL.canParse(String(valueAt(grant, ["authority", "resource"]))) &&
+      typeof grant.accessToken === "string"));
 
 export const readLogin = (file: string): Login => readStored(file, VERSION, isWhole) ?? { registrations: [] };
 

@@ -96,7 +96,7 @@ export function authorizedFetch(host: Host, server: Remote): typeof fetch {
     if (response.status === 401) {
       await response.body?.cancel();
       // The token is for `/mcp`, which is where a 404 at the bare origin sends the caller.
-      if (url.pathname === "/" && grant?.authority.resource === `${origin}/mcp`)
+      if (url.pathname === "/" && grant && new URL(grant.authority.resource).pathname !== "/")
         return new Response(null, { status: 404 });
       if (failure) throw failure;
       const next = grant ? await renewed(file, server, grant) : readLogin(file).grant;
