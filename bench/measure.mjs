@@ -19,32 +19,40 @@ export const OFFLINE = [
   ["unshare", "-r", "-n"],
 ].find(([program, ...args]) => spawnSync(program, [...args, "true"]).status === 0);
 
-/** Calls `use` with an empty home and an empty project, and removes them afterwards. */
-export function inSandbox(use) {
+/** An empty home and an empty project. */
+export function makeSandbox() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "loadout-bench-")));
   const sandbox = { root, home: join(root, "home"), project: join(root, "project") };
+  for (const folder of [sandbox.home, sandbox.project]) mkdirSync(folder);
+  return sandbox;
+}
+
+/** Calls `use` with a new sandbox, and removes that afterwards. */
+export function inSandbox(use) {
+  const sandbox = makeSandbox();
   try {
-    for (const folder of [sandbox.home, sandbox.project]) mkdirSync(folder);
     return use(sandbox);
   } finally {
-    rmSync(root, { recursive: true, force: true });
+    rmSync(sandbox.root, { recursive: true, force: true });
   }
 }
 
+export const environmentOf = (home) => ({
+  PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+  HOME: home,
+  DO_NOT_TRACK: "1",
+  DISABLE_TELEMETRY: "1",
+  NO_COLOR: "1",
+  CI: "1",
+});
+
 /** Runs this Node with `args`. Times are in milliseconds; `memory` is the peak resident size in MB, if asked for. */
-export function measure({ home, project }, args, { memory = false } = {}) {
+export function measure({ home, project }, args, { memory = false, offline = OFFLINE } = {}) {
   const node = [process.execPath, ...(memory ? ["--require", PEAK_MEMORY] : [])];
-  const [program, ...rest] = [...(OFFLINE ?? []), ...TIMED, ...node, ...args];
+  const [program, ...rest] = [...(offline ?? []), ...TIMED, ...node, ...args];
   const { status, signal, error, stdout, stderr } = spawnSync(program, rest, {
     cwd: project,
-    env: {
-      PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
-      HOME: home,
-      DO_NOT_TRACK: "1",
-      DISABLE_TELEMETRY: "1",
-      NO_COLOR: "1",
-      CI: "1",
-    },
+    env: environmentOf(home),
     stdio: ["ignore", "pipe", "pipe"],
     encoding: "utf8",
     maxBuffer: Infinity,

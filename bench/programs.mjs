@@ -7,7 +7,7 @@ import { PEERS } from "../scripts/setup/packages.mjs";
 // `source` is where it wants the skills, `settings` what else it needs, and `outputs` where they must then be.
 // All are relative to the project.
 
-function fromPackage(folder, name) {
+export function fromPackage(folder, name) {
   const { version, bin, engines } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const isTooNew = Number(/\d+/.exec(engines?.node ?? "")) > Number.parseInt(process.versions.node, 10);
   return { name, version, script: join(folder, bin[name]), wantsNewerNode: isTooNew ? engines.node : undefined };

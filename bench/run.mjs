@@ -1,8 +1,9 @@
 // Exits 1 if a program failed to do the job on a Node that it supports. A missed target is only a result.
-import { parseArgs } from "node:util";
 import { ensureBuilt } from "../scripts/setup/built.mjs";
 import { ensurePeers } from "../scripts/setup/packages.mjs";
 import { medianTimes, syncFigures } from "./figures.mjs";
+import { benchGateway } from "./gateway/launch.mjs";
+import { readOptions } from "./options.mjs";
 import { printConditions, printTable } from "./print.mjs";
 import { loadout, peers } from "./programs.mjs";
 import { EMPTY_NODE, searchTrials } from "./search.mjs";
@@ -13,19 +14,6 @@ import { emptyNodeTrial, interleave, syncTrial, versionTrial } from "./trials.mj
 const LARGE = "loadout, 5,000 skills";
 /** A start takes so little time that it needs more samples than a sync. */
 const STARTS_PER_RUN = 5;
-
-function readOptions() {
-  try {
-    const { values } = parseArgs({
-      options: { runs: { type: "string", default: "5" }, "no-peers": { type: "boolean" }, search: { type: "boolean" } },
-    });
-    if (!/^[1-9]\d*$/.test(values.runs)) throw new Error(`"${values.runs}" is not a number of runs.`);
-    return { runs: Number(values.runs), withPeers: !values["no-peers"] && !values.search, withSyncs: !values.search };
-  } catch (error) {
-    console.error(`${error.message}\nUsage: npm run bench -- [--runs N] [--no-peers] [--search]`);
-    return process.exit(2);
-  }
-}
 
 const byName = (programs, value) => Object.fromEntries(programs.map((program) => [program.name, value(program)]));
 
@@ -85,20 +73,25 @@ function benchSearch(rounds) {
   return emptyNode ? searchRows(queries, emptyNode) : [];
 }
 
-const { runs, withPeers, withSyncs } = readOptions();
-ensureBuilt();
-if (withPeers) ensurePeers();
-const programs = [loadout(), ...(withPeers ? peers() : [])];
-const packages = programs.filter(({ isVariant }) => !isVariant);
+function benchHub({ runs, withPeers, withSyncs }) {
+  if (withPeers && withSyncs) ensurePeers();
+  const programs = [loadout(), ...(withPeers && withSyncs ? peers() : [])];
+  const packages = programs.filter(({ isVariant }) => !isVariant);
 
-printConditions(packages);
-const { loadout: version, [EMPTY_NODE]: emptyNode } = benchStarts(packages, runs * STARTS_PER_RUN);
-const ofSearch = benchSearch(runs * STARTS_PER_RUN);
-const { loadout: own, [LARGE]: large, ...others } = withSyncs ? benchSyncs(programs, runs) : {};
-const ofSync =
-  version && emptyNode && own && large ? targetRows({ own, large, peers: others, version, emptyNode }) : [];
-printTable(
-  `Targets. A speed-up is over the fastest of the peers that ran: ${Object.keys(others).join(", ") || "none"}`,
-  ["Figure", "Target", "Measured", "Verdict"],
-  [...ofSync, ...ofSearch],
-);
+  printConditions(packages);
+  const { loadout: version, [EMPTY_NODE]: emptyNode } = benchStarts(packages, runs * STARTS_PER_RUN);
+  const ofSearch = benchSearch(runs * STARTS_PER_RUN);
+  const { loadout: own, [LARGE]: large, ...others } = withSyncs ? benchSyncs(programs, runs) : {};
+  const ofSync =
+    version && emptyNode && own && large ? targetRows({ own, large, peers: others, version, emptyNode }) : [];
+  printTable(
+    `Targets. A speed-up is over the fastest of the peers that ran: ${Object.keys(others).join(", ") || "none"}`,
+    ["Figure", "Target", "Measured", "Verdict"],
+    [...ofSync, ...ofSearch],
+  );
+}
+
+const options = readOptions();
+ensureBuilt();
+if (options.withSearch) benchHub(options);
+if (options.withGateway && !benchGateway(options)) process.exitCode = 1;

@@ -1,6 +1,6 @@
 const CLOCKS = { wall: "wall", cpu: "CPU" };
 
-const verdict = (isMet) => (isMet ? "met" : "MISSED");
+export const verdict = (isMet) => (isMet ? "met" : "MISSED");
 
 function speedUp(title, phase, target, own, peers) {
   return Object.entries(CLOCKS).map(([clock, label]) => {
@@ -13,7 +13,7 @@ function speedUp(title, phase, target, own, peers) {
   });
 }
 
-function slowDown(title, target, times, base) {
+export function slowDown(title, target, times, base) {
   return Object.entries(CLOCKS).map(([clock, label]) => {
     const ratio = times[clock] / base[clock];
     return [`${title}, ${label}`, `at most ${target} x`, `${ratio.toFixed(2)} x`, verdict(ratio <= target)];

@@ -1,0 +1,70 @@
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { FailedRun } from "../measure.mjs";
+import { FIVE } from "./servers.mjs";
+import { onStage } from "./stage.mjs";
+
+const CLIENTS = 3;
+const SETTLE_MS = 5000;
+
+/** Every process in the benchmark's network, which also finds a daemon that has left its parent. */
+function processes() {
+  const network = readlinkSync("/proc/self/ns/net");
+  return readdirSync("/proc").flatMap((pid) => {
+    try {
+      if (!/^\d+$/.test(pid) || readlinkSync(`/proc/${pid}/ns/net`) !== network) return [];
+      const sizes = readFileSync(`/proc/${pid}/smaps_rollup`, "utf8");
+      const [rss, pss] = [/^Rss: +(\d+)/m, /^Pss: +(\d+)/m].map((line) => (line.exec(sizes)[1] * 1024) / 1e6);
+      return [{ pid, rss, pss, args: readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0") }];
+    } catch {
+      // It has ended, or is someone else's.
+      return [];
+    }
+  });
+}
+
+/** Most probes lack their arguments, so an error is an answer too. Counting the processes shows that each ran. */
+const probe = (client, name) => client.callTool({ name, arguments: {} }).catch(() => {});
+
+async function useAllThrough(client) {
+  await client.listTools();
+  for (const [server, { probe: tool }] of Object.entries(FIVE)) await probe(client, `${server}__${tool}`);
+}
+
+const WAYS = {
+  async direct(stage) {
+    for (let count = 0; count < CLIENTS; count += 1) {
+      for (const server of Object.values(FIVE)) {
+        const client = await stage.connectTo(server);
+        await client.listTools();
+        await probe(client, server.probe);
+      }
+    }
+  },
+  async loadout(stage) {
+    stage.useLoadout(FIVE, { expose: "gateway", share: "user" });
+    for (let count = 0; count < CLIENTS; count += 1) await useAllThrough(await stage.connectToLoadout());
+  },
+  async "mcp-hub"(stage) {
+    const url = await stage.useMcpHub(FIVE);
+    for (let count = 0; count < CLIENTS; count += 1) await useAllThrough(await stage.connectOverSse(url));
+  },
+};
+
+/** MB of all that runs for three clients, each of which has used each of the five servers. */
+export const memoryOf = (way) =>
+  onStage(async (stage) => {
+    const before = new Set(processes().map(({ pid }) => pid));
+    await WAYS[way](stage);
+    await sleep(SETTLE_MS);
+    const started = processes().filter(({ pid }) => !before.has(pid));
+    for (const [name, { script }] of Object.entries(FIVE)) {
+      const copies = started.filter(({ args }) => args[1] === script).length;
+      // chrome-devtools-mcp writes its name over its arguments.
+      const titled = started.filter(({ args }) => args[0] === FIVE[name].name).length;
+      const wanted = way === "direct" ? CLIENTS : 1;
+      if (copies + titled !== wanted) throw new FailedRun(`${name} runs ${copies + titled} times, and not ${wanted}`);
+    }
+    const total = (size) => started.reduce((sum, one) => sum + one[size], 0);
+    return { processes: started.length, rss: total("rss"), pss: total("pss") };
+  });
