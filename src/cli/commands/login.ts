@@ -9,7 +9,7 @@ import { oneLine } from "../terminal.ts";
 import type { Context } from "./context.ts";
 
 interface LoginFlags {
-  browser: boolean;
+  browser?: boolean;
   scope?: string;
   clientId?: string;
   redirect?: string;
