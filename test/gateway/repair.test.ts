@@ -118,6 +118,13 @@ describe("unions", () => {
     expect(checkArguments(tool, {})).toBeUndefined();
   });
 
+  test("the check refuses no call over what was mended", () => {
+    const properties = { n: { type: "int" }, s: { ...TEXT, nullable: true }, u: { ...TEXT, format: "uri" } };
+    const tool = toolWith({ anyOf: [object(properties, { required: "n" })] });
+    expect(checkArguments(tool, { n: 1, s: null, u: "a/b" })).toBeUndefined();
+    expect(checkArguments(tool, { n: "1" })).toMatch(/integer/);
+  });
+
   test("allOf at the top keeps every field and requirement", () => {
     const schema = { allOf: [ref("base"), object({ b: NUMBER }, { required: ["b"] })] };
     expect(repaired({ ...schema, $defs: { base: object({ a: TEXT }, { required: ["a"] }) } })).toEqual(
@@ -153,7 +160,11 @@ test.each([
   [object({ a: { ...TEXT, required: true } }), object({ a: TEXT }, { required: ["a"] })],
   [object({ a: true, b: "string", c: null }), object({ a: {}, b: TEXT, c: {} })],
   [object({ a: { type: "Float", minimum: "1", enum: [] }, b: { type: "any" } }), object({ a: NUMBER, b: {} })],
-  [object({ a: { ...TEXT, pattern: "(?P<x>a)", description: null } }), object({ a: TEXT })],
+  [
+    object({ a: { ...TEXT, pattern: "(?P<x>a)", description: null } }),
+    object({ a: { ...TEXT, description: "Matches (?P<x>a)" } }),
+  ],
+  [object({ a: { id: "a", nullable: true, anyOf: [TEXT] } }), object({ a: { anyOf: [TEXT, { type: "null" }] } })],
   [object({ a: { type: "array" } }), object({ a: { type: "array", items: {} } })],
 ])("the schema %j is mended", (given, wanted) => expect(repaired(given)).toEqual(wanted));
 

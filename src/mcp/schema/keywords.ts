@@ -47,6 +47,8 @@ const MENDS = new Map<string, Mend>([
   ["type", mendType],
   ["required", (value) => (isText(value) ? [value] : Array.isArray(value) ? unique(value.filter(isText)) : undefined)],
   ["enum", keepIf((value) => Array.isArray(value) && value.length > 0)],
+  // Ajv throws on draft 4's name for `$id`.
+  ["id", () => undefined],
   ["examples", keepIf(Array.isArray)],
   // Validators compile a pattern with the `u` flag, and one that throws takes the whole list with it.
   ["pattern", keepIf((value) => isText(value) && compiles(value, "u"))],
@@ -54,7 +56,7 @@ const MENDS = new Map<string, Mend>([
   ...each("minimum maximum exclusiveMinimum exclusiveMaximum multipleOf", keepIf(Number.isFinite)),
   ...each("minLength maxLength minItems maxItems minProperties maxProperties", keepIf(Number.isInteger)),
   ...each(
-    "uniqueItems deprecated readOnly writeOnly",
+    "uniqueItems nullable deprecated readOnly writeOnly",
     keepIf((value) => typeof value === "boolean"),
   ),
 ]);
@@ -69,7 +71,15 @@ export function withSoundValues(schema: Fields): Fields {
   if (marked.length > 0) sound.required = unique([...requiredOf(sound), ...marked]);
   // OpenAI refuses the whole request over an array without `items`.
   if ([sound.type].flat().includes("array")) sound.items ??= {};
-  return sound;
+  const isPatternLost = isText(schema.pattern) && sound.pattern === undefined;
+  return withNote(sound, isPatternLost ? `Matches ${String(schema.pattern)}` : undefined);
+}
+
+/** Ajv throws on OpenAPI's `nullable` without a `type`. */
+export function withoutBareNullable(schema: Fields): Fields {
+  if (schema.nullable === undefined || schema.type) return schema;
+  const rest = omit(schema, ["nullable"]);
+  return schema.nullable && rest.anyOf ? { ...rest, anyOf: [...branchesOf(rest.anyOf), { type: "null" }] } : rest;
 }
 
 export const requiredOf = (schema: Fields) => (schema.required ?? []) as string[];

@@ -9,6 +9,7 @@ import {
   HOLDS_ONE,
   typeNamed,
   withNote,
+  withoutBareNullable,
   withSoundValues,
 } from "./keywords.ts";
 import { resolver } from "./references.ts";
@@ -56,7 +57,7 @@ class Rewriter {
     const isFirst = !this.written.has(given);
     if (isFirst) this.written.set(given, place);
     const own = this.untyped(this.parts(withSoundValues(omit(given, DEFINITIONS)), place, depth + 1));
-    const whole = this.inlined(own, place, depth + 1);
+    const whole = withoutBareNullable(this.inlined(own, place, depth + 1));
     if (isFirst && this.inlining === "every") this.written.delete(given);
     return depth > 0 && this.inlining !== "none" && this.references.size > 0 ? omit(whole, NAMES) : whole;
   }
