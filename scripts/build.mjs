@@ -25,7 +25,9 @@ const PARSERS = ["yaml", "jsonc-parser", "smol-toml", "toml-eslint-parser"];
 /** These are read with the command that imports them. */
 const LIBRARIES = [
   "@clack/prompts",
+  "@pydantic/genai-prices",
   "chokidar",
+  "gpt-tokenizer/encoding/o200k_base",
   "node-diff3",
   "node-sqlite3-wasm",
   "semver",

@@ -77,6 +77,18 @@ function wordsAt(value: unknown): string[] {
 
 const KNOWN_KEYS = ["name", "description", "tags", "metadata", "version", "trigger", "triggers", "dependencies"];
 
+export function flawsOf(source: string, page: ReturnType<typeof readPage>): SkillFlaw[] {
+  const description = textAt(withKnownCase(page.fields, KNOWN_KEYS).description)?.trim() ?? "";
+  const flaws: Record<SkillFlaw, boolean> = {
+    bom: source.startsWith(BOM),
+    "loose-yaml": page.repairs.length > 0,
+    "no-name": !textAt(page.fields.name),
+    "no-description": !textAt(page.fields.description),
+    "long-description": description.length > LONGEST_DESCRIPTION,
+  };
+  return (Object.keys(flaws) as SkillFlaw[]).filter((flaw) => flaws[flaw]);
+}
+
 function readHeader(path: string, bytes: Buffer): Header {
   checkSize(bytes.length, LIMITS.textBytes, path);
   const source = decode(bytes);
@@ -87,18 +99,11 @@ function readHeader(path: string, bytes: Buffer): Header {
   const extras = { ...(isFields(fields.metadata) && withKnownCase(fields.metadata, KNOWN_KEYS)), ...fields };
   const needs = withKnownCase(isFields(extras.dependencies) ? extras.dependencies : {}, ["commands", "mcp"]);
   const description = textAt(fields.description)?.trim() ?? "";
-  const flaws: Record<SkillFlaw, boolean> = {
-    bom: source.startsWith(BOM),
-    "loose-yaml": page.repairs.length > 0,
-    "no-name": !textAt(page.fields.name),
-    "no-description": !textAt(page.fields.description),
-    "long-description": description.length > LONGEST_DESCRIPTION,
-  };
   return {
     name: textAt(fields.name),
     description,
     tags: [...tagsIn(fields), ...(isFields(fields.metadata) ? tagsIn(fields.metadata) : [])],
-    flaws: (Object.keys(flaws) as SkillFlaw[]).filter((flaw) => flaws[flaw]),
+    flaws: flawsOf(source, page),
     version: textAt(extras.version),
     triggers: unique([...wordsAt(extras.trigger), ...wordsAt(extras.triggers)]),
     needs: {

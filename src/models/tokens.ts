@@ -7,3 +7,6 @@ const AS_TEXT = { disallowedSpecial: new Set<string>() };
 
 /** Tokens under o200k. Its vocabulary takes 200 ms to load, so reach this module through `await import()`. */
 export const countTokens = (text: string): number => count(text, AS_TEXT);
+
+/** Whether o200k is the model's own tokenizer. For any other model a count is an estimate. */
+export const isOwnTokenizer = (model: string) => /(?:^|\/)(?:gpt-(?:4o|4\.1|5|oss)|o[134](?:-|$))/.test(model);

@@ -8,6 +8,8 @@ import { cached } from "./values.ts";
 
 export const TEMP_PREFIX = ".loadout-tmp-";
 
+export type FolderEntry = Pick<Dirent, "name" | "isFile" | "isDirectory" | "isSymbolicLink">;
+
 const QUIET = { throwIfNoEntry: false };
 
 /** `lstat`, with undefined only for "not there": unreadable is a different case, and throws. */
@@ -105,7 +107,7 @@ export class Disk {
   }
 
   /** A folder's entries by name. A missing folder has none. */
-  list(folder: string): Dirent[] {
+  list(folder: string): FolderEntry[] {
     if (!this.stat(folder)) return [];
     const real = this.real(folder);
     const entries = readdirSync(real, { withFileTypes: true });

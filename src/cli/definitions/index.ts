@@ -1,4 +1,5 @@
 import { checking } from "./checking.ts";
+import { costing } from "./costing.ts";
 import type { Definition } from "./definition.ts";
 import { exporting } from "./exporting.ts";
 import { finding } from "./finding.ts";
@@ -7,4 +8,4 @@ import { sources } from "./sources.ts";
 import { syncing } from "./syncing.ts";
 
 /** In the order of `--help`. */
-export const DEFINITIONS: Definition[] = [syncing, sources, finding, checking, exporting, logins];
+export const DEFINITIONS: Definition[] = [syncing, sources, finding, costing, checking, exporting, logins];

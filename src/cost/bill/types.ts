@@ -2,7 +2,9 @@ import type { Exposure } from "../../hub/exposure.ts";
 import type { Scope } from "../../hub/items.ts";
 import type { Narrowing } from "../../hub/locate.ts";
 import type { Listing, McpTool } from "../../mcp/types.ts";
+import type { Prices } from "../../models/prices.ts";
 import type { Problem } from "../../system/errors.ts";
+import type { Fields } from "../../system/values.ts";
 
 /** Who put an item there: a hub, a plugin, or anything else. */
 export type Origin = "hub" | "plugin" | "unmanaged";
@@ -18,6 +20,8 @@ interface Identity {
   plugin?: string;
   /** The hub has it, and the next sync delivers it or changes it. */
   isPending?: boolean;
+  /** Why the tool sends less of it than one would think. */
+  note?: string;
 }
 
 /** A skill, a subagent or a command: the model sees a name and a description, and the rest only on use. */
@@ -30,10 +34,12 @@ export interface HeldEntry extends Identity {
   shows?: "name" | "nothing";
   /** A command that the tool holds as a skill. */
   isSkill?: boolean;
-  /** A subagent's tools, where it names them. */
-  tools?: string[];
-  /** A command's `argument-hint`. */
-  hint?: string;
+  /** Its frontmatter, in the tool's own words. */
+  header?: Fields;
+  /** The text below that, kept only where there is no description, since some tools then take a line of it. */
+  body?: string;
+  /** Where the list is too long, a higher one keeps its description first. */
+  priority?: number;
 }
 
 export interface HeldRule extends Identity {
@@ -42,8 +48,12 @@ export interface HeldRule extends Identity {
   activation: "always" | "globs" | "auto" | "manual";
   description: string;
   globs: string[];
-  /** A block of a context file, which shares that file's heading. */
-  isBlock?: boolean;
+  /** The frontmatter above `text`, as written. */
+  frontmatter?: string;
+  /** The file whose `@path` line pulls it in. */
+  importedBy?: string;
+  /** It only imports other files, so it is no item and gets no row. */
+  isWiring?: boolean;
 }
 
 export interface HeldServer extends Identity {
@@ -57,6 +67,8 @@ export interface HeldServer extends Identity {
   tools: McpTool[];
   /** The entry opts out of the client's deferral. */
   isAlwaysLoaded?: boolean;
+  /** The gateway's own entry. Its row is for the meta-tools and the instructions. */
+  isGateway?: boolean;
   /** For `expose: skill`: the skill that stands for it. */
   skill?: Pick<HeldEntry, "listedAs" | "description" | "path" | "shows">;
 }
@@ -69,8 +81,9 @@ export interface ModelChoice {
   source: "flag" | "config" | "default" | "assumed";
   /** In tokens. */
   window?: number;
-  /** US dollars for a million input tokens. */
-  prices?: { input: number; cacheRead?: number; cacheWrite?: number };
+  prices?: Prices;
+  /** The earlier version whose prices stand in, for a model that is newer than the price list. */
+  pricedAs?: string;
 }
 
 /** What a client's settings and model make of its items. */
@@ -88,6 +101,8 @@ export interface Inventory {
   target: string;
   model: ModelChoice;
   behaviour: Behaviour;
+  /** Where a new skill would go. */
+  skillFolders?: Partial<Record<Scope, string>>;
   /** One id comes several times where the tool sends several copies. */
   items: Held[];
 }

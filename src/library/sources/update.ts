@@ -2,7 +2,7 @@ import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { carryOut } from "./commit.ts";
 import type { LockEntry } from "./lock.ts";
-import { inParallel } from "./parallel.ts";
+import { inParallel } from "../../system/parallel.ts";
 import { bringSupport, revise, type Settling } from "./revise.ts";
 import {
   type Accept,

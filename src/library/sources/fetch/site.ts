@@ -6,7 +6,7 @@ import { download } from "../../../system/download.ts";
 import { parseConfig } from "../../../system/edit/config.ts";
 import { errorCode, LoadoutError, toProblem } from "../../../system/errors.ts";
 import { Budget, refusal, SOURCE_LIMITS } from "../limits.ts";
-import { inParallel } from "../parallel.ts";
+import { inParallel } from "../../../system/parallel.ts";
 import { fileOf, innerPath, type SourceFile, SourceTree } from "../tree.ts";
 import { readArchive } from "./archive.ts";
 

@@ -8,7 +8,7 @@ import { describeSource, github, isPath } from "../address.ts";
 import type { Fetched, Fetcher } from "../fetch/fetcher.ts";
 import { textIn } from "../header.ts";
 import { type Origin, wholeHash } from "../lock.ts";
-import { inParallel } from "../parallel.ts";
+import { inParallel } from "../../../system/parallel.ts";
 import { usesPluginRoot } from "../plugin-root.ts";
 import { childOf, innerPath, isUnder, parentOf } from "../tree.ts";
 import { discover } from "./discover.ts";

@@ -1,0 +1,42 @@
+import { rosterOf } from "../../mcp/roster.ts";
+import type { Served } from "../../mcp/types.ts";
+import { distinctProblems } from "../../sync/report.ts";
+import type { Host } from "../../system/host.ts";
+import { cached, canonical } from "../../system/values.ts";
+import { withListings } from "./listings.ts";
+import { priceInventory } from "./price.ts";
+import { holdingsOf } from "./read/holdings.ts";
+import type { Roster } from "./read/servers.ts";
+import { settingsOf } from "./read/settings.ts";
+import { type Ground, groundOf } from "./read/shelf.ts";
+import type { Bill, BillOptions } from "./types.ts";
+
+function rosterFor({ host, options, user, project: near }: Ground): Roster {
+  const names = (near?.workspace ?? user.workspace)?.catalogue;
+  const known = new Map<string, Served[]>();
+  const { global, project } = options;
+  return ({ targets, config }) =>
+    cached(known, canonical([targets, config]), () => {
+      return rosterOf(host, {
+        targets,
+        names,
+        ...(config === undefined ? { global, project, config: options.config } : { config }),
+      }).servers;
+    });
+}
+
+/** What the tools hold for the working folder adds to every request. It writes nothing but the cache of tool lists. */
+export async function billOf(host: Host, options: BillOptions = {}): Promise<Bill> {
+  const ground = groundOf(host, options);
+  const roster = rosterFor(ground);
+  const holdings = settingsOf(ground).map((settings) => holdingsOf(settings, roster));
+  const listed = await withListings(
+    host,
+    holdings.flatMap(({ servers }) => servers),
+    options.refresh,
+  );
+  const targets = holdings.map(({ servers, items, ...rest }) =>
+    priceInventory({ ...rest, items: [...items, ...servers.map((server) => listed.get(server) ?? server.held)] }),
+  );
+  return { targets, errors: distinctProblems(ground.errors), warnings: distinctProblems(ground.warnings) };
+}

@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { GATEWAY } from "../../hub/exposure.ts";
+import { SKILL_FILE } from "../../hub/skills.ts";
+import { GATEWAY_ITEM, isBehindGateway } from "./load.ts";
+import type { Change, Held, HeldServer, Inventory } from "./types.ts";
+
+function changed(held: Held, change: Change, { skillFolders }: Inventory): Held[] {
+  const { id, name, scope, origin } = held;
+  const folder = skillFolders?.[scope];
+  const skillOf = (description: string) => ({
+    listedAs: name,
+    description,
+    path: join(folder ?? "", name, SKILL_FILE),
+  });
+  if (change.to === "removed") return [];
+  if (change.to === "skill") return [{ kind: "skill", id, name, scope, origin, ...skillOf(change.description) }];
+  if (held.kind !== "mcp") return [held];
+  if (change.to === "fewer-tools")
+    return [{ ...held, tools: held.tools.filter((tool) => !change.drop.includes(tool.name)) }];
+  const { exposure, description = held.description } = change;
+  return [{ ...held, exposure, skill: exposure === "skill" ? skillOf(description) : undefined }];
+}
+
+function gatewayFor({ scope, path }: HeldServer): HeldServer {
+  return {
+    kind: "mcp",
+    id: GATEWAY_ITEM,
+    name: GATEWAY,
+    scope,
+    path,
+    origin: "hub",
+    exposure: "direct",
+    description: "",
+    tools: [],
+    isGateway: true,
+  };
+}
+
+/** The inventory as it would be after some changes. An item keeps its id. */
+export function withChanges(inventory: Inventory, changes: Change[]): Inventory {
+  let { items } = inventory;
+  for (const change of changes) {
+    const first = items.find(({ id }) => id === change.item);
+    // The copies of a rule become one skill.
+    const isSpare = (held: Held) => change.to === "skill" && held !== first;
+    items = items.flatMap((held) =>
+      held.id !== change.item ? held : isSpare(held) ? [] : changed(held, change, inventory),
+    );
+  }
+  const behind = items.find(isBehindGateway);
+  const lacksGateway = behind && !items.some(({ id }) => id === GATEWAY_ITEM);
+  return { ...inventory, items: lacksGateway ? [...items, gatewayFor(behind)] : items };
+}

@@ -1,0 +1,42 @@
+import { connectionOf } from "../../hub/servers.ts";
+import { listTools } from "../../mcp/listing.ts";
+import type { Listed, Source } from "../../mcp/types.ts";
+import type { Host } from "../../system/host.ts";
+import { inParallel } from "../../system/parallel.ts";
+import { canonical, groupBy } from "../../system/values.ts";
+import type { Unlisted } from "./read/servers.ts";
+import type { HeldServer } from "./types.ts";
+
+/** The same server under any name, in any tool. */
+const identityOf = ({ server, root, isTrusted }: Source) => canonical([connectionOf(server), root, isTrusted]);
+
+/** A tool about roots, sampling or elicitation is usually offered only to a client that has the capability. */
+const dependsOnClient = ({ listing }: Listed) =>
+  listing?.tools.some(({ name }) => /roots|sampling|elicit/i.test(name)) ?? false;
+
+function filledIn({ held, keeps }: Unlisted, { listing, problem }: Listed): HeldServer {
+  return listing
+    ? { ...held, listing, tools: listing.tools.filter(({ name }) => keeps(name)) }
+    : { ...held, unknown: problem };
+}
+
+/** Asks each distinct server once, a few at a time. One whose list depends on the client is asked as each client. */
+export async function withListings(
+  host: Host,
+  servers: Unlisted[],
+  refresh?: boolean,
+): Promise<Map<Unlisted, HeldServer>> {
+  const filled = new Map<Unlisted, HeldServer>();
+  const askable = servers.filter(({ source }) => source);
+  await inParallel([...groupBy(askable, ({ source }) => identityOf(source!)).values()], async (users) => {
+    const source = users[0]!.source!;
+    const usual = await listTools(host, source, { refresh });
+    for (const alike of groupBy(users, ({ capabilities }) => canonical(capabilities)).values()) {
+      const { capabilities } = alike[0]!;
+      const listed =
+        capabilities && dependsOnClient(usual) ? await listTools(host, source, { refresh, capabilities }) : usual;
+      for (const server of alike) filled.set(server, filledIn(server, listed));
+    }
+  });
+  return filled;
+}

@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import type { Kind } from "../../../hub/items.ts";
+import { isUserPath, type Place, placeForProject, placesOf, type Reader } from "../../../targets/places.ts";
+import type { Settings } from "./settings.ts";
+import type { Shelf } from "./shelf.ts";
+
+/** A place as one tool reads it. */
+export interface Spot {
+  place: Place;
+  reader: Reader;
+  shelf: Shelf;
+  plugin?: string;
+}
+
+/** Whether what a tool needs in order to read a place is there. An import line is followed where it stands. */
+export function isWired(settings: Settings, { needs }: Reader): boolean {
+  if (!needs || needs.ifHiding) return true;
+  const present = needs.key ? [settings.inFile(needs.path, needs.key)].flat() : [];
+  return [needs.value].flat().every((value) => present.includes(value));
+}
+
+const isRead = (settings: Settings, reader: Reader) =>
+  isWired(settings, reader) && !reader.unless?.some((path) => settings.has(path));
+
+/** Every place where the tool would look, its preferred one first. `unless` and `needs` are not yet applied. */
+export function everySpot(settings: Settings, kind: Kind): Spot[] {
+  const { host, tool } = settings;
+  return settings.shelves.flatMap((shelf) =>
+    placesOf(host, shelf.site, shelf.disk, [{ ...tool, [shelf.scope]: { [kind]: tool[shelf.scope][kind] } }]).flatMap(
+      (found) => {
+        const reader = found.readers[0]!;
+        const folder = reader.path.replace(/\/\*.*/, "");
+        const path = isUserPath(folder)
+          ? found.path
+          : (settings.locate(folder)?.path ?? join(settings.project, folder));
+        const place = { ...found, path };
+        const ofProject = placeForProject(place, settings.project);
+        return [place, ...(ofProject ? [ofProject] : [])].map((one) => ({ place: one, reader, shelf }));
+      },
+    ),
+  );
+}
+
+export const spotsOf = (settings: Settings, kind: Kind) =>
+  everySpot(settings, kind).filter(({ reader }) => isRead(settings, reader));
+
+/** The places in the order in which they win a name. */
+export function byPrecedence({ client }: Settings, kind: Kind, spots: Spot[]): Spot[] {
+  const winner = client.userWins?.some((one) => one === kind) ? "user" : "project";
+  const rankOf = ({ place, reader, shelf, plugin }: Spot) =>
+    place.project ? 0 : plugin ? 5 : (shelf.scope === winner ? 1 : 3) + (reader.role && !client.sharedWins ? 1 : 0);
+  return spots.toSorted((a, b) => rankOf(a) - rankOf(b));
+}
