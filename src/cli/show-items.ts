@@ -13,7 +13,10 @@ export function cutTo(terminal: Terminal, description: string, used: number): st
 /** A line for each item, with as much of its description as fits. */
 export function itemLines(terminal: Terminal, items: Listed[]): string[] {
   const names = table(
-    items.map(({ kind, name, scope, enabled }) => [oneLine(`${kind}/${name}`), enabled ? scope : `${scope}, off`]),
+    items.map(({ kind, name, scope, enabled, expose }) => [
+      oneLine(`${kind}/${name}`),
+      [scope, enabled ? expose : "off"].filter(Boolean).join(", "),
+    ]),
   );
   const used = names.reduce((widest, name) => Math.max(widest, name.length), 0) + 2;
   return items.map(({ description }, index) => {

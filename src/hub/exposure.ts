@@ -1,4 +1,5 @@
 import type * as v from "valibot";
+import { defined, nonEmpty, unique } from "../system/values.ts";
 import type { Item } from "./items.ts";
 import { list, mapOf, oneOf, ours } from "./schema.ts";
 
@@ -9,6 +10,8 @@ export const exposure = oneOf(EXPOSURES);
 
 /** The name of the gateway's entry in every tool's config. */
 export const GATEWAY = "loadout";
+
+export const usesGateway = (how: Exposure) => how === "gateway" || how === "search";
 
 /** Names of a server's tools, where `*` stands for any text. A deny wins, and no `allow` allows everything. */
 export interface ToolFilter {
@@ -46,4 +49,12 @@ export function letsThrough({ allow, deny = [] }: ToolFilter, tool: string): boo
   // A deny in another letter case must not be a guard that only looks installed.
   if (deny.some((pattern) => matchesStars(pattern.toLowerCase(), tool.toLowerCase()))) return false;
   return allow?.some((pattern) => matchesStars(pattern.toLowerCase(), tool.toLowerCase())) ?? true;
+}
+
+/** One filter that lets through nothing that any of these stops. */
+export function allOf(filters: (ToolFilter | undefined)[]): ToolFilter {
+  const lists = filters.flatMap((filter) => (filter?.allow ? [filter.allow] : []));
+  const allow = unique(lists.flat()).filter((name) => lists.every((names) => letsThrough({ allow: names }, name)));
+  const deny = unique(filters.flatMap((filter) => filter?.deny ?? []));
+  return defined({ allow: lists.length > 0 ? allow : undefined, deny: nonEmpty(deny) });
 }

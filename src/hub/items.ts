@@ -64,6 +64,8 @@ export interface Skill extends Named {
   triggers: string[];
   /** The programs and MCP servers that it needs. */
   needs: { commands: string[]; mcp: string[] };
+  /** For a skill that Loadout makes, which has no folder in the hub: its SKILL.md, and the command to start with. */
+  generated?: { text: string; start: string };
 }
 
 /** Any item but a skill: fields in the hub's vocabulary, with a body unless it is a server or a hook. */

@@ -1,3 +1,4 @@
+import type { Exposure } from "./exposure.ts";
 import type { Kind, Scope } from "./items.ts";
 
 /** An item as `list` and `search` show it. */
@@ -8,6 +9,8 @@ export interface Listed {
   description: string;
   tags: string[];
   enabled: boolean;
+  /** Unless it is direct. */
+  expose?: Exposure;
   path: string;
 }
 
@@ -24,11 +27,14 @@ export interface ItemFilter {
   kind?: Kind;
   tag?: string;
   target?: string;
+  /** Only what is switched on. */
+  isOn?: boolean;
 }
 
 export const hasTag = (tags: string[], tag: string) => tags.some((own) => own.toLowerCase() === tag.toLowerCase());
 
-export function passes({ listed, targets }: Listing, reach: Reach, { kind, tag, target }: ItemFilter): boolean {
+export function passes({ listed, targets }: Listing, reach: Reach, { kind, tag, target, isOn }: ItemFilter): boolean {
+  if (isOn && !listed.enabled) return false;
   const reaches = (tool: string) =>
     listed.enabled && reach[listed.kind]?.includes(tool) && (targets?.includes(tool) ?? true);
   return (

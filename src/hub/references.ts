@@ -1,4 +1,4 @@
-import { isFields, mapValues } from "../system/values.ts";
+import { isFields, mapValues, unique } from "../system/values.ts";
 
 /** A string of the hub's, in pieces. */
 export type Piece =
@@ -72,6 +72,9 @@ export function referencesIn(value: unknown): Piece[] {
   });
   return found;
 }
+
+export const variablesIn = (value: unknown) =>
+  unique(referencesIn(value).flatMap((piece) => (piece.kind === "env" ? piece.name : [])));
 
 export function stringAt(root: unknown, path: StringPath): string | undefined {
   let value = root;

@@ -152,4 +152,4 @@ export function readSkill(reader: SkillReader, folder: string, name: string, war
 
 export const mainFileOf = ({ files }: Skill) => files.find(({ name }) => name === SKILL_FILE)!;
 
-export const skillText = ({ disk }: SkillReader, skill: Skill) => disk.text(skill.file) ?? "";
+export const skillText = ({ disk }: SkillReader, skill: Skill) => skill.generated?.text ?? disk.text(skill.file) ?? "";

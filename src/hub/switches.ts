@@ -1,4 +1,5 @@
 import { cached, unique } from "../system/values.ts";
+import { matchesStars } from "./exposure.ts";
 import { type Item, itemId, type Skill } from "./items.ts";
 import type { Settings } from "./settings.ts";
 
@@ -41,9 +42,17 @@ export function defaultSwitches(hub: Switchable): Map<string, boolean> {
   return new Map([...[...hub.offInFile].map((id) => [id, false] as const), ...byProfile]);
 }
 
-/** An item's own switch wins over its profiles. A server that is off comes on for the tools whose skills need it. */
+/**
+ * An item's own switch wins over its profiles, and over a pattern such as `skill/*`. A server that is off comes on for
+ * the tools whose skills need it.
+ */
 export function deriveSwitches(hub: Switchable): void {
   const switches = hub.settings.items;
+  for (const [pattern, { expose }] of [...hub.settings.stated].reverse()) {
+    for (const id of expose && pattern.includes("*") ? hub.items.keys() : []) {
+      if (matchesStars(pattern, id)) switches.set(id, { expose, ...switches.get(id) });
+    }
+  }
   for (const [id, enabled] of defaultSwitches(hub)) switches.set(id, { enabled, ...switches.get(id) });
   for (const [id, skills] of skillsByServer(hub)) {
     const own = switches.get(id);

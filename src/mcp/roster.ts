@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { heldExposures } from "../hub/exposed.ts";
 import { exposureOf, matchesStars, type ToolFilter } from "../hub/exposure.ts";
 import type { Defined } from "../hub/items.ts";
 import { type Hub, loadHub } from "../hub/load.ts";
@@ -57,7 +58,7 @@ function open(site: Site, names: ToolNames, problems: Problem[]): Opened | undef
 }
 
 /** What a hub's rules, such as `mcp__github__delete_*`, deny of one server. */
-function deniedBy(rules: Rule[], server: string): string[] {
+export function deniedBy(rules: Rule[], server: string): string[] {
   const spellings = [server, server.replace(/[^\w-]/g, "_")].map((name) => `mcp__${name}`.toLowerCase());
   return rules.flatMap(({ tool, pattern }) => {
     const rule = tool.toLowerCase();
@@ -102,6 +103,8 @@ export function rosterOf(host: Host, options: RosterOptions): Roster {
   const denies = hubs.flatMap((opened) => opened.denies);
   for (const [at, { site, hub }] of hubs.entries()) {
     const above = hubs.slice(at + 1);
+    const held = attempt(roster.problems, site.dir, () => heldExposures(host, site));
+    if (!held) continue;
     for (const item of hub.items.values()) {
       if (item.kind !== "mcp" || above.some((over) => over.hub.items.has(item.id) || over.hub.broken.has(item.id)))
         continue;
@@ -118,7 +121,7 @@ export function rosterOf(host: Host, options: RosterOptions): Roster {
         ...source,
         isTrusted: source.isTrusted || options.config !== undefined,
         description: item.description,
-        exposure: exposureOf(hub, item),
+        exposure: exposureOf(hub, item) === "direct" ? "direct" : (held.get(item.name) ?? exposureOf(hub, item)),
         filters: filtersOf(
           item,
           layers.map(({ switches }) => switches),

@@ -8,6 +8,7 @@ import { attempt, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { under } from "../system/paths.ts";
 import { isFields } from "../system/values.ts";
+import { FINDER_ID } from "./expose/generated.ts";
 import { isLauncher } from "./launcher.ts";
 import { LINK_SLOT } from "./ledger.ts";
 import { copyOf, unlinking } from "./plan/compare-skill.ts";
@@ -18,7 +19,7 @@ import { Store } from "./workspace.ts";
 export interface EjectReport {
   /** The items whose copies are no longer Loadout's to change or remove. */
   released: string[];
-  /** Entries that start their server through Loadout, and stop working without it and its hub. */
+  /** Entries and generated skills that run Loadout, and stop working without it and its hub. */
   stillNeedLoadout: { path: string; item: string }[];
   errors: Problem[];
 }
@@ -26,6 +27,9 @@ export interface EjectReport {
 function launcherEntries(store: Store): EjectReport["stillNeedLoadout"] {
   return [...store.ledger.byAddress.values()].flatMap(([claim]) => {
     const { path, slot, item } = claim!;
+    const isGeneratedText =
+      item === FINDER_ID || (item.startsWith("mcp/") && (slot === "-" || slot.includes("rule/skill-")));
+    if (isGeneratedText) return [{ path, item }];
     const entry = item.startsWith("mcp/") && attempt([], path, () => store.file(path).get(parseSlot(slot)));
     if (!isFields(entry)) return [];
     // OpenCode keeps the arguments in `command`, and Goose says `cmd`.

@@ -1,3 +1,4 @@
+import { exposureOf } from "../hub/exposure.ts";
 import { type Item, type Kind, KINDS, type Scope } from "../hub/items.ts";
 import { type ItemFilter, type Listed, type Listing, passes, type Reach } from "../hub/listing.ts";
 import { locateHubs, type Narrowing } from "../hub/locate.ts";
@@ -27,9 +28,12 @@ export function reachOf({ catalogue, hub, site }: Workspace): Reach {
   );
 }
 
-export function listingOf({ hub, site }: Workspace, { id, kind, name, description, tags, file }: Item): Listing {
+export function listingOf({ hub, site }: Workspace, item: Item): Listing {
+  const { id, kind, name, description, tags, file } = item;
+  const how = exposureOf(hub, item);
+  const expose = how === "direct" ? undefined : how;
   const { enabled = true, targets } = hub.settings.items.get(id) ?? {};
-  return { listed: { kind, name, scope: site.scope, description, tags, enabled, path: file }, targets };
+  return { listed: { kind, name, scope: site.scope, description, tags, enabled, expose, path: file }, targets };
 }
 
 /** A project's item stands in for the user's of the same name. */

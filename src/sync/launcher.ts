@@ -1,10 +1,13 @@
 import { join } from "node:path";
-import type { Site } from "../hub/locate.ts";
+import type { Item } from "../hub/items.ts";
+import { type Site, userSite } from "../hub/locate.ts";
 import { Disk } from "../system/disk.ts";
+import type { Problem } from "../system/errors.ts";
 import { exactHash } from "../system/hash.ts";
 import { type Host, stateFolder } from "../system/host.ts";
 import { OWNER_ONLY } from "../system/stored.ts";
 import { type Fields } from "../system/values.ts";
+import type { Launcher } from "../targets/dialects/dialect.ts";
 import { shellWord } from "./report.ts";
 import { bookkeeping, type Task } from "./task.ts";
 import type { Store } from "./workspace.ts";
@@ -12,23 +15,48 @@ import type { Store } from "./workspace.ts";
 const launcherPath = (host: Host) =>
   join(stateFolder(host), "bin", host.platform === "win32" ? "loadout.cjs" : "loadout");
 
-/** The command that starts one server through Loadout. A project's file may hold nothing about this machine. */
-export function launcherFor(host: Host, site: Site, server: string): { command: string; args: string[] } {
-  const args = ["mcp", "exec", server];
+/** A project's file may hold nothing about this machine. */
+function launching(host: Host, site: Site, args: string[]): Launcher {
   if (site.scope === "project") return { command: "loadout", args };
-  args.push("--config", site.dir);
   // Windows cannot start a script by itself.
   if (host.platform === "win32") return { command: host.program[0], args: [launcherPath(host), ...args] };
   return { command: launcherPath(host), args };
 }
 
-export function isLauncher({ command, args }: Fields): boolean {
+/** The command that starts one server through Loadout. */
+export const launcherFor = (host: Host, site: Site, server: string) =>
+  launching(host, site, ["mcp", "exec", server, ...(site.scope === "user" ? ["--config", site.dir] : [])]);
+
+/** A command that sees the user's hub and that of the project it is run in, which `--config` would hide. */
+export function launcherForBoth(host: Host, site: Site, args: string[]): Launcher {
+  const isMoved = site.scope === "user" && site.dir !== userSite({ ...host, env: {} }).dir;
+  return { ...launching(host, site, args), env: isMoved ? { LOADOUT_HOME: site.dir } : undefined };
+}
+
+/** What to type in a shell for `loadout`, whether or not that is on PATH. */
+export function shellLauncher(host: Host, site: Site): string {
+  const { command, args, env = {} } = launcherForBoth(host, site, []);
+  const settings = Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`);
+  return [...settings, ...[command, ...args].map(shellWord)].join(" ");
+}
+
+/** The warning for a project's server that its tools reach by `loadout mcp VERB`. */
+export const needsLoadout = ({ id, file }: Item, verb: string): Problem => ({
+  path: file,
+  message: `${id} starts through \`loadout mcp ${verb}\`, so teammates need Loadout on their PATH`,
+  hint: "It starts once approved with `loadout trust`, on this machine too.",
+});
+
+function starts({ command, args }: Fields, verb: string): boolean {
   const words: unknown[] = Array.isArray(args) ? [command, ...args] : [];
   return [0, 1].some(
     (at) =>
-      /(?:^|[\\/])loadout(?:\.cjs)?$/.test(String(words[at])) && words[at + 1] === "mcp" && words[at + 2] === "exec",
+      /(?:^|[\\/])loadout(?:\.cjs)?$/.test(String(words[at])) && words[at + 1] === "mcp" && words[at + 2] === verb,
   );
 }
+
+export const isGateway = (server: Fields) => starts(server, "serve");
+export const isLauncher = (server: Fields) => starts(server, "exec") || isGateway(server);
 
 const PURPOSE =
   "Written by `loadout sync`. Tools start MCP servers through it, so that no secret sits in their config.";

@@ -22,6 +22,8 @@ export interface Conflict {
   item: string;
   reason: string;
   hint: string;
+  /** A guard that a server's `expose` would get round. `--force` does not settle it. */
+  isGuard?: true;
   compare?: () => Comparison[];
 }
 

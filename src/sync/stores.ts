@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { EXPOSED_VERSION, exposedFile } from "../hub/exposed.ts";
 import { SECRETS_VERSION, secretsFile } from "../hub/secrets.ts";
 import { TRUST_VERSION, trustFile, approvalsOf } from "../hub/trust.ts";
 import { attempt } from "../system/errors.ts";
@@ -14,7 +15,7 @@ export function storeTask(
   store: Store,
   path: string,
   version: number,
-  entries: [key: string[], value: string][],
+  entries: [key: string[], value: unknown][],
 ): Task[] {
   const stored = readStored(path, version);
   const seed = `{\n  "version": ${version}\n}\n`;
@@ -51,6 +52,7 @@ export function removeEmptyStores(host: Host): void {
   for (const [path, version] of [
     [secretsFile(host), SECRETS_VERSION],
     [trustFile(host), TRUST_VERSION],
+    [exposedFile(host), EXPOSED_VERSION],
   ] as const) {
     if (
       sameValue(

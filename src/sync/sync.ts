@@ -3,10 +3,13 @@ import { isBroken } from "../hub/load.ts";
 import { locateHubs, type Narrowing, type Site, userSite } from "../hub/locate.ts";
 import { PERMISSIONS } from "../hub/permissions.ts";
 import { didYouMean } from "../hub/schema.ts";
+import type { Source } from "../mcp/types.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { unique } from "../system/values.ts";
 import { toolsInProject } from "../targets/places.ts";
+import { GATEWAY_ID } from "./expose/generated.ts";
+import { dueForListing, listForSkills } from "./expose/listing.ts";
 import { planHub } from "./plan/plan.ts";
 import type { Plan, PlanOptions } from "./plan/settle.ts";
 import { chooseTargets } from "./plan/targets.ts";
@@ -78,7 +81,7 @@ export function unknownItem(message: string, id: string, known: string[]): Loado
 function checkItems(workspaces: Workspace[], items: string[] = []): void {
   for (const id of items) {
     const isKnown = ({ hub, ledger }: Workspace) => hub.items.has(id) || ledger.byItem.has(id) || isBroken(hub, id);
-    if (id === PERMISSIONS || (splitId(id) && workspaces.some(isKnown))) continue;
+    if (id === PERMISSIONS || id === GATEWAY_ID || (splitId(id) && workspaces.some(isKnown))) continue;
     throw unknownItem(
       `the hub has no item ${id}`,
       id,
@@ -137,11 +140,18 @@ export function reportOf({ hubs, errors, warnings }: Survey, done?: Task[], fail
 }
 
 export async function sync(host: Host, options: SyncOptions, progress?: Progress): Promise<SyncReport> {
-  const { plan, done, errors } = await transact(
-    host,
-    "sync",
-    (refusedLinks) => survey(host, { ...options, refusedLinks }),
-    progress,
-  );
-  return reportOf(plan, done, errors);
+  let unlisted: Source[] | undefined;
+  const makePlan = (refusedLinks: string[]) => {
+    const found = survey(host, { ...options, refusedLinks });
+    if (unlisted) return found;
+    unlisted = dueForListing(host, found.hubs, options.force);
+    // Servers are asked outside the lock, and before anything is written, so that one undo takes the run back.
+    return unlisted.length > 0 ? { ...found, hubs: [] } : found;
+  };
+  let applied = await transact(host, "sync", makePlan, progress);
+  if (unlisted?.length) {
+    await listForSkills(host, unlisted, options.force);
+    applied = await transact(host, "sync", makePlan, progress);
+  }
+  return reportOf(applied.plan, applied.done, applied.errors);
 }

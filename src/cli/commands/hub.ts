@@ -33,7 +33,7 @@ export async function ejectCommand({ host, terminal, flags }: Context): Promise<
   ]);
   if (stillNeedLoadout.length > 0) {
     terminal.print([
-      "These entries start through Loadout, and need it and its hub until you write the server's own command there:",
+      "These run Loadout, and need it and its hub until you put the server's own entry, or the skills, in their place:",
       ...stillNeedLoadout.map(({ path, item }) => `  ${terminal.path(path)}: ${oneLine(item)}`),
     ]);
   }

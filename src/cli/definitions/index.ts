@@ -2,10 +2,11 @@ import { checking } from "./checking.ts";
 import { costing } from "./costing.ts";
 import type { Definition } from "./definition.ts";
 import { exporting } from "./exporting.ts";
+import { exposing } from "./exposing.ts";
 import { finding } from "./finding.ts";
 import { logins } from "./logins.ts";
 import { sources } from "./sources.ts";
 import { syncing } from "./syncing.ts";
 
 /** In the order of `--help`. */
-export const DEFINITIONS: Definition[] = [syncing, sources, finding, costing, checking, exporting, logins];
+export const DEFINITIONS: Definition[] = [syncing, sources, finding, costing, checking, exporting, logins, exposing];

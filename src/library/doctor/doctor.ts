@@ -11,6 +11,7 @@ import { about, subjectReader } from "../lint/subject.ts";
 import { checkConfigs } from "./configs.ts";
 import { checkCopies, isBrokenLink } from "./copies.ts";
 import { checkDuplicates, type Copy } from "./duplicates.ts";
+import { checkGateway } from "./gateway.ts";
 import { itemLacks } from "./requirements.ts";
 
 export interface DoctorReport {
@@ -57,7 +58,7 @@ export function doctor(host: Host, narrowing: Narrowing): DoctorReport {
   const findings: Finding[] = [];
   const copies = workspaces.flatMap((workspace) => {
     append(hubErrors, workspace.hub.errors, workspace.ledger.problems);
-    append(findings, checkHubItems(workspace, problems), checkConfigs(workspace, problems));
+    append(findings, checkHubItems(workspace, problems), checkConfigs(workspace, problems), checkGateway(workspace));
     return copiesIn(workspace, sites.at(-1)?.root, problems);
   });
   const tools = workspaces.flatMap((workspace) => {

@@ -98,6 +98,7 @@ function serverEntry(item: Defined, notes: Notes): Fields | undefined {
   );
   const { native, losses } = DIALECTS["mcp-claude"]!.render({ fields, body: "" }, { name: item.name, own });
   for (const { field, reason } of losses) notes.lose(item, field, reason);
+  if (item.fields.expose) notes.lose(item, "expose", "a plugin works without Loadout, so it holds the server itself");
   if (native && variables.size > 0) {
     const message = `the secrets of ${item.id} stay out; whoever uses the plugin has to set ${[...variables].join(", ")}`;
     notes.warnings.push({ path: item.file, message });

@@ -54,7 +54,7 @@ function ownerOf(site: Site, path: string): string | undefined {
 }
 
 /** What loading and planning ran into. */
-function problemsOf({ workspace, errors, warnings, options }: Plan, unreadable: Problem[]): Finding[] {
+function problemsOf({ workspace, conflicts, errors, warnings, options }: Plan, unreadable: Problem[]): Finding[] {
   const { hub, site } = workspace;
   const loading = new Set([...hub.errors, ...hub.warnings, ...unreadable]);
   const files = new Set([...hub.items.values()].map(({ file }) => file));
@@ -70,7 +70,13 @@ function problemsOf({ workspace, errors, warnings, options }: Plan, unreadable: 
   // The hub's warnings about an item's own file, and sync's refusal of a token in a hook, are checks here too, with lines.
   const isRepeat = (one: Problem) => files.has(one.path) && loading.has(one);
   const isHookToken = (one: Problem) => !loading.has(one) && ownerOf(site, one.path) === "hook";
-  const faults = [...errors.filter((one) => !isHookToken(one)), ...unreadable];
+  // A guard that a server's `expose` gets round is a fault of the hub's, wherever the guard is.
+  const unheld = conflicts.filter(({ isGuard }) => isGuard);
+  const faults = [
+    ...unheld.map(({ path, reason, hint }) => ({ path, message: reason, hint })),
+    ...errors.filter((one) => !isHookToken(one)),
+    ...unreadable,
+  ];
   // Tools' files are for `doctor`.
   const rest = warnings.filter((one) => isWithin(site.dir, one.path) && !isRepeat(one));
   return [...faults.flatMap(finding("error")), ...rest.flatMap(finding("warning"))];

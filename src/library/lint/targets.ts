@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { exposureOf } from "../../hub/exposure.ts";
 import { FOLDERS, type Item } from "../../hub/items.ts";
 import { PERMISSIONS, PERMISSIONS_FILE } from "../../hub/permissions.ts";
 import { maskText } from "../../hub/tokens.ts";
@@ -37,7 +38,9 @@ const LIST_BUDGETS = [
 export function checkListBudgets({ workspace, delivered }: Plan): Finding[] {
   return LIST_BUDGETS.flatMap(({ tool, characters, perSkill }): Finding | [] => {
     const items = [...(delivered.get(tool) ?? [])].map((id) => workspace.hub.items.get(id));
-    const skills = items.filter((item) => item?.kind === "skill");
+    const skills = items
+      .filter((item) => item?.kind === "skill")
+      .filter((item) => exposureOf(workspace.hub, item) === "direct");
     const total = skills.reduce((sum, { name, description }) => sum + perSkill + name.length + description.length, 0);
     if (total <= characters) return [];
     return {
@@ -45,7 +48,7 @@ export function checkListBudgets({ workspace, delivered }: Plan): Finding[] {
       rule: "target-limit",
       path: join(workspace.site.dir, FOLDERS.skill),
       message: `${nameTools([tool])}: the list of ${skills.length} skills takes ${total} characters; past about ${characters}, skills are listed by name alone`,
-      hint: "Shorten the descriptions, or switch skills off with `loadout disable` or a profile.",
+      hint: "Shorten the descriptions, switch skills off with `loadout disable` or a profile, or give them `expose: search`.",
     };
   });
 }

@@ -3,6 +3,7 @@ import { valueHash } from "../../system/hash.ts";
 import { defined, nonEmpty, sameValue } from "../../system/values.ts";
 import type { Reading } from "../../targets/dialects/dialect.ts";
 import { fieldHashes } from "../bases.ts";
+import { asDelivered } from "../expose/delivered.ts";
 import { showValue } from "../plan/preview.ts";
 import { isUntranslated, readValue, type Rendering, renderItem } from "../plan/render.ts";
 import type { DefinedCopy } from "./found.ts";
@@ -19,9 +20,11 @@ export interface Agreement {
 
 export function agreement(
   { workspace }: Intake,
-  item: Defined,
+  stated: Defined,
   { place, slot, reading, value }: DefinedCopy,
 ): Agreement {
+  const readers = place.readers.map(({ tool }) => tool.id);
+  const item = asDelivered(workspace, stated, readers);
   const rendering = renderItem(workspace, item, place, slot, item.kind === "mcp" ? reading : undefined);
   const wanted = rendering.value === undefined ? rendering.view : readValue(place, rendering.value, item.name);
   return {

@@ -1,3 +1,4 @@
+import { GATEWAY } from "../../hub/exposure.ts";
 import { itemId, NOUNS, splitId } from "../../hub/items.ts";
 import { SKILL_FILE } from "../../hub/skills.ts";
 import { filesIn, foldersIn } from "../../hub/walk.ts";
@@ -6,9 +7,12 @@ import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
 import { groupBy, isFields, unique, valueAt } from "../../system/values.ts";
 import { addressIn, isDeep, nameInSlot, type Place, placeForProject, slotNamed } from "../../targets/places.ts";
+import { isGeneratedId, isGeneratedSkill } from "../expose/generated.ts";
+import { isGateway } from "../launcher.ts";
 import { addressOf, LINK_SLOT } from "../ledger.ts";
 import { copiesOf } from "../plan/copies.ts";
 import { OverlapGuard } from "../plan/overlap.ts";
+import { readValue } from "../plan/render.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Sighting } from "./found.ts";
 
@@ -89,7 +93,7 @@ function withProjectMaps(workspace: Workspace, place: Place): Place[] {
 
 export function ownedSightings(workspace: Workspace): Sighting[] {
   return [...workspace.ledger.byItem].flatMap(([id, all]) => {
-    const item = splitId(id);
+    const item = isGeneratedId(workspace.hub, id) ? undefined : splitId(id);
     const copies = item
       ? copiesOf(
           workspace,
@@ -137,6 +141,13 @@ function underTheirOwnNames(workspace: Workspace, sightings: Sighting[]): Sighti
   });
 }
 
+/** The gateway's entry or a skill that Loadout made, left by an eject or by another hub. It is no item. */
+function isGenerated(workspace: Workspace, place: Place, { name, path, slot }: Spot): boolean {
+  if (place.kind === "skill") return isGeneratedSkill(workspace, path);
+  const read = () => readValue(place, workspace.file(path).get(slot), name).fields;
+  return place.kind === "mcp" && name === GATEWAY && isGateway(attempt([], path, read) ?? {});
+}
+
 /** Every copy in the tools' places that Loadout does not own, going mostly by names. */
 export function unownedSightings(workspace: Workspace, problems: Problem[]): Sighting[] {
   const { ledger, disk } = workspace;
@@ -148,6 +159,7 @@ export function unownedSightings(workspace: Workspace, problems: Problem[]): Sig
     .flatMap((place) =>
       spotsIn(workspace, place, problems).flatMap((spot): Sighting | [] => {
         if (isClaimed(place, mainFileOf({ place, path: spot.path }), spot.slot)) return [];
+        if (isGenerated(workspace, place, spot)) return [];
         if (attempt([], spot.path, () => guard.isSource(disk.real(spot.path)))) return [];
         return { ...spot, id: itemId(place.kind, spot.name), kind: place.kind, place, claims: [] };
       }),

@@ -6,6 +6,7 @@ import { attempt } from "../../system/errors.ts";
 import { type Fields, sameValue } from "../../system/values.ts";
 import { labelOf, type Piece, readPiece, renderHook } from "../../targets/guards/hook-forms.ts";
 import { CLAUDE, COPILOT, CURSOR } from "../../targets/guards/tools.ts";
+import { asDelivered } from "../expose/delivered.ts";
 import type { Claim } from "../ledger.ts";
 import { shellWord } from "../report.ts";
 import { missedTools, noteSilences, obstacleTo } from "./caveats.ts";
@@ -29,7 +30,9 @@ const suitsCopilot = ({ event, matcher }: Hook) => event === "PreToolUse" && mat
 
 export function pieceFor(home: Home, item: Defined, more?: Fields): Piece {
   const { tool, adapter } = home;
-  const piece = renderHook(tool, adapter, item.name, hookOf(item), { ...item.overrides[tool.id], ...more });
+  // The adapter knows a tool by its own name behind the gateway too.
+  const hook = hookOf(tool.adapter === undefined ? asDelivered(home.workspace, item, [tool.id]) : item);
+  const piece = renderHook(tool, adapter, item.name, hook, { ...item.overrides[tool.id], ...more });
   return { ...piece, path: home.at(piece.path) };
 }
 
@@ -81,6 +84,8 @@ function planFor(share: ToolPlan, item: Defined, isWanted: boolean, more: Fields
     share.deliver(item.id);
     const missed = missedTools(home.tool, hookOf(item));
     if (missed) share.lose(item.id, "matcher", missed.reason);
+    if (home.tool.adapter === undefined && asDelivered(home.workspace, item, [share.id]) !== item)
+      share.lose(item.id, "matcher", "it fires through the gateway, but is told the name mcp__loadout__SERVER__TOOL");
     if (home.tool.form === "plugin" && item.overrides[share.id])
       share.lose(item.id, "overrides", "the tool's hooks are plugins, which have no keys to set");
     noteSilences(share, item.id, true);

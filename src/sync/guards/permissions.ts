@@ -6,6 +6,8 @@ import { uniqueBy } from "../../system/values.ts";
 import { GENERATED, type Piece, renderHook } from "../../targets/guards/hook-forms.ts";
 import { CHECKS_FILE } from "../../targets/guards/tools.ts";
 import { type Said, translate, type Translation } from "../../targets/guards/translate.ts";
+import { HIDDEN_ALLOW, permissionsThrough, serversAs } from "../expose/delivered.ts";
+import { toolsNamedBy } from "../expose/names.ts";
 import { addressOf } from "../ledger.ts";
 import { noteSilences, obstacleTo } from "./caveats.ts";
 import type { Home } from "./homes.ts";
@@ -84,8 +86,15 @@ function settleAll(share: ToolPlan, pieces: Announced[]): boolean {
 function write(share: ToolPlan, permissions: Permissions): Piece[] | undefined {
   const { home } = share;
   const tool = obstacleTo(home, CHECKING) ? { ...home.tool, adapter: undefined } : home.tool;
-  const translation = translate(permissions, tool, home.workspace.site.scope);
-  for (const loss of translation.losses) share.lose(PERMISSIONS, fieldOf(loss), loss.reason);
+  const renamed = permissionsThrough(permissions, serversAs(home.workspace, [share.id], "gateway"));
+  const translation = translate(renamed, tool, home.workspace.site.scope);
+  for (const loss of translation.losses.filter(({ effect, rule }) => permissions[effect].includes(rule)))
+    share.lose(PERMISSIONS, fieldOf(loss), loss.reason);
+  const hidden = serversAs(home.workspace, [share.id], "search", "skill");
+  for (const said of translation.said.filter(({ effect }) => effect === "allow")) {
+    if (hidden.some((server) => toolsNamedBy(said.rule.tool, server).length > 0))
+      share.lose(PERMISSIONS, fieldOf(said), HIDDEN_ALLOW);
+  }
   const adapted = adapterRules(home, translation);
   const pieces = [...adapted, ...ownRules(home, translation.said)];
   if ((adapted.length > 0 && !share.ensureAdapter()) || !settleAll(share, pieces)) return undefined;

@@ -28,10 +28,11 @@ export const isLitter = (name: string) => /(?:^|\/)(?:__pycache__\/|node_modules
 export const isRestorable = ([first]: Claim[]) => first !== undefined && !first.original;
 
 /** After a power cut a file can be empty, or end early at a page's edge, with or without zeros in place of the rest. */
-export function isCutShort(path: string, source: string): boolean {
+export function isCutShort(path: string, source: string | Buffer): boolean {
   const bytes = readFileSync(path);
   const kept = bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1);
-  return kept.length % PAGE === 0 && readFileSync(source).subarray(0, kept.length).equals(kept);
+  const whole = () => (typeof source === "string" ? readFileSync(source) : source);
+  return kept.length % PAGE === 0 && whole().subarray(0, kept.length).equals(kept);
 }
 
 export function copyOf(skill: Skill, file: SkillFile, target: string, expected?: string): FileWrite {
@@ -100,10 +101,8 @@ export function compareSkill(store: Store, skill: Skill | undefined, path: strin
     finding.write = skill && wanted ? copyOf(skill, wanted, target, found?.exact) : { target, expected: found?.exact };
     if (!skill || !wanted || !found) return;
     const areFiles = found.link === undefined && wanted.link === undefined;
-    if (
-      found.hash === wanted.hash ||
-      (areFiles && isRestorable(claims) && isCutShort(target, storedPath(skill.folder, wanted)))
-    ) {
+    const source = skill.generated ? Buffer.from(skill.generated.text) : storedPath(skill.folder, wanted);
+    if (found.hash === wanted.hash || (areFiles && isRestorable(claims) && isCutShort(target, source))) {
       finding.actual = undefined;
     }
   };

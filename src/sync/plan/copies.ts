@@ -69,8 +69,9 @@ export function copiesOf(
   claims: Claim[],
 ): { copies: OwnedCopy[]; strays: Claim[] } {
   const kind = splitId(item)?.kind;
-  // A skill is a rule to a tool that has no skills.
-  const fits = (place: Place) => item === WIRING || place.kind === kind || (kind === "skill" && place.kind === "rule");
+  // A server may be a skill, and a skill is a rule to a tool that has no skills.
+  const forms: unknown[] = kind === "mcp" ? [kind, "skill", "rule"] : kind === "skill" ? [kind, "rule"] : [kind];
+  const fits = (place: Place) => item === WIRING || forms.includes(place.kind);
   const locate = (places: Place[], claim: Claim) => {
     let found: ReturnType<typeof locateIn>;
     for (const place of places) if (fits(place)) found ??= locateIn(workspace, place, claim);

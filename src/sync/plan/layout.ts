@@ -120,7 +120,7 @@ export function shortfalls(
     const seen = chosen.filter(({ shows }) => shows.includes(target));
     const where = seen.map(({ places }) => placeName(places[0]!)).join(" and ");
     if (!wanted.includes(target)) {
-      const isStandIn = item.kind === "rule" && item.id.startsWith("skill/");
+      const isStandIn = item.kind === "rule" && !item.id.startsWith("rule/");
       const reason = isStandIn
         ? `a tool without skills gets it through ${where}, which this tool reads too`
         : `not meant for this tool, but it reads ${where} too`;

@@ -1,7 +1,9 @@
 import { dirname, join } from "node:path";
+import { exposureOf } from "../../hub/exposure.ts";
 import type { Hub } from "../../hub/load.ts";
 import { SETTINGS_FILE } from "../../hub/settings.ts";
-import { append, groupBy, unique } from "../../system/values.ts";
+import { append, defined, groupBy, sameValue, unique } from "../../system/values.ts";
+import { Exposing } from "../expose/exposing.ts";
 import { rememberRowsTask } from "../former-rows.ts";
 import { planGuards } from "../guards/plan.ts";
 import { attributesTask } from "../hub-files.ts";
@@ -30,13 +32,25 @@ function requestsOf({ hub }: Workspace, all: string[]): Request[] {
   });
 }
 
-function noteOddities({ workspace, warnings }: Plan, placements: Placement[]): void {
+/** Why a switch under `items` has no effect, if it has none. */
+function idleSwitch(hub: Hub, id: string, userHub: Hub | undefined): string | undefined {
+  if (hub.items.has(id) || hub.broken.size > 0) return undefined;
+  const keys = Object.keys(defined(hub.settings.stated.get(id) ?? {}));
+  if (id.includes("*")) return sameValue(keys, ["expose"]) ? undefined : "and a pattern can set only expose";
+  const theirs = userHub?.items.get(id);
+  if (!userHub || theirs?.kind !== "mcp") return "but not in the hub";
+  if (exposureOf(userHub, theirs) === "direct") return "but a project cannot narrow a server of yours that is direct";
+  const isNarrowing = keys.every((key) => ["enabled", "tools", "targets", "except"].includes(key));
+  return isNarrowing ? undefined : "and a project can only narrow a server of yours";
+}
+
+function noteOddities({ workspace, warnings }: Plan, placements: Placement[], userHub: Hub | undefined): void {
   const { hub, site, places, disk } = workspace;
   const path = join(site.dir, SETTINGS_FILE);
   for (const key of hub.settings.inert) warnings.push({ path, message: `${key} has no effect in this release` });
   for (const id of hub.settings.items.keys()) {
-    if (!hub.items.has(id) && hub.broken.size === 0)
-      warnings.push({ path, message: `${id} is under items, but not in the hub` });
+    const why = idleSwitch(hub, id, userHub);
+    if (why) warnings.push({ path, message: `${id} is under items, ${why}` });
   }
   for (const [name, members] of hub.broken.size > 0 ? [] : hub.settings.profiles) {
     for (const id of members.filter((one) => !one.startsWith("tag:") && !hub.items.has(one))) {
@@ -71,7 +85,8 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
   append(plan.errors, hub.errors, ledger.problems);
   append(plan.warnings, hub.warnings);
 
-  const groups = groupBy(withSkillsAsRules(plan, requestsOf(workspace, targets.all)), ({ item }) =>
+  const exposing = new Exposing(plan, requestsOf(workspace, targets.all), userHub);
+  const groups = groupBy(withSkillsAsRules(plan, exposing.requests), ({ item }) =>
     projectsOf(workspace, item) ? "projects" : item.kind === "rule" || item.kind === "hook" ? item.kind : "others",
   );
   const rules = layOutRules(workspace, groups.get("rule") ?? [], targets.all);
@@ -79,6 +94,7 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
   for (const request of groups.get("projects") ?? []) {
     layouts.push(layOutForProjects(workspace, request, projectsOf(workspace, request.item) ?? [], targets.all));
   }
+  layouts.push(exposing.layOutGateway());
   const placements = layouts.flatMap((layout) => layout.placements);
 
   const maps = new Set(placements.flatMap(({ place }) => (place.shape === "map" ? place : [])));
@@ -88,16 +104,17 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
     ...listingsFor(workspace, placements),
   ]);
   planGuards(plan, groups.get("hook") ?? []);
+  exposing.finish(layouts);
   planStale(plan);
   plan.tasks.push(...folderTasks(workspace, plan.tasks));
   const refused = unique(options.refusedLinks ?? []).filter((folder) =>
     plan.tasks.some((task) => task.folder && dirname(task.folder) === folder),
   );
   plan.tasks.push(...refusedLinksTask(workspace, refused));
-  if (needsLauncher && site.scope === "user") plan.tasks.unshift(...launcherTask(workspace));
+  if ((needsLauncher || exposing.hasSkills) && site.scope === "user") plan.tasks.unshift(...launcherTask(workspace));
   if (plan.tasks.length > 0) plan.tasks.push(...attributesTask(workspace), ...rememberRowsTask(workspace));
   noteTargets(plan);
-  noteOddities(plan, placements);
+  noteOddities(plan, placements, userHub);
 
   // A tool that reads two copies of an item meets the same loss in both.
   const distinct = new Map(

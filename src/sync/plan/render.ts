@@ -15,6 +15,7 @@ import { type Draft, type Reading, unsupported } from "../../targets/dialects/di
 import { RULE_FIELDS } from "../../targets/dialects/rules.ts";
 import { ownersOf, type Place, speakerOf } from "../../targets/places.ts";
 import { isBatchFile, needsCmd, platformAt, unwrapCmd, wrapInCmd } from "../../targets/windows.ts";
+import type { GatewayItem } from "../expose/gateway.ts";
 import { launcherFor } from "../launcher.ts";
 import type { Store } from "../workspace.ts";
 
@@ -86,13 +87,15 @@ function renderServer(
   const isAcrossWsl = platform !== undefined && platform !== host.platform;
   const wantsCmd = (platform ?? host.platform) === "win32" && overriders(place).some(needsCmd);
   const wrapped = platform && wantsCmd ? wrapInCmd(fields) : fields;
+  const { launcher = launcherFor(host, site, item.name), serves } = item as Partial<GatewayItem>;
   const draft: Draft = wrapped
     ? place.dialect!.render(
         { fields: wrapped, body: "" },
         {
           name: item.name,
           own: omit(own, withheld),
-          launcher: isAcrossWsl ? undefined : launcherFor(host, site, item.name),
+          launcher: isAcrossWsl ? undefined : launcher,
+          serves,
           home: platform && !isAcrossWsl ? host.home : undefined,
           tokens: misplaced(fields),
         },

@@ -1,7 +1,10 @@
+import { splitId } from "../../hub/items.ts";
+import type { Source } from "../../mcp/types.ts";
 import { LoadoutError, type Problem } from "../../system/errors.ts";
 import { cached } from "../../system/values.ts";
 import { addressOf, type Claim } from "../ledger.ts";
 import type { FieldHashes } from "../bases.ts";
+import { FINDER_ID, GATEWAY_ID } from "../expose/generated.ts";
 import { readRefusedLinks } from "../refused-links.ts";
 import { type Conflict, type Loss, shellWord } from "../report.ts";
 import { type Action, isPart, type Task, type Write } from "../task.ts";
@@ -39,6 +42,8 @@ export class Plan {
   readonly bases = new Map<string, () => FieldHashes>();
   /** The claims at which some wanted copy stands, so that they are not stale. */
   readonly current = new Set<Claim>();
+  /** Servers that are to be skills, and whose tools are not known. */
+  readonly unlisted: Source[] = [];
   readonly #writers = new Map<string, string>();
   #refusedLinks: string[] | undefined;
 
@@ -72,7 +77,9 @@ export class Plan {
 
   includes(item: string): boolean {
     const { items } = this.options;
-    return !items || items.includes(item) || (item === WIRING && items.some(mayNeedWires));
+    if (!items || items.includes(item)) return true;
+    if (item === GATEWAY_ID || item === FINDER_ID) return items.some((id) => splitId(id)?.kind === splitId(item)?.kind);
+    return item === WIRING && items.some(mayNeedWires);
   }
 
   /**

@@ -51,7 +51,7 @@ function reasonToCopy(plan: Plan, { place, path }: Placement, skill: Skill, clai
 export function settleLink(plan: Plan, placement: Placement, skill: Skill, claims: Claim[]): boolean | undefined {
   const { workspace } = plan;
   const { settings } = workspace.hub;
-  if ((settings.items.get(skill.id)?.mode ?? settings.mode) !== "link") return undefined;
+  if (skill.generated || (settings.items.get(skill.id)?.mode ?? settings.mode) !== "link") return undefined;
   const { path, targets } = placement;
   const entry = workspace.disk.entry(path);
   const finding = compareLink(workspace, path);

@@ -39,9 +39,11 @@ function ruleFor(workspace: Workspace, skill: Skill, form: Form): Defined {
     skill.files.length > 1 && `The files that this skill names are in ${folder}.`,
     readPage(skillText(workspace, skill)).body,
   ];
+  const firstStep = skill.generated ? `run ${asCode(skill.generated.start)}` : `read ${main}`;
+  // A server's tools, sent with every request, would cost what its skill is there to save.
   const body =
-    form === "index"
-      ? `- Skill ${asCode(name)}: ${description} To use it, first read ${main}.`
+    form === "index" || (form === "always" && skill.generated)
+      ? `- Skill ${asCode(name)}: ${description} To use it, first ${firstStep}.`
       : paragraphs().filter(Boolean).join("\n\n");
   const fields = form === "auto" ? ruleFields("auto", undefined, description) : {};
   return { kind: "rule", id, name: `skill-${name}`, file, description, tags, fields, body, overrides: {} };

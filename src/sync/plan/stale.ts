@@ -5,6 +5,7 @@ import { attempt } from "../../system/errors.ts";
 import { foldersUpTo } from "../../system/paths.ts";
 import { groupBy, nonEmpty, unique } from "../../system/values.ts";
 import { isSwitchedOff } from "../../targets/dialects/mcp.ts";
+import { exposureNow } from "../expose/delivered.ts";
 import { addressOf, LINK_SLOT } from "../ledger.ts";
 import { compareSkill, unlinking } from "./compare-skill.ts";
 import { compareValue, excuseRespelling } from "./compare-value.ts";
@@ -42,7 +43,8 @@ function fateOf(plan: Plan, copy: OwnedCopy, readers: string[]): "keep" | "relea
   if (readers.length === 0 || copy.item === WIRING) return "release";
   if (!isOn) return item && isOffAtOrigin(plan, copy) ? "keep" : "delete";
   const movedToProjects = projectsOf(workspace, item) !== undefined;
-  return movedToProjects || (item.kind === "rule" && !canHold(copy.place, item)) ? "delete" : "release";
+  const isServed = exposureNow(workspace, item) !== "direct";
+  return isServed || movedToProjects || (item.kind === "rule" && !canHold(copy.place, item)) ? "delete" : "release";
 }
 
 function planRemoval(plan: Plan, copy: OwnedCopy): void {

@@ -8,6 +8,8 @@ import { isWithin } from "../../system/paths.ts";
 import { sameValue } from "../../system/values.ts";
 import { misledBy } from "../../targets/places.ts";
 import { fieldHashes } from "../bases.ts";
+import { asDelivered } from "../expose/delivered.ts";
+import { needsLoadout } from "../launcher.ts";
 import { shellWord } from "../report.ts";
 import { isPart } from "../task.ts";
 import { isAlias } from "./aliases.ts";
@@ -78,7 +80,7 @@ function planDefined(plan: Plan, placement: Placement, item: Defined): boolean {
   if (!plan.settle(isFirst ? copy : { ...copy, writes: [] }, findings)) {
     // A skill that was turned into a rule has no way back.
     const hint = `Make the change in ${item.file}; \`loadout sync --force ${shellWord(item.id)}\` replaces this.`;
-    if (item.id.startsWith("skill/")) plan.conflicts.at(-1)!.hint = hint;
+    if (item.kind === "rule" && !item.id.startsWith("rule/")) plan.conflicts.at(-1)!.hint = hint;
     return false;
   }
   plan.deliver(placement);
@@ -91,13 +93,8 @@ function planDefined(plan: Plan, placement: Placement, item: Defined): boolean {
     plan.warnings.push({ path, message: `${item.id} keeps its literal token in ${tokens.join(", ")}`, hint });
   }
   const isLaunched = Boolean(rendering.launched) && !isFaithful;
-  if (isLaunched && workspace.site.scope === "project") {
-    const message = `${item.id} starts through \`loadout mcp exec\`, so teammates need Loadout on their PATH`;
-    plan.warnings.push({
-      path: item.file,
-      message,
-      hint: "It starts once approved with `loadout trust`, on this machine too.",
-    });
+  if (isLaunched && workspace.site.scope === "project" && !("serves" in item)) {
+    plan.warnings.push(needsLoadout(item, "exec"));
   }
   return isLaunched;
 }
@@ -121,7 +118,7 @@ export function planWanted(plan: Plan, placements: Placement[], wires: Wire[]): 
       attempt(plan.errors, path, () => {
         plan.guard.checkPlace(place);
         if (item.kind === "skill") planSkill(plan, placement, item);
-        else if (planDefined(plan, placement, item)) needsLauncher = true;
+        else if (planDefined(plan, placement, asDelivered(plan.workspace, item, targets))) needsLauncher = true;
         return true;
       });
     if (!isPlanned) hold(plan, item.id, ownFolder(place, path) ?? path);

@@ -19,6 +19,7 @@ export type Command =
   | "trust"
   | "secret set"
   | "add"
+  | "mcp add"
   | "install"
   | "update"
   | "remove"

@@ -75,13 +75,20 @@ export interface Vocabulary {
   names: Record<string, string[]>;
   /** Further names that are only read. */
   also?: Record<string, string[]>;
+  /** A star may stand for the end of an MCP tool's name. */
+  hasGlobs?: true;
   toMcp(server: string, tool: string | undefined): string;
   fromMcp(name: string): [server: string, tool: string] | undefined;
 }
 
+/** `mcp__loadout__SERVER`, which is all of one server's tools, and only a part of the gateway's. */
+const isServedServer = (tool: string) => /^mcp__loadout__(?!.*__|(?:search_tools|call_tool)$)/.test(tool);
+
 export function toNative(words: Vocabulary, tools: string[]): string[] {
   return unique(
-    tools.flatMap((tool) => {
+    tools.flatMap((stated) => {
+      if (isServedServer(stated) && !words.hasGlobs) return [];
+      const tool = isServedServer(stated) ? `${stated}__*` : stated;
       const [, server, name] = /^mcp__(.+?)(?:__(.+))?$/.exec(tool) ?? [];
       return server ? [words.toMcp(server, name)] : Object.hasOwn(words.names, tool) ? words.names[tool]! : [];
     }),
@@ -205,7 +212,10 @@ export const qwenAccess: AccessForm = {
     const tools = access.allow && toNative(QWEN, granted(access));
     if (tools?.length) return { tools };
     // To Qwen an empty `tools` means every tool.
-    const denied = toNative(QWEN, tools ? CORE : wholeTools(access.deny));
+    const denied = toNative(
+      QWEN,
+      tools ? CORE : wholeTools(access.deny).map((tool) => (isServedServer(tool) ? "mcp__loadout" : tool)),
+    );
     return denied.length > 0 ? { disallowedTools: denied } : {};
   },
   read(header) {
@@ -231,6 +241,7 @@ const OPENCODE: Vocabulary = {
     AskUserQuestion: ["question"],
   },
   also: { Write: ["write", "patch"], Edit: ["write", "patch"] },
+  hasGlobs: true,
   toMcp: (server, tool = "*") => `${server}_${tool}`,
   fromMcp: splitBy(/^(?!external_directory|doom_loop)([^_*]+)_(.+)$/),
 };

@@ -25,11 +25,20 @@ export interface Draft {
   launched?: boolean;
 }
 
+/** A command line that starts Loadout. Its strings are plain text. */
+export interface Launcher {
+  command: string;
+  args: string[];
+  env?: Record<string, string>;
+}
+
 export interface RenderContext {
   name: string;
   own: Fields;
   /** For servers. */
-  launcher?: { command: string; args: string[] };
+  launcher?: Launcher;
+  /** For the gateway, which always starts through the launcher: the servers behind it. */
+  serves?: Fields[];
   /** For servers: what `~` becomes. */
   home?: string;
   /** For servers: the fields with a literal token that may not be written here. */
@@ -48,6 +57,8 @@ export interface Dialect {
   skips?(name: string, entry: unknown): boolean;
   /** The name that an entry goes by, where the tool would refuse the item's. */
   keyFor?(name: string): string;
+  /** For servers: the tool passes on only the variables that an entry names. */
+  withholdsEnv?: boolean;
 }
 
 /** Fields that describe an item to people and to Loadout, so that no tool misses them. */

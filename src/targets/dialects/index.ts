@@ -20,7 +20,7 @@ export const DIALECTS: Record<string, Dialect> = {
   "mcp-gemini": serverDialect({
     references: REFERENCES.shell,
     types: REMOTE_TYPES,
-    withholdsEnv: true,
+    withholdsEnv: "secrets",
     ...GEMINI_KEYS,
   }),
   "mcp-qwen": serverDialect({ references: REFERENCES.qwen, httpKey: "httpUrl", ...GEMINI_KEYS }),

@@ -17,7 +17,7 @@ export const CODEX: ServerForm = {
   lacksSse: true,
   allowKey: "enabled_tools",
   denyKey: "disabled_tools",
-  withholdsEnv: true,
+  withholdsEnv: "all",
   keyFor: (name) => name.replace(/[^\w-]/g, "_"),
   byName: variablesUnder({ passed: "env_vars", bearer: "bearer_token_env_var", headers: "env_http_headers" }),
 };

@@ -3,15 +3,15 @@ import {
   fieldName,
   mapStrings,
   parseReferences,
-  referencesIn,
+  variablesIn,
   withHome,
   withoutEditorPaths,
 } from "../../hub/references.ts";
 import { check, list, mapOf, text, theirs } from "../../hub/schema.ts";
 import { connectionOf, type Server } from "../../hub/servers.ts";
 import { LoadoutError } from "../../system/errors.ts";
-import { defined, type Fields, nonEmpty, omit, unique } from "../../system/values.ts";
-import type { Dialect, Draft, FieldLoss, RenderContext } from "./dialect.ts";
+import { defined, type Fields, nonEmpty, omit } from "../../system/values.ts";
+import type { Dialect, Draft, FieldLoss, Launcher, RenderContext } from "./dialect.ts";
 import { foreignVariable, fromTool, type ReferenceForm, toTool } from "./mcp-references.ts";
 
 /** A tool's shape for a server, as data. */
@@ -36,8 +36,8 @@ export interface ServerForm {
   denyKey?: string;
   /** What `allowKey` holds when every tool is allowed. */
   allowAll?: string[];
-  /** The tool withholds variables from a server unless its `env` names them. */
-  withholdsEnv?: true;
+  /** The variables that the tool withholds from a server unless its `env` names them. */
+  withholdsEnv?: "secrets" | "all";
   /** For a tool that takes the names of variables under keys of their own, instead of references. */
   byName?: {
     lift(server: Server): { rest: Server; keys: Fields };
@@ -67,10 +67,15 @@ function translate(form: ServerForm, server: Server): { native: Server; keys: Fi
   return { native, keys, unsaid };
 }
 
-function throughLauncher(form: ServerForm, server: Server, launcher: { command: string; args: string[] }): Server {
-  const names = unique(referencesIn(server).flatMap((piece) => (piece.kind === "env" ? [piece.name] : [])));
+/** Where Loadout keeps its hub and its state. The launcher knows both, and plain `loadout` does not. */
+const LOADOUT_VARIABLES = ["LOADOUT_HOME", "LOADOUT_STATE", "XDG_STATE_HOME"];
+
+/** An entry that starts Loadout, which is given the variables that it has to fill in. */
+function throughLauncher(form: ServerForm, { env, ...program }: Launcher, variables: string[], isShared: boolean) {
+  const names = [...variables, ...(isShared && form.withholdsEnv === "all" ? LOADOUT_VARIABLES : [])];
   const passed = form.withholdsEnv ? names.map((name) => [name, `\${${name}}`]) : [];
-  return { ...launcher, env: nonEmpty(Object.fromEntries(passed)) };
+  const { native, keys } = translate(form, { env: Object.fromEntries(passed) });
+  return { native: { ...program, env: { ...native.env, ...env } }, keys };
 }
 
 function entryFor(form: ServerForm, server: Server): Fields {
@@ -83,7 +88,7 @@ function entryFor(form: ServerForm, server: Server): Fields {
   return { type: form.types?.stdio, ...program, [form.envKey ?? "env"]: nonEmpty(server.env), cwd: server.cwd };
 }
 
-function filtersFor(form: ServerForm, { tools = {}, timeout, expose }: Server, losses: FieldLoss[]): Fields {
+function filtersFor(form: ServerForm, { tools = {}, timeout }: Server, losses: FieldLoss[]): Fields {
   const keys: Fields = form.allowKey && form.allowAll ? { [form.allowKey]: form.allowAll } : {};
   for (const [side, key] of [
     ["allow", form.allowKey],
@@ -100,15 +105,22 @@ function filtersFor(form: ServerForm, { tools = {}, timeout, expose }: Server, l
   }
   if (timeout !== undefined)
     losses.push({ field: "timeout", reason: "tools differ in what it means; set it under overrides" });
-  if (expose !== undefined)
-    losses.push({ field: "expose", reason: "there is no gateway yet, so the server is written directly" });
   return keys;
 }
 
-function render(form: ServerForm, item: Server, { name, own, launcher, home, tokens = [] }: RenderContext): Draft {
+/** What keeps the tool from reaching a remote server by itself. */
+function unreachable(form: ServerForm, { url, type, headers = {} }: Server): FieldLoss[] {
+  if (url !== undefined && form.lacksRemote)
+    return [{ field: "url", reason: "the tool's file takes local servers only" }];
+  if (type === "sse" && form.lacksSse) return [{ field: "type", reason: "the tool does not speak SSE" }];
+  const reason = "the tool takes this header only from a variable, as in Bearer ${NAME}";
+  const isRefused = form.lacksAuthorization && Object.keys(headers).some((key) => /^authorization$/i.test(key));
+  return isRefused ? [{ field: "headers.Authorization", reason }] : [];
+}
+
+function render(form: ServerForm, item: Server, context: RenderContext): Draft {
+  const { name, own, launcher, home, tokens = [], serves } = context;
   if (form.reservedNames?.includes(name)) return refused("name", "the tool reserves this name");
-  if (item.url !== undefined && form.lacksRemote) return refused("url", "the tool's file takes local servers only");
-  if (item.type === "sse" && form.lacksSse) return refused("type", "the tool does not speak SSE");
   const losses: FieldLoss[] = [];
   let foreign: Draft | undefined;
   const server = mapStrings(connectionOf(item), (value, path) => {
@@ -120,20 +132,16 @@ function render(form: ServerForm, item: Server, { name, own, launcher, home, tok
   if (foreign) return foreign;
 
   let { native, keys, unsaid } = translate(form, server);
-  unsaid = [...unsaid, ...tokens.map((field) => ({ field, reason: "a literal token is copied to no other file" }))];
-  const launched = unsaid.length > 0;
-  if (launched && (server.command === undefined || !launcher)) return refused(unsaid[0]!.field, unsaid[0]!.reason);
-  if (form.lacksAuthorization && Object.keys(native.headers ?? {}).some((key) => /^authorization$/i.test(key)))
-    return refused("headers.Authorization", "the tool takes this header only from a variable, as in Bearer ${NAME}");
-  if (launched && launcher) {
-    const viaLauncher = translate(form, throughLauncher(form, server, { command: "", args: [] }));
-    native = { ...viaLauncher.native, ...launcher };
-    keys = viaLauncher.keys;
+  const literals = tokens.map((field) => ({ field, reason: "a literal token is copied to no other file" }));
+  unsaid = [...unreachable(form, native), ...unsaid, ...literals];
+  const launched = unsaid.length > 0 || serves !== undefined;
+  if (launched) {
+    const { field, reason } = unsaid[0] ?? { field: "expose", reason: "the tool cannot start Loadout from its system" };
+    if (!launcher) return refused(field, reason);
+    ({ native, keys } = throughLauncher(form, launcher, variablesIn(serves ?? server), home === undefined));
     // In a project's file this is a loss: the entry no longer works without Loadout, nor for a teammate as it is.
-    if (home === undefined)
-      losses.push(
-        ...unsaid.map(({ field, reason }) => ({ field, reason: `${reason}; it starts through \`loadout mcp exec\`` })),
-      );
+    for (const loss of home === undefined ? unsaid : [])
+      losses.push({ ...loss, reason: `${loss.reason}; it starts through \`loadout mcp exec\`` });
   }
   if (form.keyFor && form.keyFor(name) !== name)
     losses.push({ field: "name", reason: "the tool refuses this name, so its odd characters became _" });
@@ -195,6 +203,7 @@ export function serverDialect(form: ServerForm): Dialect {
   return {
     keyFor: (name) => form.keyFor?.(name) ?? name,
     skips: form.skips,
+    withholdsEnv: form.withholdsEnv !== undefined,
     render: ({ fields }, context) => render(form, fields, context),
     parse: ({ fields }) => ({ ...parse(form, fields), body: "" }),
   };

@@ -1,5 +1,5 @@
 import { thisTool } from "./header.ts";
-import { mcpName } from "./mcp-names.ts";
+import { behindGateway, mcpName } from "./mcp-names.ts";
 import { patchCalls } from "./patch.ts";
 import { absolute } from "./paths.ts";
 import type { Call, Input, Payload } from "./types.ts";
@@ -55,13 +55,16 @@ function splitCall(payload: Payload, hints: string): Call[] {
   if (patch) return patchCalls(patch);
   const name = nameIn(TOOL_NAMES, ownName.toLowerCase());
   if (name) return builtInCalls(name, input);
-  return [{ name: mcp ? `mcp__${mcp.server_name}__${mcp.tool_name}` : mcpName(ownName, hints), input }];
+  return [
+    behindGateway({ name: mcp ? `mcp__${mcp.server_name}__${mcp.tool_name}` : mcpName(ownName, hints), input }, hints),
+  ];
 }
 
 /** Turns one call of the tool's into the calls that Claude Code would have made. */
 export function callsOf(payload: Payload, hints: string): Call[] {
-  return splitCall(payload, hints).map(({ name, input }) => {
-    if (name.startsWith("mcp__") || typeof input.file_path !== "string") return { name, input };
+  return splitCall(payload, hints).map((call) => {
+    const { name, input } = call;
+    if (name.startsWith("mcp__") || typeof input.file_path !== "string") return call;
     // pi drops an @ before a path.
     const path = thisTool.id === "pi" ? input.file_path.replace(/^@/, "") : input.file_path;
     return { name, input: { ...input, file_path: absolute(payload.cwd, path) } };

@@ -15,7 +15,9 @@ function payloadsFor({ event, matcher = "" }: HookJob, given: Payload): Payload[
   const payload = { ...given, hook_event_name: event };
   if (event.endsWith("ToolUse")) {
     const response = given.tool_response ?? given.tool_result;
-    const calls = callsOf(given, matcher).filter(({ name }) => matches(matcher, name));
+    const calls = callsOf(given, matcher).flatMap(
+      (call) => [call, call.through].find((one) => one && matches(matcher, one.name)) ?? [],
+    );
     return calls.map(({ name, input }) => ({
       ...payload,
       tool_name: name,

@@ -27,7 +27,7 @@ function covers(check: Check, call: Call, shell: ShellUse | undefined, payload: 
     const isCovered = (path: string) => (looksAbove || !/^\.\.(?:\/|$)/.test(path)) && pattern.test(path);
     return pathsIn(call, shell, tools).some((path) => spellingsOf(path, check.from, payload).some(isCovered));
   }
-  if (!tools.test(call.name)) return false;
+  if (![call, call.through].some((one) => one && tools.test(one.name))) return false;
   const { command = "", url = "" } = call.input;
   if (check.command) {
     const pattern = whole(check.command);

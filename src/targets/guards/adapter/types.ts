@@ -38,6 +38,8 @@ export interface Payload {
 export interface Call {
   name: string;
   input: Input;
+  /** For a server's tool that is called through Loadout's gateway: that call. */
+  through?: Call;
 }
 
 /** What a shell line runs, and the files that it plainly reads or writes. */

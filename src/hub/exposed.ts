@@ -1,0 +1,27 @@
+import { join } from "node:path";
+import { type Host, stateFolder } from "../system/host.ts";
+import { readStored } from "../system/stored.ts";
+import { isFields, valueAt } from "../system/values.ts";
+import type { Exposure } from "./exposure.ts";
+import type { Site } from "./locate.ts";
+
+export const EXPOSED_VERSION = 1;
+
+export const exposedFile = (host: Host) => join(stateFolder(host), "exposed.json");
+
+/** How the last sync left a server. With `held`, it refused the hub's `expose`, since a guard would have been lost. */
+export interface Exposed {
+  as: Exposure;
+  held?: true;
+}
+
+/** By server. One that is simply direct is not among them. */
+export function readExposed(host: Host, { dir }: Site): Map<string, Exposed> {
+  const servers = valueAt(readStored(exposedFile(host), EXPOSED_VERSION), [dir]);
+  return new Map(isFields(servers) ? (Object.entries(servers) as [string, Exposed][]) : []);
+}
+
+/** The exposures that count in place of the hub's, for the gateway as for sync. */
+export function heldExposures(host: Host, site: Site): Map<string, Exposure> {
+  return new Map([...readExposed(host, site)].flatMap(([name, { as, held }]) => (held ? [[name, as]] : [])));
+}

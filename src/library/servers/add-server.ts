@@ -1,0 +1,168 @@
+import { join } from "node:path";
+import { keyedItem } from "../../hub/defined.ts";
+import { GATEWAY } from "../../hub/exposure.ts";
+import { ENTRY_FILES, FOLDERS, itemId, type Scope } from "../../hub/items.ts";
+import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import { fieldName, mapStrings } from "../../hub/references.ts";
+import { describeServer } from "../../hub/servers.ts";
+import { Stash } from "../../sync/adopt/stash.ts";
+import { attributesTask, settingsTask } from "../../sync/hub-files.ts";
+import { writeOf } from "../../sync/plan/compare-value.ts";
+import { transact } from "../../sync/run/transaction.ts";
+import { secretsTask } from "../../sync/stores.ts";
+import { defaultTargets, openHubs } from "../../sync/sync.ts";
+import type { Task } from "../../sync/task.ts";
+import type { Workspace } from "../../sync/workspace.ts";
+import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { append, defined, type Fields, nonEmpty, sameValue } from "../../system/values.ts";
+import type { Wish } from "./wishes.ts";
+
+export interface AddedServer {
+  item: string;
+  name: string;
+  scope: Scope;
+  path: string;
+  /** Its command line or address. */
+  runs: string;
+  /** The names under which its tokens were stored. */
+  secrets: string[];
+}
+
+export interface AddServerReport {
+  added: AddedServer[];
+  errors: Problem[];
+  warnings: Problem[];
+}
+
+/** What a README writes where the reader's own value goes. */
+const PLACEHOLDER =
+  /<[A-Za-z][\w .:/-]{1,60}>|(?<![a-z\d])(?:your|insert|replace)[-_ ][\w-]{2,60}|[-_ ]here$|(?<![a-z])x{4,}$|\*{4}|\.\.\.$|\/path\/to\//i;
+
+class Addition {
+  readonly tasks: Task[] = [];
+  readonly secrets = new Map<string, string>();
+  readonly added = new Map<Task, AddedServer>();
+  readonly warnings: Problem[] = [];
+  readonly workspace: Workspace;
+  readonly path: string;
+  readonly #stash: Stash;
+
+  constructor(workspace: Workspace) {
+    this.workspace = workspace;
+    this.path = join(workspace.site.dir, FOLDERS.mcp, ENTRY_FILES.mcp);
+    this.#stash = new Stash(workspace.host);
+  }
+
+  /** The entry with a reference in place of each token. One for a placeholder is left for the user to fill. */
+  #withoutTokens(
+    { name, entry }: Wish,
+    secrets: Map<string, string>,
+    warn: (message: string, hint: string) => void,
+  ): Fields {
+    const unset = (secret: string, what: string) => warn(`has ${what}`, `Run \`loadout secret set ${secret}\`.`);
+    const asked = mapStrings(entry, (text) =>
+      // VS Code asks for these, and no other tool does.
+      text.replace(
+        /\$\{input:([\w.-]+)\}/g,
+        (whole, secret: string) => (unset(secret, `a stored secret in place of ${whole}`), `\${secret:${secret}}`),
+      ),
+    );
+    const hidden = this.#stash.hide(this.workspace.site, name, asked, secrets);
+    for (const [secret, value] of secrets) {
+      if (!PLACEHOLDER.test(value)) continue;
+      secrets.delete(secret);
+      unset(secret, `a placeholder for a key, ${PLACEHOLDER.exec(value)![0]}, which was not stored`);
+    }
+    return mapStrings(hidden, (text, at) => {
+      const found = at[0] === "description" ? null : PLACEHOLDER.exec(text);
+      if (found)
+        warn(`has a placeholder in ${fieldName(at)}: ${found[0]}`, "Put your own value there before you sync.");
+      return text;
+    });
+  }
+
+  add(wish: Wish): void {
+    const { workspace, path } = this;
+    const { hub, site, catalogue } = workspace;
+    const { name, left } = wish;
+    const id = itemId("mcp", name);
+    if (name === GATEWAY)
+      throw new LoadoutError("invalid", `${GATEWAY} is the name of the gateway's entry`, {
+        hint: "Choose another name.",
+      });
+    const warnings: Problem[] = [];
+    const warn = (message: string, hint: string) => warnings.push({ path, message: `${id} ${message}`, hint });
+    const secrets = new Map<string, string>();
+    const { item, isOff } = keyedItem("mcp", path, [name], this.#withoutTokens(wish, secrets, warn), catalogue);
+    const twin = hub.items.get(id);
+    if (twin?.kind === "mcp" && sameValue([twin.fields, twin.serving], [item.fields, item.serving]))
+      return void this.warnings.push({ path: twin.file, message: `${id} is in the hub already, as it is here` });
+    if (twin || hub.broken.has(id)) {
+      const hint = `Give this one another name, or first run \`loadout remove ${id}\`.`;
+      throw new LoadoutError("invalid", `${id} is in the hub already, and was left as it is`, {
+        path: twin?.file,
+        hint,
+      });
+    }
+    if (left.length > 0)
+      warn(`is added without ${left.join(", ")}`, "A key that one tool needs goes under `overrides`.");
+    const { description, fields, serving } = item;
+    const entry = defined({
+      ...fields,
+      ...nonEmpty(serving),
+      description: description || undefined,
+      enabled: isOff ? false : undefined,
+    });
+    const writes = [{ ...writeOf(workspace, path, { key: [name] }, entry), mode: undefined }];
+    const task: Task = {
+      store: workspace,
+      item: id,
+      path,
+      action: "create",
+      targets: [],
+      writes,
+      added: [],
+      removed: [],
+    };
+    this.tasks.push(task);
+    this.added.set(task, {
+      item: id,
+      name,
+      scope: site.scope,
+      path,
+      runs: describeServer(fields),
+      secrets: [...secrets.keys()],
+    });
+    this.#stash.keep(secrets);
+    for (const [secret, value] of secrets) this.secrets.set(secret, value);
+    append(this.warnings, warnings);
+  }
+}
+
+/** Adds servers to the project's hub if there is one, else to the user's, which it makes if need be. */
+export async function addServers(host: Host, wishes: Wish[], options: Narrowing): Promise<AddServerReport> {
+  const site = locateHubs(host, options).at(-1)!;
+  const { plan, done, errors } = await transact(host, "mcp add", () => {
+    const problems: Problem[] = [];
+    const { workspaces, user } = openHubs(host, [site], options, problems);
+    const hubs = workspaces.map((workspace) => {
+      const addition = new Addition(workspace);
+      for (const wish of wishes) attempt(problems, addition.path, () => addition.add(wish));
+      const targets = site.scope === "project" && !workspace.hub.exists ? defaultTargets(workspace, user) : undefined;
+      const first = () => [
+        secretsTask(workspace, addition.secrets),
+        settingsTask(workspace, targets),
+        attributesTask(workspace),
+      ];
+      if (addition.tasks.length > 0) addition.tasks.unshift(...first().flat());
+      return addition;
+    });
+    return { hubs, problems };
+  });
+  return {
+    added: plan.hubs.flatMap(({ added }) => done.flatMap((task) => added.get(task) ?? [])),
+    errors: [...plan.problems, ...errors],
+    warnings: plan.hubs.flatMap(({ warnings }) => warnings),
+  };
+}

@@ -1,0 +1,103 @@
+import { heldExposures } from "../../hub/exposed.ts";
+import { allOf, type Exposure, exposureOf, GATEWAY, type ToolFilter } from "../../hub/exposure.ts";
+import type { Defined, Item } from "../../hub/items.ts";
+import { EFFECTS, parseRule, type Permissions } from "../../hub/permissions.ts";
+import { isOn } from "../../hub/switches.ts";
+import { attempt } from "../../system/errors.ts";
+import { cached, defined, isFields, nonEmpty, sameValue, unique, uniqueBy } from "../../system/values.ts";
+import { namesIn } from "../../targets/dialects/access.ts";
+import type { Workspace } from "../workspace.ts";
+import { gatewayNames, matcherThrough } from "./names.ts";
+
+// The hub's files say `mcp__SERVER__TOOL` whatever the server's `expose`. Here they get the names that a tool will see.
+
+export const HIDDEN_ALLOW = "the tool no longer sees this name, and allowing what it does see would allow every tool";
+
+const held = new WeakMap<Workspace, Map<string, Exposure>>();
+const indirect = new WeakMap<Workspace, Defined[]>();
+
+/** The servers whose `expose` sync refuses, and how each stays. It is as the last sync left it, until a plan decides. */
+export const heldIn = (workspace: Workspace) =>
+  cached(held, workspace, () => attempt([], "", () => heldExposures(workspace.host, workspace.site)) ?? new Map());
+
+export function exposureNow(workspace: Workspace, item: Item): Exposure {
+  const asked = exposureOf(workspace.hub, item);
+  return item.kind === "mcp" && asked !== "direct" ? (heldIn(workspace).get(item.name) ?? asked) : asked;
+}
+
+/** The hub's servers that any of these tools gets in one of these ways. */
+export function serversAs(workspace: Workspace, tools: string[], ...ways: Exposure[]): string[] {
+  const { hub } = workspace;
+  const servers = cached(indirect, workspace, () =>
+    [...hub.items.values()].flatMap((item) =>
+      item.kind === "mcp" && isOn(hub, item.id) && exposureOf(hub, item) !== "direct" ? item : [],
+    ),
+  );
+  const reaches = ({ id }: Item) => hub.settings.items.get(id)?.targets?.some((tool) => tools.includes(tool)) ?? true;
+  return servers.filter((item) => reaches(item) && ways.includes(exposureNow(workspace, item))).map(({ name }) => name);
+}
+
+/** A server's own filter, and those under `items` that hold for these tools. */
+export function filterOf({ hub }: Workspace, item: Defined, tools: string[] = []): ToolFilter {
+  const more = hub.settings.items.get(item.id)?.tools;
+  return allOf([item.fields.tools as ToolFilter | undefined, more, ...tools.map((tool) => more?.for?.[tool])]);
+}
+
+/** The servers that a subagent starts for itself, whose tools keep their names there. */
+export const ownServersOf = ({ fields: { mcpServers } }: Pick<Defined, "fields">) =>
+  [mcpServers].flat().flatMap((entry) => (isFields(entry) ? Object.keys(entry) : []));
+
+function withNewNames(workspace: Workspace, item: Defined, tools: string[]): Defined["fields"] {
+  const own = ownServersOf(item);
+  const serversAre = (...ways: Exposure[]) =>
+    serversAs(workspace, tools, ...ways).filter((name) => !own.includes(name));
+  if (serversAre("gateway", "search", "skill").length === 0) return item.fields;
+  const servers = serversAre("gateway");
+  const renamed = (value: unknown, keepsOld: boolean) => {
+    const names = namesIn(value) ?? [];
+    const next = names.flatMap((name) => {
+      const through = gatewayNames(name, servers);
+      // A star before the tool's own name may stand for other servers too.
+      return through.length === 0 || keepsOld || !/^mcp__[^*]+?(?:__|$)/.test(name) ? [name, ...through] : through;
+    });
+    return sameValue(names, next) ? value : typeof value === "string" ? unique(next).join(", ") : unique(next);
+  };
+  const { tools: allowed, disallowedTools, mcpServers, "allowed-tools": granted } = item.fields;
+  if (item.kind === "command") return defined({ ...item.fields, "allowed-tools": renamed(granted, false) });
+  const named = (entry: unknown) =>
+    serversAre("gateway", "search").includes(entry as string)
+      ? GATEWAY
+      : serversAre("skill").includes(entry as string)
+        ? []
+        : entry;
+  return defined({
+    ...item.fields,
+    tools: renamed(allowed, false),
+    disallowedTools: renamed(disallowedTools, true),
+    mcpServers: Array.isArray(mcpServers) ? nonEmpty(unique(mcpServers.flatMap(named))) : mcpServers,
+  });
+}
+
+/** An item as these tools have to be told it. It is the very same object if that makes no difference. */
+export function asDelivered(workspace: Workspace, item: Defined, tools: string[]): Defined {
+  let { fields } = item;
+  if (item.kind === "agent" || item.kind === "command") fields = withNewNames(workspace, item, tools);
+  else if (item.kind === "hook" && typeof fields.matcher === "string")
+    fields = { ...fields, matcher: matcherThrough(fields.matcher, serversAs(workspace, tools, "gateway")) };
+  else if (item.kind === "mcp" && (fields.expose || workspace.hub.settings.items.get(item.id)?.tools))
+    fields = defined({ ...fields, expose: undefined, tools: nonEmpty(filterOf(workspace, item, tools)) });
+  return sameValue(fields, item.fields) ? item : { ...item, fields };
+}
+
+/** Each rule, and beside it the same for the names that the gateway gives to these servers' tools. */
+export function permissionsThrough(permissions: Permissions, servers: string[]): Permissions {
+  if (servers.length === 0) return permissions;
+  const lists = EFFECTS.map((effect) => {
+    const rules = permissions[effect].flatMap((rule) => {
+      const names = rule.pattern === undefined || effect !== "allow" ? gatewayNames(rule.tool, servers) : [];
+      return [rule, ...names.map((name) => parseRule(name))];
+    });
+    return [effect, uniqueBy(rules, ({ text }) => text)];
+  });
+  return { ...permissions, ...Object.fromEntries(lists) };
+}

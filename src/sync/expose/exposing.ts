@@ -1,0 +1,140 @@
+import { exposureOf, usesGateway } from "../../hub/exposure.ts";
+import type { Hub } from "../../hub/load.ts";
+import { deniedBy } from "../../mcp/roster.ts";
+import { attempt } from "../../system/errors.ts";
+import { append, cached, groupBy } from "../../system/values.ts";
+import { OFF_KEYS } from "../../targets/dialects/mcp.ts";
+import { needsLoadout } from "../launcher.ts";
+import type { Layout, Request } from "../plan/layout.ts";
+import type { Plan } from "../plan/settle.ts";
+import { layOutGateway, type ServerRequest, withheldVariables } from "./gateway.ts";
+import { FINDER_ID, GATEWAY_ID, isGeneratedId } from "./generated.ts";
+import { type Decided, decideExposures } from "./holds.ts";
+import { retire } from "./retire.ts";
+import { SkillMaker } from "./skills.ts";
+import { dropSnapshots } from "./snapshot.ts";
+import { guardsAround } from "./surroundings.ts";
+
+/** An item that reaches its tools by way of another copy: the gateway's entry, or a generated skill. */
+interface StoodIn extends Request {
+  by: string;
+}
+
+/** The share of one hub's plan for whatever is not `expose: direct`. */
+export class Exposing {
+  /** What is laid out as usual, generated skills included. */
+  readonly requests: Request[];
+  readonly #plan: Plan;
+  readonly #userHub: Hub | undefined;
+  readonly #maker: SkillMaker;
+  readonly #stoodIn: StoodIn[] = [];
+
+  constructor(plan: Plan, requests: Request[], userHub: Hub | undefined) {
+    const { hub } = plan.workspace;
+    const groups = groupBy(requests, ({ item }) => (exposureOf(hub, item) === "direct" ? "direct" : item.kind));
+    this.#plan = plan;
+    this.#userHub = userHub;
+    this.#maker = new SkillMaker(plan);
+    this.requests = groups.get("direct") ?? [];
+    for (const server of decideExposures(plan, (groups.get("mcp") ?? []) as ServerRequest[])) this.#addServer(server);
+    this.#addSkills(groups.get("skill") ?? []);
+    dropSnapshots(plan);
+  }
+
+  get hasSkills(): boolean {
+    return this.#stoodIn.some(({ by }) => by !== GATEWAY_ID);
+  }
+
+  #keep(...ids: string[]): void {
+    for (const id of ids) this.#plan.keep(this.#plan.workspace.ledger.byItem.get(id) ?? []);
+  }
+
+  #addServer({ item, wanted, how }: Decided): void {
+    const plan = this.#plan;
+    const { catalogue, site } = plan.workspace;
+    if (how === undefined) return this.#keep(item.id, GATEWAY_ID);
+    if (how === "direct") return void this.requests.push({ item, wanted });
+    if (usesGateway(how)) return void this.#stoodIn.push({ item, wanted, by: GATEWAY_ID });
+
+    const placesOf = (tool: string) => catalogue.byId(tool)[site.scope];
+    const lacking = wanted.filter((tool) => placesOf(tool).mcp && !placesOf(tool).skill && !placesOf(tool).rule);
+    const request = { item, wanted: wanted.filter((tool) => !lacking.includes(tool)) };
+    const denies = guardsAround(plan.workspace, false)[0]!.permissions?.deny ?? [];
+    const skill = attempt(plan.errors, item.file, () => this.#maker.forServer(request, deniedBy(denies, item.name)));
+    if (!skill) return this.#keep(item.id);
+    this.requests.push(skill, ...(lacking.length > 0 ? [{ item, wanted: lacking }] : []));
+    this.#stoodIn.push({ ...request, by: item.id });
+    const reason = "the tool takes no skills, so it gets the server directly";
+    append(
+      plan.losses,
+      lacking.map((target) => ({ item: item.id, target, field: "expose", reason })),
+    );
+  }
+
+  #addSkills(skills: Request[]): void {
+    if (skills.length === 0) return;
+    const namesake = this.#plan.workspace.hub.items.get(FINDER_ID);
+    if (namesake) {
+      const message = `${FINDER_ID} has the name of the skill that Loadout writes for \`expose: search\`, so those skills stay listed`;
+      this.#plan.errors.push({ path: namesake.file, message, hint: "Rename it." });
+      return append(this.requests, skills);
+    }
+    this.requests.push(this.#maker.finder(skills));
+    append(
+      this.#stoodIn,
+      skills.map((skill) => ({ ...skill, by: FINDER_ID })),
+    );
+  }
+
+  layOutGateway(): Layout {
+    const { hub } = this.#plan.workspace;
+    const servers = this.#stoodIn.filter(({ by }) => by === GATEWAY_ID) as ServerRequest[];
+    const layout = layOutGateway(this.#plan, hub.items.has(GATEWAY_ID) ? [] : servers);
+    if (this.#userHub) append(layout.losses, withheldVariables(hub, this.#userHub, layout.placements));
+    return layout;
+  }
+
+  #noteServer({ item, wanted, by }: ServerRequest & StoodIn): void {
+    const { losses, warnings, workspace } = this.#plan;
+    const reason = "Loadout starts the server, so the tool's own keys for it have no effect";
+    for (const target of wanted) {
+      const keys = Object.keys(item.overrides[target] ?? {}).filter((key) => !OFF_KEYS.includes(key));
+      append(
+        losses,
+        keys.map((key) => ({ item: item.id, target, field: `overrides.${key}`, reason })),
+      );
+    }
+    if (workspace.site.root && this.#plan.includes(item.id))
+      warnings.push(needsLoadout(item, by === GATEWAY_ID ? "serve" : "call"));
+  }
+
+  /** Once the stand-ins are planned: an item's own copies go only from the tools that have its stand-in. */
+  finish(layouts: Layout[]): void {
+    const plan = this.#plan;
+    const { hub } = plan.workspace;
+    const has = (tool: string, id: string) => plan.delivered.get(tool)?.has(id) ?? false;
+    const placements = this.#stoodIn.length > 0 ? layouts.flatMap((layout) => layout.placements) : [];
+    const missing = placements.flatMap(({ item, targets }) =>
+      targets.some((tool) => plan.targets.active.has(tool) && !has(tool, item.id)) ? item.id : [],
+    );
+    for (const request of this.#stoodIn) {
+      const { item, wanted, by } = request;
+      if (missing.includes(by)) this.#keep(item.id);
+      if (item.kind === "mcp") {
+        retire(plan, { item, wanted }, (tool) => has(tool, by));
+        this.#noteServer({ item, wanted, by });
+      }
+      for (const tool of wanted.filter((id) => has(id, by))) cached(plan.delivered, tool, () => new Set()).add(item.id);
+    }
+    for (const id of [GATEWAY_ID, FINDER_ID].filter((one) => isGeneratedId(hub, one))) {
+      // What cannot be read may still need it.
+      if ([...hub.broken].some((broken) => broken.split("/")[0] === id.split("/")[0])) this.#keep(id);
+      for (const ids of plan.delivered.values()) ids.delete(id);
+    }
+    for (const conflict of plan.conflicts) {
+      const isMade = isGeneratedId(hub, conflict.item) || this.#stoodIn.some(({ by }) => by === conflict.item);
+      if (isMade && conflict.hint.includes("` keeps it;"))
+        conflict.hint = `Loadout makes this from the hub. Move yours to another name; ${conflict.hint.split("; ").at(-1)}`;
+    }
+  }
+}

@@ -1,0 +1,79 @@
+import { join } from "node:path";
+import { exposureOf, GATEWAY } from "../../hub/exposure.ts";
+import type { Defined } from "../../hub/items.ts";
+import type { Hub } from "../../hub/load.ts";
+import { variablesIn } from "../../hub/references.ts";
+import { connectionOf } from "../../hub/servers.ts";
+import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { isOn } from "../../hub/switches.ts";
+import { type Fields, unique } from "../../system/values.ts";
+import type { Launcher } from "../../targets/dialects/dialect.ts";
+import { launcherForBoth } from "../launcher.ts";
+import { layOutItems } from "../plan/item-layout.ts";
+import { isGoodFor, type Layout, type Placement, type Request } from "../plan/layout.ts";
+import type { Plan } from "../plan/settle.ts";
+import type { Loss } from "../report.ts";
+import type { Workspace } from "../workspace.ts";
+import { GATEWAY_ID } from "./generated.ts";
+
+export interface ServerRequest extends Request {
+  item: Defined;
+}
+
+export interface GatewayItem extends Defined {
+  launcher: Launcher;
+  /** The servers behind it, whose variables it needs. */
+  serves: Fields[];
+}
+
+function gatewayItem({ host, site }: Workspace, tools: string[], servers: ServerRequest[]): GatewayItem {
+  const launcher = launcherForBoth(host, site, ["mcp", "serve", "--target", tools.join(",")]);
+  const serves = servers.flatMap(({ item, wanted }) =>
+    wanted.some((tool) => tools.includes(tool)) ? connectionOf(item.fields) : [],
+  );
+  const named = { id: GATEWAY_ID, name: GATEWAY, file: join(site.dir, SETTINGS_FILE), description: "", tags: [] };
+  const fields = { command: launcher.command, args: launcher.args };
+  return { ...named, kind: "mcp", fields, body: "", overrides: {}, launcher, serves };
+}
+
+/** One entry for each file, for all the servers that go through the gateway. Its losses are theirs. */
+export function layOutGateway({ workspace, targets }: Plan, servers: ServerRequest[]): Layout {
+  const wanted = targets.all.filter((tool) => servers.some((server) => server.wanted.includes(tool)));
+  if (wanted.length === 0) return { placements: [], losses: [] };
+  const layout = layOutItems(workspace, [{ item: gatewayItem(workspace, wanted, []), wanted }], targets.all);
+  const placements = layout.placements.map((placement) => {
+    const readers = placement.place.readers.filter(isGoodFor).map(({ tool }) => tool.id);
+    const tools = targets.all.filter((tool) => readers.includes(tool) || placement.targets.includes(tool));
+    return { ...placement, item: gatewayItem(workspace, tools, servers) };
+  });
+  const lacking = layout.losses.filter(({ field }) => field !== "targets");
+  const losses = servers.flatMap(({ item, wanted: own }): Loss[] => {
+    const sharing = placements.filter((placement) => placement.targets.some((tool) => own.includes(tool)));
+    const readers = unique(sharing.flatMap(({ place }) => place.readers.filter(isGoodFor).map(({ tool }) => tool.id)));
+    const reason = "not meant for this tool, but it shares its gateway entry with one that gets it";
+    return [
+      ...lacking.flatMap((loss) => (own.includes(loss.target) ? { ...loss, item: item.id } : [])),
+      ...readers.flatMap((target) => (own.includes(target) ? [] : { item: item.id, target, field: "targets", reason })),
+    ];
+  });
+  return { placements, losses };
+}
+
+/** A project's entry takes the place of the user's, and cannot name the variables of the user's servers. */
+export function withheldVariables(hub: Hub, userHub: Hub, placements: Placement[]): Loss[] {
+  const served = [...userHub.items.values()].filter(
+    (item): item is Defined =>
+      item.kind === "mcp" &&
+      !hub.items.has(item.id) &&
+      [hub, userHub].every((one) => isOn(one, item.id)) &&
+      ["gateway", "search"].includes(exposureOf(userHub, item)),
+  );
+  return placements.flatMap(({ item, place, targets }) => {
+    const passed = ["HOME", "PATH", ...variablesIn((item as GatewayItem).serves)];
+    return (place.dialect?.withholdsEnv ? served : []).flatMap(({ id, fields }) => {
+      const missing = variablesIn(fields).filter((name) => !passed.includes(name));
+      const reason = `this project's gateway entry does not pass ${missing.join(", ")} on; store it with \`loadout secret set\``;
+      return missing.length > 0 ? targets.map((target) => ({ item: id, target, field: "env", reason })) : [];
+    });
+  });
+}

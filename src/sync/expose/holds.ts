@@ -1,0 +1,78 @@
+import { EXPOSED_VERSION, type Exposed, exposedFile, readExposed } from "../../hub/exposed.ts";
+import { type Exposure, exposureOf, GATEWAY, usesGateway } from "../../hub/exposure.ts";
+import { isBroken } from "../../hub/load.ts";
+import { attempt } from "../../system/errors.ts";
+import { append, defined, nonEmpty, sameValue } from "../../system/values.ts";
+import { copiesOf } from "../plan/copies.ts";
+import type { Plan } from "../plan/settle.ts";
+import { storeTask } from "../stores.ts";
+import { heldIn } from "./delivered.ts";
+import type { ServerRequest } from "./gateway.ts";
+import { GATEWAY_ID } from "./generated.ts";
+import { carryOver, conflictsOf, review } from "./review.ts";
+
+/** A server as this run delivers it. Without `how`, nothing of it is written or removed. */
+export interface Decided extends ServerRequest {
+  how: Exposure | undefined;
+}
+
+/** How the tools have the server now, as far as the ledger and this machine know. */
+function formerExposure(
+  { workspace }: Plan,
+  { item }: ServerRequest,
+  noted: Exposed | undefined,
+): Exposure | undefined {
+  const { copies } = copiesOf(workspace, item.id, workspace.ledger.byItem.get(item.id) ?? []);
+  if (copies.some(({ place }) => place.kind !== "mcp")) return "skill";
+  if (noted && usesGateway(noted.as)) return noted.as;
+  return copies.length > 0 ? "direct" : undefined;
+}
+
+function decide(plan: Plan, request: ServerRequest, noted: Exposed | undefined): Decided {
+  const { workspace } = plan;
+  const { hub, site, ledger } = workspace;
+  const { item } = request;
+  const how = exposureOf(hub, item) as Exclude<Exposure, "direct">;
+  const was = formerExposure(plan, request, noted);
+  const isCloned = site.root !== undefined && was === undefined && usesGateway(how) && ledger.byItem.has(GATEWAY_ID);
+  if (!plan.includes(item.id)) return { ...request, how: isCloned && !noted?.held ? how : was };
+  const namesake = usesGateway(how) && hub.items.get(GATEWAY_ID);
+  if (namesake) {
+    const message = `a server is named ${GATEWAY}, as the gateway's entry has to be, so ${item.id} stays as it was`;
+    plan.errors.push({ path: namesake.file, message, hint: `Rename ${GATEWAY_ID}.` });
+    return { ...request, how: was };
+  }
+  const change = review(workspace, request, how, was !== how && !isCloned);
+  append(plan.conflicts, conflictsOf(change));
+  if (change.blockers.length > 0 && was !== how) return { ...request, how: was };
+  return { ...carryOver(plan, change), how };
+}
+
+/** Decides how each server that is not to be direct is delivered, and notes that for the gateway and the next run. */
+export function decideExposures(plan: Plan, requests: ServerRequest[]): Decided[] {
+  const { workspace } = plan;
+  const { host, site, hub } = workspace;
+  const before = attempt(plan.errors, exposedFile(host), () => readExposed(host, site));
+  if (before?.size === 0 && requests.length === 0) return [];
+  const decided = requests.map(
+    (request) =>
+      (before &&
+        attempt(plan.errors, request.item.file, () => decide(plan, request, before.get(request.item.name)))) ?? {
+        ...request,
+        how: undefined,
+      },
+  );
+  const isUntouched = (name: string) => isBroken(hub, `mcp/${name}`) || !plan.includes(`mcp/${name}`);
+  const after = new Map([...(before ?? [])].filter(([name]) => isUntouched(name)));
+  const held = heldIn(workspace);
+  held.clear();
+  for (const { item, how = "direct" } of decided) {
+    const isHeld = how !== exposureOf(hub, item);
+    if (isHeld) held.set(item.name, how);
+    after.set(item.name, defined({ as: how, held: isHeld || undefined }));
+  }
+  const value = nonEmpty(Object.fromEntries(after));
+  if (before && !sameValue(value, nonEmpty(Object.fromEntries(before))))
+    plan.tasks.push(...storeTask(workspace, exposedFile(host), EXPOSED_VERSION, [[[site.dir], value]]));
+  return decided;
+}

@@ -1,0 +1,104 @@
+import { join } from "node:path";
+import { allOf, type Exposure, type ToolFilter } from "../../hub/exposure.ts";
+import type { Defined } from "../../hub/items.ts";
+import { serverEntries } from "../../hub/servers.ts";
+import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { readYaml } from "../../system/edit/yaml.ts";
+import { isFields, sameValue, unique, uniqueBy, valueAt } from "../../system/values.ts";
+import { settingsTask } from "../hub-files.ts";
+import { writeOf } from "../plan/compare-value.ts";
+import { projectsOf } from "../plan/item-layout.ts";
+import type { Plan } from "../plan/settle.ts";
+import type { Conflict } from "../report.ts";
+import { bookkeeping } from "../task.ts";
+import type { Workspace } from "../workspace.ts";
+import type { ExposeChange } from "./change.ts";
+import { checkClientGuards } from "./client-guards.ts";
+import type { ServerRequest } from "./gateway.ts";
+import { checkHubGuards } from "./hub-guards.ts";
+import { knownListing } from "./listing.ts";
+import { guardsAround } from "./surroundings.ts";
+
+/** A shell command does not say which tool or which project's list it comes from, and a skill is seen everywhere. */
+function checkSkill({ workspace, item, tools, blockers }: ExposeChange): void {
+  const path = join(workspace.site.dir, SETTINGS_FILE);
+  const wayOut = "Use `expose: search`, which costs as little";
+  const narrowed = Object.keys(workspace.hub.settings.items.get(item.id)?.tools?.for ?? {});
+  if (projectsOf(workspace, item)) blockers.push({ path, rule: "projects", wayOut });
+  for (const tool of narrowed.filter((id) => tools.includes(id)))
+    blockers.push({ path, rule: `tools.for.${tool}`, wayOut });
+}
+
+export function review(
+  workspace: Workspace,
+  { item, wanted }: ServerRequest,
+  how: ExposeChange["how"],
+  isNew: boolean,
+) {
+  const known = knownListing(workspace, item)?.tools.map(({ name }) => name) ?? [];
+  const guards = guardsAround(workspace, isNew);
+  const change: ExposeChange = { workspace, item, how, tools: wanted, isNew, guards, known, blockers: [], carried: [] };
+  checkClientGuards(change);
+  // A tool in which the server is off has no guard to lose.
+  change.tools = wanted.filter((tool) => !change.carried.some(({ except }) => except === tool));
+  checkHubGuards(change);
+  if (how === "skill") checkSkill(change);
+  return change;
+}
+
+export function conflictsOf({ item, how, blockers, isNew }: ExposeChange): Conflict[] {
+  return uniqueBy(blockers, ({ path, rule }) => `${path}\0${rule}`).map(({ path, rule, wayOut }) => ({
+    path,
+    item: item.id,
+    isGuard: true,
+    reason: isNew
+      ? `${rule} would not hold with \`expose: ${how}\`, so the server stays as it was`
+      : `${rule} does not hold with \`expose: ${how}\``,
+    hint: `${wayOut}; or ${isNew ? "keep" : "go back to"} \`expose: direct\`.`,
+  }));
+}
+
+/**
+ * What sync would stop on if a server of this hub were exposed as `how` to these tools. None means that it would go
+ * through, carrying the tools' own denies into the hub. Reads the disk, and writes nothing.
+ */
+export function exposeBlockers(workspace: Workspace, item: Defined, how: Exposure, tools: string[]): Conflict[] {
+  const wanted = tools.filter((tool) => workspace.hub.settings.items.get(item.id)?.targets?.includes(tool) ?? true);
+  return how === "direct" ? [] : conflictsOf(review(workspace, { item, wanted }, how, true));
+}
+
+function filterWrites(workspace: Workspace, item: Defined, filter: ToolFilter) {
+  const root = readYaml(workspace.file(item.file).text ?? "").value;
+  const { at } = serverEntries(root).find((entry) => entry.at.at(-1) === item.name)!;
+  const spelled = (path: string[], key: string) => {
+    const map = valueAt(root, path);
+    return [...path, Object.keys(isFields(map) ? map : {}).find((other) => other.toLowerCase() === key) ?? key];
+  };
+  return Object.entries(filter)
+    .filter(([side, names]) => !sameValue(names, valueAt(item.fields, ["tools", side])))
+    .map(([side, names]) => ({
+      ...writeOf(workspace, item.file, { key: spelled(spelled(at, "tools"), side) }, names),
+      mode: undefined,
+    }));
+}
+
+/** Plans the edits of the hub, which come before any other write, and returns the request as it then stands. */
+export function carryOver(plan: Plan, { workspace, item, tools, carried }: ExposeChange): ServerRequest {
+  const { hub } = workspace;
+  const filters = carried.flatMap(({ filter }) => filter ?? []);
+  const filter = allOf([item.fields.tools as ToolFilter | undefined, ...filters]);
+  const off = unique(carried.flatMap(({ except }) => except ?? []));
+  const edit = { item: item.id, action: "update" as const };
+  if (filters.length > 0)
+    plan.tasks.push(bookkeeping(workspace, item.file, { ...edit, writes: filterWrites(workspace, item, filter) }));
+  if (off.length > 0) {
+    const except = [...(hub.settings.stated.get(item.id)?.except ?? []), ...off];
+    plan.tasks.push(...settingsTask(workspace, undefined, new Map([[item.id, { except }]])));
+    hub.settings.items.set(item.id, { ...hub.settings.items.get(item.id), targets: tools });
+  }
+  for (const { path, rule, except } of carried) {
+    const where = except ? `\`except: [${except}]\` under items` : "its `tools`, for every tool";
+    plan.warnings.push({ path, message: `${item.id}: ${rule} is carried into the hub, as ${where}` });
+  }
+  return { item: filters.length > 0 ? { ...item, fields: { ...item.fields, tools: filter } } : item, wanted: tools };
+}
