@@ -121,7 +121,7 @@ export function rosterOf(host: Host, options: RosterOptions): Roster {
         ...source,
         isTrusted: source.isTrusted || options.config !== undefined,
         description: item.description,
-        exposure: exposureOf(hub, item) === "direct" ? "direct" : (held.get(item.name) ?? exposureOf(hub, item)),
+        exposure: held.get(item.name) ?? exposureOf(hub, item),
         filters: filtersOf(
           item,
           layers.map(({ switches }) => switches),

@@ -157,6 +157,7 @@ test("a token found in one tool is copied to no other", () => {
   expect(m.filesWith(token()).filter((path) => !path.includes(".local/state"))).toEqual(["~/.factory/mcp.json"]);
   expect(m.config("~/.vibe/config.toml").mcp_servers).toMatchObject([
     { name: "local", args: expect.arrayContaining(["exec"]) },
+    { name: "remote", args: expect.arrayContaining(["exec"]) },
   ]);
 });
 

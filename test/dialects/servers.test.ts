@@ -241,11 +241,12 @@ describe("references", () => {
     expect(direct).toEqual(tools.split(" ").map((tool) => `mcp-${tool}`));
   });
 
-  test("an address that Codex cannot build is reported", () => {
-    expect(render("mcp-codex", { url: `${url}/\${T}` }, "", forUser)).toMatchObject({
-      value: undefined,
-      lost: ["url"],
-    });
+  test("an address that Codex cannot build, and a transport that it lacks, are bridged", () => {
+    expect(render("mcp-codex", { url: `${url}/\${T}` }, "", forUser).value).toEqual({ ...launcher, env_vars: ["T"] });
+    const own = { scopes: ["read"], required: true };
+    const { value, lost } = render("mcp-codex", { url, type: "sse" }, "", { ...forUser, own });
+    expect([value, lost]).toEqual([{ ...launcher, required: true }, ["scopes"]]);
+    expect(render("mcp-codex", { url, type: "sse" })).toMatchObject({ value: undefined, lost: ["type"] });
   });
 
   test("a default is written only for the tools that expand one", () => {
@@ -267,10 +268,8 @@ describe("references", () => {
       { launched: true, lost: ["env.KEY"] },
     ]);
     expect(JSON.stringify(drafts)).not.toContain("hidden");
-    expect(render(id, { url, headers: { K: "${secret:a}" } }, "", forUser)).toMatchObject({
-      value: undefined,
-      lost: [id === "mcp-stdio" ? "url" : "headers.K"],
-    });
+    const bridged = render(id, { url, headers: { K: "${secret:a}" } }, "", forUser);
+    expect([bridged.value, bridged.lost]).toEqual([drafts[0]!.value, []]);
   });
 
   test("an editor's variable is replaced by the nearest thing, or reported", () => {

@@ -186,3 +186,28 @@ test("a project that is opened later does not edit the user's hub", () => {
   m.json("sync");
   expect(m.config(SERVERS).db.tools).toBeUndefined();
 });
+
+test("a change waits for a guard that this run cannot rename", () => {
+  const m = changing("claude-code", "gateway", {
+    "~/.loadout/agents/a.md": agent("a", "disallowedTools: mcp__db__drop"),
+  });
+  expect(m.json("sync mcp/db", 1).conflicts[0].hint).toContain("`loadout sync` for every item");
+  m.edit("~/.claude/agents/a.md", "Be brief.", "Be kind.");
+  m.json("sync", 1);
+  expect(serversIn(m)).toEqual(["db"]);
+  m.json("adopt");
+  m.json("sync");
+  expect(m.read("~/.claude/agents/a.md")).toMatch(/mcp__loadout__db__drop[^]*Be kind/);
+});
+
+test("a rule for a gateway name is not lost on the way to direct or to search", () => {
+  const m = changing("claude-code", "gateway");
+  m.json("sync");
+  m.write({ [CLAUDE]: json({ permissions: { deny: ["mcp__loadout__db__drop"] } }) });
+  exposeAs(m, "direct");
+  expect(m.json("sync", 1).conflicts[0].hint).toContain("for mcp__db__drop");
+  expect([serversIn(m), servedAs(m)]).toEqual([["loadout"], "gateway"]);
+  exposeAs(m, "search");
+  m.json("sync");
+  expect(m.config(SERVERS).db.tools).toEqual({ deny: ["drop"] });
+});

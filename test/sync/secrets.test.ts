@@ -40,7 +40,7 @@ test("a literal token becomes a reference, stays where it was, and goes nowhere 
   expect(Object.values(m.snapshot(STATE)).filter((what) => !/^\d+00 /.test(what))).toEqual([]);
 });
 
-test("a stdio server starts from each tool's entry, and a remote one is a reported loss", () => {
+test("a stdio server starts from each tool's entry, and a remote one is bridged", () => {
   const { m, synced, launchers } = adopted();
   const entries = [
     m.config("~/.codex/config.toml").mcp_servers,
@@ -51,15 +51,14 @@ test("a stdio server starts from each tool's entry, and a remote one is a report
     ),
   ];
   for (const servers of entries) {
-    expect(Object.keys(servers)).toEqual(["gh"]);
+    expect(Object.keys(servers)).toEqual(["gh", "web"]);
+    expect([servers.web.command, servers.web.args].flat().join(" ")).toContain("bin/loadout mcp exec web");
     expect(start(servers.gh).stdout).toBe(`${token()},--api-key,${token("b")}\n`);
   }
-  const losses = synced.losses.filter(({ item }) => item === "mcp/web");
-  const forTheHeader = losses.filter(({ field }) => field === "headers.Authorization").map(({ target }) => target);
-  expect(ALL_TOOLS.split(", ").filter((tool) => !forTheHeader.includes(tool))).toEqual(["claude-code", "pi"]);
-  const told = losses.map(({ target }) => target);
-  expect(launchers.flatMap(({ targets }) => targets).filter((tool) => !told.includes(tool))).toEqual([]);
-  expect(synced.changes.filter(({ item }) => item === "mcp/web")).toEqual([]);
+  const served = launchers.flatMap(({ targets }) => targets);
+  const bridged = synced.changes.filter(({ item }) => item === "mcp/web").flatMap(({ targets }) => targets);
+  expect(bridged).toEqual(served);
+  expect(synced.losses.filter(({ item, target }) => item === "mcp/web" && served.includes(target))).toEqual([]);
 });
 
 test("a token that is changed by hand reaches the store, and --force on the item moves it out", () => {
@@ -98,13 +97,13 @@ test("two copies that differ only in their token are a conflict", () => {
 });
 
 test("eject leaves every file, and names the entries that still need Loadout", () => {
-  const { m, launchers } = adopted();
+  const { m, synced } = adopted();
   const before = m.snapshot("~", { skip: [STATE] });
   const { released, stillNeedLoadout } = m.json("eject");
   const paths = (entries: { path: string }[]) => entries.map(({ path }) => path).sort();
   expect(released).toEqual(["mcp/gh", "mcp/web"]);
   expect(paths(stillNeedLoadout)).toContain(m.path("~/.cursor/mcp.json"));
-  expect(paths(stillNeedLoadout)).toEqual(paths(launchers));
+  expect(paths(stillNeedLoadout)).toEqual(paths(synced.changes.filter(({ item }) => item.startsWith("mcp/"))));
   expect(m.snapshot("~", { skip: [STATE] })).toEqual(before);
   expect(start(m.config("~/.cursor/mcp.json").mcpServers.gh).stdout).toContain(token());
   m.remove("~/.loadout/mcp");

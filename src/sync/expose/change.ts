@@ -16,7 +16,11 @@ export interface Blocker {
 export interface ExposeChange {
   workspace: Workspace;
   item: Defined;
-  how: Exclude<Exposure, "direct">;
+  how: Exposure;
+  /** How it is exposed now, if it is known to be. */
+  was?: Exposure;
+  /** Whether this run gives one of the hub's guards the new names. */
+  rewrites(id: string): boolean;
   /** The tools that get the server. */
   tools: string[];
   /** False if it is exposed so already, and is only checked against rules that came since. */

@@ -1,152 +1,109 @@
-import { allOf, GATEWAY, letsThrough, matchesStars, type ToolFilter } from "../../hub/exposure.ts";
-import { isOn } from "../../hub/switches.ts";
-import { deniedBy } from "../../mcp/roster.ts";
-import { sameValue, unique } from "../../system/values.ts";
+import { GATEWAY, matchesStars, type ToolFilter } from "../../hub/exposure.ts";
+import { gatewayPrefix } from "../../mcp/names.ts";
+import { unique } from "../../system/values.ts";
 import { isSwitchedOff } from "../../targets/dialects/mcp.ts";
 import { RULE_KEEPERS } from "../../targets/guards/own-rules.ts";
-import { isGoodFor } from "../plan/layout.ts";
 import { switchedOffIn } from "../plan/off.ts";
+import { beyond, carry, carryOff, checkSwitch, enforced } from "./carry.ts";
 import type { ExposeChange } from "./change.ts";
-import { filterOf } from "./delivered.ts";
 import { hookMatches, remainders, toolsMatchedBy, toolsNamedBy, visibleName } from "./names.ts";
 import { ownEntriesOf } from "./retire.ts";
 import type { FoundRule, Guards } from "./surroundings.ts";
 
-/** What Loadout refuses anyway to a caller who is bound by these guards. */
-function enforced({ workspace, item, how, guards: all }: ExposeChange, guards: Guards, tool: string): ToolFilter {
-  const binding = all.filter((one) => one === guards || one === all[0] || one.site.scope === "user");
-  const denies = binding.flatMap(({ permissions }) => permissions?.deny ?? []);
-  const narrowing = guards.site.scope === "project" ? guards.hub?.settings.items.get(item.id) : undefined;
-  const callers = how === "skill" ? [] : [tool];
-  return allOf([
-    filterOf(workspace, item, callers),
-    narrowing?.tools,
-    ...callers.map((id) => narrowing?.tools?.for?.[id]),
-    { deny: deniedBy(denies, item.name) },
-  ]);
+/** One tool's rules in one place, as they bear on the names that start with `prefix`. */
+interface Scrutiny {
+  change: ExposeChange;
+  guards: Guards;
+  tool: string;
+  prefix: string;
+  /** What the tool will call in place of one of the server's tools. */
+  visible: (name: string) => string;
 }
 
-/** What `filter` stops and `known` lets through. */
-function beyond({ allow, deny = [] }: ToolFilter, known: ToolFilter): ToolFilter | undefined {
-  const mayPass = (pattern: string) =>
-    letsThrough({ deny: known.deny }, pattern) && (pattern.includes("*") || letsThrough(known, pattern));
-  const isNarrower = allow && !(known.allow ?? ["*"]).every((name) => letsThrough({ allow }, name));
-  const more = allOf([{ allow: isNarrower ? allow : undefined, deny: deny.filter(mayPass) }]);
-  return sameValue(more, {}) ? undefined : more;
+function checkHook({ change, guards, prefix, visible }: Scrutiny, { pattern, path, text, command }: FoundRule): void {
+  const { how, known, blockers } = change;
+  const isHubs = [...(guards.hub?.items.values() ?? [])].some(
+    (one) => one.kind === "hook" && one.fields.command === command,
+  );
+  const fires = (name: string) => hookMatches(pattern, how === "skill" ? "AnyTool" : visible(name));
+  const missed = toolsMatchedBy(pattern, prefix, known).find((name) => !fires(name));
+  if (missed === undefined || isHubs) return;
+  const wayOut =
+    how === "search" || how === "skill"
+      ? "Use `expose: gateway`, and take the hook into the hub with `loadout adopt`"
+      : `Add ${visible(missed).replace("*", ".*")} to its matcher, or take it into the hub with \`loadout adopt\``;
+  blockers.push({ path, rule: text, wayOut });
 }
 
-function carry(
-  change: ExposeChange,
-  guards: Guards,
-  tool: string,
-  path: string,
-  rule: string,
-  filter: ToolFilter,
-): void {
-  const { workspace, item, isNew } = change;
-  const more = beyond(filter, enforced(change, guards, tool));
-  if (!more) return;
-  // A project that is merely opened must not edit the user's hub, nor one person's settings a team's.
-  const isForeign = guards.site.scope !== workspace.site.scope || path.endsWith(".local.json");
-  if (isNew || !isForeign) return void change.carried.push({ path, rule, filter: more });
-  const names = (more.deny ?? []).map((name) => `mcp__${item.name}__${name}`).join(", ");
-  const wayOut = more.allow
-    ? `Put that list under tools.allow in ${item.file}`
-    : `Add ${names} to deny in permissions.yaml of the ${guards.site.scope} hub`;
-  change.blockers.push({ path, rule, wayOut });
+/** `later` are the rules that win over it, which is how people write a list of what is allowed. */
+function checkDeny({ change, guards, tool, prefix, visible }: Scrutiny, rule: FoundRule, later: FoundRule[]): void {
+  const { pattern, path, text } = rule;
+  const deny = remainders(pattern, prefix);
+  const allow = unique(later.flatMap((one) => remainders(one.pattern, prefix)));
+  const isStillDenied = (name: string) =>
+    matchesStars(pattern, visible(name)) && !later.some((one) => matchesStars(one.pattern, visible(name)));
+  const shutOut = allow.find(isStillDenied);
+  if (shutOut !== undefined)
+    change.blockers.push({
+      path,
+      rule: `what is allowed after ${text}`,
+      wayOut: `Allow ${visible(shutOut)} there too`,
+    });
+  if (deny.length === 0 || (change.how !== "skill" && allow.length === 0 && deny.every(isStillDenied))) return;
+  carry(change, guards, tool, path, text, deny.includes("*") && allow.length > 0 ? { allow } : { deny });
 }
 
-function carryOff(change: ExposeChange, tool: string, path: string, rule: string): void {
-  const { workspace, item, how, tools } = change;
-  const others = tools.filter((id) => id !== tool);
-  const isShared = workspace.places.some(({ kind, readers }) => {
-    const ids = readers.filter(isGoodFor).map((reader) => reader.tool.id);
-    return kind === (how === "skill" ? "skill" : "mcp") && ids.includes(tool) && ids.some((id) => others.includes(id));
-  });
-  if (!isShared) return void change.carried.push({ path, rule, except: tool });
-  const wayOut = `Switch it on there, or run \`loadout disable ${item.id} --targets ${tool}\` and see what the tools that share its files still show it`;
-  change.blockers.push({ path, rule, wayOut });
-}
-
-function checkSwitch(change: ExposeChange, guards: Guards, tool: string, rule: FoundRule): void {
-  const { workspace, item, how, blockers } = change;
-  const { effect, pattern, path, text, project } = rule;
-  const names = pattern.split("\n");
-  if (effect === "only" && how !== "skill" && names.includes(item.name) && !names.includes(GATEWAY))
-    blockers.push({ path, rule: text, wayOut: `Add ${GATEWAY} to that list` });
-  if (names.includes(item.name) === (effect === "only")) return;
-  if (effect === "entry") {
-    const wayOut = "Move what it says to `items` in the project's hub, and delete it";
-    return void (guards.site.scope !== workspace.site.scope && blockers.push({ path, rule: text, wayOut }));
-  }
-  const root = project ?? guards.site.root;
-  const own = workspace.site.root;
-  if (own && root && root !== own) return;
-  if (!project && guards.site.scope === workspace.site.scope && !path.endsWith(".local.json"))
-    return carryOff(change, tool, path, text);
-  const there = change.guards.find(({ site }) => site.root === root);
-  if (!own && !there && !change.isNew) return;
-  const switches = there?.hub?.settings.items.get(item.id);
-  if (!own && there?.hub && (!isOn(there.hub, item.id) || switches?.targets?.includes(tool) === false)) return;
-  const wayOut = own
-    ? "Switch it on there"
-    : `Switch it on there, or set \`items: {${item.id}: {enabled: false}}\` in the hub of ${root}`;
-  blockers.push({ path, rule: project ? `${text}, for ${project}` : text, wayOut });
+/** For a rule that only the tool itself can enforce. */
+function checkRepeated(
+  { change, guards, tool, prefix, visible }: Scrutiny,
+  { effect, pattern, path, text }: FoundRule,
+) {
+  const { item, how, blockers } = change;
+  const inForce = change.guards
+    .filter((one) => one === guards || one.site.scope === "user")
+    .flatMap((one) => one.rulesOf(tool).filter((rule) => rule.effect === "deny" || rule.effect === effect));
+  const hubAsks =
+    effect === "ask" ? (guards.permissions?.ask ?? []).flatMap((one) => toolsNamedBy(one.tool, item.name)) : [];
+  const stopped = how === "direct" ? {} : enforced(change, guards, tool);
+  const holds = (name: string) =>
+    hubAsks.includes(name) ||
+    !beyond({ deny: [name] }, stopped) ||
+    inForce.some((rule) => matchesStars(rule.pattern, visible(name)));
+  const missed = remainders(pattern, prefix).find((name) => !holds(name));
+  if (missed !== undefined)
+    blockers.push({ path, rule: text, wayOut: `Add the same rule there for ${visible(missed)}` });
 }
 
 function checkRules(change: ExposeChange, guards: Guards, tool: string): void {
-  const { item, how, known, blockers } = change;
+  const { item, how, was } = change;
   const naming = RULE_KEEPERS[tool]!;
-  const prefix = naming.prefix(item.name);
-  const rules = guards.rulesOf(tool);
   const visible = (name: string) => visibleName(naming, how, item.name, name);
-  const inForce = change.guards
-    .filter((one) => one === guards || one.site.scope === "user")
-    .flatMap((one) => one.rulesOf(tool));
-  const isStopped = (name: string, effects: string[]) =>
-    inForce.some(({ effect, pattern }) => effects.includes(effect) && matchesStars(pattern, visible(name)));
-  const hubs = guards.hub;
+  const prefixes = [
+    ...(how === "direct" ? [] : [naming.prefix(item.name)]),
+    ...(was === "gateway" && how !== was ? [naming.prefix(GATEWAY) + gatewayPrefix(item.name)] : []),
+  ];
+  const rules = guards.rulesOf(tool);
   for (const [at, rule] of rules.entries()) {
-    const { effect, pattern, path, text } = rule;
-    if (effect === "off" || effect === "only" || effect === "entry") checkSwitch(change, guards, tool, rule);
-    else if (effect === "hook") {
-      const isHubs = [...(hubs?.items.values() ?? [])].some(
-        (one) => one.kind === "hook" && one.fields.command === rule.command,
-      );
-      const missed = toolsMatchedBy(pattern, prefix, known).find((name) =>
-        how === "skill" ? !hookMatches(pattern, "AnyTool") : !hookMatches(pattern, visible(name)),
-      );
-      const wayOut =
-        how === "gateway"
-          ? `Add ${visible(missed ?? "")} to its matcher, or take it into the hub with \`loadout adopt\``
-          : "Use `expose: gateway`, and take the hook into the hub with `loadout adopt`";
-      if (missed !== undefined && !isHubs) blockers.push({ path, rule: text, wayOut });
-    } else if (effect === "deny") {
-      const deny = remainders(pattern, prefix);
-      // In OpenCode's maps a later rule wins, which is how people write a list of what is allowed.
-      const later = rules
-        .slice(at + 1)
-        .filter((one) => one.path === path && (one.effect === "allow" || one.effect === "ask"));
-      const allow = unique(later.flatMap((one) => remainders(one.pattern, prefix)));
-      const holds = how !== "skill" && allow.length === 0 && deny.every((name) => matchesStars(pattern, visible(name)));
-      const filter = deny.includes("*") && allow.length > 0 ? { allow } : { deny };
-      if (deny.length > 0 && !holds) carry(change, guards, tool, path, text, filter);
-    } else if (effect !== "allow") {
-      const hubAsks =
-        effect === "ask" ? (guards.permissions?.ask ?? []).flatMap((one) => toolsNamedBy(one.tool, item.name)) : [];
-      const stopped = enforced(change, guards, tool);
-      const missed = remainders(pattern, prefix).find(
-        (name) => !hubAsks.includes(name) && beyond({ deny: [name] }, stopped) && !isStopped(name, ["deny", effect]),
-      );
-      if (missed !== undefined)
-        blockers.push({ path, rule: text, wayOut: `Add the same rule there for ${visible(missed)}` });
+    const { effect, path } = rule;
+    if (effect === "off" || effect === "only" || effect === "entry") {
+      if (how !== "direct") checkSwitch(change, guards, tool, rule);
+      continue;
+    }
+    const winsOver = (one: FoundRule) => one.path === path && (one.effect === "allow" || one.effect === "ask");
+    for (const prefix of effect === "allow" ? [] : prefixes) {
+      const scrutiny = { change, guards, tool, prefix, visible };
+      if (effect === "hook") checkHook(scrutiny, rule);
+      else if (effect !== "deny" || how === "direct") checkRepeated(scrutiny, rule);
+      else checkDeny(scrutiny, rule, naming.isOrdered ? rules.slice(at + 1).filter(winsOver) : []);
     }
   }
 }
 
 /** Carries the clients' own denies and off switches over to the hub, and finds their other rules that would not hold. */
 export function checkClientGuards(change: ExposeChange): void {
-  const { workspace, item, tools, guards: all } = change;
+  const { workspace, item, how, tools, guards: all } = change;
+  for (const tool of tools.filter((id) => RULE_KEEPERS[id])) for (const guards of all) checkRules(change, guards, tool);
+  if (how === "direct") return;
   for (const { path, tools: readers, reading } of ownEntriesOf(workspace, { item, wanted: tools })) {
     const filter = reading?.fields.tools as ToolFilter | undefined;
     if (filter) carry(change, all[0]!, readers[0]!, path, "the entry's list of tools", filter);
@@ -155,8 +112,7 @@ export function checkClientGuards(change: ExposeChange): void {
   }
   for (const tool of tools) {
     if (isSwitchedOff(item.overrides[tool] ?? {})) carryOff(change, tool, item.file, `overrides.${tool}`);
-    if (RULE_KEEPERS[tool]) for (const guards of all) checkRules(change, guards, tool);
-    else if (switchedOffIn(workspace, tool, "mcp").includes(item.name))
+    if (!RULE_KEEPERS[tool] && switchedOffIn(workspace, tool, "mcp").includes(item.name))
       carryOff(change, tool, item.file, `${tool}'s own off switch`);
   }
   for (const { path, message } of change.isNew ? all.flatMap(({ unreadable }) => unreadable) : [])

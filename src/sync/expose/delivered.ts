@@ -16,13 +16,16 @@ export const HIDDEN_ALLOW = "the tool no longer sees this name, and allowing wha
 const held = new WeakMap<Workspace, Map<string, Exposure>>();
 const indirect = new WeakMap<Workspace, Defined[]>();
 
-/** The servers whose `expose` sync refuses, and how each stays. It is as the last sync left it, until a plan decides. */
-export const heldIn = (workspace: Workspace) =>
-  cached(held, workspace, () => attempt([], "", () => heldExposures(workspace.host, workspace.site)) ?? new Map());
+/** Sets how the servers whose `expose` a plan refuses are to stay. Until then, the last sync's word counts. */
+export function hold(workspace: Workspace, exposures: Map<string, Exposure>): void {
+  held.set(workspace, exposures);
+  indirect.delete(workspace);
+}
 
 export function exposureNow(workspace: Workspace, item: Item): Exposure {
-  const asked = exposureOf(workspace.hub, item);
-  return item.kind === "mcp" && asked !== "direct" ? (heldIn(workspace).get(item.name) ?? asked) : asked;
+  const { host, site, hub } = workspace;
+  const read = () => attempt([], "", () => heldExposures(host, site)) ?? new Map<string, Exposure>();
+  return (item.kind === "mcp" && cached(held, workspace, read).get(item.name)) || exposureOf(hub, item);
 }
 
 /** The hub's servers that any of these tools gets in one of these ways. */
@@ -30,7 +33,7 @@ export function serversAs(workspace: Workspace, tools: string[], ...ways: Exposu
   const { hub } = workspace;
   const servers = cached(indirect, workspace, () =>
     [...hub.items.values()].flatMap((item) =>
-      item.kind === "mcp" && isOn(hub, item.id) && exposureOf(hub, item) !== "direct" ? item : [],
+      item.kind === "mcp" && isOn(hub, item.id) && exposureNow(workspace, item) !== "direct" ? item : [],
     ),
   );
   const reaches = ({ id }: Item) => hub.settings.items.get(id)?.targets?.some((tool) => tools.includes(tool)) ?? true;

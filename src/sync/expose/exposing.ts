@@ -2,7 +2,7 @@ import { exposureOf, usesGateway } from "../../hub/exposure.ts";
 import type { Hub } from "../../hub/load.ts";
 import { deniedBy } from "../../mcp/roster.ts";
 import { attempt } from "../../system/errors.ts";
-import { append, cached, groupBy } from "../../system/values.ts";
+import { append, cached } from "../../system/values.ts";
 import { OFF_KEYS } from "../../targets/dialects/mcp.ts";
 import { needsLoadout } from "../launcher.ts";
 import type { Layout, Request } from "../plan/layout.ts";
@@ -18,6 +18,7 @@ import { guardsAround } from "./surroundings.ts";
 /** An item that reaches its tools by way of another copy: the gateway's entry, or a generated skill. */
 interface StoodIn extends Request {
   by: string;
+  off?: string[];
 }
 
 /** The share of one hub's plan for whatever is not `expose: direct`. */
@@ -31,13 +32,14 @@ export class Exposing {
 
   constructor(plan: Plan, requests: Request[], userHub: Hub | undefined) {
     const { hub } = plan.workspace;
-    const groups = groupBy(requests, ({ item }) => (exposureOf(hub, item) === "direct" ? "direct" : item.kind));
+    const isFound = ({ item }: Request) => item.kind === "skill" && exposureOf(hub, item) === "search";
+    const servers = requests.filter((request): request is ServerRequest => request.item.kind === "mcp");
     this.#plan = plan;
     this.#userHub = userHub;
     this.#maker = new SkillMaker(plan);
-    this.requests = groups.get("direct") ?? [];
-    for (const server of decideExposures(plan, (groups.get("mcp") ?? []) as ServerRequest[])) this.#addServer(server);
-    this.#addSkills(groups.get("skill") ?? []);
+    this.requests = requests.filter((request) => request.item.kind !== "mcp" && !isFound(request));
+    for (const server of decideExposures(plan, servers)) this.#addServer(server);
+    this.#addSkills(requests.filter(isFound));
     dropSnapshots(plan);
   }
 
@@ -49,12 +51,12 @@ export class Exposing {
     for (const id of ids) this.#plan.keep(this.#plan.workspace.ledger.byItem.get(id) ?? []);
   }
 
-  #addServer({ item, wanted, how }: Decided): void {
+  #addServer({ item, wanted, how, off }: Decided): void {
     const plan = this.#plan;
     const { catalogue, site } = plan.workspace;
     if (how === undefined) return this.#keep(item.id, GATEWAY_ID);
     if (how === "direct") return void this.requests.push({ item, wanted });
-    if (usesGateway(how)) return void this.#stoodIn.push({ item, wanted, by: GATEWAY_ID });
+    if (usesGateway(how)) return void this.#stoodIn.push({ item, wanted, off, by: GATEWAY_ID });
 
     const placesOf = (tool: string) => catalogue.byId(tool)[site.scope];
     const lacking = wanted.filter((tool) => placesOf(tool).mcp && !placesOf(tool).skill && !placesOf(tool).rule);
@@ -63,7 +65,7 @@ export class Exposing {
     const skill = attempt(plan.errors, item.file, () => this.#maker.forServer(request, deniedBy(denies, item.name)));
     if (!skill) return this.#keep(item.id);
     this.requests.push(skill, ...(lacking.length > 0 ? [{ item, wanted: lacking }] : []));
-    this.#stoodIn.push({ ...request, by: item.id });
+    this.#stoodIn.push({ ...request, off, by: item.id });
     const reason = "the tool takes no skills, so it gets the server directly";
     append(
       plan.losses,
@@ -118,10 +120,10 @@ export class Exposing {
       targets.some((tool) => plan.targets.active.has(tool) && !has(tool, item.id)) ? item.id : [],
     );
     for (const request of this.#stoodIn) {
-      const { item, wanted, by } = request;
+      const { item, wanted, by, off = [] } = request;
       if (missing.includes(by)) this.#keep(item.id);
       if (item.kind === "mcp") {
-        retire(plan, { item, wanted }, (tool) => has(tool, by));
+        retire(plan, { item, wanted: [...wanted, ...off] }, (tool) => off.includes(tool) || has(tool, by));
         this.#noteServer({ item, wanted, by });
       }
       for (const tool of wanted.filter((id) => has(id, by))) cached(plan.delivered, tool, () => new Set()).add(item.id);

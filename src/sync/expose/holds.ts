@@ -6,7 +6,7 @@ import { append, defined, nonEmpty, sameValue } from "../../system/values.ts";
 import { copiesOf } from "../plan/copies.ts";
 import type { Plan } from "../plan/settle.ts";
 import { storeTask } from "../stores.ts";
-import { heldIn } from "./delivered.ts";
+import { hold } from "./delivered.ts";
 import type { ServerRequest } from "./gateway.ts";
 import { GATEWAY_ID } from "./generated.ts";
 import { carryOver, conflictsOf, review } from "./review.ts";
@@ -14,6 +14,8 @@ import { carryOver, conflictsOf, review } from "./review.ts";
 /** A server as this run delivers it. Without `how`, nothing of it is written or removed. */
 export interface Decided extends ServerRequest {
   how: Exposure | undefined;
+  /** The tools that have it switched off, and lose it by this run. */
+  off?: string[];
 }
 
 /** How the tools have the server now, as far as the ledger and this machine know. */
@@ -32,7 +34,7 @@ function decide(plan: Plan, request: ServerRequest, noted: Exposed | undefined):
   const { workspace } = plan;
   const { hub, site, ledger } = workspace;
   const { item } = request;
-  const how = exposureOf(hub, item) as Exclude<Exposure, "direct">;
+  const how = exposureOf(hub, item);
   const was = formerExposure(plan, request, noted);
   const isCloned = site.root !== undefined && was === undefined && usesGateway(how) && ledger.byItem.has(GATEWAY_ID);
   if (!plan.includes(item.id)) return { ...request, how: isCloned && !noted?.held ? how : was };
@@ -42,35 +44,32 @@ function decide(plan: Plan, request: ServerRequest, noted: Exposed | undefined):
     plan.errors.push({ path: namesake.file, message, hint: `Rename ${GATEWAY_ID}.` });
     return { ...request, how: was };
   }
-  const change = review(workspace, request, how, was !== how && !isCloned);
+  const change = review(workspace, request, { how, was, isNew: was !== how && !isCloned }, plan.options);
   append(plan.conflicts, conflictsOf(change));
   if (change.blockers.length > 0 && was !== how) return { ...request, how: was };
-  return { ...carryOver(plan, change), how };
+  return { ...carryOver(plan, change), how, off: request.wanted.filter((tool) => !change.tools.includes(tool)) };
 }
 
-/** Decides how each server that is not to be direct is delivered, and notes that for the gateway and the next run. */
+/** Decides how each server is delivered, and notes that for the gateway and the next run. */
 export function decideExposures(plan: Plan, requests: ServerRequest[]): Decided[] {
   const { workspace } = plan;
   const { host, site, hub } = workspace;
   const before = attempt(plan.errors, exposedFile(host), () => readExposed(host, site));
-  if (before?.size === 0 && requests.length === 0) return [];
-  const decided = requests.map(
-    (request) =>
-      (before &&
-        attempt(plan.errors, request.item.file, () => decide(plan, request, before.get(request.item.name)))) ?? {
-        ...request,
-        how: undefined,
-      },
-  );
+  const decided = requests.map((request): Decided => {
+    const noted = before?.get(request.item.name);
+    if (!noted && exposureOf(hub, request.item) === "direct") return { ...request, how: "direct" };
+    const decision = before && attempt(plan.errors, request.item.file, () => decide(plan, request, noted));
+    return decision ?? { ...request, how: undefined };
+  });
   const isUntouched = (name: string) => isBroken(hub, `mcp/${name}`) || !plan.includes(`mcp/${name}`);
   const after = new Map([...(before ?? [])].filter(([name]) => isUntouched(name)));
-  const held = heldIn(workspace);
-  held.clear();
+  const held = new Map<string, Exposure>();
   for (const { item, how = "direct" } of decided) {
     const isHeld = how !== exposureOf(hub, item);
     if (isHeld) held.set(item.name, how);
-    after.set(item.name, defined({ as: how, held: isHeld || undefined }));
+    if (isHeld || how !== "direct") after.set(item.name, defined({ as: how, held: isHeld || undefined }));
   }
+  hold(workspace, held);
   const value = nonEmpty(Object.fromEntries(after));
   if (before && !sameValue(value, nonEmpty(Object.fromEntries(before))))
     plan.tasks.push(...storeTask(workspace, exposedFile(host), EXPOSED_VERSION, [[[site.dir], value]]));

@@ -4,7 +4,7 @@ import type { Hook } from "../../hub/hooks.ts";
 import { isToolEvent } from "../../hub/hooks.ts";
 import type { Defined, Item } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
-import { PERMISSIONS_FILE, type Permissions } from "../../hub/permissions.ts";
+import { PERMISSIONS, PERMISSIONS_FILE, type Permissions } from "../../hub/permissions.ts";
 import type { AgentFields } from "../../hub/prose.ts";
 import { isOn } from "../../hub/switches.ts";
 import { type Fields, unique } from "../../system/values.ts";
@@ -50,12 +50,12 @@ function heldBy(permissions: Permissions, id: string, { site }: Guards): string[
 }
 
 /** Loadout itself enforces a deny. Only the client can ask. */
-function checkAsks(change: ExposeChange, guards: Guards, isOwn: boolean): void {
+function checkAsks(change: ExposeChange, guards: Guards, isRenamed: boolean): void {
   const { item, how, tools, blockers } = change;
   const { permissions } = guards;
   const asks = permissions?.ask.filter(({ tool }) => toolsNamedBy(tool, item.name).length > 0) ?? [];
   if (!permissions || asks.length === 0) return;
-  const renamed = permissionsThrough(permissions, isOwn && how === "gateway" ? [item.name] : []);
+  const renamed = permissionsThrough(permissions, isRenamed && how === "gateway" ? [item.name] : []);
   for (const tool of tools.filter((id) => permissions.targets?.includes(id) ?? true)) {
     const [before, after] = [heldBy(permissions, tool, guards), heldBy(renamed, tool, guards)];
     for (const { text, tool: name } of asks.filter((rule) => before.includes(rule.text))) {
@@ -74,14 +74,14 @@ function checkAsks(change: ExposeChange, guards: Guards, isOwn: boolean): void {
 }
 
 /** The adapter gives a hook the tool's own name, behind the gateway and behind `call_tool`. Claude Code has no adapter. */
-function checkHook(change: ExposeChange, hook: Defined, tools: string[], isOwn: boolean): void {
+function checkHook(change: ExposeChange, hook: Defined, tools: string[], isRenamed: boolean): void {
   const { item, how, known, blockers } = change;
   const { event, matcher = "", command } = hook.fields as Hook;
   const isAtRisk = how === "skill" ? GUARDED.some(({ id }) => tools.includes(id)) : tools.includes(CLAUDE.id);
   if (!isToolEvent(event) || !isAtRisk) return;
   const prefix = claudePrefix(item.name);
   const matched = toolsMatchedBy(matcher, prefix, known);
-  const renamed = isOwn && how === "gateway" ? matcherThrough(matcher, [item.name]) : matcher;
+  const renamed = isRenamed && how === "gateway" ? matcherThrough(matcher, [item.name]) : matcher;
   const visible = matched.map((tool) => visibleName(HUB_NAMING, how, item.name, tool));
   // A hook that names the shell beside the server's tools would fire, but would not know the call for one of them.
   const missed =
@@ -97,12 +97,12 @@ function checkHook(change: ExposeChange, hook: Defined, tools: string[], isOwn: 
   }
 }
 
-function checkAgent(change: ExposeChange, path: string, fields: Fields, isOwn: boolean): void {
+function checkAgent(change: ExposeChange, path: string, fields: Fields, isRenamed: boolean): void {
   const { item, how, blockers } = change;
   if (ownServersOf({ fields }).includes(item.name)) return;
   const { tools, disallowedTools }: AgentFields = fields;
   for (const [key, names = []] of Object.entries({ tools, disallowedTools })) {
-    const renamed = isOwn && how === "gateway" ? names.flatMap((name) => gatewayNames(name, [item.name])) : [];
+    const renamed = isRenamed && how === "gateway" ? names.flatMap((name) => gatewayNames(name, [item.name])) : [];
     for (const name of names) {
       // Allowed a few tools and the shell, it would have every tool.
       const isWidened =
@@ -118,16 +118,30 @@ function checkAgent(change: ExposeChange, path: string, fields: Fields, isOwn: b
   }
 }
 
+/** Runs the check of one guard. One that holds only with its new names has to get them in this very run. */
+function checkRenamed(change: ExposeChange, id: string | undefined, check: (isRenamed: boolean) => void) {
+  if (id === undefined || change.rewrites(id)) return check(id !== undefined);
+  const before = change.blockers.length;
+  check(true);
+  if (change.blockers.length > before) return;
+  check(false);
+  for (const blocker of change.blockers.slice(before))
+    blocker.wayOut = `Run \`loadout sync\` for every item, once any hand edit of ${id} is settled`;
+}
+
 /** Finds the hubs' asks and hooks, and the limits of subagents, that would no longer hold. */
 export function checkHubGuards(change: ExposeChange): void {
   for (const guards of change.guards) {
     const { hub } = guards;
     const isOwn = hub === change.workspace.hub;
-    checkAsks(change, guards, isOwn);
+    const ownId = (id: string) => (isOwn ? id : undefined);
+    checkRenamed(change, ownId(PERMISSIONS), (isRenamed) => checkAsks(change, guards, isRenamed));
     for (const item of hub?.items.values() ?? []) {
       const tools = item.kind === "hook" || item.kind === "agent" ? toolsFor(change, hub!, item) : [];
-      if (item.kind === "hook" && tools.length > 0) checkHook(change, item, tools, isOwn);
-      if (item.kind === "agent" && tools.length > 0) checkAgent(change, item.file, item.fields, isOwn);
+      if (item.kind === "hook" && tools.length > 0)
+        checkRenamed(change, ownId(item.id), (isRenamed) => checkHook(change, item, tools, isRenamed));
+      if (item.kind === "agent" && tools.length > 0)
+        checkRenamed(change, ownId(item.id), (isRenamed) => checkAgent(change, item.file, item.fields, isRenamed));
     }
     for (const { path, tools, fields } of change.isNew ? guards.otherAgents : []) {
       if (tools.some((tool) => change.tools.includes(tool))) checkAgent(change, path, fields, false);

@@ -3,17 +3,22 @@ import { allOf, type Exposure, type ToolFilter } from "../../hub/exposure.ts";
 import type { Defined } from "../../hub/items.ts";
 import { serverEntries } from "../../hub/servers.ts";
 import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { parseSlot } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
+import { attempt } from "../../system/errors.ts";
+import { valueHash } from "../../system/hash.ts";
 import { isFields, sameValue, unique, uniqueBy, valueAt } from "../../system/values.ts";
+import { byAddress } from "../guards/settle.ts";
 import { settingsTask } from "../hub-files.ts";
 import { writeOf } from "../plan/compare-value.ts";
 import { projectsOf } from "../plan/item-layout.ts";
-import type { Plan } from "../plan/settle.ts";
+import type { Plan, PlanOptions } from "../plan/settle.ts";
 import type { Conflict } from "../report.ts";
 import { bookkeeping } from "../task.ts";
 import type { Workspace } from "../workspace.ts";
 import type { ExposeChange } from "./change.ts";
 import { checkClientGuards } from "./client-guards.ts";
+import { exposureNow } from "./delivered.ts";
 import type { ServerRequest } from "./gateway.ts";
 import { checkHubGuards } from "./hub-guards.ts";
 import { knownListing } from "./listing.ts";
@@ -29,24 +34,45 @@ function checkSkill({ workspace, item, tools, blockers }: ExposeChange): void {
     blockers.push({ path, rule: `tools.for.${tool}`, wayOut });
 }
 
+/** Whether a copy of the item is no longer as Loadout left it, so that sync would not write over it. */
+function isEdited(workspace: Workspace, id: string): boolean {
+  return byAddress(workspace.ledger.byItem.get(id) ?? []).some((claims) => {
+    const { path, slot } = claims[0]!;
+    const found = attempt([], path, () => workspace.file(path).get(parseSlot(slot)));
+    return found !== undefined && !claims.some(({ hash }) => hash === valueHash(found));
+  });
+}
+
 export function review(
   workspace: Workspace,
   { item, wanted }: ServerRequest,
-  how: ExposeChange["how"],
-  isNew: boolean,
-) {
+  step: Pick<ExposeChange, "how" | "was" | "isNew">,
+  { items, force }: PlanOptions = {},
+): ExposeChange {
+  const { how, isNew } = step;
   const known = knownListing(workspace, item)?.tools.map(({ name }) => name) ?? [];
   const guards = guardsAround(workspace, isNew);
-  const change: ExposeChange = { workspace, item, how, tools: wanted, isNew, guards, known, blockers: [], carried: [] };
+  const rewrites = (id: string) => !isNew || ((items?.includes(id) ?? true) && (force || !isEdited(workspace, id)));
+  const change: ExposeChange = {
+    ...step,
+    workspace,
+    item,
+    tools: wanted,
+    rewrites,
+    guards,
+    known,
+    blockers: [],
+    carried: [],
+  };
   checkClientGuards(change);
   // A tool in which the server is off has no guard to lose.
   change.tools = wanted.filter((tool) => !change.carried.some(({ except }) => except === tool));
-  checkHubGuards(change);
+  if (how !== "direct") checkHubGuards(change);
   if (how === "skill") checkSkill(change);
   return change;
 }
 
-export function conflictsOf({ item, how, blockers, isNew }: ExposeChange): Conflict[] {
+export function conflictsOf({ item, how, was = "direct", blockers, isNew }: ExposeChange): Conflict[] {
   return uniqueBy(blockers, ({ path, rule }) => `${path}\0${rule}`).map(({ path, rule, wayOut }) => ({
     path,
     item: item.id,
@@ -54,7 +80,7 @@ export function conflictsOf({ item, how, blockers, isNew }: ExposeChange): Confl
     reason: isNew
       ? `${rule} would not hold with \`expose: ${how}\`, so the server stays as it was`
       : `${rule} does not hold with \`expose: ${how}\``,
-    hint: `${wayOut}; or ${isNew ? "keep" : "go back to"} \`expose: direct\`.`,
+    hint: `${wayOut}; or ${isNew ? `keep \`expose: ${was}` : "go back to `expose: direct"}\`.`,
   }));
 }
 
@@ -64,7 +90,7 @@ export function conflictsOf({ item, how, blockers, isNew }: ExposeChange): Confl
  */
 export function exposeBlockers(workspace: Workspace, item: Defined, how: Exposure, tools: string[]): Conflict[] {
   const wanted = tools.filter((tool) => workspace.hub.settings.items.get(item.id)?.targets?.includes(tool) ?? true);
-  return how === "direct" ? [] : conflictsOf(review(workspace, { item, wanted }, how, true));
+  return conflictsOf(review(workspace, { item, wanted }, { how, was: exposureNow(workspace, item), isNew: true }));
 }
 
 function filterWrites(workspace: Workspace, item: Defined, filter: ToolFilter) {

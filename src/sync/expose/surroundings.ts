@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { type Hub, loadHub } from "../../hub/load.ts";
+import { type Hub, isBroken, loadHub } from "../../hub/load.ts";
 import { possibleProject, type Site, userSite } from "../../hub/locate.ts";
 import { loadPermissions, type Permissions } from "../../hub/permissions.ts";
 import { ANY_TOOL } from "../../hub/tool-rows.ts";
@@ -68,13 +68,15 @@ export class Guards {
 
   /** The subagents in the tools' folders that the hub at hand does not write. */
   get otherAgents() {
-    const { host, tools, ledger } = this.#workspace;
+    const { host, tools, ledger, hub } = this.#workspace;
     return (this.#agents ??= placesOf(host, this.site, this.#disk, tools)
       .filter(({ kind, shape }) => kind === "agent" && shape === "files")
       .flatMap((place) =>
         filesIn(this.#disk, place.path, place.ending, isDeep(place), []).flatMap(({ path, name }) => {
           const read = () => readValue(place, this.#disk.text(path), name).fields;
-          const fields = ledger.at(path, "-").length === 0 && attempt([], path, read);
+          const fields =
+            !ledger.at(path, "-").some(({ item }) => hub.items.has(item) || !isBroken(hub, item)) &&
+            attempt([], path, read);
           return fields ? { path, tools: place.readers.map(({ tool }) => tool.id), fields } : [];
         }),
       ));

@@ -1,3 +1,4 @@
+import { exposureOf } from "../../hub/exposure.ts";
 import { splitId } from "../../hub/items.ts";
 import { isBroken } from "../../hub/load.ts";
 import { parseSlot } from "../../system/edit/parts.ts";
@@ -5,7 +6,6 @@ import { attempt } from "../../system/errors.ts";
 import { foldersUpTo } from "../../system/paths.ts";
 import { groupBy, nonEmpty, unique } from "../../system/values.ts";
 import { isSwitchedOff } from "../../targets/dialects/mcp.ts";
-import { exposureNow } from "../expose/delivered.ts";
 import { addressOf, LINK_SLOT } from "../ledger.ts";
 import { compareSkill, unlinking } from "./compare-skill.ts";
 import { compareValue, excuseRespelling } from "./compare-value.ts";
@@ -43,7 +43,9 @@ function fateOf(plan: Plan, copy: OwnedCopy, readers: string[]): "keep" | "relea
   if (readers.length === 0 || copy.item === WIRING) return "release";
   if (!isOn) return item && isOffAtOrigin(plan, copy) ? "keep" : "delete";
   const movedToProjects = projectsOf(workspace, item) !== undefined;
-  const isServed = exposureNow(workspace, item) !== "direct";
+  const isWanted = readers.some((tool) => hub.settings.items.get(item.id)?.targets?.includes(tool) ?? true);
+  // A server's skill is Loadout's own making, even if it was found in place.
+  const isServed = item.kind === "mcp" ? copy.place.kind !== "mcp" : isWanted && exposureOf(hub, item) === "search";
   return isServed || movedToProjects || (item.kind === "rule" && !canHold(copy.place, item)) ? "delete" : "release";
 }
 

@@ -88,8 +88,7 @@ function planDefined(plan: Plan, placement: Placement, item: Defined): boolean {
 
   const tokens = item.kind === "mcp" ? tokenFields(main.write ? rendering.value : workspace.file(path).get(slot)) : [];
   if (tokens.length > 0) {
-    const hint =
-      item.fields.command === undefined ? undefined : `\`loadout sync --force ${shellWord(item.id)}\` moves it out.`;
+    const hint = `\`loadout sync --force ${shellWord(item.id)}\` moves it out.`;
     plan.warnings.push({ path, message: `${item.id} keeps its literal token in ${tokens.join(", ")}`, hint });
   }
   const isLaunched = Boolean(rendering.launched) && !isFaithful;

@@ -118,6 +118,9 @@ function unreachable(form: ServerForm, { url, type, headers = {} }: Server): Fie
   return isRefused ? [{ field: "headers.Authorization", reason }] : [];
 }
 
+/** Keys of a tool's own that some tools refuse beside a command. */
+const REMOTE_ONLY = /auth|header|scope|bearer|audience|account|ur[il]$/i;
+
 function render(form: ServerForm, item: Server, context: RenderContext): Draft {
   const { name, own, launcher, home, tokens = [], serves } = context;
   if (form.reservedNames?.includes(name)) return refused("name", "the tool reserves this name");
@@ -145,7 +148,9 @@ function render(form: ServerForm, item: Server, context: RenderContext): Draft {
   }
   if (form.keyFor && form.keyFor(name) !== name)
     losses.push({ field: "name", reason: "the tool refuses this name, so its odd characters became _" });
-  const fields = defined({ ...entryFor(form, native), ...keys, ...filtersFor(form, item, losses), ...own });
+  const moot = launched && item.url !== undefined ? Object.keys(own).filter((key) => REMOTE_ONLY.test(key)) : [];
+  for (const field of moot) losses.push({ field, reason: "Loadout connects to the server, so this has no effect" });
+  const fields = defined({ ...entryFor(form, native), ...keys, ...filtersFor(form, item, losses), ...omit(own, moot) });
   return { native: { fields, body: "" }, losses, launched };
 }
 

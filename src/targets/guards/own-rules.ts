@@ -21,6 +21,8 @@ export interface RuleKeeper {
   shell: string;
   /** A path that ends in `/*.toml` stands for those files. */
   files: string[];
+  /** In one file, a later rule wins over a deny. */
+  isOrdered?: true;
   read(config: Fields): OwnRule[];
 }
 
@@ -127,8 +129,8 @@ function openCodeRules(holder: unknown, at: string, isLimit: boolean): OwnRule[]
 }
 
 const opencode = (config: Fields) => [
-  ...openCodeRules(config, "", false),
   ...entriesAt(config, "agent").flatMap(([name, agent]) => openCodeRules(agent, `agent.${name}.`, true)),
+  ...openCodeRules(config, "", false),
   ...partialEntries(config, "mcp"),
 ];
 
@@ -185,6 +187,7 @@ export const RULE_KEEPERS: Record<string, RuleKeeper> = {
     prefix: (server) => `${plain(server)}_`,
     shell: "bash",
     files: ["$ROOT/", "", ".opencode/"].flatMap((folder) => [`${folder}opencode.json`, `${folder}opencode.jsonc`]),
+    isOrdered: true,
     read: opencode,
   },
   "qwen-code": {
