@@ -127,7 +127,7 @@ test("lists and off switches that were typed into the server's own entries are c
   expect(m.config(SERVERS).db.tools).toEqual({ allow: ["query", "drop"], deny: ["drop"] });
   expect(m.config(SETTINGS).items).toEqual({ "mcp/db": { except: ["opencode"] } });
   expect(Object.keys(m.config("~/.codex/config.toml").mcp_servers)).toEqual(["loadout"]);
-  expect(m.config(OPENCODE).mcp.loadout).toBeUndefined();
+  expect(m.has(OPENCODE)).toBe(false);
   expectSettled(m);
 });
 

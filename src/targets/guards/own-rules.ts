@@ -23,7 +23,7 @@ export interface RuleKeeper {
   files: string[];
   /** In one file, a later rule wins over a deny. */
   isOrdered?: true;
-  read(config: Fields): OwnRule[];
+  read: (config: Fields) => OwnRule[];
 }
 
 const listAt = (config: unknown, ...key: string[]): unknown[] => [valueAt(config, key) ?? []].flat();

@@ -1,4 +1,4 @@
-import { CALL_TOOL, gatewayName, gatewayPrefix } from "../../../mcp/names.ts";
+import { CALL_TOOL, gatewayName, gatewayPrefix } from "../../../hub/gateway-names.ts";
 import { thisTool } from "./header.ts";
 import type { Call, Input } from "./types.ts";
 
