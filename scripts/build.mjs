@@ -74,6 +74,8 @@ const onlyEverydayCommands = {
         ? { path, external: true }
         : undefined,
     );
+    // Only the rare sync that has to ask a server for its tools reads the MCP client.
+    plugin.onResolve({ filter: /\/mcp\/listing\.ts$/ }, () => ({ path: "./listing.cjs", external: true }));
   },
 };
 
@@ -117,6 +119,12 @@ const program = { ...minified, entryPoints: ["src/cli/main.ts"] };
 results.push(
   await build({ ...minified, entryPoints: ["src/cli/quick-search.ts"], outfile: "dist/quick-search.cjs" }),
   await build({ ...program, outfile: "dist/everyday.cjs", plugins: [librariesApart, onlyEverydayCommands] }),
+  await build({
+    ...minified,
+    entryPoints: ["src/mcp/listing.ts"],
+    outfile: "dist/listing.cjs",
+    plugins: [librariesApart],
+  }),
   await build({ ...program, outfile: "dist/main.cjs", plugins: [librariesApart] }),
 );
 await build({

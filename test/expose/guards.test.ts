@@ -30,9 +30,11 @@ test("the hub's references follow the rename, and its files stay as they are", (
     "~/.loadout/permissions.yaml": "deny: [mcp__db__drop_*]\nask: [mcp__db__alter]\nallow: [mcp__db, mcp__other]\n",
     "~/.loadout/agents/analyst.md": agent("analyst", "tools: Read, mcp__db__query\nmcpServers: [db]"),
     "~/.loadout/agents/writer.md": agent("writer", "disallowedTools: mcp__db"),
+    "~/.loadout/agents/admin.md": agent("admin", "tools: Read, mcp__db"),
     "~/.loadout/commands/report.md": "---\nallowed-tools: Read, mcp__db__query\n---\n\nReport.\n",
   });
-  const [inHub, outside] = [m.snapshot("~/.loadout"), m.snapshot("~", { skip: ["~/.loadout", "~/.local"] })];
+  const skip = ["~/.loadout", "~/.local", "~/db.json.starts"];
+  const [inHub, outside] = [m.snapshot("~/.loadout"), m.snapshot("~", { skip })];
   m.json("sync");
   const { permissions, hooks } = m.config(CLAUDE);
   expect(permissions).toEqual({
@@ -42,6 +44,10 @@ test("the hub's references follow the rename, and its files stay as they are", (
   });
   expect(hooks.PreToolUse).toMatchObject([{ matcher: "Bash|mcp__db__query|mcp__loadout__db__query" }]);
   expect(m.read("~/.claude/agents/analyst.md")).toMatch(/tools: Read, mcp__loadout__db__query\nmcpServers:\W+loadout/);
+  expect(m.read("~/.claude/agents/admin.md")).toContain(
+    "Read, mcp__loadout__db__query, mcp__loadout__db__drop_table\n",
+  );
+  expect(m.read("~/.claude/agents/writer.md")).toContain(", mcp__loadout\n");
   expect(m.read("~/.claude/commands/report.md")).toContain("Read, mcp__loadout__db__query");
   expect(m.read("~/.config/opencode/agents/analyst.md")).toContain("loadout_db__query: allow");
   expect(m.read("~/.config/opencode/agents/writer.md")).toContain("loadout_db__*: deny");
@@ -52,7 +58,7 @@ test("the hub's references follow the rename, and its files stay as they are", (
 
   exposeAs(m, "direct");
   m.json("sync");
-  expect(m.snapshot("~", { skip: ["~/.loadout", "~/.local"] })).toEqual(outside);
+  expect(m.snapshot("~", { skip })).toEqual(outside);
 });
 
 test("under search an allow is a loss, and does not become one of call_tool", () => {

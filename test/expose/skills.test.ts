@@ -65,7 +65,7 @@ test("a server's text stays text, and its name gives way to a real skill's", () 
 
 test("a server that hangs gets a skill all the same, is not waited for again, and is completed later", () => {
   const m = machine(hub("~/.loadout", "claude-code"));
-  m.write({ [SERVERS]: db(m, "expose: skill\n  timeout: 2500\n  description: For SQL.", { hangs: true }) });
+  m.write({ [SERVERS]: db(m, "expose: skill\n  timeout: 5200\n  description: For SQL.", { hangs: true }) });
   expect(messages(m.json("sync").warnings)).toContain("its tools are not known (");
   expect(m.read(SKILL)).toMatch(/description: For SQL\.[^]*Run `loadout mcp tools db`/);
   const tries = starts(m);

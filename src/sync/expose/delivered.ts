@@ -1,13 +1,15 @@
 import { heldExposures } from "../../hub/exposed.ts";
-import { allOf, type Exposure, exposureOf, GATEWAY, type ToolFilter } from "../../hub/exposure.ts";
-import type { Defined, Item } from "../../hub/items.ts";
+import { allOf, type Exposure, exposureOf, GATEWAY, letsThrough, type ToolFilter } from "../../hub/exposure.ts";
+import { type Defined, type Item, itemId } from "../../hub/items.ts";
 import { EFFECTS, parseRule, type Permissions } from "../../hub/permissions.ts";
 import { isOn } from "../../hub/switches.ts";
+import type { Listing } from "../../mcp/types.ts";
 import { attempt } from "../../system/errors.ts";
 import { cached, defined, isFields, nonEmpty, sameValue, unique, uniqueBy } from "../../system/values.ts";
-import { namesIn } from "../../targets/dialects/access.ts";
+import { namesIn, properName } from "../../targets/dialects/access.ts";
 import type { Workspace } from "../workspace.ts";
-import { gatewayNames, matcherThrough } from "./names.ts";
+import { gatewayNames, HUB_NAMING, matcherThrough, visibleName } from "./names.ts";
+import { readSnapshot } from "./snapshot.ts";
 
 // The hub's files say `mcp__SERVER__TOOL` whatever the server's `expose`. Here they get the names that a tool will see.
 
@@ -50,6 +52,33 @@ export function filterOf({ hub }: Workspace, item: Defined, tools: string[] = []
 export const ownServersOf = ({ fields: { mcpServers } }: Pick<Defined, "fields">) =>
   [mcpServers].flat().flatMap((entry) => (isFields(entry) ? Object.keys(entry) : []));
 
+const planned = new WeakMap<Workspace, Map<string, Listing | undefined>>();
+
+/** Has subagents follow the list of tools that this plan is about to store. */
+export function useListing(workspace: Workspace, server: string, listing: Listing | undefined): void {
+  cached(planned, workspace, () => new Map()).set(server, listing);
+}
+
+export const isWholeServer = (name: string, server: string) =>
+  [`mcp__${server}__`, HUB_NAMING.prefix(server)].includes(`${properName(name)}__`);
+
+/** In a subagent's list, most tools have no pattern for one server behind the gateway, so each of its tools is named. */
+function toolsOfWhole(workspace: Workspace, name: string, servers: string[]): string[] | undefined {
+  const server = servers.find((one) => isWholeServer(name, one));
+  if (server === undefined) return undefined;
+  const item = workspace.hub.items.get(itemId("mcp", server)) as Defined;
+  const stored = () => attempt([], "", () => readSnapshot(workspace, item))?.listing;
+  const listing = cached(
+    cached(planned, workspace, () => new Map<string, Listing | undefined>()),
+    server,
+    stored,
+  );
+  const filter = filterOf(workspace, item);
+  return listing?.tools.flatMap((tool) =>
+    letsThrough(filter, tool.name) ? visibleName(HUB_NAMING, "gateway", server, tool.name) : [],
+  );
+}
+
 function withNewNames(workspace: Workspace, item: Defined, tools: string[]): Defined["fields"] {
   const own = ownServersOf(item);
   const serversAre = (...ways: Exposure[]) =>
@@ -67,6 +96,7 @@ function withNewNames(workspace: Workspace, item: Defined, tools: string[]): Def
   };
   const { tools: allowed, disallowedTools, mcpServers, "allowed-tools": granted } = item.fields;
   if (item.kind === "command") return defined({ ...item.fields, "allowed-tools": renamed(granted, false) });
+  const listed = namesIn(allowed)?.flatMap((name) => toolsOfWhole(workspace, name, servers) ?? name);
   const named = (entry: unknown) =>
     serversAre("gateway", "search").includes(entry as string)
       ? GATEWAY
@@ -75,7 +105,7 @@ function withNewNames(workspace: Workspace, item: Defined, tools: string[]): Def
         : entry;
   return defined({
     ...item.fields,
-    tools: renamed(allowed, false),
+    tools: renamed(listed, false),
     disallowedTools: renamed(disallowedTools, true),
     mcpServers: Array.isArray(mcpServers) ? nonEmpty(unique(mcpServers.flatMap(named))) : mcpServers,
   });

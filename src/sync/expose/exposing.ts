@@ -3,13 +3,16 @@ import type { Hub } from "../../hub/load.ts";
 import { deniedBy } from "../../mcp/roster.ts";
 import { attempt } from "../../system/errors.ts";
 import { append, cached } from "../../system/values.ts";
+import { namesIn } from "../../targets/dialects/access.ts";
 import { OFF_KEYS } from "../../targets/dialects/mcp.ts";
 import { needsLoadout } from "../launcher.ts";
 import type { Layout, Request } from "../plan/layout.ts";
 import type { Plan } from "../plan/settle.ts";
+import { exposureNow, isWholeServer, useListing } from "./delivered.ts";
 import { layOutGateway, type ServerRequest, withheldVariables } from "./gateway.ts";
 import { FINDER_ID, GATEWAY_ID, isGeneratedId } from "./generated.ts";
 import { type Decided, decideExposures } from "./holds.ts";
+import { listingFor } from "./listing.ts";
 import { retire } from "./retire.ts";
 import { SkillMaker } from "./skills.ts";
 import { dropSnapshots } from "./snapshot.ts";
@@ -40,7 +43,7 @@ export class Exposing {
     this.requests = requests.filter((request) => request.item.kind !== "mcp" && !isFound(request));
     for (const server of decideExposures(plan, servers)) this.#addServer(server);
     this.#addSkills(requests.filter(isFound));
-    dropSnapshots(plan);
+    dropSnapshots(plan, this.#listForSubagents());
   }
 
   get hasSkills(): boolean {
@@ -86,6 +89,19 @@ export class Exposing {
       this.#stoodIn,
       skills.map((skill) => ({ ...skill, by: FINDER_ID })),
     );
+  }
+
+  /** Returns the servers behind the gateway that some subagent is given whole. */
+  #listForSubagents(): string[] {
+    const plan = this.#plan;
+    const named = this.requests.flatMap(({ item }) => (item.kind === "agent" && namesIn(item.fields.tools)) || []);
+    return this.#stoodIn.flatMap(({ item }) => {
+      if (item.kind !== "mcp" || exposureNow(plan.workspace, item) !== "gateway") return [];
+      if (!named.some((name) => isWholeServer(name, item.name))) return [];
+      const list = () => listingFor(plan, item, "a subagent that is given the whole server may get none of them");
+      useListing(plan.workspace, item.name, attempt(plan.errors, item.file, list));
+      return item.id;
+    });
   }
 
   layOutGateway(): Layout {

@@ -103,16 +103,18 @@ function checkAgent(change: ExposeChange, path: string, fields: Fields, isRename
   const { tools, disallowedTools }: AgentFields = fields;
   for (const [key, names = []] of Object.entries({ tools, disallowedTools })) {
     const renamed = isRenamed && how === "gateway" ? names.flatMap((name) => gatewayNames(name, [item.name])) : [];
+    // A subagent's list has no patterns for a part of a server, whatever permissions have.
+    const exact = names.filter((name) => !/^mcp__.+__.+\*/.test(name));
     for (const name of names) {
       // Allowed a few tools and the shell, it would have every tool.
       const isWidened =
         key === "tools" && how === "skill" && toolsNamedBy(name, item.name).some((tool) => tool !== "*");
-      const [visible] = uncovered(change, name, isWidened ? [] : [...names, ...renamed]);
+      const [visible] = uncovered(change, name, isWidened ? [] : [...exact, ...renamed]);
       if (visible === undefined) continue;
       const wayOut =
         how !== "gateway"
           ? USE_GATEWAY
-          : `Add ${visible} there, or take the subagent into this hub with \`loadout adopt\``;
+          : `Add ${visible.includes("*") ? `each tool as ${visible.replace("*", "TOOL")}` : visible} there, or take the subagent into this hub with \`loadout adopt\``;
       blockers.push({ path, rule: `the subagent's ${key}: ${shellWord(name)}`, wayOut });
     }
   }

@@ -17,8 +17,8 @@ import { keepSnapshot, readSnapshot } from "./snapshot.ts";
 const VERSION = 1;
 const TIMEOUT_MS = 30_000;
 /** A server that took this long to fail is left alone for a while. One that fails at once is asked on every sync. */
-const SLOW_MS = 2000;
-const REST_MS = 60 * 60_000;
+const SLOW_MS = 5000;
+const REST_MS = 15 * 60_000;
 const AT_ONCE = 4;
 
 type Failures = Record<string, { message: string; retryAt: number }>;
@@ -36,9 +36,9 @@ export function knownListing(workspace: Workspace, item: Defined): Listing | und
   return attempt([], "", read);
 }
 
-function whyUnlisted({ workspace: { host } }: Plan, { id, file }: Defined, source: Source): Problem {
+function whyUnlisted({ workspace: { host } }: Plan, { id, file }: Defined, source: Source, effect: string): Problem {
   const failure = readFailures(host)[keyOf(source)];
-  const message = `${id}: its tools are not known${failure ? ` (${failure.message})` : " yet"}, so its skill only says how to list them`;
+  const message = `${id}: its tools are not known${failure ? ` (${failure.message})` : " yet"}, so ${effect}`;
   const retry = failure
     ? `Mend the server, and run \`loadout sync --force ${shellWord(id)}\`.`
     : "`loadout sync` asks the server.";
@@ -46,10 +46,10 @@ function whyUnlisted({ workspace: { host } }: Plan, { id, file }: Defined, sourc
 }
 
 /**
- * The tools that a server's skill is written from. They are kept in a snapshot, which a project commits: its skill
- * then follows the hub alone, until the server's entry changes or `sync --force ITEM` asks again.
+ * A server's tools, for files that are written from them. They are kept in a snapshot, which a project commits, until
+ * the server's entry changes or `sync --force ITEM` asks again. `effect` is what it means if they are not known.
  */
-export function listingForSkill(plan: Plan, item: Defined): Listing | undefined {
+export function listingFor(plan: Plan, item: Defined, effect: string): Listing | undefined {
   const { workspace } = plan;
   const { host, site } = workspace;
   const source = sourceOf(host, site, item);
@@ -60,7 +60,7 @@ export function listingForSkill(plan: Plan, item: Defined): Listing | undefined 
   const listing = cachedListing(host, source);
   if (listing) return keepSnapshot(plan, item, maskPlainTokens(listing));
   if (!snapshot?.isCurrent && !plan.rewritesOriginals) plan.unlisted.push(source);
-  if (!snapshot) plan.warnings.push(whyUnlisted(plan, item, source));
+  if (!snapshot) plan.warnings.push(whyUnlisted(plan, item, source, effect));
   return snapshot?.listing;
 }
 

@@ -2,7 +2,7 @@ import { letsThrough, type ToolFilter } from "../../hub/exposure.ts";
 import { slug } from "../../hub/items.ts";
 import { maskText } from "../../hub/tokens.ts";
 import type { Listing, McpTool } from "../../mcp/types.ts";
-import { isFields, unique, valueAt } from "../../system/values.ts";
+import { isFields, nonEmpty, unique, valueAt } from "../../system/values.ts";
 import { shellWord } from "../report.ts";
 import type { SkillWords } from "./generated.ts";
 
@@ -36,14 +36,17 @@ export function inert(text: unknown, longest: number): string {
   return `${plain.slice(0, longest - 1).replace(/ \S{0,30}$|[\ud800-\udbff]$/, "")}…`;
 }
 
-const firstSentence = (text: unknown, longest: number) =>
-  inert(text, longest).replace(/(?<=\w\w[.!?]) (?=[A-Z#]).*/, "");
+/** A line that starts with a capital starts something new, and any other was only wrapped. */
+function firstSentence(text: unknown, longest: number): string {
+  const [opening] = typeof text === "string" ? text.trim().split(/\n(?=[\nA-Z#*-])/, 1) : [];
+  return inert(opening, longest).replace(/(?<=\w\w[.!?]) (?=[A-Z#]).*/, "");
+}
 
 const toolsOf = ({ filters = [] }: Described, listing: Listing) =>
   listing.tools.filter(({ name }) => filters.every((filter) => letsThrough(filter, name)));
 
-/** The tools' names as phrases, without a first word that nearly all of them share. */
-function phrasesOf(tools: McpTool[]): string[] {
+/** The tools' names as phrases, and apart from them a first word that nearly all share, such as `browser`. */
+function phrasesOf(tools: McpTool[]): { topic?: string; phrases: string[] } {
   const names = tools.map(({ name }) =>
     inert(name, 64)
       .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
@@ -52,9 +55,10 @@ function phrasesOf(tools: McpTool[]): string[] {
   );
   const [first] = names[0] ?? [];
   const isShared = names.length > 3 && names.filter(([word]) => word === first).length >= 0.8 * names.length;
-  return unique(
-    names.map((words) => words.slice(isShared && words.length > 1 && words[0] === first ? 1 : 0).join(" ")),
+  const phrases = names.map((words) =>
+    words.slice(isShared && words.length > 1 && words[0] === first ? 1 : 0).join(" "),
   );
+  return { topic: isShared ? first : undefined, phrases: unique(phrases) };
 }
 
 /** The two things that a tool sends with every request. Pure. */
@@ -64,11 +68,10 @@ export function describeServerSkill(server: Described, listing?: Listing): Pick<
   if (own) return { name, description: own };
   const { info, instructions } = listing ?? {};
   const about = firstSentence(info?.description || instructions, LONGEST.about).replace(/(?<=[^.!?…])$/, ".");
-  const title = inert(info?.title || server.name, 60);
-  const phrases = listing ? phrasesOf(toolsOf(server, listing)).join(", ") : "";
-  const use = phrases
-    ? `Use for tasks that need ${title}: ${phrases}.`
-    : `Use for tasks that need the ${title} MCP server.`;
+  const title = inert(info?.title || server.name, 60).replace(/ MCP(?: server)?$/i, "");
+  const { topic, phrases } = phrasesOf(listing ? toolsOf(server, listing) : []);
+  const subject = topic && !title.toLowerCase().includes(topic) ? `${title} (${topic})` : title;
+  const use = `Use for tasks that need ${phrases.length > 0 ? `${subject}: ${phrases.join(", ")}` : `the ${title} MCP server`}.`;
   return { name, description: inert(`${about} ${use}`, LONGEST.description) };
 }
 
@@ -80,7 +83,8 @@ function typeOf(schema: unknown, depth = 0): string {
   const members = schema.anyOf ?? schema.oneOf;
   if (Array.isArray(members)) return unique(members.map((member) => typeOf(member, depth + 1))).join("|");
   if (schema.type === "array") return `${typeOf(schema.items, depth + 1).replace(/.*\|.*/, "($&)")}[]`;
-  if (depth < 2 && isFields(schema.properties)) return `{${parametersOf(schema, depth + 1)}}`;
+  if (depth < 2 && isFields(schema.properties) && nonEmpty(schema.properties))
+    return `{${parametersOf(schema, depth + 1)}}`;
   const types = [schema.type ?? (schema.$ref ? "object" : "any")].flat();
   return types.filter((type) => typeof type === "string").join("|");
 }

@@ -12,7 +12,7 @@ import { filterOf } from "./delivered.ts";
 import { finderWords } from "./finder.ts";
 import type { ServerRequest } from "./gateway.ts";
 import { FINDER, FINDER_ID, generatedSkill, isGeneratedSkill } from "./generated.ts";
-import { listingForSkill } from "./listing.ts";
+import { listingFor } from "./listing.ts";
 import { serverSkillWords, skillNameFor } from "./server-skill.ts";
 
 /** A real skill or command keeps its name. The generated one keeps the name that it has, as long as that is free. */
@@ -60,7 +60,11 @@ export class SkillMaker {
   forServer({ item, wanted }: ServerRequest, denied: string[]): Request {
     const { id, file, name, description }: Defined = item;
     const filters = [filterOf(this.#plan.workspace, item), { deny: denied }];
-    const words = serverSkillWords({ name, description, filters }, listingForSkill(this.#plan, item), this.#launcher);
+    const words = serverSkillWords(
+      { name, description, filters },
+      listingFor(this.#plan, item, "its skill only says how to list them"),
+      this.#launcher,
+    );
     return { item: generatedSkill(id, file, { ...words, name: this.#name(id, skillNameFor(name)) }), wanted };
   }
 

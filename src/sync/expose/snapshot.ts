@@ -58,7 +58,7 @@ export function readSnapshot(
   );
 }
 
-/** Plans to store what a skill is made from, and returns just that. */
+/** Plans to store what files are made from, and returns just that. */
 export function keepSnapshot(
   { workspace, tasks }: Plan,
   item: Defined,
@@ -80,8 +80,8 @@ export function keepSnapshot(
   return { capabilities: {}, ...listing };
 }
 
-/** Plans the removal of the snapshots of servers that are no longer skills. */
-export function dropSnapshots(plan: Plan): void {
+/** Plans the removal of the snapshots of servers other than `needed`. */
+export function dropSnapshots(plan: Plan, needed: string[]): void {
   const { workspace } = plan;
   const { hub, disk, site } = workspace;
   const folder = folderOf(workspace);
@@ -89,7 +89,7 @@ export function dropSnapshots(plan: Plan): void {
     const path = join(folder, name);
     const server = name.endsWith(".json") ? attempt([], path, () => read(workspace, path))?.server : undefined;
     const [id, item] = [`mcp/${server}`, hub.items.get(`mcp/${server}`)];
-    const isWanted = item ? exposureOf(hub, item) === "skill" : isBroken(hub, id);
+    const isWanted = item ? exposureOf(hub, item) === "skill" || needed.includes(id) : isBroken(hub, id);
     if (server === undefined || isWanted || !plan.includes(id) || plan.targets.isNarrowed) continue;
     const writes = [writeOf(workspace, path, WHOLE, undefined)];
     const action = site.root ? "delete" : undefined;

@@ -81,8 +81,16 @@ export interface Vocabulary {
   fromMcp(name: string): [server: string, tool: string] | undefined;
 }
 
+export const WHOLE_GATEWAY = "mcp__loadout";
+
 /** `mcp__loadout__SERVER`, which is all of one server's tools, and only a part of the gateway's. */
 const isServedServer = (tool: string) => /^mcp__loadout__(?!.*__|(?:search_tools|call_tool)$)/.test(tool);
+
+/** For a tool that cannot deny such a part: the denies, with the whole gateway where a part would otherwise pass. */
+export function withWholeGateway({ allow, deny }: Access): string[] {
+  const mayPass = (part: string) => allow?.some((tool) => tool === WHOLE_GATEWAY || isWithinTool(tool, part)) ?? true;
+  return deny.some((tool) => isServedServer(tool) && mayPass(tool)) ? unique([...deny, WHOLE_GATEWAY]) : deny;
+}
 
 export function toNative(words: Vocabulary, tools: string[]): string[] {
   return unique(
@@ -212,10 +220,7 @@ export const qwenAccess: AccessForm = {
     const tools = access.allow && toNative(QWEN, granted(access));
     if (tools?.length) return { tools };
     // To Qwen an empty `tools` means every tool.
-    const denied = toNative(
-      QWEN,
-      tools ? CORE : wholeTools(access.deny).map((tool) => (isServedServer(tool) ? "mcp__loadout" : tool)),
-    );
+    const denied = toNative(QWEN, tools ? CORE : wholeTools(withWholeGateway(access)));
     return denied.length > 0 ? { disallowedTools: denied } : {};
   },
   read(header) {

@@ -12,6 +12,8 @@ import {
   properName,
   qwenAccess,
   readOnlySwitch,
+  WHOLE_GATEWAY,
+  withWholeGateway,
 } from "./access.ts";
 import { type Dialect, type FieldLoss, unsupported } from "./dialect.ts";
 import { inWords, splitNote, withNote } from "./restriction-note.ts";
@@ -151,11 +153,24 @@ export const claude: Dialect = {
   syntax: markdown,
   render({ fields, body }, { name, own }) {
     const { tools, disallowedTools, model: wanted, description = summaryOf(body, name) }: AgentFields = fields;
-    const lists = { tools: tools?.length ? tools.join(", ") : tools, disallowedTools: disallowedTools?.join(", ") };
+    // In a subagent, Claude Code 2.1 ignores a pattern such as mcp__loadout__db__*.
+    const isWidened = withWholeGateway(accessOf(fields)).length > (disallowedTools?.length ?? 0);
+    const denied = isWidened ? [...disallowedTools!, WHOLE_GATEWAY] : disallowedTools;
+    const lists = { tools: tools?.length ? tools.join(", ") : tools, disallowedTools: denied?.join(", ") };
     const model = wanted && claudeModel(wanted);
     return {
       native: { fields: defined({ name: slug(name), description, ...fields, ...lists, model, ...own }), body },
-      losses: wanted && !model && !("model" in own) ? [{ ...NO_SUCH_MODEL }] : [],
+      losses: [
+        ...(wanted && !model && !("model" in own) ? [{ ...NO_SUCH_MODEL }] : []),
+        ...(isWidened
+          ? [
+              {
+                field: "disallowedTools",
+                reason: "the tool cannot deny one server behind the gateway, so it denies them all",
+              },
+            ]
+          : []),
+      ],
     };
   },
   parse(native, name) {
