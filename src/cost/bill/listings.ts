@@ -1,6 +1,6 @@
 import { connectionOf } from "../../hub/servers.ts";
 import { listTools } from "../../mcp/listing.ts";
-import type { Listed, Source } from "../../mcp/types.ts";
+import type { Listed, McpTool, Source } from "../../mcp/types.ts";
 import type { Host } from "../../system/host.ts";
 import { inParallel } from "../../system/parallel.ts";
 import { canonical, groupBy } from "../../system/values.ts";
@@ -14,9 +14,12 @@ const identityOf = ({ server, root, isTrusted }: Source) => canonical([connectio
 const dependsOnClient = ({ listing }: Listed) =>
   listing?.tools.some(({ name }) => /roots|sampling|elicit/i.test(name)) ?? false;
 
+const withTextOnly = (tool: McpTool) =>
+  typeof tool.description === "string" ? tool : { ...tool, description: undefined };
+
 function filledIn({ held, keeps }: Unlisted, { listing, problem }: Listed): HeldServer {
   return listing
-    ? { ...held, listing, tools: listing.tools.filter(({ name }) => keeps(name)) }
+    ? { ...held, listing, tools: listing.tools.filter(({ name }) => keeps(name)).map(withTextOnly) }
     : { ...held, unknown: problem };
 }
 

@@ -11,8 +11,9 @@ type ItemPiece = Extract<Piece, { item: string }>;
 /** Advice prices many inventories that differ in one item, and most tools share their wording. */
 const counts = new Map<string, number>();
 
-const tokensIn = (pieces: Piece[]) =>
-  sum(pieces.map(({ text }) => (typeof text === "number" ? text : cached(counts, text, () => countTokens(text)))));
+const tokensOf = (text: string) => cached(counts, text, () => countTokens(text));
+
+const tokensIn = (pieces: Piece[]) => sum(pieces.map(({ text }) => (typeof text === "number" ? text : tokensOf(text))));
 
 function amountsOf(pieces: ItemPiece[]): Pick<ToolRow, "tokens" | "deferred"> {
   const deferred = tokensIn(pieces.filter(({ isDeferred }) => isDeferred));
@@ -49,7 +50,7 @@ function rowOf(copies: Held[], sent: ItemPiece[]): Row {
 
 /** What an inventory adds to every request of its client. Pure, so a saving is the difference of two of these. */
 export function priceInventory(inventory: Inventory): TargetBill {
-  const { target, items } = inventory;
+  const { target, items, folderListing: tree } = inventory;
   const { pieces, overflow } = clientOf(target).request(loadOf(inventory));
   const byItem = groupBy(
     pieces.filter((piece) => "item" in piece),
@@ -65,6 +66,9 @@ export function priceInventory(inventory: Inventory): TargetBill {
   );
   const rows = [...copies].map(([id, all]) => rowOf(all, byItem.get(id) ?? []));
   const shared = [...byShared].map(([name, own]) => ({ name, tokens: tokensIn(own) }));
+  const listed = tree ? tokensOf(tree.whole) - tokensOf(tree.bare) : 0;
+  // In a large project they only take the place of other files.
+  if (listed > 0) shared.push({ name: "their files in the folder listing", tokens: listed });
   return {
     id: target,
     total: sum([...rows, ...shared].map(({ tokens }) => tokens ?? 0)),

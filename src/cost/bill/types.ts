@@ -103,6 +103,8 @@ export interface Inventory {
   behaviour: Behaviour;
   /** Where a new skill would go. */
   skillFolders?: Partial<Record<Scope, string>>;
+  /** The tree of the working folder that the client sends, and the same without the items' own files. */
+  folderListing?: { whole: string; bare: string };
   /** One id comes several times where the tool sends several copies. */
   items: Held[];
 }

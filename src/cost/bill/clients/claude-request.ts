@@ -2,6 +2,7 @@ import { matchesStars } from "../../../hub/exposure.ts";
 import { splitList } from "../../../hub/schema.ts";
 import type { McpTool } from "../../../mcp/types.ts";
 import { valueAt } from "../../../system/values.ts";
+import { onOneLine } from "../../../targets/dialects/rules.ts";
 import type { HeldEntry, HeldRule } from "../types.ts";
 import type { Connected, Load, Piece, Request } from "./client.ts";
 import * as words from "./wording.ts";
@@ -31,7 +32,7 @@ function describe(entry: HeldEntry): string {
     "...",
   );
   const text = [entry.description || firstLine, words.textAt(entry, "when_to_use")].filter(Boolean).join(" - ");
-  return `: ${words.cut(words.escaped(text.replace(/\s*\n\s*/g, " "), /[<>]/g), LONGEST_SKILL, "…")}`;
+  return `: ${words.cut(words.escaped(onOneLine(text) ?? "", /[<>]/g), LONGEST_SKILL, "…")}`;
 }
 
 function skillList({ skills, commands, skillBudget = Infinity }: Load): Request {
@@ -105,7 +106,7 @@ const shortened = (text: string) =>
   text.length > LONGEST_MCP_TEXT ? `${text.slice(0, LONGEST_MCP_TEXT)}… [truncated]` : text;
 
 const definitionOf = (server: Connected, tool: McpTool) =>
-  JSON.stringify({
+  words.listed({
     name: toolName(server, tool.name),
     description: shortened(tool.description ?? ""),
     input_schema: tool.inputSchema,

@@ -1,5 +1,4 @@
 import { dirname, relative } from "node:path";
-import { repairTool } from "../../../mcp/repair.ts";
 import type { McpTool } from "../../../mcp/types.ts";
 import { groupBy, unique } from "../../../system/values.ts";
 import type { HeldEntry, HeldRule, Overflow } from "../types.ts";
@@ -101,12 +100,12 @@ function rulePieces({ rules, options }: Load): Piece[] {
 const identifier = (name: string) => name.replace(/\W/g, "_");
 
 const definitionOf = (tool: McpTool) =>
-  JSON.stringify({
+  words.listed({
     type: "function",
     name: identifier(tool.name),
     description: tool.description ?? "",
     strict: false,
-    parameters: forCodex(words.schemaOf(repairTool(tool))),
+    parameters: forCodex(words.schemaOf(tool)),
   });
 
 function serverPieces(server: Connected, defers: boolean): Piece[] {

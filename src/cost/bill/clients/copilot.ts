@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import type { McpTool } from "../../../mcp/types.ts";
+import type { Host } from "../../../system/host.ts";
 import { valueAt } from "../../../system/values.ts";
 import type { Plugin } from "../read/plugins.ts";
 import type { Settings } from "../read/settings.ts";
@@ -69,20 +70,20 @@ function rulePieces({ rules, options }: Load): Piece[] {
   return [...words.ruleFiles(whole, wrap), ...once(byPath.length > 0, SHARED.rules, 100), ...byPath.map(rowOf)];
 }
 
-function serverPieces({ servers, defers }: Load): Piece[] {
+function serverPieces({ servers, defers, options }: Load): Piece[] {
   const isDeferring = defers && sum(servers.map(({ tools }) => tools.length)) > MOST_UNDEFERRED;
   const isDeferred = ({ isAlwaysLoaded, tools }: Connected) => isDeferring && !isAlwaysLoaded && tools.length > 0;
   const pieces = servers.flatMap((server): Piece[] => {
     const { item, name, instructions } = server;
     const nameOf = (tool: McpTool) => words.plainName(`${name}-${tool.name}`, "-").slice(0, LONGEST_NAME);
     const definitionOf = (tool: McpTool) => words.asFunction(nameOf(tool), tool, forCopilot(words.schemaOf(tool)));
-    const whole = words.toolsOf(server, definitionOf, isDeferred(server));
+    const whole = words.toolsOf(server, definitionOf, isDeferred(server) && !options.isChatFormat);
     if (!isDeferred(server)) return whole;
     const summary = instructions ? ` - ${words.cut(instructions.replace(/\s+/g, " "), LONGEST_SUMMARY, "...")}` : "";
     const heading = { item, text: `${name} MCP server${summary}. Tools prefixed with \`${name}-\`:\n` };
     return [heading, ...words.toolsOf(server, (tool) => `- ${tool.name}\n`), ...whole];
   });
-  return [...once(servers.some(isDeferred), "the tool search, and its reminder", 345), ...pieces];
+  return [...once(servers.some(isDeferred), "the tool search, and its reminder", 324), ...pieces];
 }
 
 function request(load: Load): Request {
@@ -118,6 +119,12 @@ function adjust<T extends Held>(_settings: Settings, held: T): T {
   return isManual ? { ...held, shows: "nothing" } : held;
 }
 
+/** With a provider of one's own in this format, a deferred tool cannot be marked as such, and is sent whole. */
+const isChatFormat = (env: Host["env"]) =>
+  Boolean(env.COPILOT_PROVIDER_BASE_URL) &&
+  env.COPILOT_PROVIDER_TYPE !== "anthropic" &&
+  env.COPILOT_PROVIDER_WIRE_API !== "responses";
+
 export const copilot: Client = {
   settings: ["$ROOT/config.json", "$ROOT/settings.json"],
   // Its default depends on the account.
@@ -126,7 +133,7 @@ export const copilot: Client = {
   behaviour: (settings, { id }) => ({
     defers: DEFERRING_MODEL.test(id),
     skillBudget: 15_000,
-    options: { project: settings.project },
+    options: { project: settings.project, isChatFormat: isChatFormat(settings.host.env) },
   }),
   findsNestedSkills: true,
   hidesManualSkills: true,

@@ -13,7 +13,7 @@ import * as words from "./wording.ts";
 const { SHARED, once } = words;
 
 /** Every tool gains a parameter, `wait_for_previous`. */
-const ADDED_PARAMETER = 54;
+const ADDED_PARAMETER = 55;
 const AGENT_KEYS =
   `kind name description display_name tools mcp_servers model temperature max_turns timeout_mins`.split(" ");
 
@@ -24,7 +24,7 @@ function definitionOf(server: Connected, tool: McpTool): string {
   const name = full.length > 63 ? `${full.slice(0, 30)}...${full.slice(-30)}` : full;
   const schema = forGemini(words.schemaOf(tool));
   const parametersJsonSchema = { ...schema, properties: schema.properties ?? {} };
-  return JSON.stringify({ description: tool.description ?? "", name, parametersJsonSchema });
+  return words.listed({ description: tool.description ?? "", name, parametersJsonSchema });
 }
 
 /** Gemini CLI and Qwen Code put an imported file between two comments, in place of its `@` line. */
@@ -147,6 +147,7 @@ export const gemini: Client = {
   knowsModel: () => ({ window: 1_048_576 }),
   inWorkingFolder: [".gemini", ".agents"],
   sharedWins: true,
+  listsFolder: (settings) => (settings.get("context", "includeDirectoryTree") === false ? 0 : 200),
   capabilities: { roots: {} },
   plugins: (settings) => extensions(settings, "gemini-extension.json", { contextFile: "GEMINI.md" }),
   adjust,

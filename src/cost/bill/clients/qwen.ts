@@ -99,6 +99,7 @@ export const qwen: Client = {
   }),
   inWorkingFolder: [".qwen/settings.json", ".qwen/skills", ".qwen/agents", ".qwen/commands", ".agents", ".mcp.json"],
   hidesManualSkills: true,
+  listsFolder: () => 20,
   moreRules: () => [".qwen/QWEN.local.md"],
   plugins: (settings) => extensions(settings, "qwen-extension.json", { contextFile: "QWEN.md", prefixes: ["skill"] }),
   adjust: (settings, held) => (held.kind !== "mcp" || isAllowedServer(settings, held.name) ? held : undefined),

@@ -1,4 +1,6 @@
-import { defined, type Fields, isFields, mapValues, nonEmpty, omit, pick } from "../../../system/values.ts";
+import { asFields, DEFINITIONS } from "../../../mcp/schema/keywords.ts";
+import { LIMITS } from "../../../system/limits.ts";
+import { defined, type Fields, isFields, mapValues, nonEmpty, omit, pick, valueAt } from "../../../system/values.ts";
 
 // What each client does to a tool's input schema before it sends it.
 
@@ -7,6 +9,7 @@ const CHILDREN = ["items", "prefixItems", "additionalProperties", "anyOf", "oneO
 
 /** Changes a schema and every schema in it, the outer one first. */
 function rewritten(schema: Fields, change: (node: Fields, depth: number) => Fields, depth = 0): Fields {
+  if (depth > LIMITS.valueDepth) return schema;
   const inner = (value: unknown): unknown =>
     Array.isArray(value) ? value.map(inner) : isFields(value) ? rewritten(value, change, depth + 1) : value;
   return mapValues(change(schema, depth), (value, key) =>
@@ -74,13 +77,25 @@ function codexNode(node: Fields): Fields {
 
 const CODEX_STEPS: ((node: Fields, depth: number) => Fields)[] = [
   (node) => omit(node, ["description"]),
-  (node) => (node.$ref ? {} : omit(node, ["$defs", "definitions"])),
+  (node) => (node.$ref ? {} : omit(node, DEFINITIONS)),
   (node, depth) => (depth >= CODEX_DEPTH && nonEmpty(pick(node, [...MAPS, ...CHILDREN])) ? {} : node),
 ];
 
-/** `schema` is one whose unreferenced definitions are gone already. */
+function withoutUnusedDefinitions(schema: Fields): Fields {
+  const referencesIn = (value: unknown) =>
+    [...(JSON.stringify(value) ?? "").matchAll(/"\$ref":"#\/(?:\$defs|definitions)\/([^"/]+)/g)].map(
+      ([, name]) => name!,
+    );
+  const used = new Set(referencesIn(omit(schema, DEFINITIONS)));
+  for (const name of used)
+    for (const more of referencesIn(DEFINITIONS.map((key) => valueAt(schema, [key, name])))) used.add(more);
+  const kept = (all: unknown) =>
+    nonEmpty(Object.fromEntries(Object.entries(asFields(all)).filter(([name]) => used.has(name))));
+  return mapValues(schema, (value, key) => (DEFINITIONS.includes(key) ? kept(value) : value));
+}
+
 export function forCodex(schema: Fields): Fields {
-  let result = rewritten(schema, codexNode);
+  let result = rewritten(withoutUnusedDefinitions(schema), codexNode);
   for (const step of CODEX_STEPS) {
     if (Buffer.byteLength(JSON.stringify(result)) > CODEX_BYTES) result = rewritten(result, step);
   }

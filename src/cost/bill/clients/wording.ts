@@ -65,9 +65,12 @@ export const schemaOf = ({ inputSchema }: McpTool): Fields => (isFields(inputSch
 export const toolsOf = (server: Connected, word: (tool: McpTool) => string | number, isDeferred = false): Piece[] =>
   server.tools.map(({ item, tool, definition }) => ({ item, tool, isDeferred, text: word(definition) }));
 
+/** One entry of a JSON list, cut where the tokenizer cuts: the signs between two entries are a single word to it. */
+export const listed = (definition: Fields) => `${JSON.stringify(definition).slice(2)},{"`;
+
 /** The OpenAI chat form of a tool. */
 export const asFunction = (name: string, { description = "" }: McpTool, parameters?: Fields) =>
-  JSON.stringify({ type: "function", function: { name, description, parameters } });
+  listed({ type: "function", function: { name, description, parameters } });
 
 export const instructionsOf = (servers: Connected[], wrap: (text: string, server: Connected) => string): Piece[] =>
   servers.flatMap((server) =>

@@ -4,6 +4,7 @@ import { modelFacts } from "../../../models/prices.ts";
 import { namesSwitchedOff } from "../../../targets/switches.ts";
 import type { Held, HeldEntry, Inventory, ModelChoice } from "../types.ts";
 import { entriesOf } from "./entries.ts";
+import { folderListing } from "./folder-listing.ts";
 import { everySpot } from "./places.ts";
 import { rulesOf } from "./rules.ts";
 import { type Roster, serversOf, type Unlisted } from "./servers.ts";
@@ -106,6 +107,7 @@ export function holdingsOf(settings: Settings, roster: Roster): Holdings {
         .toReversed()
         .map(({ shelf, place }) => [shelf.scope, place.path]),
     ),
+    folderListing: folderListing(settings, [...items, ...servers.map(({ held }) => held)]),
     items,
     servers: servers.map((server) => ({
       ...server,

@@ -1,0 +1,158 @@
+import { mkdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { countTokens } from "../../src/models/tokens.ts";
+import { CLIENT_IDS, type ClientId, programOf, runClient, type RunOptions } from "../clients/driver.ts";
+import { json } from "../support/items.ts";
+import { type Files, type Machine, machine } from "../support/machine.ts";
+import { describeWith } from "../support/programs.ts";
+import { nameOf, page, prose, realisticTools, serverOf, several, skillsIn } from "./bill-fixtures.ts";
+
+const TOLERANCE = 0.05;
+const HUB = "~/.loadout";
+
+/** o200k over the request's text and the JSON of its tools. A provider does not show the model a deferred one. */
+function tokensIn(value: any, key = ""): number {
+  if (key === "tools" && Array.isArray(value))
+    return countTokens(JSON.stringify(value.filter((tool) => !tool.defer_loading)));
+  if (typeof value === "string") return /^(?:text|content|instructions|system)$/.test(key) ? countTokens(value) : 0;
+  const inner = Object.entries(typeof value === "object" ? (value ?? {}) : {});
+  return inner.reduce((total, [name, one]) => total + tokensIn(one, name), 0);
+}
+
+/** Adds files step by step, and compares what each step adds to the bill with what it adds to the real request. */
+class Trial {
+  readonly m: Machine;
+  bill: any;
+  text = "";
+  #last = { predicted: 0, sent: 0 };
+
+  constructor(
+    readonly client: ClientId,
+    readonly options: Partial<RunOptions> = {},
+  ) {
+    this.m = machine({ [`${HUB}/loadout.yaml`]: `targets: [${client}]\n` });
+    this.m.git("init");
+    mkdirSync(this.m.path("~/tmp"));
+  }
+
+  async measure(): Promise<void> {
+    const { m, client, options } = this;
+    const flags = ["--targets", client, ...(options.model ? ["--model", options.model] : [])];
+    // Before the sync, so that the bill is a prediction in every sense.
+    [this.bill] = m.json(["cost", ...flags]).targets;
+    m.json("sync");
+    expect(m.json(["cost", ...flags]).targets[0].total, "the bill once synced").toBe(this.bill.total);
+    // Some clients tell the model of uncommitted files, and of the temporary folder.
+    m.git("add --all");
+    m.git("commit --allow-empty --amend --message=files".replace(this.#last.sent ? "" : " --amend", ""));
+    const env = { TMPDIR: m.path("~/tmp"), ...options.env };
+    const result = await runClient(client, { home: m.home, cwd: m.project, defers: true, ...options, env });
+    expect(result.exit, result.stdout + result.stderr).toBe(0);
+    this.text = result.text;
+    this.#last = { predicted: this.bill.total, sent: tokensIn(result.body) };
+  }
+
+  async expectPredicted(what: string, files: Files): Promise<void> {
+    if (this.#last.sent === 0) await this.measure();
+    const before = this.#last;
+    this.m.write(files);
+    await this.measure();
+    const [predicted, sent] = [this.#last.predicted - before.predicted, this.#last.sent - before.sent];
+    const error = (predicted - sent) / sent;
+    const line = `${this.client}, ${what}: predicted ${predicted}, sent ${sent}, error ${(error * 100).toFixed(1)}%`;
+    if (process.env.LOADOUT_TEST_FIGURES) console.log(line);
+    expect.soft(sent, line).toBeGreaterThan(40);
+    expect.soft(Math.abs(error), line).toBeLessThanOrEqual(TOLERANCE);
+  }
+
+  servers(more = {}): Files {
+    const entry = (name: string) => ({ ...serverOf(this.m.path(`~/${name}.json`)), ...more });
+    return {
+      "~/tracker.json": json({ tools: realisticTools(12), instructions: `${prose(0, 300)}\n${prose(1, 200)}` }),
+      "~/wiki.json": json({ tools: realisticTools(6, 12), resources: [{ uri: "wiki://home", name: "home" }] }),
+      [`${HUB}/mcp/servers.yaml`]: json({ tracker: entry("tracker"), "team-wiki": entry("wiki") }),
+    };
+  }
+}
+
+const describing = (index: number) => prose(index, 80 + ((index * 131) % 500));
+
+const SKILLS_AND_COMMANDS = {
+  ...skillsIn(`${HUB}/skills`, 10, (index) =>
+    index % 3 ? describing(index) : `${prose(index, 90)}\n${prose(3, 200)}`,
+  ),
+  [`${HUB}/skills/by-hand/SKILL.md`]: page("by-hand", prose(1, 400), "disable-model-invocation: true\n"),
+  ...several(
+    4,
+    (name, index) => ({
+      [`${HUB}/commands/${name}.md`]: `---\ndescription: ${JSON.stringify(prose(index, 120))}\n---\nDo $ARGUMENTS\n`,
+    }),
+    20,
+  ),
+};
+const AGENTS = several(6, (name, index) => ({
+  [`${HUB}/agents/${name}.md`]: page(name, describing(index), index % 2 ? "tools: Read, Grep, Glob\n" : ""),
+}));
+const RULES = {
+  ...several(3, (name, index) => ({
+    [`${HUB}/rules/${name}.md`]: `# ${name}\n\n- ${prose(index, 400)}\n- ${prose(index + 1, 200)}\n`,
+  })),
+  [`${HUB}/rules/typed.md`]: `---\nglobs: ["src/**/*.ts"]\n---\n${prose(2, 900)}\n`,
+  "AGENTS.md": `# The project\n\n${prose(5, 1200)}\n`,
+  "GEMINI.md": "@AGENTS.md\n",
+};
+
+describeWith(["git", ...CLIENT_IDS.map(programOf)], "the bill, against what the real clients send", () => {
+  test.each(CLIENT_IDS)(
+    "%s, as it comes: each kind of item",
+    async (client) => {
+      const trial = new Trial(client);
+      await trial.expectPredicted("skills and commands", SKILLS_AND_COMMANDS);
+      if (client !== "pi") await trial.expectPredicted("subagents", AGENTS);
+      await trial.expectPredicted("rules", RULES);
+      if (client !== "pi") await trial.expectPredicted("servers", trial.servers());
+    },
+    600_000,
+  );
+
+  const OTHER_MODES: [ClientId, string, Files, Partial<RunOptions>][] = [
+    ["claude-code", "deferral off", { "~/.claude/settings.json": json({ env: { ENABLE_TOOL_SEARCH: "false" } }) }, {}],
+    ["codex", "deferral off", {}, { model: "unlisted-model" }],
+    ["qwen-code", "deferral off", { "~/.qwen/settings.json": json({ tools: { toolSearch: { enabled: false } } }) }, {}],
+    ["copilot-cli", "deferral on", {}, { model: "claude-sonnet-4.5", env: { COPILOT_PROVIDER_TYPE: "anthropic" } }],
+  ];
+  test.each(OTHER_MODES)(
+    "%s, %s: servers",
+    async (client, mode, settings, options) => {
+      const trial = new Trial(client, options);
+      trial.m.write(settings);
+      await trial.expectPredicted(`servers, ${mode}`, trial.servers());
+    },
+    300_000,
+  );
+
+  const CAPPED: [ClientId, number, Files, Partial<RunOptions>][] = [
+    ["claude-code", 40, {}, { model: "claude-haiku-4-5" }],
+    ["claude-code", 100, {}, {}],
+    ["codex", 400, {}, {}],
+    ["copilot-cli", 60, {}, {}],
+  ];
+  test.each(CAPPED)(
+    "%s: a list of %i skills overflows, and the bill names those that lose",
+    async (client, count, settings, options) => {
+      const trial = new Trial(client, options);
+      trial.m.write(settings);
+      await trial.expectPredicted(
+        `${count} skills`,
+        skillsIn(`${HUB}/skills`, count, (index) => `Marker${index}. ${prose(index, 290)}`),
+      );
+      const indexes = Array.from({ length: count }, (_, index) => index);
+      const isWhole = (index: number) =>
+        trial.text.includes(client === "codex" ? `- ${nameOf(index)}:` : `Marker${index}.`);
+      const lost = indexes.filter((index) => !isWhole(index)).map((index) => `skill/${nameOf(index)}`);
+      expect(lost.length).toBeGreaterThan(0);
+      expect(trial.bill.overflow.items.map(({ item }: any) => item).sort()).toEqual(lost.sort());
+    },
+    300_000,
+  );
+});
