@@ -12,7 +12,7 @@ const output = process.stderr;
 const MOST_WITHOUT_SEARCH = 15;
 const MOST_DIFF_LINES = 60;
 
-function answered<T>(answer: T): Exclude<T, symbol> {
+export function answered<T>(answer: T): Exclude<T, symbol> {
   if (isCancel(answer)) throw new LoadoutError("invalid", "cancelled; nothing was changed");
   return answer as Exclude<T, symbol>;
 }

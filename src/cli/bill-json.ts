@@ -1,8 +1,8 @@
-import type { Row, TargetBill } from "../cost/bill/types.ts";
+import type { UsedBill, UsedRow } from "../cost/usage/figures.ts";
 import { moneyFor } from "../models/prices.ts";
 import { isOwnTokenizer, TOKENIZER } from "../models/tokens.ts";
 
-function rowJson({ item, tokens, deferred, copies, tools, held }: Row) {
+function rowJson({ item, tokens, deferred, copies, tools, held, use, spent }: UsedRow) {
   const { kind, scope, origin, plugin, path, isPending, note } = held;
   const server = held.kind === "mcp" ? held : undefined;
   const unknown = tokens === null ? server?.unknown : undefined;
@@ -21,11 +21,17 @@ function rowJson({ item, tokens, deferred, copies, tools, held }: Row) {
     expose: server?.exposure,
     reason: unknown?.message,
     hint: unknown?.hint,
-    tools,
+    uses: use?.uses ?? null,
+    idle: use?.idle ?? null,
+    lastUsed: use?.lastUsed,
+    usedIn: use?.usedIn,
+    usedBy: use?.usedBy,
+    spent: spent ?? null,
+    tools: tools?.map((tool) => ({ ...tool, uses: use ? (use.byTool.get(tool.name) ?? 0) : null })),
   };
 }
 
-export function targetJson({ id, total, rows, shared, overflow, isMeasured, inventory: { model } }: TargetBill) {
+export function targetJson({ id, total, rows, shared, overflow, isMeasured, usage, inventory: { model } }: UsedBill) {
   return {
     id,
     total,
@@ -37,6 +43,7 @@ export function targetJson({ id, total, rows, shared, overflow, isMeasured, inve
     model: { ...model, window: model.window ?? null, prices: model.prices ?? null },
     share: model.window ? total / model.window : null,
     dollarsPer1000Turns: model.prices ? moneyFor(total, model.prices) : null,
+    usage: usage ?? null,
     items: rows.map(rowJson),
     shared,
     overflow,

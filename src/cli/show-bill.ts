@@ -1,4 +1,5 @@
-import type { ModelChoice, Overflow, Row, TargetBill } from "../cost/bill/types.ts";
+import type { ModelChoice, Overflow, TargetBill } from "../cost/bill/types.ts";
+import type { UsedBill, UsedRow } from "../cost/usage/figures.ts";
 import { moneyFor } from "../models/prices.ts";
 import { isOwnTokenizer } from "../models/tokens.ts";
 import { plural } from "../system/text.ts";
@@ -36,8 +37,11 @@ function bar(share: number): string {
   return ("█".repeat(eighths >> 3) + EIGHTHS[eighths % 8]).trimEnd();
 }
 
-function notesOf({ held, tools, deferred, copies, tokens }: Row): string {
+const usesInWords = (uses: number) => (uses > 0 ? `used ${plural(uses, "time")}` : "not used");
+
+function notesOf({ held, tools, deferred, copies, tokens, use }: UsedRow): string {
   return [
+    use && !(held.kind === "mcp" && held.isGateway) && usesInWords(use.uses),
     held.kind === "mcp" && held.exposure !== "direct" && `as ${held.exposure}`,
     held.kind === "mcp" && held.isGateway && "the gateway",
     tools?.length && plural(tools.length, "tool"),
@@ -51,7 +55,7 @@ function notesOf({ held, tools, deferred, copies, tokens }: Row): string {
     .join(", ");
 }
 
-function tableOf(terminal: Terminal, bill: TargetBill): string[] {
+function tableOf(terminal: Terminal, bill: UsedBill): string[] {
   const { bold, dim, cyan, yellow } = terminal.color;
   const { verbose } = terminal.flags;
   const { window, prices } = bill.inventory.model;
@@ -75,10 +79,16 @@ function tableOf(terminal: Terminal, bill: TargetBill): string[] {
   const [shown, rest] =
     verbose || known.length <= MOST_ROWS + 1 ? [known, []] : [known.slice(0, MOST_ROWS), known.slice(MOST_ROWS)];
   const free = bill.rows.filter((row) => row.tokens === 0 && !paid.includes(row));
-  const toolLines = ({ tools = [] }: Row) =>
+  const toolLines = ({ tools = [], use }: UsedRow) =>
     (verbose ? tools : tools.filter(({ tokens }) => tokens > 0).slice(0, MOST_TOOLS)).map(
       ({ name, tokens, deferred }) =>
-        cells(`  ${oneLine(name)}`, tokens, deferred ? `${count(deferred)} deferred` : "").map(dim),
+        cells(
+          `  ${oneLine(name)}`,
+          tokens,
+          [use && usesInWords(use.byTool.get(name) ?? 0), deferred && `${count(deferred)} deferred`]
+            .filter(Boolean)
+            .join(", "),
+        ).map(dim),
     );
   const rows = [
     ["ITEM", "TOKENS".padStart(width), "", "WINDOW", "NO CACHE", "  CACHED", ""].map((cell) => cell && dim(cell)),
@@ -112,7 +122,14 @@ function overflowLines(terminal: Terminal, { budget, needed, items, hint }: Over
   ];
 }
 
-function targetLines(terminal: Terminal, bill: TargetBill): string[] {
+function historyInWords({ usage }: UsedBill): string {
+  if (!usage) return "use is unknown: no transcripts were found";
+  const { days, sessions, requests, inputTokens } = usage;
+  const sizes = `${plural(sessions, "session")}, ${plural(requests, "request")}, ${count(inputTokens)} input tokens`;
+  return `in the last ${plural(days, "day")}: ${sizes}`;
+}
+
+function targetLines(terminal: Terminal, bill: UsedBill): string[] {
   const { bold, dim } = terminal.color;
   const { id, source, window, pricedAs } = bill.inventory.model;
   if (bill.rows.length === 0) return [`${bold(toolName(bill.id))}  ${dim("holds nothing that adds to a request")}`, ""];
@@ -127,6 +144,7 @@ function targetLines(terminal: Terminal, bill: TargetBill): string[] {
   return [
     `${bold(toolName(bill.id))}  ${isEstimate ? "~" : ""}${count(bill.total)} tokens on every request`,
     dim(`  ${about.filter(Boolean).join(", ")}`),
+    dim(`  ${historyInWords(bill)}`),
     ...tableOf(terminal, bill),
     ...(deferred > 0
       ? [dim(`  Not in the total: ${count(deferred)} tokens of deferred tools, each sent only once it is asked for.`)]
@@ -139,16 +157,21 @@ function targetLines(terminal: Terminal, bill: TargetBill): string[] {
 const unknownRows = (targets: TargetBill[]) =>
   targets.flatMap(({ rows }) => rows.filter(({ tokens }) => tokens === null));
 
-export function billLines(terminal: Terminal, targets: TargetBill[]): string[] {
-  const { yellow, dim } = terminal.color;
-  if (targets.length === 0) return ["No tool was found here. `loadout cost --targets TOOL` bills one anyway."];
+export function unknownLines(terminal: Terminal, targets: TargetBill[]): string[] {
+  const { yellow } = terminal.color;
   const reasons = unknownRows(targets).flatMap(({ item, held }) => {
     const { message = "", hint } = (held.kind === "mcp" && held.unknown) || {};
     return `${yellow("unknown")} ${terminal.text(`${item} is left out of the totals: ${message}`)}${hint ? `\n  ${terminal.text(hint)}` : ""}`;
   });
+  return unique(reasons);
+}
+
+export function billLines(terminal: Terminal, targets: UsedBill[]): string[] {
+  const { dim } = terminal.color;
+  if (targets.length === 0) return ["No tool was found here. `loadout cost --targets TOOL` bills one anyway."];
   return [
     ...targets.flatMap((bill) => targetLines(terminal, bill)),
-    ...unique(reasons),
+    ...unknownLines(terminal, targets),
     dim("Dollars are for 1,000 turns, without and with prompt caching; ? is not known."),
     dim(
       "Tokens are counted with o200k. ~ marks an estimate: the model has another tokenizer, or the client was not measured.",

@@ -1,5 +1,8 @@
+import { advise } from "../../cost/advice/advise.ts";
 import { billOf } from "../../cost/bill/bill.ts";
+import { withUse } from "../../cost/usage/figures.ts";
 import { targetJson } from "../bill-json.ts";
+import { adviceAfterBill, adviceJson } from "../show-advice.ts";
 import { billLines, verdictLines } from "../show-bill.ts";
 import { exitCodeOf, problemsJson, showProblems } from "../show-problems.ts";
 import type { Context } from "./context.ts";
@@ -9,19 +12,23 @@ interface CostFlags {
   budget?: number;
   model?: string;
   refresh?: boolean;
+  days?: number;
 }
 
 export async function costCommand({ host, terminal, flags }: Context<CostFlags>): Promise<number> {
   const bill = await billOf(host, flags);
+  const { advice, usage, warnings } = await advise(host, bill.targets, flags);
+  const targets = bill.targets.map((target) => withUse(usage, target));
+  bill.warnings.push(...warnings);
   const { budget } = flags;
   const over = bill.targets.filter(({ total }) => total > (budget ?? Infinity));
   terminal.json({
-    targets: bill.targets.map(targetJson),
-    advice: [],
+    targets: targets.map(targetJson),
+    advice: advice.map(adviceJson),
     budget: budget === undefined ? undefined : { tokens: budget, over: over.map(({ id }) => id) },
     ...problemsJson(bill),
   });
-  terminal.print(billLines(terminal, bill.targets));
+  terminal.print([...billLines(terminal, targets), ...adviceAfterBill(terminal, targets, advice)]);
   showProblems(terminal, bill);
   if (budget !== undefined) terminal.message(verdictLines(terminal, bill.targets, over, budget));
   return over.length > 0 ? 1 : exitCodeOf(bill);

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Definition, type Runs, targetsOption } from "./definition.ts";
 
 function tokensArgument(text: string): number {
@@ -6,6 +6,14 @@ function tokensArgument(text: string): number {
   if (digits === undefined) throw new InvalidArgumentError("Give a number of tokens, such as 5000 or 5k.");
   return Number(digits.replace(/\D/g, "")) * (thousands ? 1000 : 1);
 }
+
+function daysArgument(text: string): number {
+  if (!/^[1-9]\d{0,3}$/.test(text.trim())) throw new InvalidArgumentError("Give a number of days from 1 to 9999.");
+  return Number(text);
+}
+
+const daysOption = () =>
+  new Option("--days <count>", "count uses over this many days of transcripts (default: 30)").argParser(daysArgument);
 
 function define(program: Command, runs: Runs): void {
   program
@@ -15,7 +23,20 @@ function define(program: Command, runs: Runs): void {
     .option("--budget <tokens>", "exit 1 if any tool's total is above this", tokensArgument)
     .option("--model <id>", "bill for this model, in place of each tool's own")
     .option("--refresh", "ask the servers for their tools again")
+    .addOption(daysOption())
     .action(runs(async () => (await import("../commands/cost.ts")).costCommand));
+  program
+    .command("optimize [items...]")
+    .description("apply the advice of `cost`: for these items or ids, as you choose, or with --yes what is recommended")
+    .addOption(targetsOption("the tools to advise on and sync"))
+    .option("--all", "also the advice that takes something away, the best for each item")
+    .option("--dry-run", "show the bill that it would leave, and change nothing")
+    .option("--model <id>", "bill for this model, in place of each tool's own")
+    .addOption(daysOption())
+    .action(runs(async () => (await import("../commands/optimize.ts")).optimizeCommand));
 }
 
-export const costing: Definition = { define, emptyJson: { cost: { targets: [], advice: [] } } };
+export const costing: Definition = {
+  define,
+  emptyJson: { cost: { targets: [], advice: [] }, optimize: { targets: [], advice: [], applied: [], changes: [] } },
+};

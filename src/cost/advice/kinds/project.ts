@@ -1,0 +1,52 @@
+import { possibleProject } from "../../../hub/locate.ts";
+import { attempt } from "../../../system/errors.ts";
+import { type Host, shortenHome } from "../../../system/host.ts";
+import { isWithin } from "../../../system/paths.ts";
+import { plural } from "../../../system/text.ts";
+import { unique } from "../../../system/values.ts";
+import { locationsOf } from "../../../targets/places.ts";
+import { countOf } from "../../usage/usage.ts";
+import type { Setting } from "../setting.ts";
+import type { Subject } from "../subject.ts";
+import type { Proposal } from "../types.ts";
+
+const MOST_PROJECTS = 2;
+const FEWEST = { calls: 3, sessionsElsewhere: 5 };
+
+const projectAt = (host: Host, cwd: string | undefined) =>
+  cwd === undefined ? undefined : attempt([], cwd, () => possibleProject({ ...host, cwd })?.root);
+
+export function scopeToProject(subject: Subject, setting: Setting): Proposal[] {
+  const { host } = setting;
+  const { id, held, uses, workspace } = subject;
+  if (held.kind !== "mcp" || held.exposure === "skill" || held.scope !== "user" || countOf(uses) < FEWEST.calls)
+    return [];
+  if (!workspace || setting.isForSomeProjects(subject) || subject.provenTargets.length === 0) return [];
+  const found = unique(unique(uses.map(({ session }) => session.folder)).map((folder) => projectAt(host, folder)));
+  const roots = found.filter((root) => root !== undefined).sort();
+  if (roots.length < found.length || roots.length > MOST_PROJECTS) return [];
+  const elsewhere = subject.sessions.filter(({ folder }) => folder && !roots.some((root) => isWithin(root, folder)));
+  if (elsewhere.length < FEWEST.sessionsElsewhere) return [];
+
+  const hasPrivateConfig = (target: string) =>
+    locationsOf(host, workspace.catalogue.byId(target), "user", "mcp").some(({ projectKey }) => projectKey);
+  const needsGateway = held.exposure === "direct" && !subject.targets.every(hasPrivateConfig);
+  const projects = roots.map((root) => shortenHome(host, root));
+  const names = projects.join(" and ");
+  return [
+    {
+      action: "project",
+      subjects: [subject],
+      summary: `Offer ${id} only in ${names}`,
+      reason: `used ${plural(countOf(uses), "time")} there, and in none of ${plural(elsewhere.length, "session")} elsewhere`,
+      caution: `Other folders no longer get it.${needsGateway ? " It comes through the gateway, which knows the project." : ""}`,
+      where: "in other folders",
+      changes: [{ item: id, to: "removed" }],
+      exposure: needsGateway ? "gateway" : undefined,
+      edit(hub) {
+        hub.set(id, ["projects"], projects);
+        if (needsGateway) hub.set(id, ["expose"], "gateway");
+      },
+    },
+  ];
+}

@@ -1,0 +1,79 @@
+import type { Defined } from "../../../hub/items.ts";
+import { referencesIn } from "../../../hub/references.ts";
+import { connectionOf, type Server } from "../../../hub/servers.ts";
+import { tokenFields } from "../../../hub/tokens.ts";
+import { draftEdit } from "../../../sync/adopt/hub-text.ts";
+import { plural } from "../../../system/text.ts";
+import { type Fields, isFields, unique } from "../../../system/values.ts";
+import { toolName } from "../../../targets/catalogue.ts";
+import type { HeldServer } from "../../bill/types.ts";
+import { countOf } from "../../usage/usage.ts";
+import type { HubEdit } from "../hub-edit.ts";
+import type { Setting } from "../setting.ts";
+import type { Subject } from "../subject.ts";
+import type { Proposal } from "../types.ts";
+
+const FEWEST_CALLS = 3;
+
+/** The clients in which a subagent can bring a server that the main agent does not see, and how each spells that. */
+const OWN_SERVERS: Record<string, { key: string; isList?: true; more?: Fields }> = {
+  "claude-code": { key: "mcpServers", isList: true },
+  "gemini-cli": { key: "mcp_servers" },
+  "qwen-code": { key: "mcpServers" },
+  "copilot-cli": { key: "mcp-servers", more: { type: "local", tools: ["*"] } },
+};
+
+/** Clients differ in the references that they fill in, and a subagent's file is no place for a token. */
+function entryFor({ name, fields }: Defined): Server {
+  const server = connectionOf(fields);
+  const isPlain = referencesIn(server).length + tokenFields(server).length === 0 && !/"~/.test(JSON.stringify(server));
+  return server.command && !server.cwd && isPlain ? server : { command: "loadout", args: ["mcp", "exec", name] };
+}
+
+function giveServer(hub: HubEdit, agentId: string, serverId: string, targets: string[]): void {
+  const [agent, server] = [hub.item(agentId), hub.item(serverId)] as [Defined, Defined];
+  const overrides = { ...agent.overrides };
+  for (const target of targets) {
+    const { key, isList, more } = OWN_SERVERS[target]!;
+    const entry = { [server.name]: { ...entryFor(server), ...more } };
+    const had = overrides[target]?.[key] ?? (isList ? agent.fields[key] : undefined);
+    const others: unknown[] = [had ?? []].flat().filter((one) => one !== server.name);
+    overrides[target] = {
+      ...overrides[target],
+      [key]: isList ? [...others, entry] : { ...(isFields(had) && had), ...entry },
+    };
+  }
+  const { item, write } = draftEdit(hub.workspace, agent, { ...agent, overrides })!;
+  hub.write(agentId, agent.file, write, item);
+  hub.withhold(serverId, targets);
+}
+
+/** A subagent's copy of a server would have none of its filters. */
+const isUnfiltered = ({ exposure, tools, listing }: HeldServer) =>
+  exposure === "direct" && tools.length === listing?.tools.length;
+
+export function scopeToSubagent(subject: Subject, { subjects }: Setting): Proposal[] {
+  if (!subject.is("mcp") || countOf(subject.uses) < FEWEST_CALLS) return [];
+  const { id, held, holdings, uses } = subject;
+  const [user, ...others] = unique(uses.map(({ by }) => by));
+  const isUser = (one: Subject) => one.is("agent") && [one.held.name, one.held.listedAs].includes(user ?? "");
+  const agent = others.length === 0 ? subjects.find(isUser) : undefined;
+  if (!agent || agent.held.scope !== held.scope || agent.held.plugin) return [];
+  const targets = subject.provenTargets.filter(
+    (target) => Object.hasOwn(OWN_SERVERS, target) && agent.targets.includes(target),
+  );
+  if (targets.length === 0 || !holdings.every((one) => isUnfiltered(one.held as HeldServer))) return [];
+  return [
+    {
+      action: "subagent",
+      subjects: [subject],
+      touches: [agent],
+      summary: `Give ${id} to ${agent.id} alone, in ${targets.map(toolName).join(" and ")}`,
+      reason: `that subagent made all of its ${plural(countOf(uses), "call")}`,
+      caution:
+        "The main agent no longer has it. The subagent gets a copy of its entry or, where that has references, `loadout mcp exec`.",
+      changes: [{ item: id, to: "removed", targets }],
+      edit: (hub) => giveServer(hub, agent.id, id, targets),
+    },
+  ];
+}
