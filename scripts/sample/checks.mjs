@@ -6,19 +6,21 @@ export class Failure extends Error {}
 
 /** For each tool, a file of its own and a text that can only have come from another tool. */
 const ARRIVALS = {
-  "Claude Code": [".claude.json", "handbook.example.com"],
+  "Claude Code": [".claude.json", '"handbook"'],
   Codex: [".codex/agents/reviewer.toml", "Review the change"],
   "Gemini CLI": [".gemini/commands/explain.toml", "joined the team today"],
-  OpenCode: [".config/opencode/opencode.json", "@playwright/mcp"],
+  OpenCode: [".config/opencode/opencode.json", '"browser"'],
   "Qwen Code": [".qwen/agents/reviewer.md", "Review the change"],
-  "Copilot CLI": [".copilot/mcp-config.json", "@playwright/mcp"],
+  "Copilot CLI": [".copilot/mcp-config.json", '"browser"'],
   pi: [".pi/agent/AGENTS.md", "Never push."],
-  Cursor: [".cursor/mcp.json", "@playwright/mcp"],
+  Cursor: [".cursor/mcp.json", '"browser"'],
   "Copilot in VS Code": [
     `${process.platform === "darwin" ? "Library/Application Support" : ".config"}/Code/User/mcp.json`,
-    "handbook.example.com",
+    '"handbook"',
   ],
 };
+
+const SKILL_FOLDERS = { "Claude Code": [".claude"], "Gemini CLI": [".gemini", ".agents"] };
 
 const ORIGINALS = Object.keys(FILES);
 
@@ -62,6 +64,20 @@ export function tokenNotCopied(before, after) {
   );
   refuse(copies, "the token was copied to");
   return "the token was copied neither to the hub nor to another tool";
+}
+
+export function serverBecameSkill(_before, after) {
+  const configs = [".claude.json", ".gemini/settings.json"];
+  refuse(
+    configs.filter((name) => after.get(name).includes('"browser"')),
+    "the idle server is still in",
+  );
+  const isDocumented = (name) => after.get(`${name}/skills/browser/SKILL.md`)?.includes("open_page");
+  refuse(
+    Object.keys(SKILL_FOLDERS).filter((tool) => !SKILL_FOLDERS[tool].some(isDocumented)),
+    "no skill for",
+  );
+  return "the idle server left both tools' configs, and a skill documents its tools";
 }
 
 export function allAsItWas(before, after) {

@@ -1,4 +1,5 @@
-// What a few months with three AI coding tools leave behind. Paths are relative to the home folder.
+// What a few months with four AI coding tools leave behind. Paths are relative to the home folder.
+import { fileURLToPath } from "node:url";
 
 export const PROJECT = "work/tide-tables";
 
@@ -6,6 +7,9 @@ export const PROJECT = "work/tide-tables";
 export const TOKEN = ["ghp", "_", "q7Lw2ZrT9xKc4VbN", "8mYd3HsF6jPa1GeU5oRi"].join("");
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
+
+const SERVE = fileURLToPath(new URL("servers/serve.mjs", import.meta.url));
+const server = (name) => ({ command: "node", args: [SERVE, name] });
 
 const releaseNotes = `---
 name: release-notes
@@ -36,7 +40,7 @@ Ask for the output of EXPLAIN ANALYZE, then go through references/plans.md.
     text: json({
       numStartups: 214,
       theme: "dark",
-      mcpServers: { browser: { type: "stdio", command: "npx", args: ["-y", "@playwright/mcp"] } },
+      mcpServers: { browser: { type: "stdio", ...server("browser") } },
     }),
   },
 
@@ -45,11 +49,18 @@ Ask for the output of EXPLAIN ANALYZE, then go through references/plans.md.
     text: `# Ask first: this laptop can reach production.
 approval_policy = "on-request"
 
-[mcp_servers.github]
-command = "github-mcp-server"
-args = ["stdio"]   # the HTTP mode needs a proxy at work
-env = { GITHUB_PERSONAL_ACCESS_TOKEN = "${TOKEN}" }
+[mcp_servers.tracker]
+command = "node"
+args = [${JSON.stringify(SERVE)}, "tracker"]   # the HTTP mode needs a proxy at work
+env = { TRACKER_TOKEN = "${TOKEN}" }
 `,
+  },
+
+  ".gemini/settings.json": {
+    mode: 0o600,
+    text: json({
+      mcpServers: { browser: server("browser"), tracker: { ...server("tracker"), env: { TRACKER_TOKEN: TOKEN } } },
+    }),
   },
 
   ".claude/CLAUDE.md": "# How I work\n\n- Show the plan before touching more than three files.\n- Never push.\n",
@@ -69,7 +80,7 @@ description: Explain a file to a newcomer
 Explain $ARGUMENTS to someone who joined the team today.
 `,
 
-  ".cursor/mcp.json": json({ mcpServers: { handbook: { url: "https://handbook.example.com/mcp" } } }),
+  ".cursor/mcp.json": json({ mcpServers: { handbook: server("handbook") } }),
 
   [`${PROJECT}/README.md`]: "# Tide tables\n",
   [`${PROJECT}/CLAUDE.md`]:
@@ -90,4 +101,10 @@ Never edit a migration that has been released. Add a new one.
 };
 
 /** The files above that a sync has to add to: other tools' servers, or the import of the project's shared rules. */
-export const GAINS_ENTRIES = [".claude.json", ".codex/config.toml", ".cursor/mcp.json", `${PROJECT}/CLAUDE.md`];
+export const GAINS_ENTRIES = [
+  ".claude.json",
+  ".codex/config.toml",
+  ".gemini/settings.json",
+  ".cursor/mcp.json",
+  `${PROJECT}/CLAUDE.md`,
+];

@@ -1,6 +1,14 @@
 import { spawnSync } from "node:child_process";
 import { snapshot } from "../snapshot.mjs";
-import { allAsItWas, everyToolReached, Failure, originalsKept, originalsUntouched, tokenNotCopied } from "./checks.mjs";
+import {
+  allAsItWas,
+  everyToolReached,
+  Failure,
+  originalsKept,
+  originalsUntouched,
+  serverBecameSkill,
+  tokenNotCopied,
+} from "./checks.mjs";
 import { FILES, PROJECT } from "./files.mjs";
 import { createSampleMachine } from "./machine.mjs";
 
@@ -15,10 +23,17 @@ const STEPS = [
     checks: [everyToolReached, originalsKept, tokenNotCopied],
   },
   { why: "Take all of it back.", args: ["undo", "--all"], checks: [allAsItWas] },
+  {
+    why: "See what it all adds to every request, and how often it was used. This needs no hub.",
+    args: ["cost", "--targets", "claude-code,gemini-cli"],
+    checks: [allAsItWas],
+  },
+  { why: "Apply the recommended advice.", args: ["optimize", "--yes"], checks: [serverBecameSkill, tokenNotCopied] },
+  { args: ["undo"], checks: [(before, after) => `after one \`loadout undo\`, ${allAsItWas(before, after)}`] },
 ];
 
 /**
- * Adopts, syncs and undoes on the sample machine, showing each command and checking what it did.
+ * Adopts, syncs, undoes, bills and optimizes on the sample machine, checking each step and showing those with a `why`.
  * `loadout` is the command that starts the CLI. Returns whether everything held.
  */
 export function runMainJob([program, ...leading], { print = console.log, output = "inherit" } = {}) {
@@ -28,11 +43,15 @@ export function runMainJob([program, ...leading], { print = console.log, output 
   try {
     print(`A sample home folder, in ${machine.home}:\n`);
     for (const name of Object.keys(FILES).toSorted()) print(`  ~/${name}`);
-    print(`\nThe commands run in ~/${PROJECT}.`);
+    print(`\nIt also has a month of made-up transcripts. The commands run in ~/${PROJECT}.`);
     const before = snapshot(machine.home);
     for (const { why, args, checks } of STEPS) {
-      print(`\n# ${why}\n$ loadout ${args.join(" ")}`);
-      const { status, signal, error } = spawnSync(program, [...leading, ...args], options);
+      if (why) print(`\n# ${why}\n$ loadout ${args.join(" ")}`);
+      const { status, signal, error } = spawnSync(
+        program,
+        [...leading, ...args],
+        why ? options : { ...options, stdio: "ignore" },
+      );
       if (status !== 0)
         throw new Failure(error?.message ?? `the command ended with ${signal ?? `exit code ${status}`}`);
       const after = snapshot(machine.home);

@@ -31,6 +31,7 @@ describeWith(["git"], "the main job on the sample machine", () => {
     ],
     ["changes a mode", after("sync", "chmod 644 ~/.claude.json"), "not kept as written: .claude.json"],
     ["copies the token", after("sync", `echo ${TOKEN} > ~/.qwen/leak`), "the token was copied to: .qwen/leak"],
+    ["does not optimize", '[ "$1" = optimize ] || loadout "$@"', "the idle server is still in: .claude.json"],
     ["leaves a folder behind", after("undo", "mkdir ~/.qwen"), "not as it was: .qwen"],
   ])("fails if Loadout %s", (_, script, complaint) => {
     expect(mainJobWith(script)).toEqual({ passed: false, last: expect.stringContaining(complaint) });
