@@ -13,7 +13,7 @@ const ARRIVALS = {
   "Qwen Code": [".qwen/agents/reviewer.md", "Review the change"],
   "Copilot CLI": [".copilot/mcp-config.json", '"browser"'],
   pi: [".pi/agent/AGENTS.md", "Never push."],
-  Cursor: [".cursor/mcp.json", '"browser"'],
+  Cursor: [".cursor/mcp.json", '"tracker"'],
   "Copilot in VS Code": [
     `${process.platform === "darwin" ? "Library/Application Support" : ".config"}/Code/User/mcp.json`,
     '"handbook"',
@@ -67,7 +67,7 @@ export function tokenNotCopied(before, after) {
 }
 
 export function serverBecameSkill(_before, after) {
-  const configs = [".claude.json", ".gemini/settings.json"];
+  const configs = [".claude.json", ".gemini/settings.json", ".cursor/mcp.json"];
   refuse(
     configs.filter((name) => after.get(name).includes('"browser"')),
     "the idle server is still in",
@@ -77,7 +77,7 @@ export function serverBecameSkill(_before, after) {
     Object.keys(SKILL_FOLDERS).filter((tool) => !SKILL_FOLDERS[tool].some(isDocumented)),
     "no skill for",
   );
-  return "the idle server left both tools' configs, and a skill documents its tools";
+  return "the idle server left the tools' configs, and a skill documents its tools";
 }
 
 export function allAsItWas(before, after) {

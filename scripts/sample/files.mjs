@@ -80,7 +80,7 @@ description: Explain a file to a newcomer
 Explain $ARGUMENTS to someone who joined the team today.
 `,
 
-  ".cursor/mcp.json": json({ mcpServers: { handbook: server("handbook") } }),
+  ".cursor/mcp.json": json({ mcpServers: { browser: server("browser"), handbook: server("handbook") } }),
 
   [`${PROJECT}/README.md`]: "# Tide tables\n",
   [`${PROJECT}/CLAUDE.md`]:

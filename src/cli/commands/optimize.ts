@@ -1,10 +1,9 @@
 import { advise } from "../../cost/advice/advise.ts";
 import { applyAdvice, toAdopt } from "../../cost/advice/apply.ts";
 import { adviceNamed, compatible, isNameOf, refuseAlternatives } from "../../cost/advice/choose.ts";
-import { billAfter } from "../../cost/advice/savings.ts";
+import { shortfalls, type Totals, totalsOf } from "../../cost/advice/totals.ts";
 import type { Advice } from "../../cost/advice/types.ts";
 import { billOf } from "../../cost/bill/bill.ts";
-import type { TargetBill } from "../../cost/bill/types.ts";
 import { LoadoutError, type Problem } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { toolName } from "../../targets/catalogue.ts";
@@ -18,18 +17,6 @@ import type { Context } from "./context.ts";
 const MOST_SHOWN = 30;
 
 type OptimizeContext = Context<{ targets?: string[]; dryRun?: boolean; all?: boolean; days?: number; model?: string }>;
-
-interface Totals {
-  id: string;
-  before: number;
-  after: number;
-}
-
-/** Advice that saves only in other folders leaves this folder's bill as it is. */
-function expectedTotals(bills: TargetBill[], chosen: Advice[]): Totals[] {
-  const changes = chosen.flatMap((piece) => (piece.where ? [] : piece.changes));
-  return bills.map((bill) => ({ id: bill.id, before: bill.total, after: billAfter(bill, changes).total }));
-}
 
 function totalsLines(terminal: Terminal, totals: Totals[], heading: string): string[] {
   const { bold, dim, green, yellow } = terminal.color;
@@ -82,13 +69,11 @@ export async function optimizeCommand(context: OptimizeContext): Promise<number>
       ? undefined
       : await applyAdvice(setting, chosen, flags, terminal.progress("Optimizing"));
   const after = outcome && (await billOf(host, flags));
-  const totals = expectedTotals(bill.targets, chosen).map((one) =>
-    after ? { ...one, after: after.targets.find(({ id }) => id === one.id)?.total ?? 0 } : one,
-  );
+  const totals = totalsOf(bill.targets, outcome?.applied ?? chosen, after?.targets);
   const problems = {
     conflicts: outcome?.conflicts ?? [],
     errors: [...bill.errors, ...refused, ...(outcome?.errors ?? [])],
-    warnings: [...warnings, ...(outcome?.warnings ?? [])],
+    warnings: [...warnings, ...(outcome?.warnings ?? []), ...shortfalls(totals)],
   };
   const { applied = [], changes = [], losses = [] } = outcome ?? {};
   const adopted = outcome?.adopted ?? toAdopt(chosen).map(({ id }) => id);

@@ -15,10 +15,10 @@ import { scopeToProject } from "./kinds/project.ts";
 import { ruleToSkill } from "./kinds/rule-skill.ts";
 import { serverToSkill } from "./kinds/server-skill.ts";
 import { scopeToSubagent } from "./kinds/subagent.ts";
-import { savingsOf } from "./savings.ts";
+import { onlookers, savingsOf } from "./savings.ts";
 import { Setting } from "./setting.ts";
 import { holdingsByItem, Subject } from "./subject.ts";
-import type { Advice, Proposal } from "./types.ts";
+import type { Advice, Effect, Proposal } from "./types.ts";
 
 const KINDS = [serverToSkill, dropTools, scopeToProject, scopeToSubagent, ruleToSkill, turnOff];
 /** Below this, a change to how a server or a rule works is not worth making. */
@@ -56,11 +56,14 @@ function proposalsFor(bills: TargetBill[], setting: Setting, { named }: AdviceOp
 }
 
 /** A tool that the hub is not synced to keeps its own copy as it is. */
-function withinReach({ subjects, changes }: Proposal, setting: Setting): Proposal["changes"] {
-  const hubs = new Map(subjects.map(({ id, workspace }) => [id, workspace]));
+function withinReach({ subjects, changes }: Proposal, setting: Setting): Effect[] {
+  const byId = new Map(subjects.map((subject) => [subject.id, subject]));
   return changes.map((change) => {
-    const reached = setting.targetsOf(hubs.get(change.item)!);
-    return { ...change, targets: change.targets?.filter((target) => reached.includes(target)) ?? reached };
+    const { workspace, held, targets: holders } = byId.get(change.item)!;
+    const reached = setting.targetsOf(workspace!);
+    const targets = (change.targets ?? holders).filter((target) => reached.includes(target));
+    const makesSkill = change.to === "skill" || (change.to === "exposure" && change.exposure === "skill");
+    return { ...change, targets, spills: makesSkill ? { held, targets: onlookers(workspace!, targets) } : undefined };
   });
 }
 

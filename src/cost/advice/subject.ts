@@ -60,9 +60,15 @@ export class Subject<H extends Held = Held> {
     return length > 0 ? idleRate(this.uses, length) : undefined;
   }
 
-  /** Resident cost times idle rate. */
+  /** Resident cost times idle rate, which for a server is taken tool by tool. */
   get waste(): number {
-    return total(this.holdings, ({ tokens }) => tokens ?? 0) * (this.idle ?? 1);
+    const { length } = this.sessions;
+    const byTool = groupBy(this.uses, ({ tool }) => tool);
+    return total(this.holdings, ({ tokens, tools = [] }) => {
+      const rest = (tokens ?? 0) - total(tools, (tool) => tool.tokens);
+      const ofTools = total(tools, (tool) => tool.tokens * idleRate(byTool.get(tool.name) ?? [], length));
+      return ofTools + rest * idleRate(this.uses, length);
+    });
   }
 
   /** It was there, as it is now, at this time and since. */

@@ -1,9 +1,16 @@
 import type { Exposure } from "../../hub/exposure.ts";
-import type { Change } from "../bill/types.ts";
+import type { Change, Held } from "../bill/types.ts";
 import type { HubEdit } from "./hub-edit.ts";
 import type { Subject } from "./subject.ts";
 
 export type Action = "skill" | "drop-tools" | "project" | "subagent" | "off" | "search";
+
+export type Effect = Change & {
+  /** Where it holds, if not in every target. */
+  targets?: string[];
+  /** Targets that lack the item, and will see the skill that it becomes in another tool's folder. */
+  spills?: { held: Held; targets: string[] };
+};
 
 /** One thing that could be done, before it is known what it saves. */
 export interface Proposal {
@@ -26,8 +33,7 @@ export interface Proposal {
   byHand?: string;
   /** The tools of a server that it drops. */
   tools?: string[];
-  /** Each holds in every target, unless it names some. */
-  changes: (Change & { targets?: string[] })[];
+  changes: Effect[];
   /** Which of a server's exposures it ends in, where that changes. */
   exposure?: Exposure;
   /** Of several subjects, `isKept` says which could be adopted. */

@@ -6,7 +6,7 @@ import { inert } from "./server-skill.ts";
 const MOST_TOPICS = 12;
 
 /** The words that the skills' names and tags have most often, so that a model can tell when to look. */
-function topicsOf(skills: Item[]): string[] {
+function topicsOf(skills: Pick<Item, "name" | "tags">[]): string[] {
   const words = skills.flatMap(({ name, tags }) =>
     skills.length <= MOST_TOPICS ? name : [...tags, ...name.split(/[^\p{L}]+/u).filter((word) => word.length > 2)],
   );
@@ -15,7 +15,7 @@ function topicsOf(skills: Item[]): string[] {
 }
 
 /** The one skill that stands for all those that are `expose: search`. `scope` narrows its commands to their hub. */
-export function finderWords(skills: Item[], launcher: string, name = FINDER): SkillWords {
+export function finderWords(skills: Pick<Item, "name" | "tags">[], launcher: string, name = FINDER): SkillWords {
   const topics = topicsOf(skills).join(", ");
   const description = `Finds and loads skills that are not listed here (${topics}). Use before any specialised task that no listed skill covers.`;
   const body = [

@@ -40,7 +40,7 @@ export function scopeToProject(subject: Subject, setting: Setting): Proposal[] {
       summary: `Offer ${id} only in ${names}`,
       reason: `used ${plural(countOf(uses), "time")} there, and in none of ${plural(elsewhere.length, "session")} elsewhere`,
       caution: `Other folders no longer get it.${needsGateway ? " It comes through the gateway, which knows the project." : ""}`,
-      where: "in other folders",
+      where: roots.some((root) => isWithin(root, host.cwd)) ? "in other folders" : undefined,
       changes: [{ item: id, to: "removed" }],
       exposure: needsGateway ? "gateway" : undefined,
       edit(hub) {
