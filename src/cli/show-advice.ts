@@ -56,7 +56,7 @@ function pieceLines(terminal: Terminal, advice: Advice, isBrief: boolean): strin
   const names = tools ?? (group ? subjects.map((subject) => subject.id) : []);
   const mark = advice.isRecommended ? green(" recommended") : byHand ? yellow(" by hand") : "";
   const details = [
-    `${savingInWords(saves, where)}`,
+    savingInWords(saves, where),
     dim(terminal.text(reason)),
     ...(names.length > 0 && !isBrief ? [dim(nameSome(terminal, names, MOST_NAMES))] : []),
     ...(byHand ? [terminal.text(byHand)] : caution && !isBrief ? [dim(caution)] : []),
