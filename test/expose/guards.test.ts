@@ -217,3 +217,15 @@ test("a rule for a gateway name is not lost on the way to direct or to search", 
   m.json("sync");
   expect(m.config(SERVERS).db.tools).toEqual({ deny: ["drop"] });
 });
+
+test("adopt takes an edit of renamed tools under their own names, and none of the renamed rules", () => {
+  const m = changing("claude-code", "gateway", {
+    "~/.loadout/agents/a.md": agent("a", "tools: Read, mcp__db__query, mcp__db__drop"),
+    "~/.loadout/permissions.yaml": "allow: [mcp__db]\n",
+  });
+  m.json("sync");
+  m.edit("~/.claude/agents/a.md", "mcp__loadout__db__drop", "mcp__loadout__db__list");
+  expect(m.json("adopt agent/a permissions").adopted).toMatchObject([{ item: "agent/a" }]);
+  expect(m.read("~/.loadout/agents/a.md")).toMatch(/Read\W+mcp__db__query\W+mcp__db__list/);
+  expect(m.json("sync").changes).toEqual([]);
+});

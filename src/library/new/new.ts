@@ -4,10 +4,8 @@ import { FOLDERS, isKeyedKind, isSafeName, itemId, type Kind, NOUNS, type Scope 
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
 import { LONGEST_DESCRIPTION, SKILL_FILE } from "../../hub/skills.ts";
 import { holdsToken, literalTokens } from "../../hub/tokens.ts";
-import { attributesTask, settingsTask } from "../../sync/hub-files.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
-import { defaultTargets, openHubs } from "../../sync/sync.ts";
 import type { Task } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
@@ -17,6 +15,7 @@ import type { Host } from "../../system/host.ts";
 import { valueAt } from "../../system/values.ts";
 import { BUILT_IN } from "../../targets/catalogue.ts";
 import { isSpecName, NAME_RULE, specName } from "../lint/spec.ts";
+import { openForNewItem } from "./open-hub.ts";
 import { type Details, DETAILS, TEMPLATES } from "./templates.ts";
 
 export interface NewReport {
@@ -99,10 +98,8 @@ export async function newItem(host: Host, kind: Kind, name: string, options: Nar
 
   const { plan, errors } = await transact(host, "new", () => {
     const problems: Problem[] = [];
-    const { workspaces, user } = openHubs(host, [site], options, problems);
-    const hubs = workspaces.map((workspace) => {
+    const hubs = openForNewItem(host, site, options, problems).map(({ workspace, start }) => {
       refuseTaken(workspace, kind, id, path);
-      const targets = site.scope === "project" && !workspace.hub.exists ? defaultTargets(workspace, user) : undefined;
       const switches = new Map(enabled ? [] : [[id, { enabled }]]);
       const writes = [writeOf(workspace, path, WHOLE, text)];
       const task: Task = {
@@ -115,7 +112,7 @@ export async function newItem(host: Host, kind: Kind, name: string, options: Nar
         added: [],
         removed: [],
       };
-      return { workspace, tasks: [...settingsTask(workspace, targets, switches), ...attributesTask(workspace), task] };
+      return { workspace, tasks: [...start(switches), task] };
     });
     return { hubs, problems };
   });

@@ -6,16 +6,15 @@ import { locateHubs, type Narrowing } from "../../hub/locate.ts";
 import { fieldName, mapStrings } from "../../hub/references.ts";
 import { describeServer } from "../../hub/servers.ts";
 import { Stash } from "../../sync/adopt/stash.ts";
-import { attributesTask, settingsTask } from "../../sync/hub-files.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { secretsTask } from "../../sync/stores.ts";
-import { defaultTargets, openHubs } from "../../sync/sync.ts";
 import type { Task } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { append, defined, type Fields, nonEmpty, sameValue } from "../../system/values.ts";
+import { openForNewItem } from "../new/open-hub.ts";
 import type { Wish } from "./wishes.ts";
 
 export interface AddedServer {
@@ -145,17 +144,10 @@ export async function addServers(host: Host, wishes: Wish[], options: Narrowing)
   const site = locateHubs(host, options).at(-1)!;
   const { plan, done, errors } = await transact(host, "mcp add", () => {
     const problems: Problem[] = [];
-    const { workspaces, user } = openHubs(host, [site], options, problems);
-    const hubs = workspaces.map((workspace) => {
+    const hubs = openForNewItem(host, site, options, problems).map(({ workspace, start }) => {
       const addition = new Addition(workspace);
       for (const wish of wishes) attempt(problems, addition.path, () => addition.add(wish));
-      const targets = site.scope === "project" && !workspace.hub.exists ? defaultTargets(workspace, user) : undefined;
-      const first = () => [
-        secretsTask(workspace, addition.secrets),
-        settingsTask(workspace, targets),
-        attributesTask(workspace),
-      ];
-      if (addition.tasks.length > 0) addition.tasks.unshift(...first().flat());
+      if (addition.tasks.length > 0) addition.tasks.unshift(...secretsTask(workspace, addition.secrets), ...start());
       return addition;
     });
     return { hubs, problems };

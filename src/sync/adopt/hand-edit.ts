@@ -7,6 +7,7 @@ import { properName } from "../../targets/dialects/access.ts";
 import { speakerOf } from "../../targets/places.ts";
 import { isLauncher } from "../launcher.ts";
 import { type FieldHashes, fieldHashes } from "../bases.ts";
+import { withOwnNames } from "../expose/delivered.ts";
 import { shellWord } from "../report.ts";
 import { agreement, claimFor, showReading } from "./agreement.ts";
 import type { DefinedCopy } from "./found.ts";
@@ -81,14 +82,9 @@ function editIn(intake: Intake, item: Defined, copy: DefinedCopy): CopyEdit | un
     const path = at[0] === "own" ? ["overrides", speakerOf(copy.place), ...at.slice(1)] : at;
     const value =
       at[0] === "body" ? withEditedLines(item.body, wanted.body, copy.reading.body) : valueAt(copy.reading, at);
-    return {
-      id,
-      path,
-      value:
-        item.kind === "agent" && TOOL_LISTS.includes(id)
-          ? withDelta(valueAt(item, at), valueAt(wanted, at), value)
-          : value,
-    };
+    if (item.kind !== "agent" || !TOOL_LISTS.includes(id)) return { id, path, value };
+    const tools = withDelta(valueAt(view, at), valueAt(wanted, at), value);
+    return { id, path, value: withOwnNames(intake.workspace, tools) };
   });
   return {
     copy,

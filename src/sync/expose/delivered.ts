@@ -122,6 +122,16 @@ export function asDelivered(workspace: Workspace, item: Defined, tools: string[]
   return sameValue(fields, item.fields) ? item : { ...item, fields };
 }
 
+/** A subagent's list as the hub words it, for one that was edited in a tool. */
+export function withOwnNames(workspace: Workspace, list: unknown): unknown {
+  const servers = serversAs(workspace, workspace.catalogue.ids, "gateway");
+  const ownName = (name: string) => {
+    const own = name.replace(`mcp__${GATEWAY}__`, "mcp__").replace(/__\*$/, "");
+    return gatewayNames(own, servers).includes(name) ? own : name;
+  };
+  return Array.isArray(list) && servers.length > 0 ? unique(list.map((name) => ownName(String(name)))) : list;
+}
+
 /** Each rule, and beside it the same for the names that the gateway gives to these servers' tools. */
 export function permissionsThrough(permissions: Permissions, servers: string[]): Permissions {
   if (servers.length === 0) return permissions;

@@ -5,6 +5,7 @@ import { slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
 import { type Fields, unique, valueAt } from "../../system/values.ts";
+import { WHOLE_GATEWAY } from "../../targets/dialects/access.ts";
 import type { Intake } from "../adopt/intake.ts";
 import { writeOf } from "../plan/compare-value.ts";
 import type { Home } from "./homes.ts";
@@ -24,7 +25,10 @@ export function adoptPermissions(intake: Intake, home: Home): string[] {
   const permissions = loadPermissions(site, disk, catalogue, intake.errors);
   if (!permissions) return [PERMISSIONS];
   const inHub = new Set(EFFECTS.flatMap((effect) => permissions[effect].map(({ text }) => `${effect} ${text}`)));
-  const fresh = held.filter(({ effect, text }) => !inHub.has(`${effect} ${text}`));
+  // Sync makes these from the hub's own rules.
+  const isRenamed = (text: string, slot: string) =>
+    text.startsWith(`${WHOLE_GATEWAY}__`) && ledger.at(path, slot).some(({ original }) => !original);
+  const fresh = held.filter(({ effect, text, slot }) => !inHub.has(`${effect} ${text}`) && !isRenamed(text, slot));
   const skip = (reason: string) => intake.skipped.push({ item: PERMISSIONS, path, reason });
   if (!intake.isNamed) {
     if (fresh.some(({ slot }) => ledger.at(path, slot).length === 0))
