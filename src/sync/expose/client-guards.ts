@@ -91,6 +91,7 @@ function checkRules(change: ExposeChange, guards: Guards, tool: string): void {
     }
     const winsOver = (one: FoundRule) => one.path === path && (one.effect === "allow" || one.effect === "ask");
     for (const prefix of effect === "allow" ? [] : prefixes) {
+      if (effect !== "hook" && remainders(rule.pattern, prefix).length === 0) continue;
       const scrutiny = { change, guards, tool, prefix, visible };
       if (effect === "hook") checkHook(scrutiny, rule);
       else if (effect !== "deny" || how === "direct") checkRepeated(scrutiny, rule);

@@ -4,7 +4,7 @@ import type { Hook } from "../../hub/hooks.ts";
 import { isToolEvent } from "../../hub/hooks.ts";
 import type { Defined, Item } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
-import { PERMISSIONS, PERMISSIONS_FILE, type Permissions } from "../../hub/permissions.ts";
+import { PERMISSIONS, PERMISSIONS_FILE, type Permissions, type Rule } from "../../hub/permissions.ts";
 import type { AgentFields } from "../../hub/prose.ts";
 import { isOn } from "../../hub/switches.ts";
 import { type Fields, unique } from "../../system/values.ts";
@@ -52,9 +52,12 @@ function heldBy(permissions: Permissions, id: string, { site }: Guards): string[
 /** Loadout itself enforces a deny. Only the client can ask. */
 function checkAsks(change: ExposeChange, guards: Guards, isRenamed: boolean): void {
   const { item, how, tools, blockers } = change;
-  const { permissions } = guards;
-  const asks = permissions?.ask.filter(({ tool }) => toolsNamedBy(tool, item.name).length > 0) ?? [];
-  if (!permissions || asks.length === 0) return;
+  const asks = guards.permissions?.ask.filter(({ tool }) => toolsNamedBy(tool, item.name).length > 0) ?? [];
+  if (!guards.permissions || asks.length === 0) return;
+  const mayCover = (rule: Rule) =>
+    asks.includes(rule) || !/^mcp__(?!loadout)[^*]+__/.test(rule.tool) || rule.tool.includes(item.name);
+  const { ask, deny, targets } = guards.permissions;
+  const permissions = { ask: ask.filter(mayCover), deny: deny.filter(mayCover), allow: [], targets };
   const renamed = permissionsThrough(permissions, isRenamed && how === "gateway" ? [item.name] : []);
   for (const tool of tools.filter((id) => permissions.targets?.includes(id) ?? true)) {
     const [before, after] = [heldBy(permissions, tool, guards), heldBy(renamed, tool, guards)];

@@ -11,6 +11,10 @@ export const HUB_NAMING: Naming = RULE_KEEPERS["claude-code"]!;
 
 /** What is left of a pattern with stars for the rest of a name that starts with `prefix`. */
 export function remainders(pattern: string, prefix: string): string[] {
+  const star = pattern.indexOf("*");
+  if (star < 0 || star >= prefix.length)
+    return pattern.startsWith(prefix) && pattern !== prefix ? [pattern.slice(prefix.length)] : [];
+  if (!prefix.startsWith(pattern.slice(0, star))) return [];
   const stars = pattern.replace(/\*+/g, "*");
   const past = (at: number) => (stars[at] === "*" ? [at, at + 1] : [at]);
   let places = [0];
@@ -23,6 +27,7 @@ export function remainders(pattern: string, prefix: string): string[] {
 
 /** The tools of one server that a name in the hub's vocabulary stands for. */
 export function toolsNamedBy(name: string, server: string): string[] {
+  if (!name.includes("*") && !name.includes(server) && /^[\w-]+$/.test(server)) return [];
   const pattern = toolPattern({ text: name, tool: name });
   return unique(unique([`mcp__${server}__`, claudePrefix(server)]).flatMap((prefix) => remainders(pattern, prefix)));
 }
