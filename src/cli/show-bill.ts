@@ -161,7 +161,7 @@ export function unknownLines(terminal: Terminal, targets: TargetBill[]): string[
   const { yellow } = terminal.color;
   const reasons = unknownRows(targets).flatMap(({ item, held }) => {
     const { message = "", hint } = (held.kind === "mcp" && held.unknown) || {};
-    return `${yellow("unknown")} ${terminal.text(`${item} is left out of the totals: ${message}`)}${hint ? `\n  ${terminal.text(hint)}` : ""}`;
+    return `${yellow("unknown")} ${terminal.text(`${message.startsWith(item) ? "" : `${item}: `}${message}; it is left out of the totals`)}${hint ? `\n  ${terminal.text(hint)}` : ""}`;
   });
   return unique(reasons);
 }

@@ -21,6 +21,13 @@ export async function costCommand({ host, terminal, flags }: Context<CostFlags>)
   const targets = bill.targets.map((target) => withUse(usage, target));
   bill.warnings.push(...warnings);
   const { budget } = flags;
+  // A budget with nothing to measure would pass whatever the hub holds.
+  if (budget !== undefined && bill.targets.length === 0)
+    bill.errors.push({
+      path: "",
+      message: "no tool was found to hold to the budget",
+      hint: "Name one with --targets, or under `targets` in loadout.yaml.",
+    });
   const over = bill.targets.filter(({ total }) => total > (budget ?? Infinity));
   terminal.json({
     targets: targets.map(targetJson),
@@ -30,6 +37,7 @@ export async function costCommand({ host, terminal, flags }: Context<CostFlags>)
   });
   terminal.print([...billLines(terminal, targets), ...adviceAfterBill(terminal, targets, advice)]);
   showProblems(terminal, bill);
-  if (budget !== undefined) terminal.message(verdictLines(terminal, bill.targets, over, budget));
+  if (budget !== undefined && bill.targets.length > 0)
+    terminal[flags.json ? "message" : "print"](verdictLines(terminal, bill.targets, over, budget));
   return over.length > 0 ? 1 : exitCodeOf(bill);
 }

@@ -1,7 +1,9 @@
+import { listTools } from "../../mcp/listing.ts";
 import { rosterOf } from "../../mcp/roster.ts";
 import type { Served } from "../../mcp/types.ts";
 import { distinctProblems } from "../../sync/report.ts";
 import type { Host } from "../../system/host.ts";
+import { inParallel } from "../../system/parallel.ts";
 import { cached, canonical } from "../../system/values.ts";
 import { withListings } from "./listings.ts";
 import { priceInventory } from "./price.ts";
@@ -25,9 +27,17 @@ function rosterFor({ host, options, user, project: near }: Ground): Roster {
     });
 }
 
+/** A skill for a server is written from its tools, so a sync would ask for them first and then plan again. */
+async function readyGround(host: Host, options: BillOptions): Promise<Ground> {
+  const ground = groundOf(host, options);
+  const unlisted = [ground.user, ground.project].flatMap((shelf) => shelf?.unlisted ?? []);
+  const answers = await inParallel(unlisted, (source) => listTools(host, source));
+  return answers.some(({ listing }) => listing) ? groundOf(host, options) : ground;
+}
+
 /** What the tools hold for the working folder adds to every request. It writes nothing but the cache of tool lists. */
 export async function billOf(host: Host, options: BillOptions = {}): Promise<Bill> {
-  const ground = groundOf(host, options);
+  const ground = await readyGround(host, options);
   const roster = rosterFor(ground);
   const holdings = settingsOf(ground).map((settings) => holdingsOf(settings, roster));
   const listed = await withListings(

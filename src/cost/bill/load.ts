@@ -1,10 +1,8 @@
 import { GATEWAY } from "../../hub/exposure.ts";
-import { itemId } from "../../hub/items.ts";
 import { gatewayInstructions, metaTools, presentTools } from "../../mcp/present.ts";
+import { GATEWAY_ID } from "../../sync/expose/generated.ts";
 import type { Connected, Load } from "./clients/client.ts";
 import type { Held, HeldEntry, HeldServer, Inventory } from "./types.ts";
-
-export const GATEWAY_ITEM = itemId("mcp", GATEWAY);
 
 const hasResources = ({ listing }: HeldServer) => listing?.capabilities.resources !== undefined;
 
@@ -37,12 +35,12 @@ function gateway(behind: HeldServer[], entry: HeldServer | undefined): Connected
   );
   const meta = metaTools(searched);
   return {
-    item: GATEWAY_ITEM,
+    item: GATEWAY_ID,
     name: GATEWAY,
     instructions: gatewayInstructions(behind.map((served) => ({ served, listing: served.listing }))),
     hasResources: listed.some(hasResources),
     isAlwaysLoaded: entry?.isAlwaysLoaded ?? false,
-    tools: [...tools, ...meta.map((definition) => ({ item: GATEWAY_ITEM, tool: definition.name, definition }))],
+    tools: [...tools, ...meta.map((definition) => ({ item: GATEWAY_ID, tool: definition.name, definition }))],
   };
 }
 

@@ -42,6 +42,8 @@ function rowOf(copies: Held[], sent: ItemPiece[]): Row {
   const row = { item: held.id, held, copies: copies.length > 1 ? copies.length : undefined, ...amountsOf(pieces) };
   if (held.kind !== "mcp") return row;
   if (held.unknown && (held.exposure === "direct" || held.exposure === "gateway")) return { ...row, tokens: null };
+  if (sent.length === 0 && held.exposure === "direct" && held.tools.length > 0)
+    row.held = { ...held, note: "the client drops it: a tool's schema is not of type object" };
   const tools = [...groupBy(pieces, ({ tool }) => tool)].flatMap(([name, own]) =>
     name === undefined ? [] : { name, ...amountsOf(own) },
   );

@@ -174,7 +174,7 @@ export interface BillOptions extends Narrowing {
 /** A change to one item, for asking what it would save. `item` is an id. */
 export type Change =
   | { item: string; to: "removed" }
-  /** `description` is that of the generated skill, for `skill`. */
+  /** For `skill`, `description` takes the place of the one that sync would write. */
   | { item: string; to: "exposure"; exposure: Exposure; description?: string }
   /** Drops these tools of a server. */
   | { item: string; to: "fewer-tools"; drop: string[] }

@@ -98,7 +98,7 @@ const serverName = ({ name, plugin }: Named) => (plugin ? `plugin:${plugin}:${na
 const prefixOf = (server: Named) => `mcp__${words.plainName(serverName(server))}`;
 const toolName = (server: Named, tool: string) => `${prefixOf(server)}__${words.plainName(tool)}`;
 
-/** Whether a rule of `permissions.deny` covers a tool. Qwen Code's rules read the same. */
+/** Whether a rule of `permissions.deny` covers a tool. */
 export const isDenied = (rules: string[], server: Named, tool: string) =>
   rules.some((rule) => rule === prefixOf(server) || matchesStars(rule, toolName(server, tool)));
 
@@ -120,11 +120,11 @@ function serverPieces({ servers, defers, options }: Load): Piece[] {
     server.tools.flatMap(({ item, tool, definition }): Piece[] => {
       if (words.schemaOf(definition).type !== "object") return [];
       const whole = { item, tool, text: definitionOf(server, definition) };
-      if (!isDeferring || server.isAlwaysLoaded || valueAt(definition, ["_meta", "anthropic/alwaysLoad"]))
-        return [whole];
+      if (!defers || server.isAlwaysLoaded || valueAt(definition, ["_meta", "anthropic/alwaysLoad"])) return [whole];
+      // Below the threshold of `auto`, it sends the name as well as the schema.
       return [
         { item, tool, text: `${toolName(server, definition.name)}\n` },
-        { ...whole, isDeferred: true },
+        { ...whole, isDeferred: isDeferring },
       ];
     }),
   );

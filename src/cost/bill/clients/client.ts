@@ -61,6 +61,8 @@ export interface Client {
   importsEverywhere?: true;
   /** It reads context files in the folders above the repository too. */
   readsAboveRoot?: true;
+  /** It chooses between AGENTS.md and CLAUDE.md in each folder, and not once for all of them. */
+  fallsBackByFolder?: true;
   /** How many entries of the working folder it shows the model. */
   listsFolder?(settings: Settings): number;
   /** Files of rules beyond the catalogue's. */

@@ -10,6 +10,8 @@ const { SHARED, once, sum } = words;
 
 const LONGEST_DESCRIPTION = 1024;
 const LONGEST_SUMMARY = 250;
+/** What is left of 4 KB for the lines of deferred servers. */
+const SUMMARY_BYTES = 3974;
 /** Its own four skills, which come first: their lines without descriptions, and the descriptions. */
 const BUILT_IN = { bytes: 200, descriptions: [570, 624, 106, 225], tokensPerCharacter: 0.2 };
 
@@ -26,8 +28,8 @@ const lineOf = (skill: HeldEntry, description: string) =>
 const sizeOf = (line: string) => Math.ceil(Buffer.byteLength(line) / 4) * 4;
 
 /** The greatest length to which every description can be cut so that the list fits. */
-function evenLength(sizeAt: (length: number) => number, budget: number): number {
-  let [low, high] = [0, LONGEST_DESCRIPTION];
+function evenLength(sizeAt: (length: number) => number, budget: number, longest = LONGEST_DESCRIPTION): number {
+  let [low, high] = [0, longest];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if (sizeAt(middle) <= budget) low = middle;
@@ -108,29 +110,38 @@ const definitionOf = (tool: McpTool) =>
     parameters: forCodex(words.schemaOf(tool)),
   });
 
-function serverPieces(server: Connected, defers: boolean): Piece[] {
-  const { item, instructions = "" } = server;
-  const name = `mcp__${identifier(server.name)}`;
-  if (server.tools.length === 0) return [];
-  const isDeferred = defers && !server.isAlwaysLoaded;
-  const summary = words.cut(instructions.trim().split("\n")[0]!, LONGEST_SUMMARY, "...");
-  const description = instructions.trim() || `Tools in the ${name} namespace.`;
-  const text = isDeferred
-    ? `- ${name}${summary && `: ${summary}`}\n`
-    : JSON.stringify({ type: "namespace", name, description, tools: [] });
-  return [{ item, text }, ...words.toolsOf(server, definitionOf, isDeferred)];
+const namespaceOf = ({ name }: Connected) => `mcp__${identifier(name)}`;
+
+function summaryOf(server: Connected, length: number): string {
+  const summary = length > 3 ? words.cut(server.instructions?.trim().split("\n")[0] ?? "", length, "...") : "";
+  return `- ${namespaceOf(server)}${summary && `: ${summary}`}\n`;
+}
+
+function serverPieces({ servers, defers }: Load): Piece[] {
+  const offering = servers.filter(({ tools }) => tools.length > 0);
+  const deferred = offering.filter(({ isAlwaysLoaded }) => defers && !isAlwaysLoaded);
+  const sizeAt = (length: number) => sum(deferred.map((server) => Buffer.byteLength(summaryOf(server, length))));
+  const length = evenLength(sizeAt, SUMMARY_BYTES, LONGEST_SUMMARY);
+  return offering.flatMap((server) => {
+    const [name, isDeferred] = [namespaceOf(server), deferred.includes(server)];
+    const description = server.instructions?.trim() || `Tools in the ${name} namespace.`;
+    const text = isDeferred
+      ? summaryOf(server, length)
+      : JSON.stringify({ type: "namespace", name, description, tools: [] });
+    return [{ item: server.item, text }, ...words.toolsOf(server, definitionOf, isDeferred)];
+  });
 }
 
 export function codexRequest(load: Load): Request {
   const { pieces, overflow } = skillList(load);
-  const { servers, defers, options } = load;
+  const { servers, options } = load;
   return {
     pieces: [
       ...pieces,
       ...agentPieces(load),
       ...rulePieces(load),
       ...once(servers.length > 0 && options.mode !== "code", SHARED.resources, 369),
-      ...servers.flatMap((server) => serverPieces(server, defers)),
+      ...serverPieces(load),
     ],
     overflow,
   };

@@ -142,8 +142,10 @@ function denies(settings: Settings, { name }: { name: string }, tool: string): b
 
 export const gemini: Client = {
   settings: ["$ROOT/settings.json", ".gemini/settings.json"],
-  defaultModel: { id: "gemini-2.5-pro", source: "default" },
-  configuredModel: (settings) => settings.host.env.GEMINI_MODEL || settings.text("model", "name"),
+  // By default it routes each prompt to one of several.
+  defaultModel: { id: "gemini-2.5-pro", source: "assumed" },
+  configuredModel: (settings) =>
+    (settings.host.env.GEMINI_MODEL || settings.text("model", "name"))?.replace(/^auto.*/, ""),
   knowsModel: () => ({ window: 1_048_576 }),
   inWorkingFolder: [".gemini", ".agents"],
   sharedWins: true,

@@ -25,6 +25,7 @@ export const pi: Client = {
   findsNestedSkills: true,
   hidesManualSkills: true,
   readsAboveRoot: true,
+  fallsBackByFolder: true,
   moreRules: (settings) => (settings.has(".pi/APPEND_SYSTEM.md") ? [] : ["$ROOT/APPEND_SYSTEM.md"]),
   request: (load) => ({ pieces: request(load) }),
 };

@@ -1,7 +1,6 @@
 import { relative } from "node:path";
 import type { McpTool } from "../../../mcp/types.ts";
 import type { HeldEntry } from "../types.ts";
-import { isDenied } from "./claude-request.ts";
 import type { Client, Connected, Load, Piece, Request } from "./client.ts";
 import { accepted, extensions, inContext, isAllowedServer } from "./gemini.ts";
 import { forQwen } from "./schemas.ts";
@@ -92,6 +91,7 @@ export const qwen: Client = {
   settings: ["$ROOT/settings.json", ".qwen/settings.json"],
   defaultModel: { id: "coder-model", source: "default" },
   configuredModel: (settings) => settings.text("model", "name") ?? settings.host.env.OPENAI_MODEL,
+  knowsModel: (id) => ({ window: /^(?:coder-model$|qwen3-coder-plus|qwen3\.\d)/.test(id) ? 1_000_000 : undefined }),
   behaviour: (settings) => ({
     defers: settings.get("tools", "toolSearch", "enabled") !== false,
     skillBudget: 8000,
@@ -105,7 +105,7 @@ export const qwen: Client = {
   adjust: (settings, held) => (held.kind !== "mcp" || isAllowedServer(settings, held.name) ? held : undefined),
   capabilities: { roots: {} },
   isAlwaysLoaded: (entry) => entry.alwaysLoadTools === true,
-  denies: (settings, { name }, tool) =>
-    isDenied([...settings.texts("permissions", "deny"), ...settings.texts("tools", "exclude")], { name }, tool),
+  // A tool that `permissions.deny` refuses is still offered to the model.
+  denies: (settings, { name }, tool) => settings.texts("tools", "disabled").includes(`mcp__${name}__${tool}`),
   request,
 };

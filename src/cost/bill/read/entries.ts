@@ -1,12 +1,12 @@
 import { basename } from "node:path";
-import { itemId, type SkillFlaw } from "../../../hub/items.ts";
+import { itemId, type SkillFlaw, splitId } from "../../../hub/items.ts";
 import { flawsOf, SKILL_FILE } from "../../../hub/skills.ts";
 import { type Entry, filesIn, foldersIn } from "../../../hub/walk.ts";
 import { type Page, readPage } from "../../../system/edit/frontmatter.ts";
 import { attempt, type Problem } from "../../../system/errors.ts";
 import { under } from "../../../system/paths.ts";
 import { cached, isFields, uniqueBy, valueAt } from "../../../system/values.ts";
-import { addressIn, isDeep } from "../../../targets/places.ts";
+import { isDeep } from "../../../targets/places.ts";
 import type { HeldEntry } from "../types.ts";
 import { byPrecedence, everySpot, type Spot, spotsOf } from "./places.ts";
 import { type Plugin, pluginSpots } from "./plugins.ts";
@@ -107,23 +107,17 @@ function ofPlugin(entry: HeldEntry, plugin: Plugin): HeldEntry {
   return { ...entry, id: itemId(entry.kind, name), name, listedAs, origin: "plugin", plugin: plugin.name };
 }
 
-/** By path: the hub's subagents and commands, which a tool may hold under a flattened name, or as a skill. */
-function hubItemsByPath(settings: Settings): Map<string, Pick<HeldEntry, "id" | "kind" | "name">> {
-  const entries = (["agent", "command"] as const).flatMap((kind) =>
-    everySpot(settings, kind).flatMap(({ place, shelf }) =>
-      [...(shelf.workspace?.hub.items.values() ?? [])].flatMap(({ id, name, kind: own }) =>
-        own === kind && place.shape === "files" && shelf.manages(id)
-          ? [[addressIn(place, name).path, { id, kind, name }] as const]
-          : [],
-      ),
-    ),
-  );
-  return new Map(entries);
+/** A skill that stands for a server keeps its kind and takes the server's id. */
+function underHubName(settings: Settings, entry: HeldEntry): HeldEntry {
+  const id = settings.ownerOf(entry.path) ?? entry.id;
+  const { kind, name } = splitId(id)!;
+  return kind === "command" && entry.kind === "skill"
+    ? { ...entry, id, name, kind, isSkill: true }
+    : { ...entry, id, name };
 }
 
 /** The skills, subagents and commands that a tool loads, the user's first. */
 export function entriesOf(settings: Settings, plugins: Plugin[]): HeldEntry[] {
-  const known = hubItemsByPath(settings);
   const skillFolders = everySpot(settings, "skill").map(({ place }) => place.path);
   return (["skill", "agent", "command"] as const).flatMap((kind) => {
     const spots = spotsOf(settings, kind).filter(({ place }) => kind === "skill" || !skillFolders.includes(place.path));
@@ -146,9 +140,6 @@ export function entriesOf(settings: Settings, plugins: Plugin[]): HeldEntry[] {
     return distinct
       .filter((entry) => winners.has(entry))
       .sort((a, b) => b.scope.localeCompare(a.scope))
-      .map((entry) => {
-        const item = known.get(entry.path);
-        return item ? { ...entry, ...item, isSkill: kind === "skill" || undefined } : entry;
-      });
+      .map((entry) => underHubName(settings, entry));
   });
 }

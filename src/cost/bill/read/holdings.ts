@@ -1,5 +1,5 @@
-import { letsThrough } from "../../../hub/exposure.ts";
-import { itemId, slug } from "../../../hub/items.ts";
+import { itemId } from "../../../hub/items.ts";
+import { isAllowed } from "../../../mcp/present.ts";
 import { modelFacts } from "../../../models/prices.ts";
 import { namesSwitchedOff } from "../../../targets/switches.ts";
 import type { Held, HeldEntry, Inventory, ModelChoice } from "../types.ts";
@@ -52,11 +52,10 @@ function withOrigin<T extends Held>({ shelves }: Settings, held: T): T {
   return { ...held, origin: "hub", isPending: shelf.pending.has(held.id) || undefined };
 }
 
-/** The skill that is generated for a server has the server's name. */
 function asServer(skill: HeldEntry, roster: ReturnType<Roster>): Unlisted | undefined {
-  const source = roster.find(({ name, exposure }) => exposure === "skill" && [name, slug(name)].includes(skill.name));
-  if (!source || skill.kind !== "skill" || skill.origin === "hub") return undefined;
-  const { name, description, filters } = source;
+  const source = roster.find(({ name }) => itemId("mcp", name) === skill.id);
+  if (!source) return undefined;
+  const { name, description } = source;
   const { scope, path } = skill;
   return {
     held: {
@@ -72,7 +71,7 @@ function asServer(skill: HeldEntry, roster: ReturnType<Roster>): Unlisted | unde
       skill,
     },
     source,
-    keeps: (tool) => filters.every((filter) => letsThrough(filter, tool)),
+    keeps: (tool) => isAllowed(source, tool),
   };
 }
 

@@ -7,7 +7,7 @@ import { readValue } from "../../../sync/plan/render.ts";
 import { attempt } from "../../../system/errors.ts";
 import { expandHome } from "../../../system/host.ts";
 import { ancestors, isWithin } from "../../../system/paths.ts";
-import { addressIn, isUserPath, speakerOf } from "../../../targets/places.ts";
+import { isUserPath, speakerOf } from "../../../targets/places.ts";
 import type { HeldRule } from "../types.ts";
 import { alwaysRule, rulesIn } from "./blocks.ts";
 import { filesAt } from "./entries.ts";
@@ -27,6 +27,8 @@ interface Document {
   imports?: boolean;
   importedBy?: string;
   hops?: number;
+  /** What its rules, and those that it imports, are besides. */
+  more?: Partial<HeldRule>;
 }
 
 /** Collects one tool's rules, and takes no file twice. */
@@ -56,7 +58,7 @@ class Reading {
     for (const [, name = ""] of text.replace(CODE, "").matchAll(IMPORT)) {
       const target = resolve(dirname(path), expandHome(this.#settings.host, name));
       if (shelf.site.root === undefined || isWithin(shelf.site.root, target))
-        this.document({ path: target, shelf, imports: true, importedBy: path, hops: hops + 1 });
+        this.document({ ...from, path: target, importedBy: path, hops: hops + 1 });
       else
         this.#settings.ground.warnings.push({
           path,
@@ -65,8 +67,8 @@ class Reading {
     }
   }
 
-  document(document: Document, more: Partial<HeldRule> = {}): void {
-    const { path, shelf, importedBy } = document;
+  document(document: Document): void {
+    const { path, shelf, importedBy, more = {} } = document;
     const text = this.#textOnce(document);
     if (text === undefined) return;
     const stem = slug(basename(path, ".md"));
@@ -88,13 +90,6 @@ class Reading {
   files(spot: Spot): void {
     const { ground, client } = this.#settings;
     const { shelf, place } = spot;
-    const hubIds = new Map(
-      [...(shelf.workspace?.hub.items.values() ?? [])].flatMap(({ id, kind, name }) =>
-        kind === "rule" || kind === "skill"
-          ? [[addressIn(place, kind === "skill" ? `skill-${name}` : name).path, id] as const]
-          : [],
-      ),
-    );
     for (const { name, path } of filesAt(spot, ground.warnings)) {
       const text = this.#textOnce({ path, shelf });
       const reading = text === undefined ? text : attempt(ground.warnings, path, () => readValue(place, text, name));
@@ -102,30 +97,50 @@ class Reading {
       const { description = "", globs = [] } = reading.fields as RuleFields;
       const activation = activationOf(reading.fields);
       const frontmatter = /^\W*---/.test(text) ? (FRONTMATTER.exec(text)?.[0] ?? "") : "";
-      const rule = alwaysRule(shelf, path, hubIds.get(path) ?? itemId("rule", name), reading.body);
+      const rule = alwaysRule(shelf, path, this.#settings.ownerOf(path) ?? itemId("rule", name), reading.body);
       this.rules.push({ ...rule, activation, description, globs, frontmatter });
       this.#follow({ path, shelf, imports: client.importsEverywhere && activation === "always" }, reading.body);
     }
   }
 }
 
-/** The context files that a tool reads in one folder. A project's paths are taken from `folder`. */
-function documentsIn(settings: Settings, spots: Spot[], shelf: Shelf, folder: string): Document[] {
+interface Folder {
+  path: string;
+  shelf: Shelf;
+  /** It is above the project, so it may be the home folder, whose `.claude` is the user's. */
+  isAbove?: boolean;
+}
+
+/** The folders whose context files a tool reads in one scope, the outermost first. */
+function foldersOf(settings: Settings, shelf: Shelf): Folder[] {
+  const { client, host, ground, project } = settings;
+  if (shelf.scope === "user") return [{ path: settings.locate("$ROOT")!.path, shelf }];
+  const within = ancestors(host.cwd).filter((folder) => folder !== project && isWithin(project, folder));
+  const above = client.readsAboveRoot && ground.user.workspace ? ancestors(dirname(project)) : [];
+  return [
+    ...[...within, project].map((path) => ({ path, shelf })),
+    ...above.map((path) => ({ path, shelf: ground.user, isAbove: true })),
+  ].toReversed();
+}
+
+function documentsIn(settings: Settings, spots: Spot[], folder: Folder, all: Folder[]): Document[] {
   const { tool, client } = settings;
-  const at = (path: string) => (isUserPath(path) ? settings.locate(path)!.path : join(folder, path));
-  const has = (path: string) => shelf.disk.has(at(path));
-  const setting = tool.contextSetting && (["project", "user"] as const).map((scope) => tool.contextSetting![scope]);
-  const names = setting?.map(({ path, key }) => settings.inFile(path, key)).find((value) => value !== undefined);
-  if (names !== undefined)
-    return [names]
-      .flat()
-      .flatMap((name) =>
-        typeof name === "string" ? { path: join(folder, basename(name)), shelf, imports: true } : [],
-      );
+  const { shelf } = folder;
+  const at = (path: string, from = folder) => (isUserPath(path) ? settings.locate(path)!.path : join(from.path, path));
+  const isLookedFor = (path: string, from: Folder) => !from.isAbove || !path.includes("/");
+  const has = (path: string, from = folder) => isLookedFor(path, from) && from.shelf.disk.has(at(path, from));
+  const setting = tool.contextSetting && [tool.contextSetting.project, tool.contextSetting.user];
+  const named = setting?.map(({ path, key }) => settings.inFile(path, key)).find((value) => value !== undefined);
+  const names = [named].flat().filter((name) => typeof name === "string");
+  if (names.length > 0) return names.map((name) => ({ path: at(basename(name)), shelf, imports: true }));
   return spots.flatMap(({ place, reader }) => {
     const { hiddenBy, yieldsTo = [], unless = [] } = reader;
-    const instead = [...(hiddenBy ? [hiddenBy] : []), ...yieldsTo].find(has);
-    if (instead === undefined && (unless.some(has) || !isWired(settings, reader))) return [];
+    const instead = [...(hiddenBy ? [hiddenBy] : []), ...yieldsTo].find((path) => has(path));
+    const isDisplaced = (client.fallsBackByFolder ? [folder] : all).some((from) =>
+      unless.some((path) => has(path, from)),
+    );
+    if (instead === undefined && (isDisplaced || !isLookedFor(reader.path, folder) || !isWired(settings, reader)))
+      return [];
     const path = instead ? at(instead) : isUserPath(reader.path) ? place.path : at(reader.path);
     return { path, shelf, imports: reader.imports ?? client.importsEverywhere };
   });
@@ -144,37 +159,22 @@ function namedFiles(settings: Settings, pattern: string): Document[] {
 }
 
 export function rulesOf(settings: Settings, plugins: Plugin[]): HeldRule[] {
-  const { client, host, ground } = settings;
+  const { client, ground } = settings;
   const reading = new Reading(settings);
   const all = everySpot(settings, "rule");
   for (const shelf of settings.shelves) {
     const spots = all.filter((spot) => spot.shelf === shelf);
     const documents = spots.filter(({ place }) => place.shape === "document" && !place.key);
-    const { root } = shelf.site;
-    const folders =
-      root === undefined
-        ? [settings.locate("$ROOT")!.path]
-        : ancestors(host.cwd).filter((folder) => isWithin(root, folder));
-    for (const folder of folders.length > 0 ? folders.toReversed() : [root!]) {
-      for (const document of documentsIn(settings, documents, shelf, folder)) reading.document(document);
-    }
+    const folders = foldersOf(settings, shelf);
+    for (const document of folders.flatMap((folder) => documentsIn(settings, documents, folder, folders)))
+      reading.document({ ...document, more: { scope: shelf.scope } });
     for (const spot of spots.filter(({ place }) => place.shape === "files")) reading.files(spot);
-  }
-  if (client.readsAboveRoot && ground.user.workspace) {
-    const spots = all.filter(
-      ({ shelf, place, reader }) =>
-        shelf.scope === "project" && place.shape === "document" && !reader.path.includes("/"),
-    );
-    for (const folder of ancestors(dirname(settings.project))) {
-      for (const document of documentsIn(settings, spots, ground.user, folder))
-        reading.document(document, { scope: "project" });
-    }
   }
   for (const document of (client.moreRules?.(settings) ?? []).flatMap((path) => namedFiles(settings, path)))
     reading.document(document);
   for (const plugin of plugins) {
     for (const path of contextFilesOf(settings, plugin))
-      reading.document({ path, shelf: ground.user, imports: true }, { origin: "plugin", plugin: plugin.name });
+      reading.document({ path, shelf: ground.user, imports: true, more: { origin: "plugin", plugin: plugin.name } });
   }
   return reading.rules;
 }

@@ -5,6 +5,7 @@ import { mapStrings } from "../../../hub/references.ts";
 import type { Server } from "../../../hub/servers.ts";
 import { isTrusted } from "../../../hub/trust.ts";
 import { gatewayName } from "../../../mcp/names.ts";
+import { isAllowed } from "../../../mcp/present.ts";
 import type { Served, Source } from "../../../mcp/types.ts";
 import { readValue } from "../../../sync/plan/render.ts";
 import { attempt, type Problem } from "../../../system/errors.ts";
@@ -120,14 +121,13 @@ function throughGateway(entry: Unlisted, served: Served[]): Unlisted[] {
   return [
     gateway,
     ...servers.map((source) => {
-      const { name, exposure, description, filters, root } = source;
+      const { name, exposure, description, root } = source;
       const scope = root === undefined ? ("user" as const) : ("project" as const);
       return {
         held: { ...entry.held, id: itemId("mcp", name), name, exposure, description, scope, origin: "hub" as const },
         source,
         keeps: (tool: string) =>
-          filters.every((filter) => letsThrough(filter, tool)) &&
-          (exposure === "search" || entry.keeps(gatewayName(name, tool))),
+          isAllowed(source, tool) && (exposure === "search" || entry.keeps(gatewayName(name, tool))),
       };
     }),
   ];

@@ -50,6 +50,11 @@ export class Settings {
     );
   }
 
+  /** A file of the user's hub may sit in a project. */
+  ownerOf(path: string): string | undefined {
+    return this.ground.project?.ownerOf(path) ?? this.ground.user.ownerOf(path);
+  }
+
   has(path: string): boolean {
     const at = this.locate(path);
     return at?.shelf.disk.has(at.path) ?? false;

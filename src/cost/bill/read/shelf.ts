@@ -1,5 +1,10 @@
+import { basename, dirname } from "node:path";
 import type { Scope } from "../../../hub/items.ts";
 import { isNarrowed, locateHubs, possibleProject, type Site, userSite } from "../../../hub/locate.ts";
+import { SKILL_FILE } from "../../../hub/skills.ts";
+import type { Source } from "../../../mcp/types.ts";
+import { isGeneratedId } from "../../../sync/expose/generated.ts";
+import { LINK_SLOT } from "../../../sync/ledger.ts";
 import { planHub } from "../../../sync/plan/plan.ts";
 import type { Plan } from "../../../sync/plan/settle.ts";
 import { chooseTargets } from "../../../sync/plan/targets.ts";
@@ -22,7 +27,10 @@ export class Shelf {
   readonly workspace?: Workspace;
   /** The items that the next sync writes. */
   readonly pending: Set<string>;
+  /** The servers whose tools the plan would have liked to know. */
+  readonly unlisted: Source[];
   readonly #ours: Set<string>;
+  readonly #planned: Map<string, string>;
   readonly #configs = new Map<string, unknown>();
   readonly #errors: Problem[];
 
@@ -33,6 +41,8 @@ export class Shelf {
     this.disk = new PlannedDisk(site.root, tasks);
     this.pending = new Set(tasks.flatMap(({ item, action }) => (action && item.includes("/") ? item : [])));
     this.#ours = new Set([...(workspace?.ledger.byItem.keys() ?? []), ...tasks.map(({ item }) => item)]);
+    this.#planned = new Map(tasks.map(({ path, item }) => [path, item]));
+    this.unlisted = plan?.unlisted ?? [];
     this.#errors = errors;
   }
 
@@ -42,7 +52,17 @@ export class Shelf {
 
   /** Whether the hub has this item and has, or will have, copies of it in the tools. */
   manages(id: string): boolean {
-    return this.#ours.has(id) && this.workspace?.hub.items.has(id) === true;
+    const hub = this.workspace?.hub;
+    return hub !== undefined && this.#ours.has(id) && (hub.items.has(id) || isGeneratedId(hub, id));
+  }
+
+  /** The item that a file is a copy of. A tool may hold it under a flattened name, or as another kind. */
+  ownerOf(path: string): string | undefined {
+    const ledger = this.workspace?.ledger;
+    const folder = basename(path) === SKILL_FILE ? dirname(path) : path;
+    const claim = ledger?.at(path, "-")[0] ?? ledger?.at(folder, LINK_SLOT)[0];
+    const id = this.#planned.get(path) ?? this.#planned.get(folder) ?? claim?.item;
+    return id !== undefined && this.manages(id) ? id : undefined;
   }
 
   /** One that cannot be read is an error, since the bill then lacks whatever it holds. */
