@@ -33,8 +33,13 @@ const LIBRARIES = [
   "semver",
   "tar",
   "yauzl",
-  ...["client", "server", "node"].map((part) => `@modelcontextprotocol/${part}`),
+  ...["client", "server"].map((part) => `@modelcontextprotocol/${part}`),
 ];
+/** These use the classes of another library, so they go into its file. */
+const GUESTS = {
+  "@modelcontextprotocol/server/stdio": "@modelcontextprotocol/server",
+  "@modelcontextprotocol/node": "@modelcontextprotocol/server",
+};
 const APART = [...PARSERS, ...LIBRARIES];
 
 const fileOf = (name) => `./libraries/${name.replace(/^@/, "").replaceAll("/", "-")}.cjs`;
@@ -59,7 +64,8 @@ function standIn(name) {
 const librariesApart = {
   name: "libraries apart",
   setup(plugin) {
-    plugin.onResolve({ filter: new RegExp(`^(?:${APART.join("|")})$`) }, ({ path }) => ({ path, namespace: "apart" }));
+    const filter = new RegExp(`^(?:${[...APART, ...Object.keys(GUESTS)].join("|")})$`);
+    plugin.onResolve({ filter }, ({ path }) => ({ path: GUESTS[path] ?? path, namespace: "apart" }));
     plugin.onResolve({ filter: /^\.\/libraries\// }, ({ path }) => ({ path, external: true }));
     plugin.onLoad({ filter: /./, namespace: "apart" }, ({ path }) => ({ contents: standIn(path) }));
   },
@@ -110,13 +116,22 @@ async function buildAdapter(host) {
 mkdirSync(join(root, "dist/adapters"), { recursive: true });
 await Promise.all(["command", "opencode", "pi"].map(buildAdapter));
 
+function entryOf(library) {
+  const guests = Object.keys(GUESTS).filter((name) => GUESTS[name] === library);
+  if (guests.length === 0) return { entryPoints: [library] };
+  return {
+    stdin: { contents: [library, ...guests].map((name) => `export * from "${name}";`).join("\n"), resolveDir: root },
+  };
+}
+
 const results = await Promise.all(
-  APART.map((name) => build({ ...minified, entryPoints: [name], outfile: join("dist", fileOf(name)) })),
+  APART.map((name) => build({ ...minified, ...entryOf(name), outfile: join("dist", fileOf(name)) })),
 );
 const SQLITE = "node-sqlite3-wasm.wasm";
 copyFileSync(join(root, "node_modules/node-sqlite3-wasm/dist", SQLITE), join(root, "dist/libraries", SQLITE));
 const program = { ...minified, entryPoints: ["src/cli/main.ts"] };
 results.push(
+  await build({ ...minified, entryPoints: ["src/cli/quick-call.ts"], outfile: "dist/quick-call.cjs" }),
   await build({ ...minified, entryPoints: ["src/cli/quick-search.ts"], outfile: "dist/quick-search.cjs" }),
   await build({ ...program, outfile: "dist/everyday.cjs", plugins: [librariesApart, onlyEverydayCommands] }),
   await build({
@@ -131,7 +146,7 @@ await build({
   ...common,
   entryPoints: ["src/cli/entry.ts"],
   outfile: "dist/loadout.cjs",
-  external: ["./main.cjs", "./everyday.cjs", "./quick-search.cjs"],
+  external: ["./main.cjs", "./everyday.cjs", "./quick-search.cjs", "./quick-call.cjs"],
   banner: { js: "#!/usr/bin/env node" },
 });
 

@@ -1,11 +1,19 @@
 import { version } from "../../package.json";
 
 const [command = "", ...rest] = process.argv.slice(2);
-const isAnswered = () =>
-  command === "search" && (require("./quick-search.cjs") as typeof import("./quick-search.ts")).quickSearch(__filename);
+const mcpCommand = command === "mcp" ? rest[0] : undefined;
+
+function isAnswered(): boolean {
+  if (mcpCommand === "call")
+    return (require("./quick-call.cjs") as typeof import("./quick-call.ts")).quickCall(__filename);
+  return (
+    command === "search" &&
+    (require("./quick-search.cjs") as typeof import("./quick-search.ts")).quickSearch(__filename)
+  );
+}
 
 /** Hooks, shells and tools start these all day, so they have a build without the other commands. */
-const isEveryday = ["sync", "status", "diff"].includes(command) || (command === "mcp" && rest[0] === "exec");
+const isEveryday = ["sync", "status", "diff"].includes(command) || mcpCommand === "exec" || mcpCommand === "serve";
 const program = () => (isEveryday ? require("./everyday.cjs") : require("./main.cjs")) as typeof import("./main.ts");
 
 // The program proper is a file of its own, so that asking for the version does not load it.

@@ -1,12 +1,11 @@
 import { Command, CommanderError, Option } from "commander";
 import { description, version } from "../../package.json";
-import { errorCode, toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { resolveTools } from "./arguments.ts";
 import type { GlobalFlags } from "./commands/context.ts";
 import type { Runs } from "./definitions/definition.ts";
 import { DEFINITIONS } from "./definitions/index.ts";
-import { problemsJson, showProblems } from "./show-problems.ts";
+import { problemJson, showFailure } from "./show-failure.ts";
 import { Terminal } from "./terminal.ts";
 
 /** Returns the exit code: 0 all done, 1 something failed or needs a decision, 2 wrong usage. */
@@ -42,13 +41,10 @@ export async function run(host: Host, argv: string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
     const terminal = new Terminal(host, { json: argv.includes("--json") });
-    const path = error instanceof Error && "path" in error && typeof error.path === "string" ? error.path : "";
-    const errors = [error instanceof CommanderError ? { path, message: error.message } : toProblem(error, path)];
     const empty = DEFINITIONS.map(({ emptyJson }) => emptyJson?.[program.args[0] ?? ""]).find(Boolean);
-    terminal.json({ ...empty, errors: problemsJson({ errors }).errors });
+    if (!(error instanceof CommanderError)) return showFailure(terminal, error, empty);
     // Commander has printed its own complaint.
-    if (error instanceof CommanderError) return 2;
-    showProblems(terminal, { errors });
-    return errorCode(error) === "usage" ? 2 : 1;
+    terminal.json({ ...empty, errors: [problemJson({ path: "", message: error.message })] });
+    return 2;
   }
 }

@@ -3,6 +3,7 @@ import { attempt, type Problem } from "../system/errors.ts";
 import { groupBy, unique } from "../system/values.ts";
 import { toolName } from "../targets/catalogue.ts";
 import { diffText, showDiff } from "./show-diff.ts";
+import { problemJson, showProblem } from "./show-failure.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
 
 const MOST_PROBLEMS = 20;
@@ -18,8 +19,6 @@ export interface Problems {
 
 export const comparisonsOf = ({ path, compare }: Conflict) => (compare && attempt([], path, compare)) ?? [];
 
-const problemJson = ({ path, line, message, hint }: Problem) => ({ path, line: line ?? null, message, hint });
-
 export function problemsJson({ conflicts, errors, warnings }: Problems, withDiffs = false) {
   return {
     conflicts: conflicts?.map((conflict) => {
@@ -32,11 +31,6 @@ export function problemsJson({ conflicts, errors, warnings }: Problems, withDiff
 }
 
 export const exitCodeOf = ({ conflicts = [], errors = [] }: Problems) => (conflicts.length + errors.length > 0 ? 1 : 0);
-
-function showProblem(terminal: Terminal, label: string, { path, line, message, hint }: Problem): string[] {
-  const where = path === "" ? "" : `${terminal.path(path)}${line ? `:${line}` : ""}: `;
-  return [`${label} ${where}${terminal.text(message)}`, ...(hint ? [`  ${terminal.text(hint)}`] : [])];
-}
 
 /** Each problem with its file, its cause and the command that settles it. */
 export function showProblems(

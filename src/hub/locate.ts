@@ -6,7 +6,7 @@ import { expandHome, folderFromEnv, type Host } from "../system/host.ts";
 import { ancestors, isWithin } from "../system/paths.ts";
 import type { Scope } from "./items.ts";
 
-const HUB_FOLDER = ".loadout";
+export const HUB_FOLDER = ".loadout";
 
 /** Where a hub is, or would be. */
 export interface Site {

@@ -7,7 +7,7 @@ import { resolveReferences } from "../hub/resolve.ts";
 import { connectionOf, type Server } from "../hub/servers.ts";
 import { literalTokens, MASK } from "../hub/tokens.ts";
 import { attempt, LoadoutError } from "../system/errors.ts";
-import { type Host, stateFolder } from "../system/host.ts";
+import { expandHome, type Host, stateFolder } from "../system/host.ts";
 import type { Source } from "./types.ts";
 
 /** Shorter values, such as a flag's `1`, would be masked all over a log, and are no secrets. */
@@ -54,6 +54,12 @@ export function resolveServer(host: Host, source: Source, folder: string): Serve
   const message = `mcp/${source.name} has an empty command, or a NUL character in a value`;
   throw new LoadoutError("invalid", message, { path: source.file });
 }
+
+/** The env files that a server's references name. */
+export const filesReadFor = (host: Host, { server, hubDir }: Source) =>
+  referencesIn(server).flatMap((piece) =>
+    piece.kind === "file" ? resolve(hubDir, expandHome(host, piece.path.replace(/#[^#]*$/, ""))) : [],
+  );
 
 function redactor(host: Host, { server, hubDir }: Source): (text: string) => string {
   const referred = referencesIn(server)

@@ -1,5 +1,3 @@
-import { pathToFileURL } from "node:url";
-import { basename } from "node:path";
 import { toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import type { Fields } from "../system/values.ts";
@@ -18,8 +16,6 @@ export interface ListOptions {
   capabilities?: Fields;
 }
 
-export const rootsOf = (folder: string) => ({ roots: [{ uri: pathToFileURL(folder).href, name: basename(folder) }] });
-
 /** From the cache, or else from the server, which is started in this process and stopped again. */
 export async function listTools(host: Host, source: Source, options: ListOptions = {}): Promise<Listed> {
   const { refresh, capabilities } = options;
@@ -31,14 +27,15 @@ export async function listTools(host: Host, source: Source, options: ListOptions
 
     const launch = launchOf(host, source);
     const { connect } = await import("./upstream/connect.ts");
+    const { refusal, ROOTS, rootsOf } = await import("./upstream/questions.ts");
     const { connection, listing } = await connect(launch, {
       era: "legacy",
       timeout: options.timeout ?? START_MS,
       capabilities,
       wantsNewest: refresh,
       onRequest: async ({ method }) => {
-        if (method === "roots/list") return rootsOf(launch.project ?? launch.cwd);
-        throw new Error("nobody is there to ask");
+        if (method === ROOTS) return rootsOf(launch.project ?? launch.cwd);
+        throw refusal("nobody is there to ask");
       },
       onNotification: () => {},
       log: () => {},

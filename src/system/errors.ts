@@ -17,6 +17,8 @@ export type ErrorCode =
   | "untrusted"
   | "unresolved"
   | "unavailable"
+  | "not-found"
+  | "denied"
   | "login";
 
 interface Details {
@@ -75,3 +77,6 @@ export function attempt<T>(problems: Problem[], path: string, work: () => T): T 
     return undefined;
   }
 }
+
+/** The message and its hint as one text, for a reader that gets nothing else. */
+export const explain = ({ message, details: { hint } }: LoadoutError) => (hint ? `${message}. ${hint}` : message);

@@ -1,12 +1,32 @@
 import { execServer, findServer } from "../../mcp/exec.ts";
-import { LoadoutError } from "../../system/errors.ts";
+import { requireTrust } from "../../mcp/launch.ts";
+import { showProblems } from "../show-problems.ts";
 import type { Context } from "./context.ts";
 
-export function execCommand({ host, flags, args: [name = ""] }: Context): Promise<number> {
-  const source = findServer(host, name.replace(/^mcp\//, ""), flags);
-  if (source.server.command === undefined)
-    throw new LoadoutError("invalid", `mcp/${source.name} is remote, so there is nothing to start`, {
-      path: source.file,
-    });
-  return execServer(host, source);
+const serverName = (typed: string) => typed.replace(/^mcp\//, "");
+
+export async function serveCommand({
+  host,
+  terminal,
+  flags,
+  args: [name],
+}: Context<{ targets?: string[] }>): Promise<number> {
+  const { pipeToDaemon } = await import("../../server/pipe.ts");
+  if (process.stdin.isTTY)
+    terminal.message(["This speaks MCP on stdin and stdout. `loadout mcp tools` lists the tools."]);
+  await pipeToDaemon(host, {
+    caller: flags,
+    only: name === undefined ? undefined : serverName(name),
+    input: process.stdin,
+    output: process.stdout,
+    onProblems: (warnings) => showProblems(terminal, { warnings }),
+  });
+  return 0;
+}
+
+/** A remote server has no process to hand stdio to, so the gateway bridges it. */
+export function execCommand(context: Context): Promise<number> {
+  const source = findServer(context.host, serverName(context.args[0] ?? ""), context.flags);
+  requireTrust(source);
+  return source.server.command === undefined ? serveCommand(context) : execServer(context.host, source);
 }

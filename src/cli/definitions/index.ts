@@ -5,8 +5,19 @@ import { exporting } from "./exporting.ts";
 import { exposing } from "./exposing.ts";
 import { finding } from "./finding.ts";
 import { logins } from "./logins.ts";
+import { serving } from "./serving.ts";
 import { sources } from "./sources.ts";
 import { syncing } from "./syncing.ts";
 
 /** In the order of `--help`. */
-export const DEFINITIONS: Definition[] = [syncing, sources, finding, costing, checking, exporting, logins, exposing];
+export const DEFINITIONS: Definition[] = [
+  syncing,
+  sources,
+  finding,
+  costing,
+  checking,
+  exporting,
+  serving,
+  logins,
+  exposing,
+];

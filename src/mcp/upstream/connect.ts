@@ -92,6 +92,7 @@ export async function connect(launch: Launch, options: ConnectOptions): Promise<
   try {
     for (const { open, probes } of routesOf(launch, options)) {
       for (const probeMs of probes) {
+        if (signal.aborted) throw failure("it was stopped");
         const connection = new Connection(open(), capabilities, options, probeMs);
         try {
           return { connection, listing: await greet(connection, timeout, signal) };

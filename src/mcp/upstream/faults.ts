@@ -1,5 +1,6 @@
 import { SdkError, SdkErrorCode, SdkHttpError, SseError } from "@modelcontextprotocol/client";
 import { errorCode, LoadoutError } from "../../system/errors.ts";
+import type { Connection } from "./connection.ts";
 
 const LONGEST_REASON = 700;
 
@@ -25,7 +26,7 @@ export const networkCodeOf = (error: unknown) =>
     .flatMap((cause) => (cause instanceof SdkError || cause instanceof LoadoutError ? [] : (errorCode(cause) ?? [])))
     .at(-1);
 
-/** In a few words. The caller masks the secrets, since a server may quote the request. */
+/** In a few words, and without secrets, since a server may quote the request. */
 export function reasonOf(error: unknown, redact: (text: string) => string): string {
   const [status, code] = [statusOf(error), networkCodeOf(error)];
   if (status) return `it answered HTTP ${status}`;
@@ -33,3 +34,7 @@ export function reasonOf(error: unknown, redact: (text: string) => string): stri
   if (code) return `the connection failed (${code})`;
   return redact(error instanceof Error ? error.message : String(error)).slice(0, LONGEST_REASON);
 }
+
+/** The specification says 404 for a session that the server has forgotten, and many servers say 400. */
+export const isSessionGone = ({ transport }: Connection, error: unknown) =>
+  transport.sessionId !== undefined && [400, 404].includes(statusOf(error) ?? 0);

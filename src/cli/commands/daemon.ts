@@ -1,0 +1,29 @@
+import { Daemon } from "../../server/daemon.ts";
+import { daemonFile } from "../../server/record.ts";
+import { printable } from "../terminal.ts";
+import type { Context } from "./context.ts";
+
+export async function startCommand({
+  host,
+  terminal,
+  flags,
+}: Context<{ port?: number; onDemand?: boolean }>): Promise<number> {
+  const { port, onDemand, global, project, config } = flags;
+  const echo = onDemand ? undefined : (text: string) => void process.stderr.write(printable(text));
+  const daemon = new Daemon(host, { port, isForeground: !onDemand, narrowing: { global, project, config }, echo });
+  if (!(await daemon.start())) return 0;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void daemon.stop(`it got ${signal}`));
+  // A fault in one request must not take every client's servers down.
+  process.on("uncaughtException", (error) => daemon.log.write(`unexpected: ${error.stack ?? String(error)}`));
+
+  const { url, pid } = daemon.status;
+  const tokenFile = host.env.LOADOUT_TOKEN?.trim() ? undefined : daemonFile(host, "token");
+  terminal.json({ url, pid, tokenFile });
+  terminal.print([
+    `Listening at ${url}, with MCP at ${url}/mcp. Ctrl-C stops it.`,
+    `Requests need the token in ${tokenFile ? terminal.path(tokenFile) : "$LOADOUT_TOKEN"}.`,
+  ]);
+  await daemon.stopped;
+  // Whoever waits for it to go learns that from the end of their connection.
+  return process.exit(0);
+}

@@ -1,0 +1,60 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { toolsArgument } from "../arguments.ts";
+import type { Definition, Runs } from "./definition.ts";
+
+const wholeNumber = (least: number, most: number) => (typed: string) => {
+  if (/^\d+$/.test(typed) && Number(typed) >= least && Number(typed) <= most) return Number(typed);
+  throw new InvalidArgumentError(`It should be a whole number from ${least} to ${most}.`);
+};
+
+/** Its value goes where that of `--targets` does, since several tools may read the file that names them. */
+function targetOption(): Option {
+  const option = new Option("--target <tool>", "with the filters for this tool").argParser(toolsArgument);
+  option.attributeName = () => "targets";
+  return option;
+}
+
+function define(program: Command, runs: Runs): void {
+  const mcp = program.commands.find((command) => command.name() === "mcp")!;
+  mcp
+    .command("tools [server] [tool]")
+    .description("list the servers' tools, or show one with its schema")
+    .option("--refresh", "start the server anew, in its newest version")
+    .addOption(targetOption())
+    .action(runs(async () => (await import("../commands/tools.ts")).toolsCommand));
+  mcp
+    .command("search <text...>")
+    .description("find tools by what they do")
+    .option("--limit <count>", "how many to show", wholeNumber(1, 1000), 5)
+    .addOption(targetOption())
+    .action(runs(async () => (await import("../commands/tools.ts")).searchToolsCommand));
+  mcp
+    .command("call <server> <tool> [arguments...]")
+    .description("call a tool with JSON, @FILE, - or KEY=VALUE; the server stays up for the next call")
+    .option("--timeout <ms>", "give up after this long without progress", wholeNumber(1, 2 ** 31 - 1))
+    .addOption(targetOption())
+    .action(runs(async () => (await import("../commands/call.ts")).callCommand));
+  mcp
+    .command("serve [server]")
+    .description("the gateway on stdio, for the working folder; or one server under its own names")
+    .addOption(targetOption())
+    .action(runs(async () => (await import("../commands/exec.ts")).serveCommand));
+  program
+    .command("start")
+    .description("run the daemon in the foreground; it otherwise starts when it is needed")
+    .option("--port <port>", "on loopback; a free one if it is taken, or 0", wholeNumber(0, 65_535))
+    .addOption(new Option("--on-demand").hideHelp())
+    .action(runs(async () => (await import("../commands/daemon.ts")).startCommand));
+  program
+    .command("stop")
+    .description("stop the daemon and its servers")
+    .action(runs(async () => (await import("../commands/daemon-control.ts")).stopCommand));
+  program
+    .command("logs [server]")
+    .description("show the daemon's log, with what its servers wrote to stderr")
+    .option("-n, --lines <count>", "how many of the last lines", wholeNumber(0, 1_000_000), 100)
+    .option("-f, --follow", "go on showing new lines")
+    .action(runs(async () => (await import("../commands/daemon-control.ts")).logsCommand));
+}
+
+export const serving: Definition = { define };

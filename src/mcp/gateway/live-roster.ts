@@ -1,0 +1,75 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { FOLDERS } from "../../hub/items.ts";
+import { HUB_FOLDER, locateHubs } from "../../hub/locate.ts";
+import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
+import { secretsFile } from "../../hub/secrets.ts";
+import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { scriptsOf, trustFile } from "../../hub/trust.ts";
+import { attempt } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { ancestors } from "../../system/paths.ts";
+import { isSettled } from "../../system/tree-cache.ts";
+import { unique } from "../../system/values.ts";
+import { filesReadFor, projectFolder } from "../launch.ts";
+import { type Roster, rosterOf, type RosterOptions } from "../roster.ts";
+
+const QUIET = { throwIfNoEntry: false };
+
+function changeTime(path: string): number {
+  try {
+    return statSync(path, QUIET)?.ctimeMs ?? 0;
+  } catch {
+    return -1;
+  }
+}
+
+/** A roster that is read again when a file behind it has changed, so that a new deny holds from the next call. */
+export class LiveRoster {
+  readonly #host: Host;
+  readonly #options: RosterOptions;
+  #roster: Roster | undefined;
+  #stamps = new Map<string, number>();
+
+  constructor(host: Host, options: RosterOptions) {
+    this.#host = host;
+    this.#options = options;
+  }
+
+  /** The same object for as long as nothing has changed. */
+  get current(): Roster {
+    for (const [path, stamp] of this.#stamps) if (changeTime(path) !== stamp) this.#roster = undefined;
+    return (this.#roster ??= this.#read());
+  }
+
+  #read(): Roster {
+    const host = this.#host;
+    const now = Date.now();
+    const hubFiles = locateHubs(host, this.#options).flatMap(({ dir }) => {
+      const folder = join(dir, FOLDERS.mcp);
+      const servers = attempt([], folder, () => readdirSync(folder))?.map((name) => join(folder, name)) ?? [];
+      return [
+        dir,
+        folder,
+        ...servers,
+        ...[SETTINGS_FILE, PERMISSIONS_FILE, FOLDERS.skill].map((name) => join(dir, name)),
+      ];
+    });
+    const roster = rosterOf(host, this.#options);
+    const project = projectFolder(host);
+    const paths = unique([
+      ...hubFiles,
+      ...ancestors(host.cwd).map((folder) => join(folder, HUB_FOLDER)),
+      trustFile(host),
+      secretsFile(host),
+      ...roster.servers.flatMap((served) => [
+        ...scriptsOf(served.server, served.root ?? project),
+        ...filesReadFor(host, served),
+      ]),
+    ]);
+    // A file that changed while it was being read matches no stamp.
+    const stampOf = (time: number) => (time <= 0 || time > Date.now() + 1000 || isSettled(time, now) ? time : NaN);
+    this.#stamps = new Map(paths.map((path) => [path, stampOf(changeTime(path))]));
+    return roster;
+  }
+}

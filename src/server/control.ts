@@ -1,0 +1,29 @@
+import { errorCode } from "../system/errors.ts";
+import type { Host } from "../system/host.ts";
+import { offer } from "./client.ts";
+import { readRecord } from "./record.ts";
+import type { Status } from "./wire.ts";
+
+/** None if no daemon runs. One that is older makes way, and so counts as none. */
+export async function daemonStatus(host: Host): Promise<Status | undefined> {
+  const accepted = await offer(host, { ask: "status" });
+  const status = await accepted?.result.catch(() => undefined);
+  accepted?.socket.destroy();
+  return status as Status | undefined;
+}
+
+/** Resolves when the daemon and its servers are gone, to its process id if one ran. */
+export async function stopDaemon(host: Host): Promise<number | undefined> {
+  const pid = readRecord(host)?.pid;
+  try {
+    const accepted = await offer(host, { ask: "stop" });
+    // It never replies: the connection ends with it.
+    await accepted?.result.catch(() => {});
+    return accepted && pid;
+  } catch (error) {
+    // Its socket took the connection, so the number is still that of the daemon. Its servers' guards end them.
+    if (errorCode(error) !== "busy" || !(Number(pid) > 1)) throw error;
+    process.kill(pid!, "SIGKILL");
+    return pid;
+  }
+}

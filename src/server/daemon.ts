@@ -1,0 +1,144 @@
+import { statSync } from "node:fs";
+import { createServer as createHttpServer } from "node:http";
+import { createServer, type Socket } from "node:net";
+import { gt, valid } from "semver";
+import { version } from "../../package.json";
+import type { Narrowing } from "../hub/locate.ts";
+import { Pool } from "../mcp/upstream/pool.ts";
+import { attempt, LoadoutError } from "../system/errors.ts";
+import type { Host } from "../system/host.ts";
+import { acquireLock } from "../system/lock.ts";
+import { daemonStatus, stopDaemon } from "./control.ts";
+import { messageIn } from "./conversation.ts";
+import { httpRoutes } from "./http.ts";
+import { listenOnLoopback, listenPrivately, LOOPBACK, tokenFor } from "./listening.ts";
+import { DaemonLog } from "./log.ts";
+import { daemonFile, readRecord, writeRecord } from "./record.ts";
+import { SocketRoutes } from "./socket-routes.ts";
+import { asLine, type Hello, readLines, type Status, type Verdict } from "./wire.ts";
+
+const DEFAULT_PORT = 7437;
+const WATCH_MS = 1000;
+/** One that was started on demand leaves when it has had no client and no server for this long. */
+const IDLE_MS = 5 * 60_000;
+/** For the calls that are running when it stops. */
+const GRACE_MS = 5000;
+
+export interface DaemonOptions {
+  port?: number;
+  isForeground: boolean;
+  /** The hubs for a request over HTTP. */
+  narrowing: Narrowing;
+  /** Gets the log's text too. */
+  echo?: (text: string) => void;
+}
+
+/** The one process for a state folder that keeps its servers warm. */
+export class Daemon {
+  readonly log: DaemonLog;
+  /** Resolves when its servers are gone. */
+  readonly stopped: Promise<void>;
+  status!: Status;
+  readonly #host: Host;
+  readonly #options: DaemonOptions;
+  readonly #pool: Pool;
+  readonly #routes: SocketRoutes;
+  readonly #connections = new Set<Socket>();
+  readonly #builtAt: number | undefined;
+  readonly #ending = new AbortController();
+  #onStopped!: () => void;
+
+  constructor(host: Host, options: DaemonOptions) {
+    this.#host = host;
+    this.#options = options;
+    this.log = new DaemonLog(daemonFile(host, "daemon.log"), options.echo);
+    this.#pool = new Pool(this.log.write);
+    this.#routes = new SocketRoutes(this.#pool);
+    this.#builtAt = this.#programTime();
+    this.stopped = new Promise((done) => (this.#onStopped = done));
+  }
+
+  #programTime(): number | undefined {
+    return attempt([], "", () => statSync(this.#host.program[1]).mtimeMs);
+  }
+
+  /** Returns false if another one serves already. One that is started by hand takes over from one that was not. */
+  async start(): Promise<boolean> {
+    const host = this.#host;
+    const unlock = await acquireLock(daemonFile(host, "lock"));
+    try {
+      const other = await daemonStatus(host);
+      if (other && !this.#options.isForeground) return false;
+      if (other?.isForeground)
+        throw new LoadoutError("busy", `the daemon is running already (process ${other.pid}), at ${other.url}`, {
+          hint: "`loadout stop` ends it.",
+        });
+      if (other) await stopDaemon(host);
+      await this.#listen();
+      return true;
+    } finally {
+      unlock();
+    }
+  }
+
+  async #listen(): Promise<void> {
+    const host = this.#host;
+    const { narrowing, isForeground, port: wanted = readRecord(host)?.port ?? DEFAULT_PORT } = this.#options;
+    const web = createHttpServer(httpRoutes({ host, narrowing, token: tokenFor(host), pool: this.#pool }));
+    const local = createServer((socket) => this.#greet(socket));
+    for (const server of [web, local]) {
+      server.on("connection", (socket: Socket) => {
+        this.#connections.add(socket.on("close", () => this.#connections.delete(socket)));
+      });
+    }
+    const port = await listenOnLoopback(web, wanted);
+    this.status = { pid: process.pid, url: `http://${LOOPBACK}:${port}`, version, isForeground };
+    const { path, clear } = await listenPrivately(host, local);
+    writeRecord(host, { pid: process.pid, socket: path, port });
+    if (wanted !== 0 && port !== wanted) this.log.write(`port ${wanted} is taken, so it uses ${port} from now on`);
+    this.log.write(`version ${version} listens at ${this.status.url}, as process ${process.pid}`);
+
+    let usedAt = Date.now();
+    const watch = setInterval(() => {
+      if (isForeground || this.#connections.size + this.#pool.active.length > 0) usedAt = Date.now();
+      if (Date.now() - usedAt > IDLE_MS) void this.stop("it was idle");
+      // Nobody could reach or stop it any more.
+      if (attempt([], "", () => readRecord(host))?.pid !== process.pid)
+        void this.stop("its record in the state folder is gone");
+    }, WATCH_MS);
+    this.#ending.signal.addEventListener("abort", () => {
+      clearInterval(watch);
+      web.close();
+      local.close();
+      clear();
+    });
+  }
+
+  #greet(socket: Socket): void {
+    socket.on("error", () => {});
+    const stopReading = readLines(socket, (line) => {
+      stopReading();
+      const hello = messageIn(line) as Hello | undefined;
+      if (!hello) return void socket.destroy();
+      const isOutdated = (valid(hello.version) && gt(hello.version, version)) || this.#programTime() !== this.#builtAt;
+      const verdict: Verdict =
+        hello.ask !== "stop" && (isOutdated || this.#ending.signal.aborted) ? "leaving" : "accepted";
+      socket.write(asLine(verdict));
+      if (verdict === "leaving") void this.stop("a newer Loadout takes over");
+      else if (hello.ask === "stop") void this.stop("it was told to");
+      else if (hello.ask === "status") socket.end(asLine({ result: this.status }));
+      else void this.#routes.handle(hello, socket);
+    });
+  }
+
+  async stop(why: string): Promise<void> {
+    if (this.#ending.signal.aborted) return;
+    this.#ending.abort();
+    this.log.write(`stopping: ${why}`);
+    await this.#pool.close(GRACE_MS);
+    // The last results are still on their way out.
+    await new Promise((resume) => setTimeout(resume, 20));
+    this.log.flush();
+    this.#onStopped();
+  }
+}

@@ -1,0 +1,99 @@
+import { hash, timingSafeEqual } from "node:crypto";
+import { statSync } from "node:fs";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { isAbsolute } from "node:path";
+import { unescape } from "node:querystring";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import {
+  localhostAllowedHostnames,
+  localhostAllowedOrigins,
+  validateHostHeader,
+  validateOriginHeader,
+} from "@modelcontextprotocol/server";
+import type { Narrowing } from "../hub/locate.ts";
+import { asToolId } from "../hub/tool-rows.ts";
+import { rosterOf } from "../mcp/roster.ts";
+import type { Pool } from "../mcp/upstream/pool.ts";
+import { attempt } from "../system/errors.ts";
+import type { Host } from "../system/host.ts";
+import { LIMITS } from "../system/limits.ts";
+import { BUILT_IN } from "../targets/catalogue.ts";
+import { type HttpScope, McpOverHttp, refusalBody } from "./mcp-http.ts";
+
+export interface HttpOptions {
+  host: Host;
+  narrowing: Narrowing;
+  token: string;
+  pool: Pool;
+}
+
+const MCP_ROUTE = /^\/mcp(?:\/([^/]+))?\/?$/;
+
+function send(response: ServerResponse, status: number, body: object, headers: object = {}): void {
+  response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+}
+
+const refuse = (response: ServerResponse, status: number, message: string, headers?: object) =>
+  send(response, status, refusalBody(message), headers);
+
+/** In the header of whichever protocol the client speaks. */
+function hasToken({ headers }: IncomingMessage, token: string): boolean {
+  const offered = [
+    /^bearer +(.*)$/i.exec(headers.authorization ?? "")?.[1],
+    headers["x-api-key"],
+    headers["x-goog-api-key"],
+  ];
+  const digest = (text: string) => hash("sha256", text, "buffer");
+  return offered.some((one) => typeof one === "string" && timingSafeEqual(digest(one), digest(token)));
+}
+
+/** A page in a browser can send requests to loopback, and can give its own name to that address. */
+const isLocal = ({ headers }: IncomingMessage) =>
+  validateHostHeader(headers.host, localhostAllowedHostnames()).ok &&
+  validateOriginHeader(headers.origin, localhostAllowedOrigins()).ok;
+
+/** Gives the reason where the address names no scope. */
+function scopeOf(
+  { host, narrowing }: HttpOptions,
+  query: URLSearchParams,
+  only: string | undefined,
+): HttpScope | string {
+  const cwd = query.get("project") ?? host.cwd;
+  if (!isAbsolute(cwd) || cwd.includes("\0") || !attempt([], cwd, () => statSync(cwd).isDirectory()))
+    return "project should be the full path of a folder";
+  const targets = query.getAll("target").map((name) => BUILT_IN.resolve(name) ?? asToolId(name));
+  return { ...narrowing, host: { ...host, cwd }, names: BUILT_IN, targets, only };
+}
+
+/** The daemon's routes. */
+export function httpRoutes(options: HttpOptions): RequestListener {
+  const mcp = new McpOverHttp(options.pool);
+  const handle = async (request: IncomingMessage, response: ServerResponse) => {
+    if (!isLocal(request)) return refuse(response, 403, "Host and Origin have to be this machine's loopback");
+    const { pathname, searchParams } = new URL(request.url ?? "/", "http://localhost");
+    if (pathname === "/health") return send(response, 200, { status: "ok" });
+    if (!hasToken(request, options.token))
+      return refuse(response, 401, "Send the daemon's token, as Authorization: Bearer TOKEN", {
+        "www-authenticate": "Bearer",
+      });
+    const [isMcp, name] = MCP_ROUTE.exec(pathname) ?? [];
+    if (!isMcp) return refuse(response, 404, "No such route");
+    const scope = scopeOf(options, searchParams, name && unescape(name));
+    if (typeof scope === "string") return refuse(response, 400, scope);
+    const isNew = request.headers["mcp-session-id"] === undefined;
+    if (isNew && name && !rosterOf(scope.host, scope).servers.some((served) => served.name === scope.only))
+      return refuse(response, 404, `No server named ${scope.only} is on here`);
+
+    const done = new AbortController();
+    // After the SDK's own listener, which tells a hang-up from an end.
+    response.on("close", () => setImmediate(() => done.abort()));
+    const fetch = (web: Request) => mcp.fetch(web, scope, done.signal);
+    await toNodeHandler({ fetch }, { maxRequestBodySize: LIMITS.mcpMessageBytes })(request, response);
+  };
+  return (request, response) =>
+    void handle(request, response).catch((error: unknown) => {
+      options.pool.log(`a request failed: ${String(error)}`);
+      if (response.headersSent) response.destroy();
+      else refuse(response, 500, "The request failed; see `loadout logs`");
+    });
+}

@@ -1,0 +1,53 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { chmodSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import type { AddressInfo, Server } from "node:net";
+import { dirname, join } from "node:path";
+import { Disk } from "../system/disk.ts";
+import { errorCode } from "../system/errors.ts";
+import type { Host } from "../system/host.ts";
+import { OWNER_ONLY, writePrivate } from "../system/stored.ts";
+import { daemonFile } from "./record.ts";
+
+export const LOOPBACK = "127.0.0.1";
+/** macOS has room for 104 bytes in a socket's address, and Linux for 108. */
+const LONGEST_SOCKET_PATH = 100;
+
+/** Returns the socket's path, which only its owner can reach, and the function that clears up after it. */
+export async function listenPrivately(host: Host, server: Server): Promise<{ path: string; clear: () => void }> {
+  // Windows has no folders for pipes. A name that nobody can guess is one that nobody can take first.
+  if (process.platform === "win32") {
+    const path = `\\\\.\\pipe\\loadout-${randomUUID()}`;
+    await once(server.listen(path), "listening");
+    return { path, clear: () => {} };
+  }
+  const usual = daemonFile(host, "socket");
+  const path = Buffer.byteLength(usual) > LONGEST_SOCKET_PATH ? join(mkdtempSync("/tmp/loadout-"), "socket") : usual;
+  mkdirSync(dirname(usual), { recursive: true, mode: OWNER_ONLY.folder });
+  chmodSync(dirname(usual), OWNER_ONLY.folder);
+  rmSync(path, { force: true });
+  await once(server.listen(path), "listening");
+  chmodSync(path, OWNER_ONLY.file);
+  return { path, clear: () => path !== usual && rmSync(dirname(path), { recursive: true, force: true }) };
+}
+
+/** Returns the port, which is a free one where the wanted one is taken. */
+export async function listenOnLoopback(server: Server, wanted: number): Promise<number> {
+  try {
+    await once(server.listen(wanted, LOOPBACK), "listening");
+  } catch (error) {
+    if (errorCode(error) !== "EADDRINUSE" && errorCode(error) !== "EACCES") throw error;
+    await once(server.listen(0, LOOPBACK), "listening");
+  }
+  return (server.address() as AddressInfo).port;
+}
+
+/** The token that the daemon makes lasts from one start to the next. */
+export function tokenFor(host: Host): string {
+  const path = daemonFile(host, "token");
+  const known = host.env.LOADOUT_TOKEN?.trim() || new Disk().text(path)?.trim();
+  if (known) return known;
+  const token = randomBytes(32).toString("base64url");
+  writePrivate(path, `${token}\n`);
+  return token;
+}

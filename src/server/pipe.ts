@@ -1,0 +1,102 @@
+import type { Socket } from "node:net";
+import type { Readable, Writable } from "node:stream";
+import { explain, LoadoutError, type Problem, toProblem } from "../system/errors.ts";
+import type { Host } from "../system/host.ts";
+import { splitBom } from "../system/text.ts";
+import { type Fields, valueAt } from "../system/values.ts";
+import { reach } from "./client.ts";
+import { Conversation, messageIn } from "./conversation.ts";
+import { asLine, type Caller, readLines } from "./wire.ts";
+
+/** After the client's input has ended, as in `echo ... | loadout mcp serve`, a silence this long cancels what is open. */
+const LINGER_MS = 1500;
+
+export interface PipeOptions {
+  caller: Caller;
+  only?: string;
+  input: Readable;
+  output: Writable;
+  onProblems: (problems: Problem[]) => void;
+}
+
+function clientNameIn({ params }: Fields): string | undefined {
+  const name =
+    valueAt(params, ["clientInfo", "name"]) ?? valueAt(params, ["_meta", "io.modelcontextprotocol/clientInfo", "name"]);
+  return typeof name === "string" ? name : undefined;
+}
+
+/**
+ * Joins a client's stdio to the daemon, until the client's input ends. If the daemon goes, the client's next message
+ * starts another, and the session goes on there.
+ */
+export function pipeToDaemon(host: Host, { caller, only, input, output, onProblems }: PipeOptions): Promise<void> {
+  const conversation = new Conversation();
+  let socket: Socket | undefined;
+  /** What waits for a connection, while one is being made. */
+  let queue: string[] | undefined;
+  let clientName: string | undefined;
+  let hasSpoken = false;
+  let afterChange = () => {};
+
+  const tell = (messages: Fields[]) => {
+    for (const message of messages) output.write(asLine(message));
+    afterChange();
+  };
+  const fromDaemon = (line: string) => {
+    if (conversation.fromDaemon(messageIn(line) ?? {})) output.write(`${line}\n`);
+    hasSpoken = true;
+    afterChange();
+  };
+  const join = async (lines: string[]) => {
+    const accepted = await reach(host, { ask: "serve", only, clientName }, caller, fromDaemon);
+    onProblems((await accepted.result) as Problem[]);
+    socket = accepted.socket.on("close", () => {
+      socket = undefined;
+      tell(conversation.lose());
+    });
+    socket.write(lines.join(""));
+  };
+
+  readLines(input, (raw) => {
+    const line = splitBom(raw)[1];
+    const message = messageIn(line);
+    if (!message)
+      return (
+        line.trim() &&
+        tell([{ jsonrpc: "2.0", id: null, error: { code: -32700, message: "a line is not a JSON-RPC message" } }])
+      );
+    const replay = socket || queue ? [] : conversation.replay();
+    if (!conversation.fromClient(message)) return;
+    if (socket) return socket.write(`${line}\n`);
+    if (queue) return queue.push(`${line}\n`);
+    clientName ??= clientNameIn(message);
+    queue = [...replay.map(asLine), `${line}\n`];
+    void join(queue)
+      .catch((error: unknown) => {
+        const problem = toProblem(error, "");
+        onProblems([problem]);
+        tell(conversation.lose(explain(new LoadoutError("unavailable", problem.message, problem))));
+      })
+      .finally(() => {
+        queue = undefined;
+        afterChange();
+      });
+  });
+
+  return new Promise((done) => {
+    let timer: NodeJS.Timeout | undefined;
+    const leave = () => {
+      afterChange = () => {};
+      socket?.destroy();
+      done();
+    };
+    const linger = () => {
+      clearTimeout(timer);
+      if (queue) return;
+      if (conversation.open.size === 0) leave();
+      else if (hasSpoken) timer = setTimeout(leave, LINGER_MS);
+    };
+    input.on("error", (error) => onProblems([{ path: "", message: error.message }]));
+    for (const event of ["end", "close"]) input.once(event, () => (afterChange = linger)());
+  });
+}
