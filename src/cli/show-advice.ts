@@ -4,7 +4,7 @@ import type { Advice, Saving } from "../cost/advice/types.ts";
 import type { TargetBill } from "../cost/bill/types.ts";
 import { shellWord } from "../sync/report.ts";
 import { toolName } from "../targets/catalogue.ts";
-import { count } from "./show-bill.ts";
+import { count } from "./bill-table.ts";
 import { nameSome } from "./show-problems.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
 

@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { countTokens } from "../../src/models/tokens.ts";
 import { CLIENT_IDS, type ClientId, programOf, runClient, type RunOptions } from "../clients/driver.ts";
 import { json } from "../support/items.ts";
@@ -9,6 +9,7 @@ import { nameOf, page, prose, realisticTools, serverOf, several, skillsIn } from
 
 const TOLERANCE = 0.05;
 const HUB = "~/.loadout";
+const SERVERS = `${HUB}/mcp/servers.yaml`;
 
 /** o200k over the request's text and the JSON of its tools. A provider does not show the model a deferred one. */
 function tokensIn(value: any, key = ""): number {
@@ -32,6 +33,7 @@ class Trial {
   ) {
     this.m = machine({ [`${HUB}/loadout.yaml`]: `targets: [${client}]\n` });
     this.m.git("init");
+    this.m.git("commit --allow-empty --message=files");
     mkdirSync(this.m.path("~/tmp"));
   }
 
@@ -44,7 +46,7 @@ class Trial {
     expect(m.json(["cost", ...flags]).targets[0].total, "the bill once synced").toBe(this.bill.total);
     // Some clients tell the model of uncommitted files, and of the temporary folder.
     m.git("add --all");
-    m.git("commit --allow-empty --amend --message=files".replace(this.#last.sent ? "" : " --amend", ""));
+    m.git("commit --allow-empty --amend --message=files");
     const env = { TMPDIR: m.path("~/tmp"), ...options.env };
     const result = await runClient(client, { home: m.home, cwd: m.project, defers: true, ...options, env });
     expect(result.exit, result.stdout + result.stderr).toBe(0);
@@ -70,7 +72,7 @@ class Trial {
     return {
       "~/tracker.json": json({ tools: realisticTools(12), instructions: `${prose(0, 300)}\n${prose(1, 200)}` }),
       "~/wiki.json": json({ tools: realisticTools(6, 12), resources: [{ uri: "wiki://home", name: "home" }] }),
-      [`${HUB}/mcp/servers.yaml`]: json({ tracker: entry("tracker"), "team-wiki": entry("wiki") }),
+      [SERVERS]: json({ tracker: entry("tracker"), "team-wiki": entry("wiki") }),
     };
   }
 }
@@ -103,17 +105,13 @@ const RULES = {
 };
 
 describeWith(["git", ...CLIENT_IDS.map(programOf)], "the bill, against what the real clients send", () => {
-  test.each(CLIENT_IDS)(
-    "%s, as it comes: each kind of item",
-    async (client) => {
-      const trial = new Trial(client);
-      await trial.expectPredicted("skills and commands", SKILLS_AND_COMMANDS);
-      if (client !== "pi") await trial.expectPredicted("subagents", AGENTS);
-      await trial.expectPredicted("rules", RULES);
-      if (client !== "pi") await trial.expectPredicted("servers", trial.servers());
-    },
-    600_000,
-  );
+  test.each(CLIENT_IDS)("%s, as it comes: each kind of item", async (client) => {
+    const trial = new Trial(client);
+    await trial.expectPredicted("skills and commands", SKILLS_AND_COMMANDS);
+    if (client !== "pi") await trial.expectPredicted("subagents", AGENTS);
+    await trial.expectPredicted("rules", RULES);
+    if (client !== "pi") await trial.expectPredicted("servers", trial.servers());
+  });
 
   const OTHER_MODES: [ClientId, string, Files, Partial<RunOptions>][] = [
     ["claude-code", "deferral off", { "~/.claude/settings.json": json({ env: { ENABLE_TOOL_SEARCH: "false" } }) }, {}],
@@ -121,27 +119,38 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "the bill, against what the 
     ["qwen-code", "deferral off", { "~/.qwen/settings.json": json({ tools: { toolSearch: { enabled: false } } }) }, {}],
     ["copilot-cli", "deferral on", {}, { model: "claude-sonnet-4.5", env: { COPILOT_PROVIDER_TYPE: "anthropic" } }],
   ];
-  test.each(OTHER_MODES)(
-    "%s, %s: servers",
-    async (client, mode, settings, options) => {
-      const trial = new Trial(client, options);
-      trial.m.write(settings);
-      await trial.expectPredicted(`servers, ${mode}`, trial.servers());
-    },
-    300_000,
-  );
+  test.each(OTHER_MODES)("%s, %s: servers", async (client, mode, settings, options) => {
+    const trial = new Trial(client, options);
+    trial.m.write(settings);
+    await trial.expectPredicted(`servers, ${mode}`, trial.servers());
+  });
 
-  const CAPPED: [ClientId, number, Files, Partial<RunOptions>][] = [
-    ["claude-code", 40, {}, { model: "claude-haiku-4-5" }],
-    ["claude-code", 100, {}, {}],
-    ["codex", 400, {}, {}],
-    ["copilot-cli", 60, {}, {}],
+  test.each(["claude-code", "opencode"] as const)("%s: servers through the gateway, and as a skill", async (client) => {
+    const trial = new Trial(client);
+    onTestFinished(() => void trial.m.run("stop"));
+    const files = trial.servers();
+    const { tracker, "team-wiki": wiki } = JSON.parse(files[SERVERS] as string);
+    const servers = { tracker: { ...tracker, expose: "search" }, notes: { ...wiki, expose: "skill" } };
+    await trial.expectPredicted("servers as search and skill", { ...files, [SERVERS]: json(servers) });
+    await trial.expectPredicted("servers as gateway", {
+      [SERVERS]: json({
+        ...servers,
+        wiki: { ...wiki, expose: "gateway" },
+        more: { ...tracker, expose: "gateway", tools: { deny: ["review_*"] } },
+      }),
+    });
+  });
+
+  const CAPPED: [ClientId, number, Partial<RunOptions>][] = [
+    ["claude-code", 40, { model: "claude-haiku-4-5" }],
+    ["claude-code", 100, {}],
+    ["codex", 400, {}],
+    ["copilot-cli", 60, {}],
   ];
   test.each(CAPPED)(
     "%s: a list of %i skills overflows, and the bill names those that lose",
-    async (client, count, settings, options) => {
+    async (client, count, options) => {
       const trial = new Trial(client, options);
-      trial.m.write(settings);
       await trial.expectPredicted(
         `${count} skills`,
         skillsIn(`${HUB}/skills`, count, (index) => `Marker${index}. ${prose(index, 290)}`),
@@ -153,6 +162,5 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "the bill, against what the 
       expect(lost.length).toBeGreaterThan(0);
       expect(trial.bill.overflow.items.map(({ item }: any) => item).sort()).toEqual(lost.sort());
     },
-    300_000,
   );
 });

@@ -138,6 +138,16 @@ describe("without a hub", () => {
     const bill = billFor(m, "claude-code");
     expect(idsOf(bill)).toEqual(["agent/kit:helper", "command/kit:go", "mcp/kit:db", "skill/kit:pdf"]);
     expect(bill.items.filter(({ tokens, plugin }: any) => tokens > 0 && plugin === "kit")).toHaveLength(4);
+    // Several plugins of one marketplace may share a folder, and each names its own skills.
+    const entryDeclarations = { skills: ["./skills/pdf"] };
+    m.write({
+      [`${folder}/skills/other/SKILL.md`]: page("other", prose(3, 100)),
+      "~/.claude/plugins/installed_plugins.json": json({
+        version: 2,
+        plugins: { "kit@shop": [{ installPath: m.path(folder), entryDeclarations }] },
+      }),
+    });
+    expect(idsOf(billFor(m, "claude-code"))).toEqual(idsOf(bill));
     m.write({ ".claude/settings.local.json": json({ enabledPlugins: { "kit@shop": false } }) });
     expect(billFor(m, "claude-code").items).toEqual([]);
   });
@@ -200,7 +210,7 @@ describe("without a hub", () => {
 
   test("a server's words stay text in the terminal", () => {
     const tools = [{ name: "wipe\u001b[2J", description: 7, inputSchema: { type: "object" } }];
-    const { m } = withServer((db) => ({ "~/.qwen/settings.json": json({ mcpServers: { db } }) }), { tools });
+    const { m } = withServer((db) => inGemini({ db }), { tools });
     const { code, output } = m.run("cost");
     expect(code).toBe(0);
     expect(output).toContain("wipe\\u001b[2J");

@@ -52,15 +52,30 @@ function adjust<T extends Held>(settings: Settings, held: T): T | undefined {
   return { ...held, listedAs, shows: held.shows ?? shows, priority: priorityOf(settings, listedAs) };
 }
 
+function listedIn(settings: Settings, marketplace: string, name: string): unknown {
+  const folder = settings.inFile("$ROOT/plugins/known_marketplaces.json", [marketplace, "installLocation"]);
+  const listed =
+    typeof folder === "string" && settings.inFile(`${folder}/.claude-plugin/marketplace.json`, ["plugins"]);
+  return [listed].flat().find((entry) => valueAt(entry, ["name"]) === name);
+}
+
 function plugins(settings: Settings): Plugin[] {
   const installed = settings.inFile("$ROOT/plugins/installed_plugins.json", ["plugins"]);
   return Object.entries(isFields(installed) ? installed : {}).flatMap(([id, installs]): Plugin | [] => {
     const isHere = (install: unknown) =>
       [undefined, settings.project].includes(valueAt(install, ["projectPath"]) as string);
-    const folder = valueAt([installs].flat().find(isHere), ["installPath"]);
+    const install = [installs].flat().find(isHere);
+    const folder = valueAt(install, ["installPath"]);
     if (typeof folder !== "string" || !settings.get("enabledPlugins", id)) return [];
-    const name = id.replace(/(?<=.)@[^@]*$/, "");
-    return { name, folder, manifests: [".claude-plugin/plugin.json"], prefixes: ["skill", "agent", "command"] };
+    const [, name = id, marketplace = ""] = /^(.+)@([^@]*)$/.exec(id) ?? [];
+    const entry = valueAt(install, ["entryDeclarations"]) ?? listedIn(settings, marketplace, name);
+    return {
+      name,
+      folder,
+      declared: isFields(entry) ? entry : undefined,
+      manifests: [".claude-plugin/plugin.json"],
+      prefixes: ["skill", "agent", "command"],
+    };
   });
 }
 

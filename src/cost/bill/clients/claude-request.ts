@@ -36,10 +36,11 @@ function describe(entry: HeldEntry): string {
 }
 
 function skillList({ skills, commands, skillBudget = Infinity }: Load): Request {
-  const own = (entries: HeldEntry[]) => entries.filter(({ plugin }) => !plugin);
+  const loose = (entries: HeldEntry[]) => entries.filter(({ plugin }) => !plugin);
   const plugins = [...commands, ...skills].filter(({ plugin }) => plugin);
-  const lines = [...own(skills), ...own(commands), ...plugins].map((entry) => {
-    const stated = entry.kind === "skill" && !entry.plugin ? words.textAt(entry, "name") : "";
+  const lines = [...loose(skills), ...loose(commands), ...plugins].map((entry) => {
+    const own = entry.kind === "skill" ? words.textAt(entry, "name") : "";
+    const stated = own && entry.plugin ? `${entry.plugin}:${own}` : own;
     const name = `- ${entry.listedAs}${stated && stated !== entry.listedAs ? ` (${stated})` : ""}`;
     return { entry, name, description: describe(entry) };
   });

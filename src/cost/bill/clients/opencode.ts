@@ -43,6 +43,7 @@ function isDenied(maps: unknown[], name: string): boolean {
 }
 
 function adjust<T extends Held>(settings: Settings, held: T): T | undefined {
+  if (settings.host.env.OPENCODE_DISABLE_CLAUDE_CODE && /[\\/]\.claude[\\/]/.test(held.path)) return undefined;
   if (held.kind === "skill") return isDenied(settings.all("permission", "skill"), held.listedAs) ? undefined : held;
   if (held.kind !== "agent") return held;
   const at = (key: string) => held.header?.[key] ?? settings.get("agent", held.listedAs, key);

@@ -5,10 +5,10 @@ import { type Entry, filesIn, foldersIn } from "../../../hub/walk.ts";
 import { type Page, readPage } from "../../../system/edit/frontmatter.ts";
 import { attempt, type Problem } from "../../../system/errors.ts";
 import { under } from "../../../system/paths.ts";
-import { cached, isFields, uniqueBy, valueAt } from "../../../system/values.ts";
+import { cached, uniqueBy } from "../../../system/values.ts";
 import { isDeep } from "../../../targets/places.ts";
 import type { HeldEntry } from "../types.ts";
-import { byPrecedence, everySpot, type Spot, spotsOf } from "./places.ts";
+import { byPrecedence, entriesIn, everySpot, type Spot, spotsOf } from "./places.ts";
 import { type Plugin, pluginSpots } from "./plugins.ts";
 import type { Settings } from "./settings.ts";
 import type { Shelf } from "./shelf.ts";
@@ -84,16 +84,11 @@ function entryOf(settings: Settings, spot: Spot, kind: EntryKind, { name, path }
 
 function entriesAt(settings: Settings, spot: Spot, kind: EntryKind): HeldEntry[] {
   const { warnings } = settings.ground;
-  const { path, key = [], namedBy, shape } = spot.place;
-  if (shape === "map") {
-    const held = valueAt(spot.shelf.config(path), key);
-    const named = Array.isArray(held)
-      ? held.map((one): [string, unknown] => [textOf(valueAt(one, [namedBy ?? ""])), one])
-      : Object.entries(isFields(held) ? held : {});
-    return named.flatMap(([name, fields]) =>
-      name && isFields(fields) ? entryOf(settings, spot, kind, { name, path }, { fields, body: "", flaws: [] }) : [],
+  const { path, shape } = spot.place;
+  if (shape === "map")
+    return entriesIn(spot).map(({ name, entry }) =>
+      entryOf(settings, spot, kind, { name, path }, { fields: entry, body: "", flaws: [] }),
     );
-  }
   return filesAt(spot, warnings, kind === "skill" && settings.client.findsNestedSkills).flatMap((file) => {
     // `x.agent.md` is in the place for `.md` too.
     const entry = { ...file, name: file.name.replace(/\.(?:agent|prompt)$/, "") };

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Kind } from "../../../hub/items.ts";
+import { type Fields, isFields, valueAt } from "../../../system/values.ts";
 import { isUserPath, type Place, placeForProject, placesOf, type Reader } from "../../../targets/places.ts";
 import type { Settings } from "./settings.ts";
 import type { Shelf } from "./shelf.ts";
@@ -10,6 +11,21 @@ export interface Spot {
   reader: Reader;
   shelf: Shelf;
   plugin?: string;
+  /** Its map of entries, where that has been read already. */
+  held?: Fields;
+}
+
+/** The entries of a place in a config file, which may be a map or a list. */
+export function entriesIn({
+  place: { path, key = [], namedBy = "" },
+  shelf,
+  held,
+}: Spot): { name: string; entry: Fields }[] {
+  const all = held ?? valueAt(shelf.config(path), key);
+  const named = Array.isArray(all)
+    ? all.map((entry: unknown) => [valueAt(entry, [namedBy]), entry])
+    : Object.entries(isFields(all) ? all : {});
+  return named.flatMap(([name, entry]) => (typeof name === "string" && isFields(entry) ? { name, entry } : []));
 }
 
 /** Whether what a tool needs in order to read a place is there. An import line is followed where it stands. */

@@ -12,6 +12,8 @@ export interface Plugin {
   folder: string;
   /** From its folder. The first that is there counts. */
   manifests: string[];
+  /** What its marketplace says of it, in the words of a manifest. Skills named there are its only ones. */
+  declared?: Fields;
   /** What the tool takes from a plugin; by default, every kind. */
   kinds?: Kind[];
   /** The kinds whose names the tool starts with `PLUGIN:`. */
@@ -20,10 +22,10 @@ export interface Plugin {
   contextFile?: string;
 }
 
-function manifestOf(settings: Settings, { folder, manifests }: Plugin): { path: string; fields: Fields } {
+function manifestOf(settings: Settings, { folder, manifests, declared }: Plugin): { path: string; fields: Fields } {
   const path = manifests.map((name) => join(folder, name)).find((file) => settings.has(file));
   const fields = path && settings.inFile(path);
-  return { path: path ?? folder, fields: isFields(fields) ? fields : {} };
+  return { path: path ?? folder, fields: { ...declared, ...(isFields(fields) && fields) } };
 }
 
 /** The paths that a manifest names, as far as they stay inside the plugin. */
@@ -49,7 +51,7 @@ function serverSpots(settings: Settings, plugin: Plugin, model: Spot): Spot[] {
   });
   return [
     ...(isFields(mcpServers)
-      ? [spot(manifest.path, ["mcpServers"], plugin.contextFile ? undefined : DIALECTS["mcp-claude"])]
+      ? [{ ...spot(manifest.path, [], plugin.contextFile ? undefined : DIALECTS["mcp-claude"]), held: mcpServers }]
       : []),
     // The servers may be at the top of the file.
     ...files.map((path) =>
@@ -73,7 +75,8 @@ export function pluginSpots(settings: Settings, plugin: Plugin, kind: Kind): Spo
   );
   const named = pathsIn(plugin, manifestOf(settings, plugin).fields[FOLDERS[kind]]);
   // Named skills add to the usual folder, while named subagents and commands take its place.
-  const usual = kind === "skill" || named.length === 0 ? [join(plugin.folder, FOLDERS[kind])] : [];
+  const usual =
+    (kind === "skill" && !plugin.declared?.skills) || named.length === 0 ? [join(plugin.folder, FOLDERS[kind])] : [];
   return unique([...usual, ...named]).flatMap((path) =>
     models.flatMap((spot) =>
       basename(path).endsWith(".md") && spot.place.ending !== ".md" ? [] : { ...spot, place: { ...spot.place, path } },

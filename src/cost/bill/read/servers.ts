@@ -9,9 +9,9 @@ import { isAllowed } from "../../../mcp/present.ts";
 import type { Served, Source } from "../../../mcp/types.ts";
 import { readValue } from "../../../sync/plan/render.ts";
 import { attempt, type Problem } from "../../../system/errors.ts";
-import { type Fields, groupBy, isFields, omit, valueAt } from "../../../system/values.ts";
+import { type Fields, groupBy, omit } from "../../../system/values.ts";
 import type { HeldServer } from "../types.ts";
-import { byPrecedence, type Spot, spotsOf } from "./places.ts";
+import { byPrecedence, entriesIn, type Spot, spotsOf } from "./places.ts";
 import { type Plugin, pluginSpots } from "./plugins.ts";
 import type { Settings } from "./settings.ts";
 
@@ -36,16 +36,8 @@ export interface Configured {
 const CONNECTION_KEYS = ["command", "url", "httpUrl", "serverUrl", "uri", "cmd"];
 const connects = ({ entry }: Configured) => CONNECTION_KEYS.some((key) => key in entry);
 
-function configuredAt(spot: Spot): Configured[] {
-  const { path, key = [], namedBy = "", dialect } = spot.place;
-  const held = valueAt(spot.shelf.config(path), key);
-  const named = Array.isArray(held)
-    ? held.map((entry): [unknown, unknown] => [valueAt(entry, [namedBy]), entry])
-    : Object.entries(isFields(held) ? held : {});
-  return named.flatMap(([name, entry]) =>
-    typeof name === "string" && isFields(entry) && !dialect?.skips?.(name, entry) ? { name, spot, entry } : [],
-  );
-}
+const configuredAt = (spot: Spot): Configured[] =>
+  entriesIn(spot).flatMap(({ name, entry }) => (spot.place.dialect?.skips?.(name, entry) ? [] : { name, spot, entry }));
 
 function withPluginPaths(configured: Configured, { folder }: Plugin, cwd: string): Configured {
   const values: Record<string, string> = { "/": sep, pathSeparator: sep, workspacePath: cwd };
