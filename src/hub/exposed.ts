@@ -15,13 +15,18 @@ export interface Exposed {
   held?: true;
 }
 
-/** By server. One that is simply direct is not among them. */
+/** By server. The direct ones are among them only while the user has a gateway. */
 export function readExposed(host: Host, { dir }: Site): Map<string, Exposed> {
   const servers = valueAt(readStored(exposedFile(host), EXPOSED_VERSION), [dir]);
   return new Map(isFields(servers) ? (Object.entries(servers) as [string, Exposed][]) : []);
 }
 
-/** The exposures that count in place of the hub's, for the gateway as for sync. */
+/**
+ * The exposures that count in place of the hub's. A server that was synced as direct stays so until the next sync has
+ * seen to the tools' own rules for it.
+ */
 export function heldExposures(host: Host, site: Site): Map<string, Exposure> {
-  return new Map([...readExposed(host, site)].flatMap(([name, { as, held }]) => (held ? [[name, as]] : [])));
+  return new Map(
+    [...readExposed(host, site)].flatMap(([name, { as, held }]) => (held || as === "direct" ? [[name, as]] : [])),
+  );
 }

@@ -55,6 +55,8 @@ export interface Task {
   isRestorable?: boolean;
   /** Other tasks of its hub lean on it, so it is undone only with the last of them. */
   isShared?: boolean;
+  /** It only notes how things stand, so a run of nothing else is undone with the run before it. */
+  isNote?: boolean;
   /** A command line that the tool will run because of this change. */
   command?: string;
 }

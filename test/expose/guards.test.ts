@@ -229,3 +229,27 @@ test("adopt takes an edit of renamed tools under their own names, and none of th
   expect(m.read("~/.loadout/agents/a.md")).toMatch(/Read\W+mcp__db__query\W+mcp__db__list/);
   expect(m.json("sync").changes).toEqual([]);
 });
+
+test("a rule that is taken out of the hub is not carried back in from a tool", () => {
+  const m = changing("claude-code, gemini-cli", "gateway", {
+    "~/.loadout/permissions.yaml": "deny: [mcp__db__drop]\nask: [mcp__db__query]\n",
+    ...hookFor("mcp__db__query"),
+  });
+  m.json("sync");
+  for (const path of ["permissions.yaml", "hooks"]) m.remove(`~/.loadout/${path}`);
+  exposeAs(m, "search");
+  m.json("sync");
+  expect(m.config(SERVERS).db.tools).toBeUndefined();
+});
+
+test("a running gateway does not serve a direct server before a sync has seen to its rules, nor after an undo", () => {
+  const m = changing("claude-code", "direct", { "~/.loadout/permissions.yaml": 'deny: ["*drop*"]\n' });
+  m.edit(SERVERS, /$/, "other:\n  command: x\n  expose: gateway\n");
+  m.json("sync");
+  exposeAs(m, "search");
+  expect(servedAs(m)).toBe("direct");
+  m.json("sync");
+  expect([servedAs(m), m.config(SERVERS).db.tools]).toEqual(["search", { deny: ["*drop*"] }]);
+  m.json("undo");
+  expect(servedAs(m)).toBe("direct");
+});

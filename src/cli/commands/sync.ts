@@ -27,7 +27,9 @@ function closingLine({ changes, conflicts, errors }: SyncReport, isDone: boolean
     errors.length && plural(errors.length, "error"),
   ].filter(Boolean);
   const left =
-    open.length > 0 ? ` ${open.join(" and ")} left${conflicts.length > 0 ? "; `loadout diff` compares" : ""}.` : "";
+    open.length > 0
+      ? ` ${open.join(" and ")} left${conflicts.some(({ isGuard }) => !isGuard) ? "; `loadout diff` compares" : ""}.`
+      : "";
   if (changes.length === 0) return left ? `Nothing was changed.${left}` : "Everything is in sync.";
   const count = plural(changes.length, "change");
   return (

@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { GATEWAY, matchesStars, type ToolFilter } from "../../hub/exposure.ts";
+import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
 import { gatewayPrefix } from "../../mcp/names.ts";
 import { unique } from "../../system/values.ts";
 import { isSwitchedOff } from "../../targets/dialects/mcp.ts";
@@ -20,10 +22,10 @@ interface Scrutiny {
   visible: (name: string) => string;
 }
 
-function checkHook({ change, guards, prefix, visible }: Scrutiny, { pattern, path, text, command }: FoundRule): void {
+function checkHook({ change, guards, prefix, visible }: Scrutiny, { pattern, path, text, typed }: FoundRule): void {
   const { how, known, blockers } = change;
   const isHubs = [...(guards.hub?.items.values() ?? [])].some(
-    (one) => one.kind === "hook" && one.fields.command === command,
+    (one) => one.kind === "hook" && one.fields.command === typed,
   );
   const fires = (name: string) => hookMatches(pattern, how === "skill" ? "AnyTool" : visible(name));
   const missed = toolsMatchedBy(pattern, prefix, known).find((name) => !fires(name));
@@ -62,11 +64,12 @@ function checkRepeated(
   const inForce = change.guards
     .filter((one) => one === guards || one.site.scope === "user")
     .flatMap((one) => one.rulesOf(tool).filter((rule) => rule.effect === "deny" || rule.effect === effect));
-  const hubAsks =
-    effect === "ask" ? (guards.permissions?.ask ?? []).flatMap((one) => toolsNamedBy(one.tool, item.name)) : [];
+  const hubs = [...(guards.permissions?.deny ?? []), ...(effect === "ask" ? (guards.permissions?.ask ?? []) : [])];
+  const isInHub = (name: string) =>
+    hubs.some((rule) => toolsNamedBy(rule.tool, item.name).some((own) => matchesStars(own, name)));
   const stopped = how === "direct" ? {} : enforced(change, guards, tool);
   const holds = (name: string) =>
-    hubAsks.includes(name) ||
+    (isInHub(name) && (effect === "ask" || how === "direct")) ||
     !beyond({ deny: [name] }, stopped) ||
     inForce.some((rule) => matchesStars(rule.pattern, visible(name)));
   const missed = remainders(pattern, prefix).find((name) => !holds(name));
@@ -105,6 +108,14 @@ export function checkClientGuards(change: ExposeChange): void {
   const { workspace, item, how, tools, guards: all } = change;
   for (const tool of tools.filter((id) => RULE_KEEPERS[id])) for (const guards of all) checkRules(change, guards, tool);
   if (how === "direct") return;
+  for (const guards of how === "gateway" ? [] : all) {
+    // Loadout enforces a hub's deny if it names MCP tools, and leaves one such as `*delete*` to the tools.
+    for (const { text, tool } of guards.permissions?.deny ?? []) {
+      const deny = toolsNamedBy(tool, item.name);
+      if (deny.length > 0)
+        carry(change, guards, "", join(guards.site.dir, PERMISSIONS_FILE), `deny: ${text}`, { deny });
+    }
+  }
   for (const { path, tools: readers, reading } of ownEntriesOf(workspace, { item, wanted: tools })) {
     const filter = reading?.fields.tools as ToolFilter | undefined;
     if (filter) carry(change, all[0]!, readers[0]!, path, "the entry's list of tools", filter);

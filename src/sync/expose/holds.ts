@@ -57,21 +57,29 @@ export function decideExposures(plan: Plan, requests: ServerRequest[]): Decided[
   const before = attempt(plan.errors, exposedFile(host), () => readExposed(host, site));
   const decided = requests.map((request): Decided => {
     const noted = before?.get(request.item.name);
-    if (!noted && exposureOf(hub, request.item) === "direct") return { ...request, how: "direct" };
+    if ((noted?.as ?? "direct") === "direct" && exposureOf(hub, request.item) === "direct")
+      return { ...request, how: "direct" };
     const decision = before && attempt(plan.errors, request.item.file, () => decide(plan, request, noted));
     return decision ?? { ...request, how: undefined };
   });
   const isUntouched = (name: string) => isBroken(hub, `mcp/${name}`) || !plan.includes(`mcp/${name}`);
   const after = new Map([...(before ?? [])].filter(([name]) => isUntouched(name)));
   const held = new Map<string, Exposure>();
+  // A project's `expose` can change by a pull, together with its files.
+  const hasGateway = site.scope === "user" && decided.some(({ how }) => how && usesGateway(how));
   for (const { item, how = "direct" } of decided) {
     const isHeld = how !== exposureOf(hub, item);
     if (isHeld) held.set(item.name, how);
-    if (isHeld || how !== "direct") after.set(item.name, defined({ as: how, held: isHeld || undefined }));
+    if (isHeld || how !== "direct" || hasGateway) after.set(item.name, defined({ as: how, held: isHeld || undefined }));
   }
   hold(workspace, held);
   const value = nonEmpty(Object.fromEntries(after));
   if (before && !sameValue(value, nonEmpty(Object.fromEntries(before))))
-    plan.tasks.push(...storeTask(workspace, exposedFile(host), EXPOSED_VERSION, [[[site.dir], value]]));
+    plan.tasks.push(
+      ...storeTask(workspace, exposedFile(host), EXPOSED_VERSION, [[[site.dir], value]]).map((task) => ({
+        ...task,
+        isNote: true,
+      })),
+    );
   return decided;
 }

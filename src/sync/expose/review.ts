@@ -73,6 +73,7 @@ export function review(
 }
 
 export function conflictsOf({ item, how, was = "direct", blockers, isNew }: ExposeChange): Conflict[] {
+  const fallback = `\`expose: ${isNew ? was : "direct"}\``;
   return uniqueBy(blockers, ({ path, rule }) => `${path}\0${rule}`).map(({ path, rule, wayOut }) => ({
     path,
     item: item.id,
@@ -80,7 +81,7 @@ export function conflictsOf({ item, how, was = "direct", blockers, isNew }: Expo
     reason: isNew
       ? `${rule} would not hold with \`expose: ${how}\`, so the server stays as it was`
       : `${rule} does not hold with \`expose: ${how}\``,
-    hint: `${wayOut}; or ${isNew ? `keep \`expose: ${was}` : "go back to `expose: direct"}\`.`,
+    hint: wayOut.includes(fallback) ? `${wayOut}.` : `${wayOut}; or ${isNew ? "keep" : "go back to"} ${fallback}.`,
   }));
 }
 

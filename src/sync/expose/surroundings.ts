@@ -1,20 +1,24 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
+import { FOLDERS } from "../../hub/items.ts";
 import { type Hub, isBroken, loadHub } from "../../hub/load.ts";
 import { possibleProject, type Site, userSite } from "../../hub/locate.ts";
-import { loadPermissions, type Permissions } from "../../hub/permissions.ts";
+import { loadPermissions, PERMISSIONS, type Permissions } from "../../hub/permissions.ts";
 import { ANY_TOOL } from "../../hub/tool-rows.ts";
 import { filesIn } from "../../hub/walk.ts";
 import { Disk } from "../../system/disk.ts";
-import { Parts } from "../../system/edit/parts.ts";
+import { Parts, slotId } from "../../system/edit/parts.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
+import { isWithin } from "../../system/paths.ts";
 import { TreeCache } from "../../system/tree-cache.ts";
 import { cached, type Fields, isFields, uniqueBy } from "../../system/values.ts";
 import { type OwnRule, RULE_KEEPERS } from "../../targets/guards/own-rules.ts";
 import { expand, isDeep, isUserPath, placesOf } from "../../targets/places.ts";
+import { ruleSlot } from "../guards/permissions.ts";
+import type { Ledger } from "../ledger.ts";
 import { readValue } from "../plan/render.ts";
 import { knownProjects } from "../projects.ts";
-import type { Workspace } from "../workspace.ts";
+import { Store, type Workspace } from "../workspace.ts";
 
 export interface FoundRule extends OwnRule {
   path: string;
@@ -29,6 +33,7 @@ export class Guards {
   readonly permissions: Permissions | undefined;
   readonly #workspace: Workspace;
   readonly #disk: Disk;
+  readonly #ledger: Ledger | undefined;
   readonly #rules = new Map<string, FoundRule[]>();
   #agents: { path: string; tools: string[]; fields: Fields }[] | undefined;
 
@@ -40,9 +45,19 @@ export class Guards {
     this.#workspace = workspace;
     this.#disk = disk;
     this.hub = isOwn ? workspace.hub : attempt(this.unreadable, site.dir, load);
+    this.#ledger = isOwn ? workspace.ledger : attempt([], "", () => new Store(workspace.host, site).ledger);
+    const [fault] = this.hub?.errors.filter(({ path }) => isWithin(join(site.dir, FOLDERS.hook), path)) ?? [];
+    if (fault) this.unreadable.push(fault);
     this.permissions = loadPermissions(site, disk, workspace.catalogue, this.unreadable);
   }
 
+  /** Whether sync wrote it from permissions.yaml, which may no longer have it. */
+  #isHubs({ effect, path, typed = "" }: FoundRule): boolean {
+    const slot = effect === "deny" || effect === "ask" ? slotId(ruleSlot(effect, typed)) : "-";
+    return [slot, "-"].some((id) => this.#ledger?.at(path, id).some(({ item }) => item === PERMISSIONS));
+  }
+
+  /** A tool's own rules. */
   rulesOf(id: string): FoundRule[] {
     return cached(this.#rules, id, () => {
       const { host, catalogue, site } = this.#workspace;
@@ -61,7 +76,8 @@ export class Guards {
           : new Parts(path, this.#disk.text(path, LIMITS.configBytes));
       return paths.flatMap((path) => {
         const config = attempt(this.unreadable, path, () => open(path).get({ key: [] }));
-        return isFields(config) ? read!(config).map((rule) => ({ ...rule, path })) : [];
+        const rules = isFields(config) ? read!(config).map((rule) => ({ ...rule, path })) : [];
+        return rules.filter((rule) => !this.#isHubs(rule));
       });
     });
   }

@@ -71,7 +71,7 @@ export function applyRun(
 
   const history = new History(host);
   const id = history.nextId();
-  const isWorthUndoing = command !== "sync" || tasks.some(({ writes }) => writes.length > 0);
+  const isWorthUndoing = command !== "sync" || tasks.some(({ writes, isNote }) => writes.length > 0 && !isNote);
   const run: Run = { id, command, time: new Date().toISOString(), joins: joins || !isWorthUndoing, partOf, hubs: [] };
   const recorders = new Map<Store, Recorder>();
   const ledgers = hubs.map(({ workspace, forgotten }) => new LedgerWriter(workspace, forgotten));

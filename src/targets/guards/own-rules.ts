@@ -1,5 +1,6 @@
 import { type Fields, isFields, valueAt } from "../../system/values.ts";
 import { geminiAccess } from "../dialects/access.ts";
+import { labelOf } from "./hook-forms.ts";
 
 /** Something in a tool's own settings that goes by the name of a server or of its tools. */
 export interface OwnRule {
@@ -9,8 +10,8 @@ export interface OwnRule {
   pattern: string;
   /** As the user would look for it in the file. */
   text: string;
-  /** For a hook. */
-  command?: string;
+  /** The entry of a list as it is typed, or a hook's command. */
+  typed?: string;
   /** It holds in this one project. */
   project?: string;
 }
@@ -32,7 +33,12 @@ const entriesAt = (config: unknown, ...key: string[]) => Object.entries(asMap(va
 const asMap = (value: unknown): Fields => (isFields(value) ? value : {});
 
 const listed = (effect: OwnRule["effect"], config: unknown, key: string[], spell = (name: string) => name) =>
-  namesAt(config, ...key).map((name): OwnRule => ({ effect, pattern: spell(name), text: `${key.join(".")}: ${name}` }));
+  namesAt(config, ...key).map((name): OwnRule => ({
+    effect,
+    pattern: spell(name),
+    typed: name,
+    text: `${key.join(".")}: ${name}`,
+  }));
 
 /** `mcp__s` stands for every tool of that server, and brackets after an MCP tool narrow nothing that can be carried. */
 const claudeName = (rule: string) =>
@@ -44,15 +50,27 @@ const claudeName = (rule: string) =>
 const permissionsIn = (config: Fields) =>
   (["deny", "ask"] as const).flatMap((effect) => listed(effect, config, ["permissions", effect], claudeName));
 
+/** Those that sync wrote are left out, since their hub speaks for them. */
 function hooksIn(config: Fields): OwnRule[] {
   const events = entriesAt(config, "hooks").filter(([event]) => /Tool|Permission/.test(event));
   return events.flatMap(([event, groups]) =>
-    listAt(groups).flatMap((group) =>
-      namesAt(group, "matcher").map((pattern): OwnRule => {
-        const [command] = namesAt(listAt(group, "hooks")[0], "command");
-        return { effect: "hook", pattern, text: `the ${event} hook for ${pattern}`, command };
-      }),
-    ),
+    listAt(groups).flatMap((group) => {
+      const isOurs = (handler: unknown) =>
+        ["statusMessage", "name"].some((key) => namesAt(handler, key)[0]?.startsWith(labelOf("")));
+      const [pattern = ""] = namesAt(group, "matcher");
+      return listAt(group, "hooks").flatMap((handler): OwnRule[] =>
+        isOurs(handler)
+          ? []
+          : [
+              {
+                effect: "hook",
+                pattern,
+                text: `the ${event} hook for ${pattern}`,
+                typed: namesAt(handler, "command")[0],
+              },
+            ],
+      );
+    }),
   );
 }
 
