@@ -70,7 +70,7 @@ function anthropicMessages(model: string, call?: NumberedCall): Answer {
 
 function responsesCall({ id, name, args }: NumberedCall): Json {
   if (typeof args === "string") return { type: "custom_tool_call", call_id: id, name, input: args };
-  const [, namespace, tool = name] = /^(mcp__.+)__(.+)$/.exec(name) ?? [];
+  const [, namespace, tool = name] = /^(mcp__.+?)__(.+)$/.exec(name) ?? [];
   return { type: "function_call", call_id: id, namespace, name: tool, arguments: JSON.stringify(args) };
 }
 

@@ -145,3 +145,16 @@ test("the entry outlasts a broken hub file, and is no item to adopt, before or a
   m.remove(`${STATE}/bin`);
   expect(messages(m.json("doctor", 1))).toContain("its launcher is missing");
 });
+
+test("a tool's own keys in the entry stay, and its filter follows a server that leaves the gateway", () => {
+  const m = machine(hub("~/.loadout", "codex", { "mcp/servers.yaml": TWO }));
+  m.json("sync");
+  m.edit("~/.codex/config.toml", /$/, 'default_tools_approval_mode = "approve"\ndisabled_tools = ["db__drop"]\n');
+  expect(m.json("sync").changes).toEqual([]);
+  exposeAs(m, "direct");
+  m.json("sync");
+  expect(m.config("~/.codex/config.toml").mcp_servers).toMatchObject({
+    loadout: { default_tools_approval_mode: "approve", env_vars: ["DOCS_TOKEN"] },
+    db: { disabled_tools: ["drop"] },
+  });
+});

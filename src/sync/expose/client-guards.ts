@@ -103,10 +103,23 @@ function checkRules(change: ExposeChange, guards: Guards, tool: string): void {
   }
 }
 
+function carryGatewayFilters(change: ExposeChange): void {
+  const { workspace, item, tools, guards } = change;
+  const ofServer = (names?: string[]) => names?.flatMap((name) => remainders(name, gatewayPrefix(item.name)));
+  for (const { path, reading } of ownEntriesOf(workspace, { item: { ...item, name: GATEWAY }, wanted: tools })) {
+    const { allow, deny }: ToolFilter = reading?.fields.tools ?? {};
+    carry(change, guards[0]!, "", path, "the gateway entry's list of tools", {
+      allow: ofServer(allow),
+      deny: ofServer(deny),
+    });
+  }
+}
+
 /** Carries the clients' own denies and off switches over to the hub, and finds their other rules that would not hold. */
 export function checkClientGuards(change: ExposeChange): void {
   const { workspace, item, how, tools, guards: all } = change;
   for (const tool of tools.filter((id) => RULE_KEEPERS[id])) for (const guards of all) checkRules(change, guards, tool);
+  if (change.was === "gateway" && how !== "gateway") carryGatewayFilters(change);
   if (how === "direct") return;
   for (const guards of how === "gateway" ? [] : all) {
     // Loadout enforces a hub's deny if it names MCP tools, and leaves one such as `*delete*` to the tools.

@@ -6,11 +6,14 @@ import { variablesIn } from "../../hub/references.ts";
 import { connectionOf } from "../../hub/servers.ts";
 import { SETTINGS_FILE } from "../../hub/settings.ts";
 import { isOn } from "../../hub/switches.ts";
-import { type Fields, unique } from "../../system/values.ts";
+import { attempt } from "../../system/errors.ts";
+import { defined, type Fields, unique } from "../../system/values.ts";
 import type { Launcher } from "../../targets/dialects/dialect.ts";
-import { launcherForBoth } from "../launcher.ts";
+import { speakerOf } from "../../targets/places.ts";
+import { isGateway, launcherForBoth } from "../launcher.ts";
 import { layOutItems } from "../plan/item-layout.ts";
 import { isGoodFor, type Layout, type Placement, type Request } from "../plan/layout.ts";
+import { readValue } from "../plan/render.ts";
 import type { Plan } from "../plan/settle.ts";
 import type { Loss } from "../report.ts";
 import type { Workspace } from "../workspace.ts";
@@ -36,6 +39,14 @@ function gatewayItem({ host, site }: Workspace, tools: string[], servers: Server
   return { ...named, kind: "mcp", fields, body: "", overrides: {}, launcher, serves };
 }
 
+/** The hub has no place for a tool's own keys of this entry, such as the approvals that Codex saves, so they stay. */
+function withOwnKeys(workspace: Workspace, { place, path, slot }: Placement, item: GatewayItem): GatewayItem {
+  const found = attempt([], path, () => readValue(place, workspace.file(path).get(slot), GATEWAY));
+  if (!found || !isGateway(found.fields)) return item;
+  const fields = defined({ ...item.fields, tools: found.fields.tools });
+  return { ...item, fields, overrides: { [speakerOf(place)]: found.own } };
+}
+
 /** One entry for each file, for all the servers that go through the gateway. Its losses are theirs. */
 export function layOutGateway({ workspace, targets }: Plan, servers: ServerRequest[]): Layout {
   const wanted = targets.all.filter((tool) => servers.some((server) => server.wanted.includes(tool)));
@@ -44,7 +55,7 @@ export function layOutGateway({ workspace, targets }: Plan, servers: ServerReque
   const placements = layout.placements.map((placement) => {
     const readers = placement.place.readers.filter(isGoodFor).map(({ tool }) => tool.id);
     const tools = targets.all.filter((tool) => readers.includes(tool) || placement.targets.includes(tool));
-    return { ...placement, item: gatewayItem(workspace, tools, servers) };
+    return { ...placement, item: withOwnKeys(workspace, placement, gatewayItem(workspace, tools, servers)) };
   });
   const lacking = layout.losses.filter(({ field }) => field !== "targets");
   const losses = servers.flatMap(({ item, wanted: own }): Loss[] => {
