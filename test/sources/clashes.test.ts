@@ -1,9 +1,8 @@
-import { spawn } from "node:child_process";
-import { stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
 import { hub, skill } from "../support/items.ts";
-import { CLI, type Machine } from "../support/machine.ts";
+import { type Machine } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
+import { converse } from "../support/terminal.ts";
 import { HUB, ids, lockOf, offline, versioned } from "./support.ts";
 
 const MAIN = `${HUB}/skills/review/SKILL.md`;
@@ -84,20 +83,6 @@ test("an item that the user wrote is a clash too, and is never lost", () => {
   m.json("switch review own");
   expect([m.read(MAIN), lockOf(m).items]).toEqual([skill("review"), {}]);
 });
-
-/** Runs on a terminal, and types each answer once its question has appeared. */
-function converse(m: Machine, args: string, answers: [question: string, keys: string][]) {
-  const command = `stty cols 120 rows 40; '${process.execPath}' '${CLI}' ${args}`;
-  const child = spawn("script", ["-qec", command, "/dev/null"], { cwd: m.project, env: m.env });
-  let screen = "";
-  child.stdout.on("data", (chunk) => {
-    screen += stripVTControlCharacters(String(chunk));
-    if (answers[0] && screen.includes(answers[0][0])) child.stdin.write(answers.shift()![1]);
-  });
-  return new Promise<{ code: number | null; screen: string }>((done) =>
-    child.on("close", (code) => done({ code, screen })),
-  );
-}
 
 describeWith(["script"], "on a terminal", () => {
   test("the user picks, is offered the higher version with the diff, and confirms", async () => {

@@ -22,7 +22,7 @@ type OptimizeContext = Context<{ targets?: string[]; dryRun?: boolean; all?: boo
 function totalsLines(terminal: Terminal, totals: Totals[], heading: string): string[] {
   const { bold, dim, green, yellow } = terminal.color;
   const rows = totals.flatMap(({ id, before, after }) => {
-    const share = before > 0 ? `${Math.abs(Math.round((100 * (before - after)) / before))}% ` : "";
+    const share = before > 0 ? `${Math.floor((100 * Math.abs(before - after)) / before) || "<1"}% ` : "";
     const change = after < before ? green(`${share}less`) : after > before ? yellow(`${share}more`) : "";
     return before + after > 0 ? [[toolName(id), count(before).padStart(7), count(after).padStart(7), change]] : [];
   });

@@ -1,15 +1,15 @@
 import { shortenHome } from "../../system/host.ts";
-import { toolName } from "../../targets/catalogue.ts";
 import type { Setting } from "./setting.ts";
 import type { Subject } from "./subject.ts";
 import type { Proposal } from "./types.ts";
+import { toolsInWords } from "./words.ts";
 
 /** Why `optimize` cannot change an item, and what the user can do. */
 export function obstacleTo(subject: Subject, setting: Setting): string | undefined {
   const { id, held, holdings, workspace, targets } = subject;
   const path = shortenHome(setting.host, held.path);
   if (held.plugin) {
-    const tools = targets.map(toolName).join(" and ");
+    const tools = toolsInWords(targets);
     return `It belongs to the plugin ${held.plugin}. Disable that in ${tools}, and add to the hub only the parts that you use.`;
   }
   if (!workspace)

@@ -1,8 +1,8 @@
 import { plural } from "../../../system/text.ts";
-import { toolName } from "../../../targets/catalogue.ts";
 import type { Setting } from "../setting.ts";
 import type { Subject } from "../subject.ts";
 import type { Proposal } from "../types.ts";
+import { toolsInWords } from "../words.ts";
 
 /** Only in the targets whose history shows it, and that share no copy with one whose history does not. */
 export function turnOff(subject: Subject, setting: Setting): Proposal[] {
@@ -17,7 +17,7 @@ export function turnOff(subject: Subject, setting: Setting): Proposal[] {
     {
       action: "off",
       subjects: [subject],
-      summary: `Turn off ${id}${isEverywhere ? "" : ` in ${targets.map(toolName).join(" and ")}`}`,
+      summary: `Turn off ${id}${isEverywhere ? "" : ` in ${toolsInWords(targets)}`}`,
       reason: subject.useInWords,
       caution: "It stays in the hub, and `loadout enable` brings it back.",
       changes: [{ item: id, to: "removed", targets }],

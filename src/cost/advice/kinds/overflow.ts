@@ -1,10 +1,9 @@
 import { plural } from "../../../system/text.ts";
-import { unique } from "../../../system/values.ts";
-import { toolName } from "../../../targets/catalogue.ts";
 import type { Change, TargetBill } from "../../bill/types.ts";
 import { billAfter } from "../savings.ts";
 import type { Subject } from "../subject.ts";
 import type { Proposal } from "../types.ts";
+import { toolsInWords } from "../words.ts";
 
 const hiding = (skills: Subject[]) =>
   skills.map(({ id }): Change => ({ item: id, to: "exposure", exposure: "search" }));
@@ -32,7 +31,7 @@ export function relieveOverflow(all: TargetBill[], movable: Subject[]): Proposal
   if (candidates.length === 0) return [];
   const subjects = fewestToHide(bills, candidates);
   const isKnown = subjects.every(({ idle }) => idle !== undefined);
-  const clients = unique(bills.map(({ id }) => toolName(id))).join(" and ");
+  const clients = toolsInWords(bills.map(({ id }) => id));
   return [
     {
       action: "search",

@@ -9,6 +9,7 @@ import { countOf } from "../../usage/usage.ts";
 import type { Setting } from "../setting.ts";
 import type { Subject } from "../subject.ts";
 import type { Proposal } from "../types.ts";
+import { listInWords, toolsInWords } from "../words.ts";
 
 const MOST_PROJECTS = 2;
 const FEWEST = { calls: 3, sessionsElsewhere: 5 };
@@ -21,7 +22,8 @@ export function scopeToProject(subject: Subject, setting: Setting): Proposal[] {
   const { id, held, uses, workspace } = subject;
   if (held.kind !== "mcp" || held.exposure === "skill" || held.scope !== "user" || countOf(uses) < FEWEST.calls)
     return [];
-  if (!workspace || setting.isForSomeProjects(subject) || subject.provenTargets.length === 0) return [];
+  const proven = subject.provenTargets;
+  if (!workspace || setting.isForSomeProjects(subject) || proven.length === 0) return [];
   const found = unique(unique(uses.map(({ session }) => session.folder)).map((folder) => projectAt(host, folder)));
   const roots = found.filter((root) => root !== undefined).sort();
   if (roots.length < found.length || roots.length > MOST_PROJECTS) return [];
@@ -32,14 +34,20 @@ export function scopeToProject(subject: Subject, setting: Setting): Proposal[] {
     locationsOf(host, workspace.catalogue.byId(target), "user", "mcp").some(({ projectKey }) => projectKey);
   const needsGateway = held.exposure === "direct" && !subject.targets.every(hasPrivateConfig);
   const projects = roots.map((root) => shortenHome(host, root));
-  const names = projects.join(" and ");
+  const names = listInWords(projects);
+  const unknown = subject.targets.filter((target) => !proven.includes(target));
+  const caution = [
+    "Other folders no longer get it, in any tool.",
+    unknown.length > 0 && `Too little is known of its use in ${toolsInWords(unknown)}.`,
+    needsGateway && "It comes through the gateway, which knows the project.",
+  ];
   return [
     {
       action: "project",
       subjects: [subject],
       summary: `Offer ${id} only in ${names}`,
       reason: `used ${plural(countOf(uses), "time")} there, and in none of ${plural(elsewhere.length, "session")} elsewhere`,
-      caution: `Other folders no longer get it.${needsGateway ? " It comes through the gateway, which knows the project." : ""}`,
+      caution: caution.filter(Boolean).join(" "),
       where: roots.some((root) => isWithin(root, host.cwd)) ? "in other folders" : undefined,
       changes: [{ item: id, to: "removed" }],
       exposure: needsGateway ? "gateway" : undefined,

@@ -1,41 +1,44 @@
 import type { Defined } from "../../../hub/items.ts";
-import { referencesIn } from "../../../hub/references.ts";
+import { referencesIn, variablesIn } from "../../../hub/references.ts";
 import { connectionOf, type Server } from "../../../hub/servers.ts";
 import { tokenFields } from "../../../hub/tokens.ts";
 import { draftEdit } from "../../../sync/adopt/hub-text.ts";
 import { plural } from "../../../system/text.ts";
-import { type Fields, isFields, unique } from "../../../system/values.ts";
-import { toolName } from "../../../targets/catalogue.ts";
+import { defined, type Fields, isFields, nonEmpty, unique } from "../../../system/values.ts";
+import { findCommand } from "../../../system/which.ts";
 import type { HeldServer } from "../../bill/types.ts";
 import { countOf } from "../../usage/usage.ts";
 import type { HubEdit } from "../hub-edit.ts";
 import type { Setting } from "../setting.ts";
 import type { Subject } from "../subject.ts";
 import type { Proposal } from "../types.ts";
+import { toolsInWords } from "../words.ts";
 
 const FEWEST_CALLS = 3;
 
 /** The clients in which a subagent can bring a server that the main agent does not see, and how each spells that. */
-const OWN_SERVERS: Record<string, { key: string; isList?: true; more?: Fields }> = {
+const OWN_SERVERS: Record<string, { key: string; isList?: true; more?: Fields; withholdsEnv?: true }> = {
   "claude-code": { key: "mcpServers", isList: true },
-  "gemini-cli": { key: "mcp_servers" },
+  "gemini-cli": { key: "mcp_servers", withholdsEnv: true },
   "qwen-code": { key: "mcpServers" },
   "copilot-cli": { key: "mcp-servers", more: { type: "local", tools: ["*"] } },
 };
 
 /** Clients differ in the references that they fill in, and a subagent's file is no place for a token. */
-function entryFor({ name, fields }: Defined): Server {
+function entryFor({ name, fields }: Defined, withholdsEnv = false): Server {
   const server = connectionOf(fields);
   const isPlain = referencesIn(server).length + tokenFields(server).length === 0 && !/"~/.test(JSON.stringify(server));
-  return server.command && !server.cwd && isPlain ? server : { command: "loadout", args: ["mcp", "exec", name] };
+  if (server.command && !server.cwd && isPlain) return server;
+  const passed = withholdsEnv ? variablesIn(server).map((variable) => [variable, `\${${variable}}`]) : [];
+  return defined({ command: "loadout", args: ["mcp", "exec", name], env: nonEmpty(Object.fromEntries(passed)) });
 }
 
 function giveServer(hub: HubEdit, agentId: string, serverId: string, targets: string[]): void {
   const [agent, server] = [hub.item(agentId), hub.item(serverId)] as [Defined, Defined];
   const overrides = { ...agent.overrides };
   for (const target of targets) {
-    const { key, isList, more } = OWN_SERVERS[target]!;
-    const entry = { [server.name]: { ...entryFor(server), ...more } };
+    const { key, isList, more, withholdsEnv } = OWN_SERVERS[target]!;
+    const entry = { [server.name]: { ...entryFor(server, withholdsEnv), ...more } };
     const had = overrides[target]?.[key] ?? (isList ? agent.fields[key] : undefined);
     const others: unknown[] = [had ?? []].flat().filter((one) => one !== server.name);
     overrides[target] = {
@@ -45,6 +48,9 @@ function giveServer(hub: HubEdit, agentId: string, serverId: string, targets: st
   }
   const { item, write } = draftEdit(hub.workspace, agent, { ...agent, overrides })!;
   hub.write(agentId, agent.file, write, item);
+  if (entryFor(server).command === "loadout" && !findCommand(hub.workspace.host, "loadout"))
+    hub.warnings.push({ path: agent.file, message: `it starts ${serverId} with \`loadout\`, which is not on PATH` });
+  hub.takeOver(agentId, targets);
   hub.withhold(serverId, targets);
 }
 
@@ -52,13 +58,13 @@ function giveServer(hub: HubEdit, agentId: string, serverId: string, targets: st
 const isUnfiltered = ({ exposure, tools, listing }: HeldServer) =>
   exposure === "direct" && tools.length === listing?.tools.length;
 
-export function scopeToSubagent(subject: Subject, { subjects }: Setting): Proposal[] {
+export function scopeToSubagent(subject: Subject, setting: Setting): Proposal[] {
   if (!subject.is("mcp") || countOf(subject.uses) < FEWEST_CALLS) return [];
   const { id, held, holdings, uses } = subject;
   const [user, ...others] = unique(uses.map(({ by }) => by));
   const isUser = (one: Subject) => one.is("agent") && [one.held.name, one.held.listedAs].includes(user ?? "");
-  const agent = others.length === 0 ? subjects.find(isUser) : undefined;
-  if (!agent || agent.held.scope !== held.scope || agent.held.plugin) return [];
+  const agent = others.length === 0 ? setting.subjects.find(isUser) : undefined;
+  if (!agent || agent.held.scope !== held.scope || agent.held.plugin || setting.isForSomeProjects(subject)) return [];
   const targets = subject.provenTargets.filter(
     (target) => Object.hasOwn(OWN_SERVERS, target) && agent.targets.includes(target),
   );
@@ -68,7 +74,7 @@ export function scopeToSubagent(subject: Subject, { subjects }: Setting): Propos
       action: "subagent",
       subjects: [subject],
       touches: [agent],
-      summary: `Give ${id} to ${agent.id} alone, in ${targets.map(toolName).join(" and ")}`,
+      summary: `Give ${id} to ${agent.id} alone, in ${toolsInWords(targets)}`,
       reason: `that subagent made all of its ${plural(countOf(uses), "call")}`,
       caution:
         "The main agent no longer has it. The subagent gets a copy of its entry or, where that has references, `loadout mcp exec`.",
