@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { agent, hub, json, skill, token } from "../support/items.ts";
 import { type Files, type Machine, machine, STATE } from "../support/machine.ts";
@@ -106,6 +107,25 @@ test("unused tools are dropped by the client's own filter, or by the gateway whe
   // Nothing is known of what OpenCode needs.
   expect([toolsIn("gemini-cli").length, toolsIn("opencode").length]).toEqual([3, 16]);
   expect(Object.keys(m.config("~/.claude.json").mcpServers)).toEqual(["loadout"]);
+});
+
+test("a tool that a server has just gained is not dropped", () => {
+  const listing = (...names: string[]) => {
+    const description = "Does one of many things. ".repeat(60);
+    return {
+      "~/tools.json": json({ tools: names.map((name) => ({ name, description, inputSchema: { type: "object" } })) }),
+    };
+  };
+  const args = [fileURLToPath(new URL("bill-server.mjs", import.meta.url)), "../../tools.json"];
+  const m = oldMachine({
+    [GEMINI]: json({ mcpServers: { db: { command: "node", args } } }),
+    ...listing("used", "idle"),
+  });
+  m.write(geminiSessions(m, { calls: () => [["mcp_db_used"]] }));
+  expect(m.json("cost").advice[0].tools).toEqual(["idle"]);
+  m.write(listing("used", "idle", "gained"));
+  const { targets, advice } = m.json("cost --refresh");
+  expect([targets[0].items[0].tools.length, advice[0].tools]).toEqual([3, ["idle"]]);
 });
 
 test("advice is ranked by idle cost, and the alternatives for one item do not go together", () => {

@@ -84,15 +84,18 @@ function priced(proposal: Proposal, bills: TargetBill[], setting: Setting): Advi
 const better = (a: Advice, b: Advice) =>
   Number(b.isRecommended) - Number(a.isRecommended) || Number(!b.byHand) - Number(!a.byHand) || b.tokens - a.tokens;
 
+/** A piece is an alternative to the first one that changes any of the same items. */
 function ranked(advice: Advice[]): Advice[] {
-  const byItem = groupBy(advice, ({ id, group, subjects }) => (group ? id : subjects[0]!.id));
-  const groups = [...byItem.values()].map((pieces) => ({
-    pieces: pieces.sort(better),
-    waste: total(pieces[0]!.subjects, ({ waste }) => waste),
-  }));
-  return groups
-    .sort((a, b) => b.waste - a.waste)
-    .flatMap(({ pieces: [best, ...others] }) => [best!, ...others.map((one) => ({ ...one, insteadOf: best!.id }))]);
+  const wastes = new Map(advice.map((piece) => [piece, total(piece.subjects, ({ waste }) => waste)]));
+  const firsts = new Map<Subject, Advice>();
+  const byFirst = groupBy(advice.toSorted(better), (piece) => {
+    const first = firsts.get(piece.subjects.find((subject) => firsts.has(subject))!);
+    for (const subject of first ? [] : piece.subjects) firsts.set(subject, piece);
+    return first ?? piece;
+  });
+  return [...byFirst]
+    .sort(([a], [b]) => wastes.get(b)! - wastes.get(a)!)
+    .flatMap(([best, pieces]) => pieces.map((piece) => (piece === best ? piece : { ...piece, insteadOf: best.id })));
 }
 
 /** What could be done about some bills. It writes nothing but a note of the servers that it has seen. */

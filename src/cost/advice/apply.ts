@@ -47,7 +47,7 @@ function planEdit(workspace: Workspace, chosen: Advice[], setting: Setting) {
   const applied = chosen.filter((piece) => (piece.group ? piece.subjects.some(isKept) : partsOf(piece).every(isKept)));
   for (const subject of toAdopt(applied).filter(isKept)) keepWhereItWas(edit, subject, setting);
   for (const piece of applied) piece.edit(edit, isKept);
-  return { workspace, tasks: edit.tasks, applied, items: edit.items, warnings: edit.warnings };
+  return { workspace, tasks: edit.tasks, applied, items: edit.items };
 }
 
 /** Adopts what it has to, edits the hubs and syncs the items concerned. One `undo` takes all of that back. */
@@ -89,7 +89,6 @@ export async function applyAdvice(
     return { hubs: workspaces.map((workspace) => planEdit(workspace, chosen, setting)) };
   });
   append(outcome.errors, errors);
-  append(outcome.warnings, ...plan.hubs.map(({ warnings }) => warnings));
   append(outcome.changes, changesOf(done));
   const items = unique(plan.hubs.flatMap((hub) => hub.items));
   if (items.length === 0 || errors.length > 0) return outcome;

@@ -1,6 +1,6 @@
 import { didYouMean } from "../../hub/schema.ts";
 import { LoadoutError } from "../../system/errors.ts";
-import { unique } from "../../system/values.ts";
+import { unique, uniqueBy } from "../../system/values.ts";
 import type { Advice } from "./types.ts";
 
 const isSame = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
@@ -40,9 +40,8 @@ export function refuseAlternatives(chosen: Advice[]): Advice[] {
 export function adviceNamed(advice: Advice[], words: string[]): Advice[] {
   const pieces = words.map((word) => {
     const exact = advice.find(({ id }) => id === word) ?? advice.find(({ id }) => isSame(id, word));
-    const best = advice.filter(
-      ({ group, insteadOf, subjects }) => !group && !insteadOf && isNameOf(word, subjects[0]!.id),
-    );
+    const own = advice.filter(({ group, subjects }) => !group && isNameOf(word, subjects[0]!.id));
+    const best = uniqueBy(own.toReversed(), ({ subjects }) => subjects[0]);
     if (exact || best.length === 1) return exact ?? best[0]!;
     const ids = (best.length > 0 ? best : advice).map(({ id }) => id);
     if (best.length > 1) throw new LoadoutError("usage", `"${word}" could be ${ids.join(" or ")}`);

@@ -7,13 +7,12 @@ import { settingsEdit } from "../../sync/settings-edit.ts";
 import { bookkeeping, type Task, type Write } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import type { KeyEdit } from "../../system/edit/config.ts";
-import { LoadoutError, type Problem } from "../../system/errors.ts";
+import { LoadoutError } from "../../system/errors.ts";
 import { cached, unique } from "../../system/values.ts";
 
 /** The edits that advice makes to one hub. */
 export class HubEdit {
   readonly workspace: Workspace;
-  readonly warnings: Problem[] = [];
   readonly #switches = new Map<string, KeyEdit>();
   readonly #writes = new Map<string, { path: string; write: Write }>();
   readonly #takenOver = new Set<Claim>();

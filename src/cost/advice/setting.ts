@@ -1,9 +1,11 @@
 import type { Exposure } from "../../hub/exposure.ts";
 import type { Defined } from "../../hub/items.ts";
+import type { Server } from "../../hub/servers.ts";
 import { skillsByServer } from "../../hub/switches.ts";
 import type { Sighting } from "../../sync/adopt/found.ts";
 import { sightUnowned } from "../../sync/adopt/plan.ts";
 import { exposeBlockers } from "../../sync/expose/review.ts";
+import { readValue } from "../../sync/plan/render.ts";
 import { chooseTargets } from "../../sync/plan/targets.ts";
 import type { Conflict } from "../../sync/report.ts";
 import { defaultTargets } from "../../sync/sync.ts";
@@ -46,6 +48,18 @@ export class Setting {
     if (!workspace || workspace.hub.items.has(id)) return [];
     const sight = () => attempt([], "", () => sightUnowned(workspace, []).sightings) ?? [];
     return cached(this.#sightings, workspace, () => groupBy(sight(), (copy) => copy.id)).get(id) ?? [];
+  }
+
+  /** A server's entry, in the hub or where it would be adopted from. */
+  definitionOf(subject: Subject): Server | undefined {
+    const { id, workspace } = subject;
+    const [copy] = this.originalsOf(subject);
+    if (!workspace || !copy) return (workspace?.hub.items.get(id) as Defined | undefined)?.fields;
+    return attempt(
+      [],
+      copy.path,
+      () => readValue(copy.place, workspace.file(copy.path).get(copy.slot), copy.name).fields,
+    );
   }
 
   isForSomeProjects(subject: Subject): boolean {

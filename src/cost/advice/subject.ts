@@ -3,12 +3,13 @@ import type { Workspace } from "../../sync/workspace.ts";
 import { attempt } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { groupBy, unique } from "../../system/values.ts";
-import type { Held, HeldServer, Row, TargetBill } from "../bill/types.ts";
+import type { Held, Row, TargetBill } from "../bill/types.ts";
 import type { Session } from "../usage/history.ts";
 import { countOf, DAY_MS, idleRate, type ItemUse, total, type Usage } from "../usage/usage.ts";
+import type { FirstSeen } from "./first-seen.ts";
 
 /** It takes this much history, from an item's lifetime, to say that the item is not used. */
-export const ENOUGH = { sessions: 10, days: 7 };
+const ENOUGH = { sessions: 10, days: 7 };
 
 export type Holding = Row & { target: string };
 
@@ -22,9 +23,9 @@ export class Subject<H extends Held = Held> {
   /** The hub that has it, or that would adopt it. None for a project without one. */
   readonly workspace: Workspace | undefined;
   readonly #usage: Usage;
-  readonly #seen: (server: HeldServer) => number;
+  readonly #seen: FirstSeen;
 
-  constructor(holdings: Holding[], workspaces: Workspace[], usage: Usage, seen: (server: HeldServer) => number) {
+  constructor(holdings: Holding[], workspaces: Workspace[], usage: Usage, seen: FirstSeen) {
     this.holdings = holdings.toSorted((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0));
     this.held = this.holdings[0]!.held as H;
     this.id = this.held.id;
@@ -76,6 +77,13 @@ export class Subject<H extends Held = Held> {
     const written = attempt([], held.path, () => statSync(held.path).mtimeMs) ?? Infinity;
     if (held.kind !== "mcp") return written;
     return this.uses.reduce((first, { last }) => Math.min(first, last), Math.min(written, this.#seen(held)));
+  }
+
+  /** Whether a server gained this tool too lately for it to have been tried. */
+  isNewTool(name: string): boolean {
+    const held: Held = this.held;
+    if (held.kind !== "mcp") return false;
+    return this.#seen(held, name) > Math.max(this.#seen(held), Date.now() - ENOUGH.days * DAY_MS);
   }
 
   /** The targets with enough history to go by. */

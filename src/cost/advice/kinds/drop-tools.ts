@@ -33,7 +33,9 @@ export function dropTools(subject: Subject, setting: Setting): Proposal[] {
   if (targets.length === 0 || countOf(calls) < FEWEST_CALLS) return [];
   const used = new Set(calls.map(({ tool }) => tool));
   const offered = unique(holdings.flatMap((one) => (one.held as HeldServer).tools.map(({ name }) => name)));
-  const drop = offered.filter((name) => !used.has(name) && !setting.isNamedBySubagent(name));
+  const drop = offered.filter(
+    (name) => !used.has(name) && !subject.isNewTool(name) && !setting.isNamedBySubagent(name),
+  );
   if (drop.length === 0 || drop.length === offered.length) return [];
 
   const item = workspace?.hub.items.get(id);

@@ -1,4 +1,5 @@
 import { plural } from "../../../system/text.ts";
+import { unique } from "../../../system/values.ts";
 import type { Setting } from "../setting.ts";
 import type { Subject } from "../subject.ts";
 import type { Proposal } from "../types.ts";
@@ -28,11 +29,12 @@ export function turnOff(subject: Subject, setting: Setting): Proposal[] {
 
 /** Many small items as one piece, since each piece costs a bill for every target. */
 export function turnOffTogether(proposals: Proposal[]): Proposal {
+  const targets = unique(proposals.flatMap(({ changes }) => changes[0]!.targets ?? []));
   return {
     ...proposals[0]!,
     group: "others",
     subjects: proposals.flatMap(({ subjects }) => subjects),
-    summary: `Turn off ${plural(proposals.length, "other item")}`,
+    summary: `Turn off ${plural(proposals.length, "other item")}, in ${toolsInWords(targets)}`,
     reason: "none of them was used",
     caution: "They stay in the hub, and `loadout enable` brings one back.",
     changes: proposals.flatMap(({ changes }) => changes),

@@ -23,9 +23,11 @@ function isRarelyUsed({ idle = 1, uses, sessions }: Subject): boolean {
   return idle >= RARELY.idle || countOf(uses) * RARELY.requestsPerUse <= total(sessions, ({ requests }) => requests);
 }
 
-/** A skill is seen in every folder and called from the shell, so some restrictions hold only behind the gateway. */
+/** Not every tool has skills, and some restrictions cannot hold for a call from the shell. */
 function wayFor(subject: Subject, setting: Setting): keyof typeof WORDS {
-  if (setting.isForSomeProjects(subject)) return "search";
+  const { workspace, held, targets } = subject;
+  const lacksSkills = (target: string) => workspace && !workspace.catalogue.byId(target)[held.scope].skill?.length;
+  if (setting.isForSomeProjects(subject) || targets.some(lacksSkills)) return "search";
   return setting.blockerOf(subject, "skill") && !setting.blockerOf(subject, "search") ? "search" : "skill";
 }
 
