@@ -204,6 +204,15 @@ test("a long rule becomes a skill only when that is asked for", () => {
   expect(m.snapshot("~")).toEqual(before);
 });
 
+test("a whole context file becomes a skill only by name", () => {
+  const m = oldMachine({ "~/.claude/CLAUDE.md": "Never push to the main branch without a review.\n".repeat(80) });
+  expect(m.json("optimize --all --yes")).toMatchObject({
+    applied: [],
+    advice: [{ id: "skill:rule/claude-code-user" }],
+  });
+  expectKept(m, "skill:rule/claude-code-user", 10);
+});
+
 test("skills past a client's cap make room by going behind a search, the unused ones only", () => {
   const described = (name: string) =>
     `---\nname: ${name}\ndescription: ${`Use for ${name} work. `.repeat(15)}\n---\nBody.\n`;

@@ -34,7 +34,7 @@ function totalsLines(terminal: Terminal, totals: Totals[], heading: string): str
 async function choose({ terminal, flags, args }: OptimizeContext, advice: Advice[]) {
   const isDry = flags.dryRun === true;
   if (args.length > 0) return { chosen: adviceNamed(advice, args), isDry };
-  const preferred = compatible(advice.filter(({ isRecommended }) => isRecommended || flags.all));
+  const preferred = compatible(advice.filter((one) => one.isRecommended || (flags.all && !one.isOnlyByName)));
   const possible = advice.filter(({ byHand }) => !byHand);
   if (flags.yes && !isDry) return { chosen: preferred, isDry };
   terminal.print(adviceLines(terminal, advice, MOST_SHOWN));

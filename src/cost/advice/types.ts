@@ -27,6 +27,8 @@ export interface Proposal {
   caution?: string;
   /** It takes no capability away, and changes nothing that the model is always told. */
   isSafe?: boolean;
+  /** Not even `--all` applies it. */
+  isOnlyByName?: boolean;
   /** Where it saves, if not in every folder. */
   where?: string;
   /** Why `optimize` cannot do it, and what the user can do. */

@@ -44,6 +44,11 @@ export function ruleToSkill(subject: Subject, { subjects }: Setting): Proposal[]
     const isHeld = subjects.some((other) => other.held.kind !== "rule" && other.held.name === one);
     return isHeld || workspace?.disk.has(join(workspace.site.dir, FOLDERS.skill, one)) === true;
   });
+  const isContextFile = subject.holdings.some(
+    (one) =>
+      !(one.held as HeldRule).isBlock && workspace?.places.some(({ spellings }) => spellings.includes(one.held.path)),
+  );
+  const whole = isContextFile ? "This is a whole context file. " : "";
   const hasImports = /^\s*@[\w~./]\S*\s*$/m.test(held.text);
   return [
     {
@@ -51,7 +56,8 @@ export function ruleToSkill(subject: Subject, { subjects }: Setting): Proposal[]
       subjects: [subject],
       summary: `Turn ${id} into the skill ${name}`,
       reason: "it is long, and sent whole with every request",
-      caution: "The model reads it only when it judges that it applies. Keep what must always hold in a rule.",
+      caution: `${whole}The model reads a skill only when it judges that it applies, so keep what must always hold in a rule.`,
+      isOnlyByName: isContextFile,
       byHand: hasImports
         ? "It imports other files, which a skill cannot. Move its text with `loadout new skill`."
         : undefined,
