@@ -87,6 +87,13 @@ test("it syncs only what it changes, and its undo stops at the run before", () =
   expect(m.snapshot("~")).toEqual(before);
 });
 
+test("--targets syncs only those tools, and names the others that will follow", () => {
+  const m = oldMachine({ ...inGemini("browser"), ...inOpenCode("browser") });
+  const { warnings } = m.json("optimize --yes --targets opencode");
+  expect(warnings).toMatchObject([{ message: "this also changes Gemini CLI, with the next sync" }]);
+  expect([m.read(OPENCODE).includes("browser"), m.read(GEMINI).includes("browser")]).toEqual([false, true]);
+});
+
 test("unused tools are dropped by the client's own filter, or by the gateway where it has none", () => {
   const m = oldMachine({
     ...inGemini("tracker"),

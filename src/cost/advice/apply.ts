@@ -4,7 +4,7 @@ import { isGoodFor } from "../../sync/plan/layout.ts";
 import { type Change, changesOf, type Conflict, type Loss } from "../../sync/report.ts";
 import type { Progress } from "../../sync/run/execute.ts";
 import { asOneStep, transact } from "../../sync/run/transaction.ts";
-import { openHubs, sync } from "../../sync/sync.ts";
+import { openHubs, reportOf, survey, sync } from "../../sync/sync.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import type { Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
@@ -13,6 +13,7 @@ import { HubEdit } from "./hub-edit.ts";
 import type { Setting } from "./setting.ts";
 import type { Subject } from "./subject.ts";
 import type { Advice } from "./types.ts";
+import { toolsInWords } from "./words.ts";
 
 export interface Outcome {
   applied: Advice[];
@@ -48,6 +49,14 @@ function planEdit(workspace: Workspace, chosen: Advice[], setting: Setting) {
   for (const subject of toAdopt(applied).filter(isKept)) keepWhereItWas(edit, subject, setting);
   for (const piece of applied) piece.edit(edit, isKept);
   return { workspace, tasks: edit.tasks, applied, items: edit.items };
+}
+
+/** A hub is for all of its tools, whichever of them were asked about. */
+function leftPending(host: Host, narrowing: Narrowing, items: string[], synced: string[]): Problem[] {
+  const { changes } = reportOf(survey(host, { ...narrowing, items }));
+  const others = unique(changes.flatMap(({ targets }) => targets)).filter((target) => !synced.includes(target));
+  const message = `this also changes ${toolsInWords(others)}, with the next sync`;
+  return others.length > 0 ? [{ path: "", message, hint: "`loadout diff` shows how." }] : [];
 }
 
 /** Adopts what it has to, edits the hubs and syncs the items concerned. One `undo` takes all of that back. */
@@ -101,5 +110,6 @@ export async function applyAdvice(
   append(outcome.changes, report.changes);
   outcome.losses = report.losses.filter(({ item }) => items.includes(item));
   note(report);
+  if (targets) append(outcome.warnings, leftPending(host, { global, project, config }, items, targets));
   return outcome;
 }
