@@ -218,6 +218,10 @@ test("a whole context file becomes a skill only by name", () => {
     advice: [{ id: "skill:rule/claude-code-user" }],
   });
   expectKept(m, "skill:rule/claude-code-user", 10);
+
+  m.write({ "CLAUDE.md": "Be brief.\n", "api/CLAUDE.md": m.read("~/.loadout/rules/claude-code-user.md") });
+  const { advice } = m.json("optimize --project", 0, { cwd: "api" });
+  expect(advice).toMatchObject([{ byHand: expect.stringContaining("api/CLAUDE.md yourself") }]);
 });
 
 test("skills past a client's cap make room by going behind a search, the unused ones only", () => {

@@ -16,7 +16,13 @@ export function obstacleTo(subject: Subject, setting: Setting): string | undefin
     return "It is this project's own, and the project has no hub. `loadout optimize --project` makes one.";
   if (holdings.some((one) => one.held.scope !== held.scope))
     return "You and the project each have one of this name. Choose with --global or --project.";
-  if (!workspace.hub.items.has(id) && setting.originalsOf(subject).length === 0)
+  const originals = setting.originalsOf(subject);
+  // Context files in several folders go by one name, and only the root's is adopted.
+  const isOtherRule =
+    held.kind === "rule" &&
+    held.origin !== "hub" &&
+    !originals.some((copy) => copy.path === held.path || copy.place.spellings.includes(held.path));
+  if (isOtherRule || (!workspace.hub.items.has(id) && originals.length === 0))
     return `\`loadout adopt\` does not take it. Edit ${path} yourself.`;
   if (setting.targetsOf(workspace).some((target) => targets.includes(target))) return undefined;
   return `The hub is not synced to a tool that has it. Add ${targets.join(", ")} to \`targets\` in loadout.yaml.`;

@@ -16,6 +16,7 @@ import type { Proposal } from "../types.ts";
 const LONG_TOKENS = 500;
 const LONGEST_DESCRIPTION = 300;
 const MOST_TOPICS = 10;
+const BLOCK = /^\s*<!-- loadout:begin /;
 
 function descriptionOf({ name, description, text }: HeldRule): string {
   const prose = text.replace(/^```[^]*?^```/gm, "");
@@ -46,7 +47,8 @@ export function ruleToSkill(subject: Subject, { subjects }: Setting): Proposal[]
   });
   const isContextFile = subject.holdings.some(
     (one) =>
-      !(one.held as HeldRule).isBlock && workspace?.places.some(({ spellings }) => spellings.includes(one.held.path)),
+      !BLOCK.test((one.held as HeldRule).text) &&
+      workspace?.places.some(({ spellings }) => spellings.includes(one.held.path)),
   );
   const whole = isContextFile ? "This is a whole context file. " : "";
   const hasImports = /^\s*@[\w~./]\S*\s*$/m.test(held.text);
