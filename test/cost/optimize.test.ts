@@ -221,7 +221,7 @@ test("a whole context file becomes a skill only by name", () => {
 
   m.write({ "CLAUDE.md": "Be brief.\n", "api/CLAUDE.md": m.read("~/.loadout/rules/claude-code-user.md") });
   const { advice } = m.json("optimize --project", 0, { cwd: "api" });
-  expect(advice).toMatchObject([{ byHand: expect.stringContaining("api/CLAUDE.md yourself") }]);
+  expect(advice).toMatchObject([{ byHand: expect.stringContaining("does not take ~/work/app/api/CLAUDE.md") }]);
 });
 
 test("skills past a client's cap make room by going behind a search, the unused ones only", () => {

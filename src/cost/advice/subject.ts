@@ -11,7 +11,7 @@ import type { FirstSeen } from "./first-seen.ts";
 /** It takes this much history, from an item's lifetime, to say that the item is not used. */
 const ENOUGH = { sessions: 10, days: 7 };
 
-export type Holding = Row & { target: string };
+export type Holding = Row & { target: string; everyCopy: Held[] };
 
 /** One item, with what it costs in each target and how it was used in any. */
 export class Subject<H extends Held = Held> {
@@ -110,6 +110,9 @@ export class Subject<H extends Held = Held> {
 }
 
 export function holdingsByItem(bills: TargetBill[]): Holding[][] {
-  const holdings = bills.flatMap(({ id, rows }) => rows.map((row) => ({ ...row, target: id })));
+  const holdings = bills.flatMap(({ id: target, rows, inventory }) => {
+    const copies = groupBy(inventory.items, ({ id }) => id);
+    return rows.map((row) => ({ ...row, target, everyCopy: copies.get(row.item) ?? [] }));
+  });
   return [...groupBy(holdings, ({ item }) => item).values()];
 }
