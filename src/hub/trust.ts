@@ -31,20 +31,41 @@ function contentOf(path: string): string | undefined {
   return attempt([], path, () => exactHash(readFileSync(path)));
 }
 
-/** Approval is for one server of one project, exactly as it and the project's scripts that it names were then. */
-export function approvalsOf(root: string, name: string, server: Fields): [key: string[], hash: string][] {
-  const scripts = scriptsOf(server, root).filter((path) => isWithin(root, path));
-  return [
-    [["projects", root, name], valueHash(pick(server, ["command", "args", "env", "cwd", "url", "headers"]))],
-    [["scripts", root, name], valueHash(scripts.map(contentOf))],
-  ];
+/** Where the store holds an approval, and what it holds there. */
+export type Approval = [key: string[], hash: string];
+
+/**
+ * Approval is for one server of one project, exactly as it and the project's scripts that it names were then. `inTools`
+ * is for a server in the tools' own files, which may give one name to several.
+ */
+function approvalsOf(root: string, name: string, server: Fields): { inHub: [Approval, Approval]; inTools: Approval } {
+  const definition = valueHash(pick(server, ["command", "args", "env", "cwd", "url", "headers"]));
+  const scripts = valueHash(
+    scriptsOf(server, root)
+      .filter((path) => isWithin(root, path))
+      .map(contentOf),
+  );
+  return {
+    inHub: [
+      [["projects", root, name], definition],
+      [["scripts", root, name], scripts],
+    ],
+    inTools: [["tools", root, name, definition], scripts],
+  };
+}
+
+export function approvalsFor(root: string, name: string, server: Fields, isInHub: boolean): Approval[] {
+  const { inHub, inTools } = approvalsOf(root, name, server);
+  return isInHub ? inHub : [inTools];
 }
 
 export function isTrusted(host: Host, root: string, name: string, server: Fields): boolean {
   const stored = readStored(trustFile(host), TRUST_VERSION);
-  const [definition, scripts] = approvalsOf(root, name, server);
+  const holds = ([key, hash]: Approval) => valueAt(stored, key) === hash;
+  const {
+    inHub: [definition, scripts],
+    inTools,
+  } = approvalsOf(root, name, server);
   // An approval that says nothing of scripts covers the definition alone.
-  return (
-    valueAt(stored, definition![0]) === definition![1] && (valueAt(stored, scripts![0]) ?? scripts![1]) === scripts![1]
-  );
+  return holds(inTools) || (holds(definition) && (holds(scripts) || valueAt(stored, scripts[0]) === undefined));
 }

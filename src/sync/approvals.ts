@@ -1,33 +1,40 @@
-import type { Defined } from "../hub/items.ts";
-import { existingProject, userSite } from "../hub/locate.ts";
-import { isTrusted } from "../hub/trust.ts";
+import { existingProject, possibleProject, type Site, userSite } from "../hub/locate.ts";
+import { type Approval, approvalsFor } from "../hub/trust.ts";
+import { sourceOf } from "../mcp/roster.ts";
+import type { Source } from "../mcp/types.ts";
 import { LoadoutError, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { transact } from "./run/transaction.ts";
 import { secretsTask, trustTask } from "./stores.ts";
 import { Store, Workspace } from "./workspace.ts";
 
-function projectOf(host: Host) {
-  const site = existingProject(host);
-  if (site?.root) return { site, root: site.root };
-  throw new LoadoutError("usage", "there is no project hub here to trust", {
-    hint: "Run the command inside a project.",
-  });
+export interface Untrusted {
+  site: Site;
+  servers: Source[];
+  approvals: Approval[];
 }
 
-/** The project's servers that Loadout would refuse to start. */
-export function untrustedServers(host: Host): Defined[] {
-  const { site, root } = projectOf(host);
-  return [...new Workspace(host, site).hub.items.values()].flatMap((item) =>
-    item.kind === "mcp" && !isTrusted(host, root, item.name, item.fields) ? item : [],
+/** The project's servers that Loadout would refuse to start. `inTools` are those of the tools' own files there. */
+export function untrustedServers(host: Host, inTools: Source[]): Untrusted {
+  const site = inTools.length > 0 ? possibleProject(host) : existingProject(host);
+  const root = site?.root;
+  if (!site || !root)
+    throw new LoadoutError("usage", "there is no project hub here to trust", {
+      hint: "Run the command inside a project.",
+    });
+  const inHub = [...new Workspace(host, site).hub.items.values()].flatMap((item) =>
+    item.kind === "mcp" ? sourceOf(host, site, item) : [],
   );
+  const servers = [...inHub, ...inTools].filter(({ isTrusted }) => !isTrusted);
+  const approvals = servers.flatMap((source) => approvalsFor(root, source.name, source.server, inHub.includes(source)));
+  return { site, servers, approvals };
 }
 
-/** Approves these servers exactly as the user saw them, whatever the hub says by now. */
-export async function trust(host: Host, servers: Defined[]): Promise<Problem[]> {
+/** Approves the servers exactly as the user saw them, whatever the files say by now. */
+export async function trust(host: Host, { site, approvals }: Untrusted): Promise<Problem[]> {
   const { errors } = await transact(host, "trust", () => {
-    const workspace = new Store(host, projectOf(host).site);
-    return { hubs: [{ workspace, tasks: trustTask(workspace, servers) }] };
+    const workspace = new Store(host, site);
+    return { hubs: [{ workspace, tasks: trustTask(workspace, approvals) }] };
   });
   return errors;
 }

@@ -1,11 +1,11 @@
 import { rmSync } from "node:fs";
 import { EXPOSED_VERSION, exposedFile } from "../hub/exposed.ts";
 import { SECRETS_VERSION, secretsFile } from "../hub/secrets.ts";
-import { TRUST_VERSION, trustFile, approvalsOf } from "../hub/trust.ts";
+import { TRUST_VERSION, trustFile, type Approval } from "../hub/trust.ts";
 import { attempt } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { OWNER_ONLY, readStored } from "../system/stored.ts";
-import { type Fields, sameValue, valueAt } from "../system/values.ts";
+import { sameValue, valueAt } from "../system/values.ts";
 import { bookkeeping, type Task } from "./task.ts";
 import type { Store } from "./workspace.ts";
 
@@ -40,12 +40,8 @@ export function secretsTask(store: Store, secrets: Map<string, string>): Task[] 
   return storeTask(store, secretsFile(store.host), SECRETS_VERSION, entries);
 }
 
-export function trustTask(store: Store, servers: { name: string; fields: Fields }[]): Task[] {
-  const { root } = store.site;
-  if (root === undefined || servers.length === 0) return [];
-  const entries = servers.flatMap(({ name, fields }) => approvalsOf(root, name, fields));
-  return storeTask(store, trustFile(store.host), TRUST_VERSION, entries);
-}
+export const trustTask = (store: Store, approvals: Approval[]): Task[] =>
+  approvals.length > 0 ? storeTask(store, trustFile(store.host), TRUST_VERSION, approvals) : [];
 
 /** Needs the lock. */
 export function removeEmptyStores(host: Host): void {

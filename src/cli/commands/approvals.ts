@@ -1,26 +1,31 @@
 import { text } from "node:stream/consumers";
-import { describeServer, type Server } from "../../hub/servers.ts";
+import { nativeProjectServers } from "../../cost/bill/project-servers.ts";
+import { describeServer } from "../../hub/servers.ts";
 import { maskPlainTokens } from "../../hub/tokens.ts";
 import { setSecret, trust, untrustedServers } from "../../sync/approvals.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
+import { unique } from "../../system/values.ts";
 import { ask } from "../ask.ts";
 import { exitCodeOf, problemsJson, showProblems } from "../show-problems.ts";
 import { oneLine } from "../terminal.ts";
 import type { Context } from "./context.ts";
 
 export async function trustCommand({ host, terminal, flags }: Context): Promise<number> {
-  const servers = untrustedServers(host);
+  const untrusted = untrustedServers(host, nativeProjectServers(host));
+  const { servers } = untrusted;
   terminal.message(
-    servers.flatMap(({ id, fields }) => {
-      const server: Server = maskPlainTokens(fields);
+    servers.flatMap(({ name, file, server: stated }) => {
+      const server = maskPlainTokens(stated);
       const settings = [
         ...Object.entries(server.env ?? {}).map((pair) => pair.join("=")),
+        ...Object.entries(server.headers ?? {}).map((pair) => pair.join(": ")),
         ...(server.cwd ? [`in ${server.cwd}`] : []),
       ];
       return [
-        `${oneLine(id)}: ${oneLine(describeServer(server))}`,
+        `mcp/${oneLine(name)}: ${oneLine(describeServer(server))}`,
         ...settings.map((setting) => `  ${oneLine(setting)}`),
+        terminal.color.dim(`  from ${terminal.path(file)}`),
       ];
     }),
   );
@@ -30,8 +35,11 @@ export async function trustCommand({ host, terminal, flags }: Context): Promise<
       hint: "`loadout trust --yes` approves the servers above.",
     });
   }
-  const errors = await trust(host, servers);
-  terminal.json({ trusted: errors.length > 0 ? [] : servers.map(({ id }) => id), ...problemsJson({ errors }) });
+  const errors = await trust(host, untrusted);
+  terminal.json({
+    trusted: errors.length > 0 ? [] : unique(servers.map(({ name }) => `mcp/${name}`)),
+    ...problemsJson({ errors }),
+  });
   showProblems(terminal, { errors });
   if (errors.length === 0)
     terminal.print([servers.length > 0 ? `Trusted ${plural(servers.length, "server")}.` : "Nothing here needs trust."]);

@@ -1,4 +1,4 @@
-import { SdkError, SdkErrorCode, SdkHttpError, SseError } from "@modelcontextprotocol/client";
+import { SdkError, SdkErrorCode, SdkHttpError, SSEClientTransport, SseError } from "@modelcontextprotocol/client";
 import { errorCode, LoadoutError } from "../../system/errors.ts";
 import type { Connection } from "./connection.ts";
 
@@ -37,4 +37,5 @@ export function reasonOf(error: unknown, redact: (text: string) => string): stri
 
 /** The specification says 404 for a session that the server has forgotten, and many servers say 400. */
 export const isSessionGone = ({ transport }: Connection, error: unknown) =>
-  transport.sessionId !== undefined && [400, 404].includes(statusOf(error) ?? 0);
+  (transport.sessionId !== undefined || transport instanceof SSEClientTransport) &&
+  [400, 404].includes(statusOf(error) ?? 0);

@@ -1,4 +1,10 @@
-import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
+import {
+  SdkErrorCode,
+  SdkHttpError,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Launch } from "../launch.ts";
 import { authorizedFetch } from "../oauth/tokens.ts";
@@ -38,14 +44,22 @@ function failingCutRequests(transport: StreamableHTTPClientTransport): Transport
   return transport;
 }
 
+/** The SSE transport puts a refusal's status only into its wording. */
+function withStatus(send: typeof fetch): typeof fetch {
+  return async (input, init) => {
+    const response = await send(input, init);
+    const { status, statusText } = response;
+    if (init?.method !== "POST" || status < 400) return response;
+    await response.body?.cancel();
+    throw new SdkHttpError(SdkErrorCode.ClientHttpNotImplemented, `HTTP ${status}`, { status, statusText });
+  };
+}
+
 export function remoteTransport({ host, server, source }: Launch, { url, isSse }: Address): Transport {
   const { headers = {} } = server;
   const hasOwnToken = Object.keys(headers).some((name) => name.toLowerCase() === "authorization");
-  const options = {
-    requestInit: { headers },
-    fetch: hasOwnToken ? undefined : authorizedFetch(host, { name: source.name, url: server.url! }),
-  };
-  return isSse
-    ? new SSEClientTransport(url, options)
-    : failingCutRequests(new StreamableHTTPClientTransport(url, options));
+  const send = hasOwnToken ? fetch : authorizedFetch(host, { name: source.name, url: server.url! });
+  const requestInit = { headers };
+  if (isSse) return new SSEClientTransport(url, { requestInit, fetch: withStatus(send) });
+  return failingCutRequests(new StreamableHTTPClientTransport(url, { requestInit, fetch: send }));
 }

@@ -1,0 +1,66 @@
+import { once } from "node:events";
+import { createServer, type ServerResponse } from "node:http";
+import { json } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+import { scripted } from "./scripted.mjs";
+
+const stream = (response: ServerResponse, headers = {}) =>
+  response.writeHead(200, { "content-type": "text/event-stream", ...headers }).flushHeaders();
+const event = (response: ServerResponse | undefined, message: unknown) =>
+  response?.write(`event: message\ndata: ${JSON.stringify(message)}\n\n`);
+
+/** The scripted server on loopback: Streamable HTTP at `/mcp`, and the older SSE at `/sse`. */
+export async function remoteServer(token?: string) {
+  const sessions = new Map<string, { take: (message: unknown) => void; replies: Map<unknown, ServerResponse> }>();
+  const remote = {
+    url: "",
+    calls: [] as string[],
+    /** What becomes of the next call, once it has run. */
+    nextCall: undefined as "cut" | "end" | 500 | undefined,
+    forget() {
+      sessions.clear();
+      server.closeIdleConnections();
+    },
+    dropStreams: () => server.closeAllConnections(),
+  };
+  let made = 0;
+  const server = createServer(async (request, response) => {
+    const { pathname, searchParams } = new URL(request.url!, "http://localhost");
+    if (token && request.headers.authorization !== `Bearer ${token}`)
+      return response.writeHead(401).end(`refused ${request.headers.authorization}`);
+    if (pathname === "/sse" && request.method === "GET") {
+      const id = String(++made);
+      stream(response);
+      sessions.set(id, { take: scripted({ NAME: "sse" }, (message) => event(response, message)), replies: new Map() });
+      return response.write(`event: endpoint\ndata: /messages?id=${id}\n\n`);
+    }
+    if (pathname !== "/mcp" && pathname !== "/messages") return response.writeHead(404).end();
+    if (request.method !== "POST") return response.writeHead(405).end();
+    const message: any = await json(request);
+    let id = searchParams.get("id") ?? (request.headers["mcp-session-id"] as string);
+    if (pathname === "/mcp" && message.method === "initialize") {
+      const replies = new Map<unknown, ServerResponse>();
+      const send = (out: any, related: unknown) => {
+        event(replies.get(related), out);
+        if (!out.method) replies.get(related)?.end();
+      };
+      sessions.set((id = String(++made)), { take: scripted({ NAME: "http" }, send), replies });
+    }
+    const session = sessions.get(id);
+    if (!session) return response.writeHead(id ? 404 : 400).end("any wording");
+    const fate = message.method === "tools/call" ? remote.nextCall : undefined;
+    if (message.method === "tools/call") remote.calls.push(message.params.name);
+    if (fate) remote.nextCall = undefined;
+    if (fate === 500) return response.writeHead(500).end();
+    if (fate === "cut") return response.destroy();
+    if (pathname === "/messages" || !message.method || message.id === undefined) response.writeHead(202).end();
+    else stream(response, { "mcp-session-id": id });
+    if (fate === "end") return response.end();
+    session.replies.set(message.id, response);
+    session.take(message);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  remote.url = `http://127.0.0.1:${(server.address() as any).port}`;
+  return remote;
+}
