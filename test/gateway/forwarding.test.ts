@@ -259,7 +259,7 @@ test("search mode lists two fixed tools, starts nothing until it is searched, an
   expect(before.tools.map(({ name }) => name)).toEqual(["search_tools", "call_tool"]);
   expect(m.pids()).toEqual([]);
   const search = (query: string) => client.value("search_tools", { query });
-  const first = await search("whole, echo, crash or wait");
+  const first = await search("whole, with every key; echo or wait");
   expect(first.tools).toHaveLength(5);
   expect(first.tools).toContainEqual(
     expect.objectContaining({ name: "a__whole", inputSchema: WHOLE_TOOL.inputSchema }),
