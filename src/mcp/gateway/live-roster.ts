@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { exposedFile } from "../../hub/exposed.ts";
 import { FOLDERS } from "../../hub/items.ts";
 import { HUB_FOLDER, locateHubs } from "../../hub/locate.ts";
 import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
@@ -60,6 +61,7 @@ export class LiveRoster {
     const paths = unique([
       ...hubFiles,
       ...ancestors(host.cwd).map((folder) => join(folder, HUB_FOLDER)),
+      exposedFile(host),
       trustFile(host),
       secretsFile(host),
       ...roster.servers.flatMap((served) => [
