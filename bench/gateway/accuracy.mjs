@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { ECHO, FIVE } from "./servers.mjs";
+import { ECHO, FIVE, loadoutName } from "./servers.mjs";
 import { onStage } from "./stage.mjs";
 import { importTypeScript } from "./typescript.mjs";
 
@@ -37,7 +37,7 @@ export const accuracyOnServers = () =>
     const lines = readFileSync(new URL("steps.tsv", import.meta.url), "utf8").matchAll(/^(.+)\t(.+)$/gm);
     const queries = [...lines].map(([, query, right]) => ({
       query,
-      isRight: ({ server, tool }) => right.split(" ").includes(`${server}__${tool.name}`),
+      isRight: ({ server, tool }) => right.split(" ").includes(loadoutName(server, tool.name)),
     }));
     return accuracy(entries, queries);
   });

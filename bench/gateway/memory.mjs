@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FailedRun } from "../measure.mjs";
-import { FIVE } from "./servers.mjs";
+import { FIVE, loadoutName, mcpHubName } from "./servers.mjs";
 import { onStage } from "./stage.mjs";
 
 const CLIENTS = 3;
@@ -26,9 +26,9 @@ function processes() {
 /** Most probes lack their arguments, so an error is an answer too. Counting the processes shows that each ran. */
 const probe = (client, name) => client.callTool({ name, arguments: {} }).catch(() => {});
 
-async function useAllThrough(client) {
+async function useAllThrough(client, nameOf) {
   await client.listTools();
-  for (const [server, { probe: tool }] of Object.entries(FIVE)) await probe(client, `${server}__${tool}`);
+  for (const [server, { probe: tool }] of Object.entries(FIVE)) await probe(client, nameOf(server, tool));
 }
 
 const WAYS = {
@@ -43,11 +43,11 @@ const WAYS = {
   },
   async loadout(stage) {
     stage.useLoadout(FIVE, { expose: "gateway", share: "user" });
-    for (let count = 0; count < CLIENTS; count += 1) await useAllThrough(await stage.connectToLoadout());
+    for (let count = 0; count < CLIENTS; count += 1) await useAllThrough(await stage.connectToLoadout(), loadoutName);
   },
   async "mcp-hub"(stage) {
     const url = await stage.useMcpHub(FIVE);
-    for (let count = 0; count < CLIENTS; count += 1) await useAllThrough(await stage.connectOverSse(url));
+    for (let count = 0; count < CLIENTS; count += 1) await useAllThrough(await stage.connectOverSse(url), mcpHubName);
   },
 };
 

@@ -26,6 +26,10 @@ export const FIVE = {
 
 export const ECHO = { everything: installed("@modelcontextprotocol/server-everything", "mcp-server-everything") };
 
+/** How a gateway names a tool. mcp-hub has no hyphen in a server's name. */
+export const loadoutName = (server, tool) => `${server}__${tool}`;
+export const mcpHubName = (server, tool) => loadoutName(server.replaceAll("-", "_"), tool);
+
 /** The entries for a config, each with the keys in `more`. */
 export const entriesOf = (servers, more = {}) =>
   Object.fromEntries(

@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { FailedRun } from "../measure.mjs";
-import { FIVE } from "./servers.mjs";
+import { FIVE, loadoutName, mcpHubName } from "./servers.mjs";
 import { onStage } from "./stage.mjs";
 import { importTypeScript } from "./typescript.mjs";
 
@@ -11,10 +11,10 @@ const probesNamed = (spell) => Object.entries(FIVE).map(([server, { probe }]) =>
 /** What the request has to hold, so that a server that did not arrive cannot pass for a saving. */
 const SIGNS = {
   direct: probesNamed((server, tool) => `${server}_${tool}`),
-  gateway: probesNamed((server, tool) => `${server}__${tool}`),
+  gateway: probesNamed(loadoutName),
   search: ["loadout_search_tools", "loadout_call_tool"],
   skill: Object.keys(FIVE).map((server) => `${server}/SKILL.md`),
-  "mcp-hub": probesNamed((server, tool) => `${server}__${tool}`),
+  "mcp-hub": probesNamed(mcpHubName),
 };
 
 async function requestTokens({ sandbox: { home, project } }, signs = []) {

@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { buildSync } from "esbuild";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { checkAddress } from "../../src/mcp/oauth/requests.ts";
 import { loginFile } from "../../src/mcp/oauth/store.ts";
 import { authorizedFetch } from "../../src/mcp/oauth/tokens.ts";
@@ -194,6 +194,28 @@ describe("a stored login", () => {
     await expect(call()).rejects.toThrow(LOG_IN);
     await expect(call()).rejects.toThrow(LOG_IN);
     expect([(await login()).code, await call(), seen.refreshes]).toEqual([0, "read", 1]);
+  });
+
+  test("row 37: the running daemon says when to log in, and uses each new login", async () => {
+    const { faults, access, refresh, seen, login, run } = await setUp({ bare: true });
+    onTestFinished(async () => void (await run("stop")));
+    const call = () => run("mcp call docs scopes");
+    const asksForLogin = { code: 1, output: expect.stringMatching(LOG_IN) };
+    expect(await call()).toMatchObject(asksForLogin);
+    await login();
+    expect(await call()).toEqual({ code: 0, output: "read\n" });
+    access.clear();
+    expect([await call(), seen.refreshes]).toEqual([{ code: 0, output: "read\n" }, 1]);
+    access.clear();
+    refresh.clear();
+    expect(await call()).toMatchObject(asksForLogin);
+    await login();
+    faults.neededScope = "write";
+    expect(await call()).toMatchObject(asksForLogin);
+    await login();
+    expect([await call(), seen.calls]).toEqual([{ code: 0, output: "read write\n" }, 3]);
+    const { output } = await run("logs");
+    expect(seen.secrets.filter((secret) => output.includes(secret))).toEqual([]);
   });
 
   test("an authorization server that is down costs no login, and its words are not repeated", async () => {
