@@ -37,7 +37,7 @@ function notesOf({ held, tools, deferred, copies, tokens, use }: UsedRow): strin
     held.kind === "mcp" && held.isGateway && "the gateway",
     tools?.length && plural(tools.length, "tool"),
     deferred && `${count(deferred)} deferred`,
-    copies && tokens && `sent ${copies} times`,
+    copies && tokens && `${copies} copies, all sent`,
     held.plugin && "plugin",
     held.isPending && "not synced yet",
     held.note,

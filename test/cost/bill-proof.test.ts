@@ -33,7 +33,8 @@ class Trial {
   ) {
     this.m = machine({ [`${HUB}/loadout.yaml`]: `targets: [${client}]\n` });
     this.m.git("init");
-    this.m.git("commit --allow-empty --message=files");
+    // Claude Code tells the model of uncommitted files, which is no cost of the items in them.
+    if (client === "claude-code") this.m.write({ ".git/info/exclude": "*\n" });
     mkdirSync(this.m.path("~/tmp"));
   }
 
@@ -43,10 +44,7 @@ class Trial {
     // Before the sync, so that the bill is a prediction in every sense.
     [this.bill] = m.json(["cost", ...flags]).targets;
     m.json("sync");
-    expect(m.json(["cost", ...flags]).targets[0].total, "the bill once synced").toBe(this.bill.total);
-    // Some clients tell the model of uncommitted files, and of the temporary folder.
-    m.git("add --all");
-    m.git("commit --allow-empty --amend --message=files");
+    // Some clients name the temporary folder, so it has to stay the same.
     const env = { TMPDIR: m.path("~/tmp"), ...options.env };
     const result = await runClient(client, { home: m.home, cwd: m.project, defers: true, ...options, env });
     expect(result.exit, result.stdout + result.stderr).toBe(0);

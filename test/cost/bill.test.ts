@@ -195,6 +195,20 @@ describe("without a hub", () => {
     expect(idsOf(claude)).toEqual(["rule/agents"]);
   });
 
+  test("in a subfolder, each client finds what it would find there", () => {
+    const m = machine({
+      ...skillsIn(".agents/skills", 1, () => "At the root."),
+      ...skillsIn("pkg/.agents/skills", 1, () => "Nearby.", 1),
+      "AGENTS.md": "Root.\n",
+      "pkg/AGENTS.md": "Package.\n",
+    });
+    m.git("init");
+    const [codex, gemini] = m.json("cost --targets codex,gemini-cli", 0, { cwd: "pkg" }).targets;
+    expect(idsOf(codex)).toEqual(["rule/agents", `skill/${nameOf(0)}`, `skill/${nameOf(1)}`]);
+    expect(rowOf(codex, "rule/agents").copies).toBe(2);
+    expect(idsOf(gemini)).toEqual([`skill/${nameOf(1)}`]);
+  });
+
   test("a broken file is named, and the rest is billed", () => {
     const m = machine({
       "~/.claude.json": "{ nope",

@@ -99,6 +99,7 @@ export const claudeCode: Client = {
       options: { deferAbove: auto === undefined ? undefined : (characters * Number(percent)) / 100 },
     };
   },
+  walksUp: true,
   hidesManualSkills: true,
   userWins: ["skill", "command"],
   importsEverywhere: true,

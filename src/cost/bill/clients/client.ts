@@ -47,6 +47,8 @@ export interface Client {
   behaviour?(settings: Settings, model: ModelChoice): Partial<Behaviour>;
   /** Project folders that it looks for in the working folder only, and not at the root. */
   inWorkingFolder?: string[];
+  /** It looks for the others in every folder from the working folder up to the root. */
+  walksUp?: true;
   /** It finds a skill that sits one folder deeper. */
   findsNestedSkills?: true;
   /** It takes a skill's `disable-model-invocation` as meant. */

@@ -56,6 +56,7 @@ export const codex: Client = {
       },
     };
   },
+  walksUp: true,
   findsNestedSkills: true,
   offKeys: ["enabled"],
   inSettings: (settings) => [...settings.agentsAt("agents"), ...settings.ruleAt("developer_instructions")],

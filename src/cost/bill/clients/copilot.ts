@@ -135,6 +135,7 @@ export const copilot: Client = {
     skillBudget: 15_000,
     options: { project: settings.project, isChatFormat: isChatFormat(settings.host.env) },
   }),
+  walksUp: true,
   findsNestedSkills: true,
   hidesManualSkills: true,
   userWins: ["agent", "command"],

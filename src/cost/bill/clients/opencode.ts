@@ -55,6 +55,7 @@ export const opencode: Client = {
   settings: ["$ROOT/", "", ".opencode/"].flatMap((folder) => [`${folder}opencode.json`, `${folder}opencode.jsonc`]),
   defaultModel: { id: "claude-sonnet-5", source: "assumed" },
   configuredModel: (settings) => settings.text("model"),
+  walksUp: true,
   findsNestedSkills: true,
   capabilities: { roots: {} },
   offKeys: ["enabled", "disabled"],

@@ -22,6 +22,7 @@ export const pi: Client = {
   defaultModel: { id: "claude-sonnet-5", source: "assumed" },
   configuredModel: (settings) => settings.text("defaultModel"),
   inWorkingFolder: [".pi"],
+  walksUp: true,
   findsNestedSkills: true,
   hidesManualSkills: true,
   readsAboveRoot: true,

@@ -38,6 +38,14 @@ export function isWired(settings: Settings, { needs }: Reader): boolean {
 const isRead = (settings: Settings, reader: Reader) =>
   isWired(settings, reader) && !reader.unless?.some((path) => settings.has(path));
 
+/** Context files are left at the root here, since they have rules of their own. */
+function inProject(settings: Settings, path: string): string[] {
+  const usual = settings.locate(path)!.path;
+  const isWalked = settings.client.walksUp && !path.endsWith(".md");
+  const isNearOnly = settings.client.inWorkingFolder?.some((start) => path.startsWith(start));
+  return isWalked && !isNearOnly ? settings.upToRoot.map((folder) => join(folder, path)) : [usual];
+}
+
 /** Every place where the tool would look, its preferred one first. `unless` and `needs` are not yet applied. */
 export function everySpot(settings: Settings, kind: Kind): Spot[] {
   const { host, tool } = settings;
@@ -46,12 +54,12 @@ export function everySpot(settings: Settings, kind: Kind): Spot[] {
       (found) => {
         const reader = found.readers[0]!;
         const folder = reader.path.replace(/\/\*.*/, "");
-        const path = isUserPath(folder)
-          ? found.path
-          : (settings.locate(folder)?.path ?? join(settings.project, folder));
-        const place = { ...found, path };
-        const ofProject = placeForProject(place, settings.project);
-        return [place, ...(ofProject ? [ofProject] : [])].map((one) => ({ place: one, reader, shelf }));
+        const places = (isUserPath(folder) ? [found.path] : inProject(settings, folder)).map((path) => ({
+          ...found,
+          path,
+        }));
+        const ofProject = placeForProject(found, settings.project);
+        return [...places, ...(ofProject ? [ofProject] : [])].map((one) => ({ place: one, reader, shelf }));
       },
     ),
   );

@@ -113,12 +113,11 @@ interface Folder {
 
 /** The folders whose context files a tool reads in one scope, the outermost first. */
 function foldersOf(settings: Settings, shelf: Shelf): Folder[] {
-  const { client, host, ground, project } = settings;
+  const { client, ground, project } = settings;
   if (shelf.scope === "user") return [{ path: settings.locate("$ROOT")!.path, shelf }];
-  const within = ancestors(host.cwd).filter((folder) => folder !== project && isWithin(project, folder));
   const above = client.readsAboveRoot && ground.user.workspace ? ancestors(dirname(project)) : [];
   return [
-    ...[...within, project].map((path) => ({ path, shelf })),
+    ...settings.upToRoot.map((path) => ({ path, shelf })),
     ...above.map((path) => ({ path, shelf: ground.user, isAbove: true })),
   ].toReversed();
 }

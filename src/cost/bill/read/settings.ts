@@ -3,7 +3,7 @@ import { itemId, slug } from "../../../hub/items.ts";
 import { type Entry, filesIn, foldersIn } from "../../../hub/walk.ts";
 import { attempt } from "../../../system/errors.ts";
 import type { Host } from "../../../system/host.ts";
-import { isWithin } from "../../../system/paths.ts";
+import { ancestors, isWithin } from "../../../system/paths.ts";
 import { isFields, unique, valueAt } from "../../../system/values.ts";
 import { expand, isUserPath } from "../../../targets/places.ts";
 import type { Tool } from "../../../targets/tool.ts";
@@ -31,6 +31,12 @@ export class Settings {
 
   get project(): string {
     return this.ground.project?.site.root ?? this.host.cwd;
+  }
+
+  /** The working folder and those above it, as far as the project's root. */
+  get upToRoot(): string[] {
+    const { project } = this;
+    return [...ancestors(this.host.cwd).filter((folder) => folder !== project && isWithin(project, folder)), project];
   }
 
   /** The scopes whose items are billed, the user's first. */
