@@ -85,6 +85,12 @@ const onlyEverydayCommands = {
   },
 };
 
+/** A warm call has no daemon to start, and any `import()` inside a bundle makes all of it slower to load. */
+const spawnApart = {
+  name: "spawn apart",
+  setup: (plugin) => plugin.onResolve({ filter: /^\.\/spawn\.ts$/ }, () => ({ path: "./spawn.cjs", external: true })),
+};
+
 /** esbuild keeps only comments that start with `!`. */
 const commentsKept = {
   name: "comments kept",
@@ -131,7 +137,13 @@ const SQLITE = "node-sqlite3-wasm.wasm";
 copyFileSync(join(root, "node_modules/node-sqlite3-wasm/dist", SQLITE), join(root, "dist/libraries", SQLITE));
 const program = { ...minified, entryPoints: ["src/cli/main.ts"] };
 results.push(
-  await build({ ...minified, entryPoints: ["src/cli/quick-call.ts"], outfile: "dist/quick-call.cjs" }),
+  await build({
+    ...minified,
+    entryPoints: ["src/cli/quick-call.ts"],
+    outfile: "dist/quick-call.cjs",
+    plugins: [spawnApart],
+  }),
+  await build({ ...minified, entryPoints: ["src/server/spawn.ts"], outfile: "dist/spawn.cjs" }),
   await build({ ...minified, entryPoints: ["src/cli/quick-search.ts"], outfile: "dist/quick-search.cjs" }),
   await build({ ...program, outfile: "dist/everyday.cjs", plugins: [librariesApart, onlyEverydayCommands] }),
   await build({
