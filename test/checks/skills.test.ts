@@ -38,7 +38,7 @@ test("every command and flag that the loadout skill names is in --help", () => {
       expect(help.split("\nCommands:")[1]!.match(/(?<=^ {2})[\w-]+/gm), line).toContain(word);
       path.push(word);
     }
-    for (const flag of words.filter((word) => word.startsWith("--")))
+    for (const flag of words.filter((word) => /^--\w/.test(word)))
       expect(flagsIn(helpFor([]) + helpFor(path)), line).toContain(flag);
   }
   const everyFlag = [...helps.values()].flatMap(flagsIn);

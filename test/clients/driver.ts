@@ -126,6 +126,8 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
       GOOGLE_VERTEX_BASE_URL: url,
       GOOGLE_API_KEY: API_KEY,
       GEMINI_CLI_TRUST_WORKSPACE: "true",
+      // Gemini CLI and Qwen Code otherwise load twice, the second time with a larger heap.
+      GEMINI_CLI_NO_RELAUNCH: "true",
     },
   }),
 
@@ -142,6 +144,8 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
         OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { mock } }),
         OPENCODE_DISABLE_AUTOUPDATE: "1",
         OPENCODE_DISABLE_MODELS_FETCH: "1",
+        // A single turn is over before Bun's last compiler tier has paid for itself.
+        BUN_JSC_useFTLJIT: "0",
       },
     };
   },
@@ -157,6 +161,7 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
         OPENAI_API_KEY: API_KEY,
         QWEN_CODE_SYSTEM_SETTINGS_PATH: settings,
         QWEN_CODE_LEGACY_MCP_BLOCKING: "1",
+        QWEN_CODE_NO_RELAUNCH: "true",
         QWEN_USAGE_STATISTICS_ENABLED: "false",
       },
     };
