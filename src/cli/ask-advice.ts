@@ -6,9 +6,9 @@ import { oneLine } from "./terminal.ts";
 
 /** Only for when stdin is a terminal. */
 export async function pickAdvice(advice: Advice[], preferred: Advice[]): Promise<Advice[]> {
-  const options = advice.map(({ id, summary, insteadOf, tokens }) => ({
+  const options = advice.map(({ id, summary, insteadOf, doubt, tokens }) => ({
     value: id,
-    label: `${insteadOf ? "or: " : ""}${oneLine(summary)}`,
+    label: `${insteadOf ? "or: " : ""}${oneLine(summary)}${doubt ? " (thin history)" : ""}`,
     hint: tokens > 0 ? `saves up to ${count(tokens)} tokens` : undefined,
   }));
   const initialValues = preferred.map(({ id }) => id);

@@ -2,7 +2,7 @@ import type { UsedBill, UsedRow } from "../cost/usage/figures.ts";
 import { moneyFor } from "../models/prices.ts";
 import { isOwnTokenizer, TOKENIZER } from "../models/tokens.ts";
 
-function rowJson({ item, tokens, deferred, copies, tools, held, use, spent }: UsedRow) {
+function rowJson({ item, tokens, deferred, copies, tools, held, use, spent, waste }: UsedRow) {
   const { kind, scope, origin, plugin, path, isPending, note } = held;
   const server = held.kind === "mcp" ? held : undefined;
   const unknown = tokens === null ? server?.unknown : undefined;
@@ -23,6 +23,7 @@ function rowJson({ item, tokens, deferred, copies, tools, held, use, spent }: Us
     hint: unknown?.hint,
     uses: use?.uses ?? null,
     idle: use?.idle ?? null,
+    waste: waste ?? null,
     lastUsed: use?.lastUsed,
     usedIn: use?.usedIn,
     usedBy: use?.usedBy,

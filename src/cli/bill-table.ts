@@ -3,13 +3,11 @@ import { NOUNS } from "../hub/items.ts";
 import { moneyFor } from "../models/prices.ts";
 import { plural } from "../system/text.ts";
 import { groupBy } from "../system/values.ts";
-import { oneLine, table, type Terminal } from "./terminal.ts";
+import { fitted, type Line } from "./bill-layout.ts";
+import { oneLine, type Terminal } from "./terminal.ts";
 
-const BAR_WIDTH = 16;
-const EIGHTHS = " ▏▎▍▌▋▊▉";
 const MOST_ROWS = 15;
 const MOST_TOOLS = 3;
-const LONGEST_NAME = 40;
 
 export const count = (tokens: number) => tokens.toLocaleString("en-US");
 const dollars = (amount: number | null) =>
@@ -23,16 +21,8 @@ const percent = (share: number) =>
 export const total = (amounts: (number | null | undefined)[]) =>
   amounts.reduce<number>((all, one) => all + (one ?? 0), 0);
 
-function bar(share: number): string {
-  const eighths = share > 0 ? Math.max(1, Math.round(Math.min(share, 1) * BAR_WIDTH * 8)) : 0;
-  return ("█".repeat(eighths >> 3) + EIGHTHS[eighths % 8]).trimEnd();
-}
-
-const usesInWords = (uses: number) => (uses > 0 ? `used ${plural(uses, "time")}` : "not used");
-
-function notesOf({ held, tools, deferred, copies, tokens, use }: UsedRow): string {
+function notesOf({ held, tools, deferred, copies, tokens }: UsedRow): string {
   return [
-    use && !(held.kind === "mcp" && held.isGateway) && usesInWords(use.uses),
     held.kind === "mcp" && held.exposure !== "direct" && `as ${held.exposure}`,
     held.kind === "mcp" && held.isGateway && "the gateway",
     tools?.length && plural(tools.length, "tool"),
@@ -46,58 +36,60 @@ function notesOf({ held, tools, deferred, copies, tokens, use }: UsedRow): strin
     .join(", ");
 }
 
+/** The dearest rows, in the bill's own order, and the rest. */
+function split(rows: UsedRow[]): [shown: UsedRow[], rest: UsedRow[]] {
+  if (rows.length <= MOST_ROWS + 1) return [rows, []];
+  const dearest = new Set(rows.toSorted((a, b) => b.tokens! - a.tokens!).slice(0, MOST_ROWS));
+  return [rows.filter((row) => dearest.has(row)), rows.filter((row) => !dearest.has(row))];
+}
+
 export function tableOf(terminal: Terminal, bill: UsedBill): string[] {
-  const { bold, dim, cyan, yellow } = terminal.color;
+  const { bold, dim, yellow } = terminal.color;
   const { verbose } = terminal.flags;
   const { window, prices } = bill.inventory.model;
-  const paid = bill.rows.filter(
-    ({ tokens, held }) => verbose || tokens || (tokens === 0 && (held.kind === "mcp" || held.note)),
-  );
-  const known = paid.filter(({ tokens }) => tokens !== null);
-  const [shown, rest] =
-    verbose || known.length <= MOST_ROWS + 1 ? [known, []] : [known.slice(0, MOST_ROWS), known.slice(MOST_ROWS)];
-  const free = bill.rows.filter((row) => row.tokens === 0 && !paid.includes(row));
+  const isPaid = ({ tokens, held }: UsedRow) => verbose || tokens || held.kind === "mcp" || held.note;
+  const known = bill.rows.filter((row) => row.tokens !== null && isPaid(row));
+  const [shown, rest] = verbose ? [known, []] : split(known);
+  const free = bill.rows.filter((row) => row.tokens === 0 && !isPaid(row));
   const byKind = [...groupBy(rest, ({ held }) => held.kind)].map(([kind, group]) => ({
     name: plural(group.length, `more ${NOUNS[kind]}`),
     tokens: total(group.map(({ tokens }) => tokens)),
   }));
-  const dearest = Math.max(
-    1,
-    ...[...shown.slice(0, MOST_ROWS), ...byKind, ...bill.shared].map(({ tokens }) => tokens ?? 0),
-  );
-  const width = Math.max(count(bill.total).length, "unknown".length);
-  const cells = (name: string, tokens: number, notes = "", hasBar = true) => {
+  const dearest = [...shown, ...byKind, ...bill.shared].reduce((most, { tokens }) => Math.max(most, tokens ?? 0), 1);
+  const line = (name: string, tokens: number, notes = "", uses?: number): Line => {
     const money = prices && moneyFor(tokens, prices);
+    return {
+      name,
+      tokens: count(tokens),
+      bar: tokens / dearest,
+      window: window ? percent(tokens / window) : "?",
+      uncached: dollars(money?.uncached ?? null),
+      cached: dollars(money?.cached ?? null),
+      uses: uses === undefined ? undefined : count(uses),
+      notes,
+    };
+  };
+  const linesOf = (row: UsedRow): Line[] => {
+    const { item, held, tools = [] } = row;
+    const use = held.kind === "mcp" && held.isGateway ? undefined : row.use;
+    const listed = verbose ? tools : tools.filter(({ deferred }) => !deferred).slice(0, MOST_TOOLS);
     return [
-      verbose || name.length <= LONGEST_NAME ? name : `${name.slice(0, LONGEST_NAME - 1)}…`,
-      count(tokens).padStart(width),
-      hasBar ? cyan(bar(tokens / dearest)) : "",
-      (window ? percent(tokens / window) : "?").padStart(6),
-      ...[money?.uncached, money?.cached].map((amount) => dollars(amount ?? null).padStart(8)),
-      dim(notes),
+      line(oneLine(item), row.tokens ?? 0, notesOf(row), use?.uses),
+      ...listed.map(({ name, tokens, deferred }) => {
+        const notes = deferred ? `${count(deferred)} deferred` : "";
+        return { ...line(`  ${oneLine(name)}`, tokens, notes, use && (use.byTool.get(name) ?? 0)), paint: dim };
+      }),
     ];
   };
-  const toolLines = ({ tools = [], use }: UsedRow) =>
-    (verbose ? tools : tools.filter(({ deferred }) => !deferred).slice(0, MOST_TOOLS)).map(
-      ({ name, tokens, deferred }) =>
-        cells(
-          `  ${oneLine(name)}`,
-          tokens,
-          [use && usesInWords(use.byTool.get(name) ?? 0), deferred && `${count(deferred)} deferred`]
-            .filter(Boolean)
-            .join(", "),
-        ).map(dim),
-    );
-  const rows = [
-    ["ITEM", "TOKENS".padStart(width), "", "WINDOW", "NO CACHE", "  CACHED", ""].map((cell) => cell && dim(cell)),
-    ...shown.flatMap((row) => [cells(oneLine(row.item), row.tokens ?? 0, notesOf(row)), ...toolLines(row)]),
-    ...byKind.map(({ name, tokens }) => cells(name, tokens, "--verbose shows them")),
-    ...(free.length > 0 ? [cells(plural(free.length, "other item"), 0, "nothing until used")] : []),
+  const lines = [
+    ...shown.flatMap(linesOf),
+    ...byKind.map(({ name, tokens }) => line(name, tokens, "see --verbose")),
+    ...(free.length > 0 ? [line(plural(free.length, "other item"), 0, "nothing until used")] : []),
     ...bill.rows.flatMap(({ item, tokens }) =>
-      tokens === null ? [[oneLine(item), yellow("unknown".padStart(width))]] : [],
+      tokens === null ? { name: oneLine(item), tokens: "unknown", paint: yellow } : [],
     ),
-    ...bill.shared.map(({ name, tokens }) => cells(name, tokens, "shared")),
-    cells("total", bill.total, "", false).map(bold),
+    ...bill.shared.map(({ name, tokens }) => line(name, tokens, "shared")),
+    { ...line("total", bill.total), bar: 0, paint: bold },
   ];
-  return table(rows).map((line) => `  ${line}`);
+  return fitted(terminal, lines, process.stdout.isTTY ? terminal.width : Infinity);
 }

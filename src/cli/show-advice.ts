@@ -10,6 +10,8 @@ import { oneLine, type Terminal } from "./terminal.ts";
 
 const MOST_NAMES = 6;
 
+const doubtInWords = ({ doubt }: Advice) => (doubt ? [`Thin history: ${doubt}.`] : []);
+
 export function adviceJson(advice: Advice) {
   const { id, action, group, subjects, summary, reason, caution, tokens, saves, where, tools } = advice;
   const items = subjects.map((subject) => subject.id);
@@ -20,7 +22,8 @@ export function adviceJson(advice: Advice) {
     items,
     summary,
     reason,
-    caution,
+    caution: [...doubtInWords(advice), caution].filter(Boolean).join(" ") || undefined,
+    thinHistory: advice.doubt !== undefined,
     tokens,
     saves,
     where,
@@ -58,6 +61,7 @@ function pieceLines(terminal: Terminal, advice: Advice, isBrief: boolean): strin
   const details = [
     savingInWords(saves, where),
     dim(terminal.text(reason)),
+    ...doubtInWords(advice).map((words) => yellow(words)),
     ...(names.length > 0 && !isBrief ? [dim(nameSome(terminal, names, MOST_NAMES))] : []),
     ...(byHand ? [terminal.text(byHand)] : caution && !isBrief ? [dim(caution)] : []),
   ];

@@ -9,6 +9,7 @@ import { nameSome } from "./show-problems.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
 
 const MOST_NAMES = 50;
+const MOST_AWAITED = 5;
 
 const SOURCES: Record<ModelChoice["source"], string> = {
   flag: "from --model",
@@ -34,7 +35,7 @@ function overflowLines(terminal: Terminal, { budget, needed, items, hint }: Over
 }
 
 function historyInWords({ usage }: UsedBill): string {
-  if (!usage) return "use is unknown: no transcripts were found";
+  if (!usage) return "use is unknown: no recent transcripts were found";
   const { days, sessions, requests, inputTokens } = usage;
   const sizes = `${plural(sessions, "session")}, ${plural(requests, "request")}, ${count(inputTokens)} input tokens`;
   return `in the last ${plural(days, "day")}: ${sizes}`;
@@ -65,6 +66,9 @@ function targetLines(terminal: Terminal, bill: UsedBill): string[] {
   ];
 }
 
+export const showWait = (terminal: Terminal) => (items: string[]) =>
+  terminal.message([terminal.color.dim(`Waiting for the tools of ${nameSome(terminal, items, MOST_AWAITED)}…`)]);
+
 const unknownRows = (targets: TargetBill[]) =>
   targets.flatMap(({ rows }) => rows.filter(({ tokens }) => tokens === null));
 
@@ -83,6 +87,9 @@ export function billLines(terminal: Terminal, targets: UsedBill[]): string[] {
   return [
     ...targets.flatMap((bill) => targetLines(terminal, bill)),
     ...unknownLines(terminal, targets),
+    ...(targets.some(({ usage }) => usage)
+      ? [dim("Where use is known, the order is by tokens times the share of sessions that did not use the item.")]
+      : []),
     dim("Dollars are for 1,000 turns, without and with prompt caching; ? is not known."),
     dim(
       "Tokens are counted with o200k. ~ marks an estimate: the model has another tokenizer, or the client was not measured.",

@@ -1,4 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { fitted } from "../../src/cli/bill-layout.ts";
+import { Terminal } from "../../src/cli/terminal.ts";
+import { askServer } from "../../src/cost/bill/ask.ts";
 import { billOf } from "../../src/cost/bill/bill.ts";
 import { withChanges } from "../../src/cost/bill/change.ts";
 import { priceInventory } from "../../src/cost/bill/price.ts";
@@ -93,6 +96,29 @@ describe("without a hub", () => {
     expect(output).toContain("left out of the totals");
     expect(output).toContain("This verdict leaves out what is unknown: mcp/gone");
     expect(output).not.toContain(token());
+  });
+
+  test("a server that hangs holds up one bill, and is asked again on --refresh", async () => {
+    const m = machine();
+    const server = {
+      command: "sh",
+      args: ["-c", `echo started >> "${m.path("~/starts")}"; while read line; do :; done`],
+    };
+    const source = { name: "stuck", server, file: m.path("~/config"), hubDir: m.home, isTrusted: true };
+    const ask = async (refresh = false) => {
+      const { problem } = await askServer(hostOf(m), source, { timeout: 300, refresh });
+      expect(problem).toMatchObject({ message: expect.stringContaining("did not answer") });
+      return m.read("~/starts").split("\n").length - 1;
+    };
+    expect([await ask(), await ask(), await ask(true)]).toEqual([1, 1, 2]);
+  });
+
+  test.each([120, 80, 60, 40])("the table fits %i columns, with its tokens, uses and notes", (room) => {
+    const figures = { tokens: "117,449", window: "11.74%", uncached: "$234.90", cached: "$35.50", uses: "12" };
+    const line = { name: `mcp/${"long-".repeat(12)}`, bar: 1, notes: "24 tools, 17,449 deferred", ...figures };
+    const lines = fitted(new Terminal(hostOf(machine()), {}), [line], room);
+    expect(lines.filter(({ length }) => length > room)).toEqual([]);
+    expect(lines.join("\n")).toMatch(/mcp\/long-.* 117,449 .* 12\s+24 tools/);
   });
 
   test("a project's own server is not started before it is trusted", () => {

@@ -16,6 +16,8 @@ export type Call = [name: string, args?: object];
 
 export interface Sessions {
   count?: number;
+  /** How many days ago the latest was. */
+  latest?: number;
   folder?: string;
   /** The subagent that makes the calls. */
   by?: string;
@@ -24,13 +26,13 @@ export interface Sessions {
 
 let made = 0;
 
-/** One session a day, going back from yesterday. */
+/** One session a day. */
 function sessions(
-  { count = 12, calls = () => [] }: Sessions,
+  { count = 12, latest = 1, calls = () => [] }: Sessions,
   write: (id: string, timestamp: string, calls: Call[]) => Files,
 ) {
   const all = Array.from({ length: count }, (_, at) =>
-    write(`s${(made += 1)}`, daysAgo(at + 1).toISOString(), calls(at)),
+    write(`s${(made += 1)}`, daysAgo(at + latest).toISOString(), calls(at)),
   );
   return Object.assign({}, ...all) as Files;
 }

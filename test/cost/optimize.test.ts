@@ -150,7 +150,7 @@ test("advice is ranked by idle cost, and the alternatives for one item do not go
   expect(Math.abs(targets[0].after - targets[0].expected)).toBeLessThan(10);
 });
 
-test("nothing is turned off that is new, used elsewhere, preloaded, or in a client without enough history", () => {
+test("--all turns nothing off that is new, used elsewhere, preloaded, or in a client without enough history", () => {
   const skills = (folder: string, ...names: string[]) =>
     Object.fromEntries(names.map((name) => [`${folder}/skills/${name}/SKILL.md`, skill(name)]));
   const m = oldMachine({
@@ -158,7 +158,7 @@ test("nothing is turned off that is new, used elsewhere, preloaded, or in a clie
     ...skills("~/.claude", "both", "elsewhere"),
     ...skills("~/.agents", "shared"),
     "~/.qwen/settings.json": "{}",
-    "~/.claude/agents/reviewer.md": agent("reviewer", "skills: [preloaded]"),
+    "~/.claude/agents/reviewer.md": agent("reviewer", "skills: [preloaded]", "Do not sit idle."),
   });
   m.write({
     ...skills("~/.gemini", "fresh"),
@@ -166,8 +166,17 @@ test("nothing is turned off that is new, used elsewhere, preloaded, or in a clie
     ...geminiSessions(m),
     ...claudeSessions(m, { count: 2, calls: () => [["Skill", { skill: "elsewhere" }]] }),
   });
-  expect(ids(m.json("cost")).sort()).toEqual(["off:skill/both", "off:skill/idle"]);
-  expect(ids(m.json("cost --days 5"))).toEqual([]);
+  const report = m.json("optimize --all --dry-run");
+  expect(report.chosen.sort()).toEqual(["off:skill/both", "off:skill/idle"]);
+  const thin = report.advice.filter(({ thinHistory }: any) => thinHistory);
+  expect(Object.fromEntries(thin.map(({ id, caution }: any) => [id, caution.split(".")[0]]))).toEqual({
+    "off:agent/reviewer": "Thin history: under 10 sessions in Claude Code",
+    "off:mcp/handbook": "Thin history: it may be newer than the sessions in Gemini CLI",
+    "off:skill/fresh": "Thin history: it may be newer than the sessions in Gemini CLI",
+    "off:skill/shared": "Thin history: nothing known of its use in Qwen Code",
+  });
+  expect(report.advice).toHaveLength(6);
+  expect(m.json("optimize --all --dry-run --days 5").chosen).toEqual([]);
   const before = m.snapshot("~");
   expectKept(m, "off:skill/both");
   expect([m.has("~/.gemini/skills/both"), m.has("~/.claude/skills/both"), m.has("~/.qwen/skills")]).toEqual([
@@ -177,6 +186,23 @@ test("nothing is turned off that is new, used elsewhere, preloaded, or in a clie
   ]);
   m.json("undo");
   expect(m.snapshot("~")).toEqual(before);
+});
+
+test("a few sessions, long ago, give uses, a ranking and advice that is applied only by name", () => {
+  const m = machine({ ...inGemini("tracker"), "~/.gemini/skills/idle/SKILL.md": skill("idle") });
+  m.write(geminiSessions(m, { count: 2, latest: 40.5, calls: trackerCalls }));
+  const { targets, advice } = m.json("cost");
+  expect(targets[0].usage).toMatchObject({ days: 42, sessions: 2 });
+  const [idle, tracker] = targets[0].items;
+  expect([idle, tracker]).toMatchObject([
+    { item: "skill/idle", uses: 0, waste: idle.tokens },
+    { item: "mcp/tracker", uses: 4, waste: 0 },
+  ]);
+  expect(advice).toMatchObject([
+    { id: "drop-tools:mcp/tracker", thinHistory: true, recommended: false },
+    { id: "off:skill/idle", thinHistory: true, recommended: false },
+  ]);
+  expectKept(m, "drop-tools:mcp/tracker");
 });
 
 test("a server that one project uses is offered only there", () => {

@@ -59,7 +59,9 @@ test("bug report 52: repeated running totals, and a fork that replays them, are 
     ...totals.map((input_tokens) =>
       event({ type: "token_count", info: { total_token_usage: { input_tokens } } }, time),
     ),
-    event({ type: "item_completed", item: { type: "McpToolCall", id: "c1", server: "docs", tool: "search" } }, time),
+    ...["c1", undefined, undefined].map((id) =>
+      event({ type: "item_completed", item: { type: "McpToolCall", id, server: "docs", tool: "search" } }, time),
+    ),
   ];
   const meta = (payload: object) => ({ type: "session_meta", payload });
   const { command, args } = server("handbook");
@@ -73,7 +75,7 @@ test("bug report 52: repeated running totals, and a fork that replays them, are 
   });
   const bill = m.json("cost --targets codex");
   expect(bill.targets[0].usage).toMatchObject({ sessions: 2, requests: 3, inputTokens: 300 });
-  expect(rowsOf(bill, "codex")["mcp/docs"].uses).toBe(1);
+  expect(rowsOf(bill, "codex")["mcp/docs"].uses).toBe(3);
 });
 
 test("bug report 54: a skill is charged for its own text, and the parts never exceed the whole", () => {
@@ -167,7 +169,9 @@ test("no transcripts means unknown, --days sets the window, and a project's item
   const bill = m.json("cost --targets gemini-cli,claude-code --days 10");
   expect(rowsOf(bill, "gemini-cli")).toMatchObject({ "skill/own": { uses: 9, idle: 0 }, "skill/pdf": { uses: 12 } });
   expect([bill.targets[1].usage, rowsOf(bill, "claude-code")["skill/pdf"].uses]).toEqual([null, null]);
-  expect(m.run("cost --targets gemini-cli,claude-code").stdout).toMatch(/used 32 times[^]*use is unknown/);
+  expect(m.run("cost --targets gemini-cli,claude-code").stdout).toMatch(
+    /USES\n[^]*skill\/pdf .* 32\n[^]*use is unknown/,
+  );
   expect(m.run("cost --days 0").code).toBe(2);
 });
 

@@ -3,7 +3,7 @@ import { billOf } from "../../cost/bill/bill.ts";
 import { withUse } from "../../cost/usage/figures.ts";
 import { targetJson } from "../bill-json.ts";
 import { adviceAfterBill, adviceJson } from "../show-advice.ts";
-import { billLines, verdictLines } from "../show-bill.ts";
+import { billLines, showWait, verdictLines } from "../show-bill.ts";
 import { exitCodeOf, problemsJson, showProblems } from "../show-problems.ts";
 import type { Context } from "./context.ts";
 
@@ -16,7 +16,7 @@ interface CostFlags {
 }
 
 export async function costCommand({ host, terminal, flags }: Context<CostFlags>): Promise<number> {
-  const bill = await billOf(host, flags);
+  const bill = await billOf(host, { ...flags, onWait: showWait(terminal) });
   const { advice, usage, warnings } = await advise(host, bill.targets, flags);
   const targets = bill.targets.map((target) => withUse(usage, target));
   bill.warnings.push(...warnings);

@@ -9,7 +9,7 @@ import { plural } from "../../system/text.ts";
 import { toolName } from "../../targets/catalogue.ts";
 import { adviceJson, adviceLines } from "../show-advice.ts";
 import { count } from "../bill-table.ts";
-import { unknownLines } from "../show-bill.ts";
+import { showWait, unknownLines } from "../show-bill.ts";
 import { showCommands } from "../show-changes.ts";
 import { exitCodeOf, nameSome, problemsJson, showLosses, showProblems } from "../show-problems.ts";
 import { table, type Terminal } from "../terminal.ts";
@@ -34,7 +34,9 @@ function totalsLines(terminal: Terminal, totals: Totals[], heading: string): str
 async function choose({ terminal, flags, args }: OptimizeContext, advice: Advice[]) {
   const isDry = flags.dryRun === true;
   if (args.length > 0) return { chosen: adviceNamed(advice, args), isDry };
-  const preferred = compatible(advice.filter((one) => one.isRecommended || (flags.all && !one.isOnlyByName)));
+  const preferred = compatible(
+    advice.filter((one) => one.isRecommended || (flags.all && !one.isOnlyByName && !one.doubt)),
+  );
   const possible = advice.filter(({ byHand }) => !byHand);
   if (flags.yes && !isDry) return { chosen: preferred, isDry };
   terminal.print(adviceLines(terminal, advice, MOST_SHOWN));
@@ -55,7 +57,7 @@ function closingLine({ flags, args }: OptimizeContext, advice: Advice[], chosen:
 export async function optimizeCommand(context: OptimizeContext): Promise<number> {
   const { host, terminal, flags, args } = context;
   if (flags.all && args.length > 0) throw new LoadoutError("usage", "--all does not go with named advice");
-  const bill = await billOf(host, flags);
+  const bill = await billOf(host, { ...flags, onWait: showWait(terminal) });
   const named = (item: string) => args.some((word) => isNameOf(word.replace(/^off:/i, ""), item));
   const { advice, setting, warnings } = await advise(host, bill.targets, { ...flags, named });
   terminal.message(unknownLines(terminal, bill.targets));

@@ -46,11 +46,12 @@ function proposalsFor(bills: TargetBill[], setting: Setting, { named }: AdviceOp
   const isSmall = ({ action, subjects: [subject] }: Proposal) =>
     action === "off" && !subject!.is("mcp") && !named?.(subject!.id);
   const rest = new Set(all.filter(isSmall).slice(MOST_SINGLE_OFFS));
-  const together = [...rest].filter(({ subjects }) => subjects.every(isMovable));
+  const movable = [...rest].filter(({ subjects }) => subjects.every(isMovable));
+  const together = [...groupBy(movable, ({ doubt }) => doubt === undefined).values()];
   const overflows = bills.some(({ overflow }) => overflow);
   return [
     ...all.filter((proposal) => !rest.has(proposal)),
-    ...(together.length > 0 ? [turnOffTogether(together)] : []),
+    ...together.map(turnOffTogether),
     ...(overflows ? relieveOverflow(bills, setting.subjects.filter(isMovable)) : []),
   ];
 }
@@ -80,9 +81,12 @@ function priced(proposal: Proposal, bills: TargetBill[], setting: Setting): Advi
   return [{ ...proposal, id, changes, byHand, saves, tokens, isRecommended: isSafe && !byHand }];
 }
 
-/** What is safe comes first, then what can be applied, then what saves most. */
+/** What is safe comes first, then what can be applied, then what is sure, then what saves most. */
 const better = (a: Advice, b: Advice) =>
-  Number(b.isRecommended) - Number(a.isRecommended) || Number(!b.byHand) - Number(!a.byHand) || b.tokens - a.tokens;
+  Number(b.isRecommended) - Number(a.isRecommended) ||
+  Number(!b.byHand) - Number(!a.byHand) ||
+  Number(!b.doubt) - Number(!a.doubt) ||
+  b.tokens - a.tokens;
 
 /** A piece is an alternative to the first one that changes any of the same items. */
 function ranked(advice: Advice[]): Advice[] {

@@ -11,12 +11,19 @@ import type { Conflict } from "../../sync/report.ts";
 import { defaultTargets } from "../../sync/sync.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { Disk } from "../../system/disk.ts";
+import { readPage } from "../../system/edit/frontmatter.ts";
 import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { cached, groupBy, unique } from "../../system/values.ts";
+import { cached, groupBy, omit, unique } from "../../system/values.ts";
 import type { Subject } from "./subject.ts";
 
 const wordsOf = (text: string) => text.toLowerCase().split(/[^\p{L}\p{N}_-]+|__/u);
+
+/** In prose, a plain word such as "search" is seldom meant as a name. */
+function namesIn(agent: string): string[] {
+  const settings = attempt([], "", () => omit(readPage(agent).fields, ["name", "description"]));
+  return [...wordsOf(JSON.stringify(settings) ?? agent), ...wordsOf(agent).filter((word) => /[_-]/.test(word))];
+}
 
 /** What advice on one item has to know about the others, and about the hubs. Each answer is found when first asked for. */
 export class Setting {
@@ -87,7 +94,7 @@ export class Setting {
       const agents = this.subjects.filter((subject) => subject.is("agent"));
       const paths = unique(agents.flatMap(({ holdings }) => holdings.map(({ held }) => held.path)));
       const texts = paths.map((path) => attempt([], path, () => new Disk().text(path)) ?? "");
-      this.#agentWords = new Set(texts.flatMap(wordsOf));
+      this.#agentWords = new Set(texts.flatMap(namesIn));
     }
     return wordsOf(name).every((word) => this.#agentWords!.has(word));
   }

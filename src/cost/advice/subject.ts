@@ -7,8 +7,9 @@ import type { Held, Row, TargetBill } from "../bill/types.ts";
 import type { Session } from "../usage/history.ts";
 import { countOf, DAY_MS, idleRate, type ItemUse, total, type Usage } from "../usage/usage.ts";
 import type { FirstSeen } from "./first-seen.ts";
+import { toolsInWords } from "./words.ts";
 
-/** It takes this much history, from an item's lifetime, to say that the item is not used. */
+/** It takes this much history, from an item's lifetime, to be sure that the item is not used. */
 const ENOUGH = { sessions: 10, days: 7 };
 
 export type Holding = Row & { target: string; everyCopy: Held[] };
@@ -86,17 +87,48 @@ export class Subject<H extends Held = Held> {
     return this.#seen(held, name) > Math.max(this.#seen(held), Date.now() - ENOUGH.days * DAY_MS);
   }
 
-  /** The targets with enough history to go by. */
+  /** The targets whose transcripts would show a use. */
+  get tracedTargets(): string[] {
+    return this.holdings.flatMap(({ target, held }) => (this.#usage.isTraced(target, held) ? target : []));
+  }
+
+  /** What a target's history lacks, if it is not enough to be sure. */
+  #lackIn(holding: Holding): "transcripts" | "sessions" | "days" | "age" | undefined {
+    if (!this.#usage.isTraced(holding.target, holding.held)) return "transcripts";
+    const all = this.#usage.sessions(holding.target, holding.held);
+    if (all.length < ENOUGH.sessions) return "sessions";
+    const isEarly = ({ start }: Session) => start <= Date.now() - ENOUGH.days * DAY_MS;
+    if (!all.some(isEarly)) return "days";
+    const since = this.#thereSince(holding);
+    const own = all.filter(({ start }) => start >= since);
+    return own.length >= ENOUGH.sessions && own.some(isEarly) ? undefined : "age";
+  }
+
+  /** The targets with enough history to be sure. */
   get provenTargets(): string[] {
-    const proven = this.holdings.filter((holding) => {
-      if (!this.#usage.isTraced(holding.target, holding.held)) return false;
-      const since = this.#thereSince(holding);
-      const sessions = this.#usage.sessions(holding.target, holding.held).filter(({ start }) => start >= since);
-      return (
-        sessions.length >= ENOUGH.sessions && sessions.some(({ start }) => start <= Date.now() - ENOUGH.days * DAY_MS)
-      );
+    return this.holdings.flatMap((holding) => (this.#lackIn(holding) ? [] : holding.target));
+  }
+
+  /** Of the targets that suit, those with enough history, or else those with any. */
+  targetsToGoBy(suits = (_target: string) => true): string[] {
+    const proven = this.provenTargets.filter(suits);
+    return proven.length > 0 ? proven : this.tracedTargets.filter(suits);
+  }
+
+  /** Why the history of these targets is too thin to be sure, if it is. */
+  doubtIn(targets: string[]): string | undefined {
+    const holdings = this.holdings.filter(({ target }) => targets.includes(target));
+    const doubts = [...groupBy(holdings, (holding) => this.#lackIn(holding))].flatMap(([lack, some]) => {
+      const tools = toolsInWords(some.map(({ target }) => target));
+      const words = {
+        transcripts: `nothing known of its use in ${tools}`,
+        sessions: `under ${ENOUGH.sessions} sessions in ${tools}`,
+        days: `under ${ENOUGH.days} days in ${tools}`,
+        age: `it may be newer than the sessions in ${tools}`,
+      };
+      return lack ? words[lack] : [];
     });
-    return proven.map(({ target }) => target);
+    return doubts.join("; ") || undefined;
   }
 
   get useInWords(): string {

@@ -25,6 +25,8 @@ export interface Proposal {
   reason: string;
   /** What will be different afterwards. */
   caution?: string;
+  /** Why the history behind it is too thin to be sure. It is then applied only if the user picks it. */
+  doubt?: string;
   /** It takes no capability away, and changes nothing that the model is always told. */
   isSafe?: boolean;
   /** Not even `--all` applies it. */

@@ -1,10 +1,9 @@
-import { listTools } from "../../mcp/listing.ts";
 import { rosterOf } from "../../mcp/roster.ts";
 import type { Served } from "../../mcp/types.ts";
 import { distinctProblems } from "../../sync/report.ts";
 import type { Host } from "../../system/host.ts";
-import { inParallel } from "../../system/parallel.ts";
 import { cached, canonical } from "../../system/values.ts";
+import { askServer, inTurns } from "./ask.ts";
 import { withListings } from "./listings.ts";
 import { priceInventory } from "./price.ts";
 import { holdingsOf } from "./read/holdings.ts";
@@ -31,7 +30,7 @@ function rosterFor({ host, options, user, project: near }: Ground): Roster {
 async function readyGround(host: Host, options: BillOptions): Promise<Ground> {
   const ground = groundOf(host, options);
   const unlisted = [ground.user, ground.project].flatMap((shelf) => shelf?.unlisted ?? []);
-  const answers = await inParallel(unlisted, (source) => listTools(host, source));
+  const answers = await inTurns(unlisted, (source) => askServer(host, source));
   return answers.some(({ listing }) => listing) ? groundOf(host, options) : ground;
 }
 
@@ -43,7 +42,7 @@ export async function billOf(host: Host, options: BillOptions = {}): Promise<Bil
   const listed = await withListings(
     host,
     holdings.flatMap(({ servers }) => servers),
-    options.refresh,
+    options,
   );
   const targets = holdings.map(({ servers, items, ...rest }) =>
     priceInventory({ ...rest, items: [...items, ...servers.map((server) => listed.get(server) ?? server.held)] }),

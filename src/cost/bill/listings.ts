@@ -1,11 +1,12 @@
 import { connectionOf } from "../../hub/servers.ts";
-import { listTools } from "../../mcp/listing.ts";
 import type { Listed, McpTool, Source } from "../../mcp/types.ts";
 import type { Host } from "../../system/host.ts";
-import { inParallel } from "../../system/parallel.ts";
-import { canonical, groupBy } from "../../system/values.ts";
+import { canonical, groupBy, unique } from "../../system/values.ts";
+import { askServer, inTurns } from "./ask.ts";
 import type { Unlisted } from "./read/servers.ts";
-import type { HeldServer } from "./types.ts";
+import type { BillOptions, HeldServer } from "./types.ts";
+
+const NOTICE_MS = 3000;
 
 /** The same server under any name, in any tool. */
 const identityOf = ({ server, root, isTrusted }: Source) => canonical([connectionOf(server), root, isTrusted]);
@@ -27,19 +28,22 @@ function filledIn({ held, keeps }: Unlisted, { listing, problem }: Listed): Held
 export async function withListings(
   host: Host,
   servers: Unlisted[],
-  refresh?: boolean,
+  { refresh, onWait }: BillOptions,
 ): Promise<Map<Unlisted, HeldServer>> {
   const filled = new Map<Unlisted, HeldServer>();
   const askable = servers.filter(({ source }) => source);
-  await inParallel([...groupBy(askable, ({ source }) => identityOf(source!)).values()], async (users) => {
+  const unanswered = () => unique(askable.flatMap((server) => (filled.has(server) ? [] : server.held.id)));
+  const notice = setTimeout(() => onWait?.(unanswered()), NOTICE_MS).unref();
+  await inTurns([...groupBy(askable, ({ source }) => identityOf(source!)).values()], async (users) => {
     const source = users[0]!.source!;
-    const usual = await listTools(host, source, { refresh });
+    const usual = await askServer(host, source, { refresh });
     for (const alike of groupBy(users, ({ capabilities }) => canonical(capabilities)).values()) {
       const { capabilities } = alike[0]!;
       const listed =
-        capabilities && dependsOnClient(usual) ? await listTools(host, source, { refresh, capabilities }) : usual;
+        capabilities && dependsOnClient(usual) ? await askServer(host, source, { refresh, capabilities }) : usual;
       for (const server of alike) filled.set(server, filledIn(server, listed));
     }
   });
+  clearTimeout(notice);
   return filled;
 }

@@ -169,6 +169,8 @@ export interface BillOptions extends Narrowing {
   /** Asks the servers again, in place of the cache. */
   refresh?: boolean;
   model?: string;
+  /** Hears of the servers that are slow to answer. */
+  onWait?: (items: string[]) => void;
 }
 
 /** A change to one item, for asking what it would save. `item` is an id. */

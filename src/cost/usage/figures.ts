@@ -19,11 +19,14 @@ export interface UsedRow extends Row {
   use?: RowUse;
   /** About how many of the target's input tokens were this item's own text. */
   spent?: number;
+  /** Its tokens times its idle rate. */
+  waste?: number;
 }
 
 export interface UsedBill extends TargetBill {
   /** None for a target without transcripts in the window, whose use is unknown. */
   usage?: { days: number; sessions: number; requests: number; inputTokens: number };
+  /** Those that waste most come first. An item of unknown use ranks as idle. */
   rows: UsedRow[];
 }
 
@@ -56,9 +59,15 @@ export function withUse(usage: Usage, bill: TargetBill): UsedBill {
   const inputTokens = total(sessions, (session) => session.inputTokens);
   const requests = total(sessions, (session) => session.requests);
   const spent = spending(usage, bill, inputTokens);
+  const rows = bill.rows.map((row): UsedRow => {
+    const use = rowUse(usage, bill.id, row);
+    const waste = use && row.tokens !== null ? Math.round(row.tokens * use.idle) : undefined;
+    return { ...row, use, spent: spent.get(row.item), waste };
+  });
+  const rankOf = ({ waste, tokens }: UsedRow) => waste ?? tokens ?? -1;
   return {
     ...bill,
     usage: { days: usage.days, sessions: sessions.length, requests, inputTokens },
-    rows: bill.rows.map((row) => ({ ...row, use: rowUse(usage, bill.id, row), spent: spent.get(row.item) })),
+    rows: rows.sort((a, b) => rankOf(b) - rankOf(a)),
   };
 }

@@ -32,24 +32,33 @@ export type ItemUse = Use & Found & { target: string; session: Session };
 
 /** What the clients' transcripts say about the items of some bills. */
 export class Usage {
-  readonly days: number;
   readonly warnings: Problem[] = [];
   readonly #root: string | undefined;
   readonly #sessions = new Map<string, Session[]>();
   readonly #uses = new Map<string, ItemUse[]>();
 
+  readonly #days: number;
+
   private constructor(host: Host, days: number) {
-    this.days = days;
+    this.#days = days;
     this.#root = possibleProject(host)?.root;
   }
 
+  /** Without `days`, someone who has been away for the whole of the usual window gets all the history that there is. */
+  static async read(host: Host, bills: TargetBill[], days?: number): Promise<Usage> {
+    const recent = await Usage.#within(host, bills, days ?? DEFAULT_DAYS);
+    if (days !== undefined || recent.#everySession.length > 0) return recent;
+    const whole = await Usage.#within(host, bills, Infinity);
+    return whole.#everySession.length > 0 ? whole : recent;
+  }
+
   /** Every client is read, billed or not: what one never uses may be in daily use in another. */
-  static async read(host: Host, bills: TargetBill[], days = DEFAULT_DAYS): Promise<Usage> {
+  static async #within(host: Host, bills: TargetBill[], days: number): Promise<Usage> {
     const usage = new Usage(host, days);
     const all = bills.flatMap(({ inventory }) => inventory.items);
     const anywhere = new Names(all);
     for (const [target, reader] of Object.entries(READERS)) {
-      const tally = new Tally(Date.now() - days * DAY_MS);
+      const tally = new Tally(Math.max(0, Date.now() - days * DAY_MS));
       await reader.read({ host, target, tally, problems: usage.warnings });
       const own = new Names(bills.find(({ id }) => id === target)?.inventory.items ?? []);
       const found = new Map<string, Found | undefined>();
@@ -58,6 +67,17 @@ export class Usage {
       );
     }
     return usage;
+  }
+
+  get #everySession(): Session[] {
+    return [...this.#sessions.values()].flat();
+  }
+
+  /** How far back the counts go. */
+  get days(): number {
+    if (Number.isFinite(this.#days)) return this.#days;
+    const first = this.#everySession.reduce((earliest, { start }) => Math.min(earliest, start), Infinity);
+    return Math.ceil((Date.now() - first) / DAY_MS);
   }
 
   #add(target: string, sessions: Session[], find: (use: Use) => Found | undefined): void {
@@ -70,8 +90,9 @@ export class Usage {
     }
   }
 
+  /** A session that does not say where it ran may have run here. */
   #couldUse({ scope }: Held, { folder }: Session): boolean {
-    return scope === "user" || (this.#root !== undefined && folder !== undefined && isWithin(this.#root, folder));
+    return scope === "user" || folder === undefined || (this.#root !== undefined && isWithin(this.#root, folder));
   }
 
   /** A client's sessions or, with an item, those that had it in reach. */

@@ -13,7 +13,7 @@ import type { Effect, Proposal } from "../types.ts";
 import { toolsInWords } from "../words.ts";
 
 /** Fewer calls say little about which tools are needed. */
-const FEWEST_CALLS = 5;
+const ENOUGH_CALLS = 5;
 
 /** Whether the target's own config can say which tools to leave out. */
 function canDeny(host: Host, { workspace, held }: Subject<HeldServer>, target: string, deny: string[]): boolean {
@@ -28,9 +28,10 @@ function canDeny(host: Host, { workspace, held }: Subject<HeldServer>, target: s
 /** Only in the targets whose history shows it. */
 export function dropTools(subject: Subject, setting: Setting): Proposal[] {
   if (!subject.is("mcp")) return [];
-  const { id, held, holdings, uses, workspace, provenTargets: targets } = subject;
+  const { id, held, holdings, uses, workspace } = subject;
+  const targets = subject.targetsToGoBy();
   const calls = uses.filter(({ tool }) => tool !== undefined);
-  if (targets.length === 0 || countOf(calls) < FEWEST_CALLS) return [];
+  if (targets.length === 0 || calls.length === 0) return [];
   const used = new Set(calls.map(({ tool }) => tool));
   const offered = unique(holdings.flatMap((one) => (one.held as HeldServer).tools.map(({ name }) => name)));
   const drop = offered.filter(
@@ -53,6 +54,7 @@ export function dropTools(subject: Subject, setting: Setting): Proposal[] {
       subjects: [subject],
       summary: `Drop ${plural(drop.length, "unused tool")} of ${id}${place}, and keep ${offered.length - drop.length}`,
       reason: subject.useInWords,
+      doubt: subject.doubtIn(targets) ?? (countOf(calls) < ENOUGH_CALLS ? `under ${ENOUGH_CALLS} calls` : undefined),
       caution: `The model can no longer call them.${gateway}`,
       tools: drop,
       changes,

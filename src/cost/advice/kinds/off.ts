@@ -5,21 +5,29 @@ import type { Subject } from "../subject.ts";
 import type { Proposal } from "../types.ts";
 import { toolsInWords } from "../words.ts";
 
-/** Only in the targets whose history shows it, and that share no copy with one whose history does not. */
+/** Where the history is enough, and no copy is shared with a tool where it is not. Else, wherever there is any. */
+function targetsFor({ holdings, provenTargets, tracedTargets }: Subject): string[] {
+  const pathsOf = (has: (target: string) => boolean) =>
+    holdings.flatMap(({ target, held }) => (has(target) ? held.path : []));
+  const unproven = pathsOf((target) => !provenTargets.includes(target));
+  const traced = pathsOf((target) => tracedTargets.includes(target));
+  const sure = holdings.filter(({ held }) => !unproven.includes(held.path));
+  return (sure.length > 0 ? sure : holdings.filter(({ held }) => traced.includes(held.path))).map((one) => one.target);
+}
+
 export function turnOff(subject: Subject, setting: Setting): Proposal[] {
   const { id, held, holdings, uses } = subject;
   if (held.kind === "rule" || uses.length > 0 || setting.isNeededBySkill(subject)) return [];
-  const proven = subject.provenTargets;
-  const kept = holdings.filter(({ target }) => !proven.includes(target)).map((one) => one.held.path);
-  const targets = holdings.filter((one) => !kept.includes(one.held.path)).map(({ target }) => target);
+  const targets = targetsFor(subject);
   if (targets.length === 0 || (held.kind !== "agent" && setting.isNamedBySubagent(held.name))) return [];
-  const isEverywhere = kept.length === 0 && !setting.isNarrowed;
+  const isEverywhere = targets.length === holdings.length && !setting.isNarrowed;
   return [
     {
       action: "off",
       subjects: [subject],
       summary: `Turn off ${id}${isEverywhere ? "" : ` in ${toolsInWords(targets)}`}`,
       reason: subject.useInWords,
+      doubt: subject.doubtIn(targets),
       caution: "It stays in the hub, and `loadout enable` brings it back.",
       changes: [{ item: id, to: "removed", targets }],
       edit: (hub) => (isEverywhere ? hub.set(id, ["enabled"], false) : hub.withhold(id, targets)),
@@ -30,9 +38,11 @@ export function turnOff(subject: Subject, setting: Setting): Proposal[] {
 /** Many small items as one piece, since each piece costs a bill for every target. */
 export function turnOffTogether(proposals: Proposal[]): Proposal {
   const targets = unique(proposals.flatMap(({ changes }) => changes[0]!.targets ?? []));
+  const doubts = unique(proposals.flatMap(({ doubt }) => doubt?.split("; ") ?? []));
   return {
     ...proposals[0]!,
-    group: "others",
+    group: doubts.length > 0 ? "unproven" : "others",
+    doubt: doubts.join("; ") || undefined,
     subjects: proposals.flatMap(({ subjects }) => subjects),
     summary: `Turn off ${plural(proposals.length, "other item")}, in ${toolsInWords(targets)}`,
     reason: "none of them was used",

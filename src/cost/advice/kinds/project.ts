@@ -12,7 +12,8 @@ import type { Proposal } from "../types.ts";
 import { listInWords, toolsInWords } from "../words.ts";
 
 const MOST_PROJECTS = 2;
-const FEWEST = { calls: 3, sessionsElsewhere: 5 };
+const FEWEST = { calls: 3, sessionsElsewhere: 2 };
+const ENOUGH_ELSEWHERE = 5;
 
 const projectAt = (host: Host, cwd: string | undefined) =>
   cwd === undefined ? undefined : attempt([], cwd, () => possibleProject({ ...host, cwd })?.root);
@@ -22,8 +23,8 @@ export function scopeToProject(subject: Subject, setting: Setting): Proposal[] {
   const { id, held, uses, workspace } = subject;
   if (held.kind !== "mcp" || held.exposure === "skill" || held.scope !== "user" || countOf(uses) < FEWEST.calls)
     return [];
-  const proven = subject.provenTargets;
-  if (!workspace || setting.isForSomeProjects(subject) || proven.length === 0) return [];
+  const known = subject.targetsToGoBy();
+  if (!workspace || setting.isForSomeProjects(subject) || known.length === 0) return [];
   const found = unique(unique(uses.map(({ session }) => session.folder)).map((folder) => projectAt(host, folder)));
   const roots = found.filter((root) => root !== undefined).sort();
   if (roots.length < found.length || roots.length > MOST_PROJECTS) return [];
@@ -35,7 +36,7 @@ export function scopeToProject(subject: Subject, setting: Setting): Proposal[] {
   const needsGateway = held.exposure === "direct" && !subject.targets.every(hasPrivateConfig);
   const projects = roots.map((root) => shortenHome(host, root));
   const names = listInWords(projects);
-  const unknown = subject.targets.filter((target) => !proven.includes(target));
+  const unknown = subject.targets.filter((target) => !known.includes(target));
   const caution = [
     "Other folders no longer get it, in any tool.",
     unknown.length > 0 && `Too little is known of its use in ${toolsInWords(unknown)}.`,
@@ -47,6 +48,9 @@ export function scopeToProject(subject: Subject, setting: Setting): Proposal[] {
       subjects: [subject],
       summary: `Offer ${id} only in ${names}`,
       reason: `used ${plural(countOf(uses), "time")} there, and in none of ${plural(elsewhere.length, "session")} elsewhere`,
+      doubt:
+        subject.doubtIn(known) ??
+        (elsewhere.length < ENOUGH_ELSEWHERE ? `under ${ENOUGH_ELSEWHERE} sessions elsewhere` : undefined),
       caution: caution.filter(Boolean).join(" "),
       where: roots.some((root) => isWithin(root, host.cwd)) ? "in other folders" : undefined,
       changes: [{ item: id, to: "removed" }],

@@ -68,7 +68,7 @@ export function scopeToSubagent(subject: Subject, setting: Setting): Proposal[] 
   const server = setting.definitionOf(subject) ?? {};
   const canHold = (target: string) =>
     Object.hasOwn(OWN_SERVERS, target) && !(OWN_SERVERS[target]!.withholdsEnv && variablesIn(server).length > 0);
-  const targets = subject.provenTargets.filter((target) => canHold(target) && agent.targets.includes(target));
+  const targets = subject.targetsToGoBy((target) => canHold(target) && agent.targets.includes(target));
   if (targets.length === 0 || !holdings.every((one) => isUnfiltered(one.held as HeldServer))) return [];
   const how = canCopy(server) ? "gets a copy of its entry" : "starts it with `loadout mcp exec`";
   const canStart = canCopy(server) || findCommand(setting.host, "loadout") !== undefined;
@@ -79,6 +79,7 @@ export function scopeToSubagent(subject: Subject, setting: Setting): Proposal[] 
       touches: [agent],
       summary: `Give ${id} to ${agent.id} alone, in ${toolsInWords(targets)}`,
       reason: `that subagent made all of its ${plural(countOf(uses), "call")}`,
+      doubt: subject.doubtIn(targets),
       caution: `The main agent no longer has it. The subagent ${how}.`,
       byHand: canStart ? undefined : "The subagent would start it with `loadout`. Put that on PATH first.",
       changes: [{ item: id, to: "removed", targets }],

@@ -56,6 +56,7 @@ class Rollout {
   #place: Omit<Moment, "time">;
   #hasHeader = false;
   #total = 0;
+  #unnamed = 0;
 
   constructor(path: string, tally: Tally, origins: Map<string, string>) {
     this.#tally = tally;
@@ -95,8 +96,11 @@ class Rollout {
     const at = { ...this.#place, time };
     if (row.type === "token_usage_record" || textAt(payload, "type") === "token_count")
       return this.#request(at, payload, row);
-    const id = textAt(payload, "call_id") ?? textAt(payload, "item", "id") ?? textAt(payload, "id") ?? time;
-    this.#tally.use(at, `${this.#origin} ${id}`, usedIn(payload));
+    const used = usedIn(payload);
+    if (used.length === 0) return;
+    const id = textAt(payload, "call_id") ?? textAt(payload, "item", "id") ?? textAt(payload, "id");
+    // A row without an id has the same place in a fork, though not the same time.
+    this.#tally.use(at, `${this.#origin} ${id ?? `${(this.#unnamed += 1)} ${used[0]!.name}`}`, used);
   }
 }
 

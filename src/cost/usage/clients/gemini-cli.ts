@@ -27,11 +27,12 @@ function read({ path, folder, changed }: Transcript, tally: Tally, agents: Map<s
   const project = new Disk().text(join(dirname(chats), ".project_root"))?.trim();
   const by = isSubagent ? (agents.get(basename(path, ".jsonl")) ?? "") : undefined;
   let session = isSubagent ? basename(folder) : undefined;
+  let count = 0;
   for (const row of jsonLines(path, ['"sessionId"', '"gemini"', '"displayContent"'])) {
     session ??= textAt(row, "sessionId") ?? path;
     const at = { session, time: timeOf(row, changed), folder: project, by };
     // A message is written again, under the same id, each time it changes.
-    const id = textAt(row, "id") ?? `${path} ${at.time}`;
+    const id = textAt(row, "id") ?? `${path} ${(count += 1)}`;
     if (row.type === "user") tally.use(at, id, typedCommand(textsOf(row, "displayContent")[0]));
     if (row.type !== "gemini") continue;
     tally.request(at, id, sumOf(row.tokens, "input"));
