@@ -47,7 +47,9 @@ export function matchesStars(pattern: string, name: string): boolean {
 
 export function letsThrough({ allow, deny = [] }: ToolFilter, tool: string): boolean {
   // A deny in another letter case must not be a guard that only looks installed.
-  if (deny.some((pattern) => matchesStars(pattern.toLowerCase(), tool.toLowerCase()))) return false;
+  const denies = (name: string) => deny.some((pattern) => matchesStars(pattern.toLowerCase(), name.toLowerCase()));
+  // Nor must one in a client's spelling, where `files.delete` is `files_delete`.
+  if (denies(tool) || denies(tool.replace(/[^\w*-]/g, "_"))) return false;
   return allow?.some((pattern) => matchesStars(pattern.toLowerCase(), tool.toLowerCase())) ?? true;
 }
 

@@ -66,7 +66,7 @@ function redactor(host: Host, { server, hubDir }: Source): (text: string) => str
     .filter((piece) => piece.kind !== "env" || piece.name !== "HOME")
     .map((piece) => resolveReferences(host, hubDir, writeReferences([piece])));
   const secrets = [...referred, ...literalTokens(server)]
-    .flatMap((secret) => [secret, escape(secret), ...secret.split(/\r?\n/)])
+    .flatMap((secret) => [secret, escape(secret), JSON.stringify(secret).slice(1, -1), ...secret.split(/\r?\n/)])
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);
   return (text) => secrets.reduce((clean, secret) => clean.replaceAll(secret, MASK), text);

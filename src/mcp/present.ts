@@ -1,13 +1,9 @@
 import { letsThrough } from "../hub/exposure.ts";
-import { cached } from "../system/values.ts";
 import { CALL_TOOL, gatewayName, gatewayPrefix, SEARCH_TOOLS } from "./names.ts";
 import { repairTool } from "./repair.ts";
 import type { Listing, McpTool, Served } from "./types.ts";
 
 const LONGEST_SERVER_LIST = 300;
-
-const repairs = new WeakMap<McpTool, McpTool>();
-export const repaired = (tool: McpTool) => cached(repairs, tool, () => repairTool(tool));
 
 export const isAllowed = ({ filters }: Pick<Served, "filters">, tool: string) =>
   filters.every((filter) => letsThrough(filter, tool));
@@ -17,7 +13,7 @@ export const allowedTools = (served: Pick<Served, "filters">, { tools }: Listing
 
 /** What the gateway lists for one server. */
 export const presentTools = (served: Pick<Served, "name" | "filters">, listing: Listing): McpTool[] =>
-  allowedTools(served, listing).map((tool) => ({ ...repaired(tool), name: gatewayName(served.name, tool.name) }));
+  allowedTools(served, listing).map((tool) => ({ ...repairTool(tool), name: gatewayName(served.name, tool.name) }));
 
 const META_TOOLS: McpTool[] = [
   {

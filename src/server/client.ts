@@ -1,11 +1,15 @@
 import { connect, type Socket } from "node:net";
 import { version } from "../../package.json";
+import { asLine, readLines, TOO_LARGE } from "../mcp/lines.ts";
 import { LoadoutError } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
+import { LIMITS } from "../system/limits.ts";
 import { daemonFile, readRecord } from "./record.ts";
-import { type Ask, asLine, type Caller, type Hello, readLines, type Reply, type Verdict } from "./wire.ts";
+import type { Ask, Caller, Hello, Reply, Verdict } from "./wire.ts";
 
 const VERDICT_MS = 20_000;
+/** One that does not take the request to stop is killed. */
+const STOP_MS = 5000;
 const START_MS = 30_000;
 const RETRY_MS = 15;
 /** A daemon that found another one running has left, and that one may have gone since. */
@@ -27,10 +31,13 @@ export function offer(
   caller: Caller = {},
   onLine?: (line: string) => void,
 ): Promise<Accepted | undefined> {
-  const record = readRecord(host);
-  if (!record) return Promise.resolve(undefined);
   const { global, project, config, targets } = caller;
   const hello: Hello = { ...ask, version, host, caller: { global, project, config, targets } };
+  const request = asLine(hello);
+  if (Buffer.byteLength(request) > LIMITS.mcpMessageBytes)
+    return Promise.reject(new LoadoutError("limit", `the arguments make ${TOO_LARGE}`));
+  const record = readRecord(host);
+  if (!record) return Promise.resolve(undefined);
   return new Promise((settle, fail) => {
     const socket = connect(record.socket);
     let onNext = (line: string) => {
@@ -49,21 +56,24 @@ export function offer(
       result.catch(() => {});
       settle({ socket, result });
     };
-    const timer = setTimeout(() => {
-      fail(
-        new LoadoutError("busy", `the daemon (process ${record.pid}) does not answer`, {
-          hint: "`loadout stop` ends it.",
-        }),
-      );
-      socket.destroy();
-    }, VERDICT_MS);
-    readLines(socket, (line) => onNext(line));
+    const timer = setTimeout(
+      () => {
+        fail(
+          new LoadoutError("busy", `the daemon (process ${record.pid}) does not answer`, {
+            hint: "`loadout stop` ends it.",
+          }),
+        );
+        socket.destroy();
+      },
+      ask.ask === "stop" ? STOP_MS : VERDICT_MS,
+    );
+    readLines(socket, Infinity, (line) => onNext(line));
     socket.on("error", () => {});
     socket.on("close", () => {
       clearTimeout(timer);
       settle(undefined);
     });
-    socket.write(asLine(hello));
+    socket.write(request);
   });
 }
 

@@ -1,18 +1,9 @@
-import { type Fields, isFields, valueAt } from "../system/values.ts";
+import { type Fields, valueAt } from "../system/values.ts";
 
 const REPLAYED = "loadout-again:";
 const LISTEN = "subscriptions/listen";
-const CANCELLED = "notifications/cancelled";
+export const CANCELLED = "notifications/cancelled";
 const LOST = "Loadout's daemon stopped. The request may have run, so it was not repeated.";
-
-export function messageIn(line: string): Fields | undefined {
-  try {
-    const message: unknown = JSON.parse(line);
-    return isFields(message) ? message : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** Follows an MCP conversation just enough to take it up with another daemon. No call is ever among what it repeats. */
 export class Conversation {
@@ -34,7 +25,7 @@ export class Conversation {
     else if (method === "resources/unsubscribe") this.#setup.delete(`uri ${String(param("uri"))}`);
     else if (method === LISTEN) this.#setup.set(`listen ${String(id)}`, message);
     else if (method === CANCELLED) this.#close(param("requestId"));
-    if (id !== undefined && method !== LISTEN) this.open.add(id);
+    if (id !== undefined && id !== null && method !== LISTEN) this.open.add(id);
     return true;
   }
 

@@ -4,18 +4,20 @@ import { createServer, type Socket } from "node:net";
 import { gt, valid } from "semver";
 import { version } from "../../package.json";
 import type { Narrowing } from "../hub/locate.ts";
+import { asLine, jsonIn, readLines } from "../mcp/lines.ts";
 import { Pool } from "../mcp/upstream/pool.ts";
 import { attempt, LoadoutError } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
+import { LIMITS } from "../system/limits.ts";
 import { acquireLock } from "../system/lock.ts";
+import { isFields } from "../system/values.ts";
 import { daemonStatus, stopDaemon } from "./control.ts";
-import { messageIn } from "./conversation.ts";
 import { httpRoutes } from "./http.ts";
 import { listenOnLoopback, listenPrivately, LOOPBACK, tokenFor } from "./listening.ts";
 import { DaemonLog } from "./log.ts";
 import { daemonFile, readRecord, writeRecord } from "./record.ts";
 import { SocketRoutes } from "./socket-routes.ts";
-import { asLine, type Hello, readLines, type Status, type Verdict } from "./wire.ts";
+import type { Hello, Status, Verdict } from "./wire.ts";
 
 const DEFAULT_PORT = 7437;
 const WATCH_MS = 1000;
@@ -104,7 +106,7 @@ export class Daemon {
       if (Date.now() - usedAt > IDLE_MS) void this.stop("it was idle");
       // Nobody could reach or stop it any more.
       if (attempt([], "", () => readRecord(host))?.pid !== process.pid)
-        void this.stop("its record in the state folder is gone");
+        void this.stop("its record in the state folder is gone, or is another's");
     }, WATCH_MS);
     this.#ending.signal.addEventListener("abort", () => {
       clearInterval(watch);
@@ -116,18 +118,21 @@ export class Daemon {
 
   #greet(socket: Socket): void {
     socket.on("error", () => {});
-    const stopReading = readLines(socket, (line) => {
-      stopReading();
-      const hello = messageIn(line) as Hello | undefined;
-      if (!hello) return void socket.destroy();
+    const reader = readLines(socket, LIMITS.mcpMessageBytes, (line) => {
+      reader.stop();
+      const hello = jsonIn(line) as Hello;
+      if (!isFields(hello)) return void socket.destroy();
       const isOutdated = (valid(hello.version) && gt(hello.version, version)) || this.#programTime() !== this.#builtAt;
       const verdict: Verdict =
         hello.ask !== "stop" && (isOutdated || this.#ending.signal.aborted) ? "leaving" : "accepted";
-      socket.write(asLine(verdict));
-      if (verdict === "leaving") void this.stop("a newer Loadout takes over");
-      else if (hello.ask === "stop") void this.stop("it was told to");
-      else if (hello.ask === "status") socket.end(asLine({ result: this.status }));
-      else void this.#routes.handle(hello, socket);
+      socket.write(asLine(verdict), (error) => {
+        // Its caller gave up while this process was suspended, and takes it that nothing has run.
+        if (error) return;
+        if (verdict === "leaving") void this.stop("a newer Loadout takes over");
+        else if (hello.ask === "stop") void this.stop("it was told to");
+        else if (hello.ask === "status") socket.end(asLine({ result: this.status }));
+        else void this.#routes.handle(hello, socket);
+      });
     });
   }
 

@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import type { AddressInfo, Server } from "node:net";
 import { dirname, join } from "node:path";
 import { Disk } from "../system/disk.ts";
@@ -21,11 +21,13 @@ export async function listenPrivately(host: Host, server: Server): Promise<{ pat
     await once(server.listen(path), "listening");
     return { path, clear: () => {} };
   }
-  const usual = daemonFile(host, "socket");
+  const folder = dirname(daemonFile(host, "daemon.json"));
+  mkdirSync(folder, { recursive: true, mode: OWNER_ONLY.folder });
+  chmodSync(folder, OWNER_ONLY.folder);
+  for (const name of readdirSync(folder)) if (name.startsWith("socket")) rmSync(join(folder, name), { force: true });
+  // Closing a socket deletes its path, so a daemon that is on its way out must not have the same as its successor.
+  const usual = join(folder, `socket-${process.pid}`);
   const path = Buffer.byteLength(usual) > LONGEST_SOCKET_PATH ? join(mkdtempSync("/tmp/loadout-"), "socket") : usual;
-  mkdirSync(dirname(usual), { recursive: true, mode: OWNER_ONLY.folder });
-  chmodSync(dirname(usual), OWNER_ONLY.folder);
-  rmSync(path, { force: true });
   await once(server.listen(path), "listening");
   chmodSync(path, OWNER_ONLY.file);
   return { path, clear: () => path !== usual && rmSync(dirname(path), { recursive: true, force: true }) };

@@ -22,7 +22,9 @@ export class LogReader {
     const texts = [olderLog(this.#path), this.#path].map((path) =>
       attempt([], path, () => {
         const { ino, size } = statSync(path);
-        const start = this.#offsets.get(ino) ?? 0;
+        const known = this.#offsets.get(ino) ?? 0;
+        // A new file often gets the inode of the one that the rotation has just deleted.
+        const start = size < known ? 0 : known;
         const fresh = size > start ? readFileSync(path).subarray(start) : Buffer.alloc(0);
         const whole = fresh.subarray(0, fresh.lastIndexOf(10) + 1);
         offsets.set(ino, start + whole.length);

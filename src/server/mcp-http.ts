@@ -8,7 +8,7 @@ import {
 import type { Scope } from "../mcp/gateway/gateway.ts";
 import { Session } from "../mcp/gateway/session.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
-import { changeNotice, UPDATED } from "../mcp/upstream/upstream.ts";
+import { changeNotice, UPDATED } from "../mcp/upstream/notices.ts";
 import { LIMITS } from "../system/limits.ts";
 import { valueAt } from "../system/values.ts";
 import { Expiring } from "./expiring.ts";

@@ -1,17 +1,34 @@
 import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
-import type { JSONRPCMessage, Notification } from "@modelcontextprotocol/server";
-import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import type { JSONRPCMessage, Notification, Transport } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Scope } from "../mcp/gateway/gateway.ts";
 import { Session } from "../mcp/gateway/session.ts";
+import { asLine, jsonIn, readLines } from "../mcp/lines.ts";
+import { receive } from "../mcp/messages.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
-import { LIMITS } from "../system/limits.ts";
-import { valueAt } from "../system/values.ts";
+import { isFields, valueAt } from "../system/values.ts";
+
+/** `mcp serve`, at the other end, has taken batches apart and has seen to the size of each line. */
+function transportOn(socket: Socket): Transport {
+  const transport: Transport = {
+    async start() {
+      readLines(socket, Infinity, (line) => {
+        const message = jsonIn(line);
+        if (isFields(message)) receive(transport, message);
+      });
+      socket.on("close", () => transport.onclose?.());
+    },
+    send: async (message) => void socket.write(asLine(message)),
+    close: async () => void socket.end(),
+  };
+  return transport;
+}
 
 /** Serves MCP on a socket, in whichever era the client opens with. */
 export function serveStream(pool: Pool, scope: Omit<Scope, "era" | "session">, socket: Socket): void {
   const id = randomUUID();
-  const transport = new StdioServerTransport(socket, socket, { maxBufferSize: LIMITS.mcpMessageBytes });
+  const transport = transportOn(socket);
   // A client that probes for the modern era and then falls back gets a second session.
   const sessions: Session[] = [];
   let onSession: (session: Session) => void;

@@ -1,15 +1,20 @@
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
+import { asLine, jsonIn, readLines } from "../mcp/lines.ts";
 import { explain, LoadoutError, type Problem, toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
+import { LIMITS } from "../system/limits.ts";
 import { splitBom } from "../system/text.ts";
-import { type Fields, valueAt } from "../system/values.ts";
+import { type Fields, isFields, valueAt } from "../system/values.ts";
+import { Batches } from "./batches.ts";
 import { reach } from "./client.ts";
-import { Conversation, messageIn } from "./conversation.ts";
-import { asLine, type Caller, readLines } from "./wire.ts";
+import { CANCELLED, Conversation } from "./conversation.ts";
+import type { Caller } from "./wire.ts";
 
 /** After the client's input has ended, as in `echo ... | loadout mcp serve`, a silence this long cancels what is open. */
 const LINGER_MS = 1500;
+const PARSE_ERROR = -32700;
+const INVALID_REQUEST = -32600;
 
 export interface PipeOptions {
   caller: Caller;
@@ -31,6 +36,7 @@ function clientNameIn({ params }: Fields): string | undefined {
  */
 export function pipeToDaemon(host: Host, { caller, only, input, output, onProblems }: PipeOptions): Promise<void> {
   const conversation = new Conversation();
+  const batches = new Batches((line) => output.write(`${line}\n`));
   let socket: Socket | undefined;
   /** What waits for a connection, while one is being made. */
   let queue: string[] | undefined;
@@ -39,11 +45,12 @@ export function pipeToDaemon(host: Host, { caller, only, input, output, onProble
   let afterChange = () => {};
 
   const tell = (messages: Fields[]) => {
-    for (const message of messages) output.write(asLine(message));
+    for (const message of messages) batches.pass(message, JSON.stringify(message));
     afterChange();
   };
   const fromDaemon = (line: string) => {
-    if (conversation.fromDaemon(messageIn(line) ?? {})) output.write(`${line}\n`);
+    const message = JSON.parse(line) as Fields;
+    if (conversation.fromDaemon(message)) batches.pass(message, line);
     hasSpoken = true;
     afterChange();
   };
@@ -57,18 +64,12 @@ export function pipeToDaemon(host: Host, { caller, only, input, output, onProble
     socket.write(lines.join(""));
   };
 
-  readLines(input, (raw) => {
-    const line = splitBom(raw)[1];
-    const message = messageIn(line);
-    if (!message)
-      return (
-        line.trim() &&
-        tell([{ jsonrpc: "2.0", id: null, error: { code: -32700, message: "a line is not a JSON-RPC message" } }])
-      );
+  const fromClient = (message: Fields, line: string) => {
+    if (message.method === CANCELLED) batches.settle(valueAt(message, ["params", "requestId"]));
     const replay = socket || queue ? [] : conversation.replay();
     if (!conversation.fromClient(message)) return;
-    if (socket) return socket.write(`${line}\n`);
-    if (queue) return queue.push(`${line}\n`);
+    if (socket) return void socket.write(`${line}\n`);
+    if (queue) return void queue.push(`${line}\n`);
     clientName ??= clientNameIn(message);
     queue = [...replay.map(asLine), `${line}\n`];
     void join(queue)
@@ -81,9 +82,21 @@ export function pipeToDaemon(host: Host, { caller, only, input, output, onProble
         queue = undefined;
         afterChange();
       });
+  };
+  readLines(input, LIMITS.mcpMessageBytes, (raw) => {
+    const line = splitBom(raw)[1];
+    const value = jsonIn(line);
+    if (isFields(value)) fromClient(value, line);
+    else if (Array.isArray(value) && value.length > 0 && value.every(isFields)) {
+      batches.begin(value);
+      for (const message of value) fromClient(message, JSON.stringify(message));
+    } else if (line.trim() !== "") {
+      const code = value === undefined ? PARSE_ERROR : INVALID_REQUEST;
+      tell([{ jsonrpc: "2.0", id: null, error: { code, message: "a line is not a JSON-RPC message" } }]);
+    }
   });
 
-  return new Promise((done) => {
+  return new Promise((done, fail) => {
     let timer: NodeJS.Timeout | undefined;
     const leave = () => {
       afterChange = () => {};
@@ -96,7 +109,7 @@ export function pipeToDaemon(host: Host, { caller, only, input, output, onProble
       if (conversation.open.size === 0) leave();
       else if (hasSpoken) timer = setTimeout(leave, LINGER_MS);
     };
-    input.on("error", (error) => onProblems([{ path: "", message: error.message }]));
+    input.on("error", (error) => fail(new LoadoutError("limit", `the session ends: ${error.message}`)));
     for (const event of ["end", "close"]) input.once(event, () => (afterChange = linger)());
   });
 }

@@ -1,14 +1,17 @@
 import type { Socket } from "node:net";
+import { GATEWAY } from "../hub/exposure.ts";
 import { Gateway, type Scope } from "../mcp/gateway/gateway.ts";
 import { Shell } from "../mcp/gateway/shell.ts";
 import { projectFolder } from "../mcp/launch.ts";
+import { asLine } from "../mcp/lines.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
 import { LoadoutError, type Problem, toProblem } from "../system/errors.ts";
 import { valueHash } from "../system/hash.ts";
+import { isDescendant } from "../system/process-tree.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
 import { Expiring } from "./expiring.ts";
 import { serveStream } from "./mcp-stream.ts";
-import { asLine, type Hello, type Reply } from "./wire.ts";
+import type { Hello, Reply } from "./wire.ts";
 
 const SHELL_IDLE_MS = 15 * 60_000;
 const MOST_SHELLS = 50;
@@ -46,6 +49,11 @@ export class SocketRoutes {
   }
 
   #serve({ host, caller, only, clientName }: Hello & { ask: "serve" }, socket: Socket): void {
+    // Its list would hold itself, and grow with each notice of that.
+    if (clientName === GATEWAY && only === undefined && caller.config === undefined && isDescendant(host.env))
+      throw new LoadoutError("invalid", "the gateway cannot be one of its own servers", {
+        hint: "Take that entry out of the hub.",
+      });
     const scope = { ...caller, host, only, names: BUILT_IN, targets: targetsFor(caller.targets, clientName) };
     socket.write(asLine({ result: this.#problemsOf({ ...scope, era: "legacy", session: "" }) }));
     serveStream(this.#pool, scope, socket);

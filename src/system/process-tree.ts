@@ -6,6 +6,10 @@ import spawn from "cross-spawn";
 /** Every descendant inherits this variable, by which Linux shows even those that left the process group. */
 export const TREE_MARK = "LOADOUT_PROCESS_TREE";
 
+/** Whether the process with these variables is in one of this process's trees. */
+export const isDescendant = (env: Record<string, string | undefined>) =>
+  env[TREE_MARK]?.startsWith(`${process.pid}-`) === true;
+
 const EXIT_PATIENCE_MS = 1000;
 
 // A shell that waits for its input to end, which it also does when this process is killed. It then ends the tree.
@@ -45,7 +49,7 @@ export function startTree(
 ): ProcessTree {
   // On Windows Node puts a child that is not detached into a job, which ends with this process.
   const isWindows = process.platform === "win32";
-  const mark = randomUUID();
+  const mark = `${process.pid}-${randomUUID()}`;
   const guard = isWindows ? undefined : guardFor(mark);
   let child: ChildProcessWithoutNullStreams;
   try {

@@ -1,5 +1,6 @@
 import { LoadoutError } from "../../system/errors.ts";
 import { type Fields, isFields, valueAt } from "../../system/values.ts";
+import { jsonIn } from "../lines.ts";
 
 const JSON_NUMBER = /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 
@@ -15,21 +16,13 @@ function typesOf(schema: unknown): string[] {
   ].flat();
 }
 
-function asJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function valueOf(key: string, text: string, schema: unknown): unknown {
   const types = typesOf(schema);
   const allows = (...names: string[]) => names.some((name) => types.includes(name));
   if (types.length === 0 || allows("string")) return text;
   if (allows("number", "integer") && JSON_NUMBER.test(text)) return Number(text);
   if (allows("boolean") && /^(?:true|false)$/i.test(text)) return text.toLowerCase() === "true";
-  const value = asJson(text);
+  const value = jsonIn(text);
   if ((allows("null") && value === null) || (allows("object") && isFields(value))) return value;
   if (allows("array")) return Array.isArray(value) ? value : [valueOf(key, text, valueAt(schema, ["items"]))];
   throw new LoadoutError("usage", `${key} should be of the type ${types.join(" or ")}`, {

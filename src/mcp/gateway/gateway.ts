@@ -6,8 +6,9 @@ import { launchOf, projectFolder } from "../launch.ts";
 import type { Roster, RosterOptions } from "../roster.ts";
 import type { Served } from "../types.ts";
 import type { Era, Message } from "../upstream/connection.ts";
+import { changeNotice, UPDATED } from "../upstream/notices.ts";
 import type { Pool, Tenant } from "../upstream/pool.ts";
-import { changeNotice, UPDATED, type Upstream } from "../upstream/upstream.ts";
+import type { Upstream } from "../upstream/upstream.ts";
 import { LiveRoster } from "./live-roster.ts";
 
 const POLL_MS = 1000;

@@ -1,7 +1,7 @@
 import { ResourceNotFoundError, UriTemplate } from "@modelcontextprotocol/server";
 import { type Fields, isFields } from "../../system/values.ts";
 import type { Call } from "../upstream/call.ts";
-import { changeNotice } from "../upstream/upstream.ts";
+import { changeNotice } from "../upstream/notices.ts";
 import { type Gateway, type Member, upstreamOf } from "./gateway.ts";
 import { gather } from "./gather.ts";
 

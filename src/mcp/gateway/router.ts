@@ -2,11 +2,12 @@ import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { explain, LoadoutError } from "../../system/errors.ts";
 import { type Fields, isFields } from "../../system/values.ts";
 import { CALL_TOOL, gatewayName, gatewayPrefix, SEARCH_TOOLS } from "../names.ts";
-import { allowedTools, metaTools, presentTools, repaired } from "../present.ts";
+import { allowedTools, metaTools, presentTools } from "../present.ts";
+import { repairTool } from "../repair.ts";
 import type { McpTool } from "../types.ts";
 import type { Call } from "../upstream/call.ts";
 import type { Message } from "../upstream/connection.ts";
-import { changeNotice } from "../upstream/upstream.ts";
+import { changeNotice } from "../upstream/notices.ts";
 import { type Gateway, type Member, upstreamOf } from "./gateway.ts";
 import { gather } from "./gather.ts";
 import { Resources } from "./resources.ts";
@@ -86,7 +87,7 @@ export class Router {
   async #listTools(): Promise<McpTool[]> {
     if (this.#only !== undefined) {
       const member = this.gateway.member(this.#only);
-      return allowedTools(member.served, await upstreamOf(member).listing()).map(repaired);
+      return allowedTools(member.served, await upstreamOf(member).listing()).map(repairTool);
     }
     const onLate = () => this.gateway.tell(changeNotice("tools"));
     const { found } = await gather(this.#exposed("gateway"), (upstream) => upstream.listing(), { onLate });

@@ -1,7 +1,8 @@
 import { explain } from "../../system/errors.ts";
 import type { Fields } from "../../system/values.ts";
 import { gatewayName } from "../names.ts";
-import { allowedTools, repaired } from "../present.ts";
+import { allowedTools } from "../present.ts";
+import { repairTool } from "../repair.ts";
 import { type ToolEntry, toolIndex } from "../tool-search.ts";
 import type { Listing } from "../types.ts";
 import type { Member } from "./gateway.ts";
@@ -34,7 +35,7 @@ export class ToolSearch {
             server: served.name,
             about: served.description || value.info?.description,
             instructions: value.instructions,
-            tool: repaired(tool),
+            tool: repairTool(tool),
           })),
         ),
       );

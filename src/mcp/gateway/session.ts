@@ -15,7 +15,7 @@ import { gatewayInstructions } from "../present.ts";
 import { type Call, wantsLog } from "../upstream/call.ts";
 import { AS_IT_IS, type Message } from "../upstream/connection.ts";
 import type { Pool } from "../upstream/pool.ts";
-import { LOGGED, UPDATED } from "../upstream/upstream.ts";
+import { LOGGED, UPDATED } from "../upstream/notices.ts";
 import { Gateway, type Scope } from "./gateway.ts";
 import { gather } from "./gather.ts";
 import { Parking } from "./parking.ts";

@@ -1,6 +1,7 @@
-import { type LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
+import { LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import type { Fields } from "../../system/values.ts";
-import { allowedTools, repaired } from "../present.ts";
+import { allowedTools } from "../present.ts";
+import { repairTool } from "../repair.ts";
 import type { McpTool, Served } from "../types.ts";
 import type { Pool } from "../upstream/pool.ts";
 import { refusal } from "../upstream/questions.ts";
@@ -8,7 +9,7 @@ import { coerce } from "./coerce.ts";
 import { Gateway, type Scope, upstreamOf } from "./gateway.ts";
 import { gather } from "./gather.ts";
 import { ToolSearch } from "./search.ts";
-import { callTool, findOwnTool } from "./tools.ts";
+import { callTool, findOwnTool, type Found } from "./tools.ts";
 
 /** Somebody who asks for every server's tools would rather wait than miss some. */
 const PATIENCE_MS = 20_000;
@@ -46,9 +47,23 @@ export class Shell {
     return findOwnTool(this.gateway.member(server), tool, `\`loadout mcp tools ${server}\` lists them.`);
   }
 
+  /** The start goes on without the caller, so that the next one may find the server up. */
+  async #readyIn(timeout: number, server: string, tool: string): Promise<Found> {
+    const ready = async () => {
+      const found = await this.#find(server, tool);
+      return upstreamOf(found.member).supervisor.use(async () => found);
+    };
+    const message = `mcp/${server} was not ready in time, so the call was not made`;
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<never>((_, fail) => {
+      timer = setTimeout(() => fail(new LoadoutError("unavailable", message)), timeout);
+    });
+    return Promise.race([ready(), late]).finally(() => clearTimeout(timer));
+  }
+
   async call({ server, tool, input, pairs = [], timeout }: ShellCall, signal: AbortSignal): Promise<Fields> {
-    const found = await this.#find(server, tool);
-    const typed = pairs.length > 0 && coerce(pairs, repaired(found.tool).inputSchema);
+    const found = await (timeout === undefined ? this.#find(server, tool) : this.#readyIn(timeout, server, tool));
+    const typed = pairs.length > 0 && coerce(pairs, repairTool(found.tool).inputSchema);
     const ask = () => Promise.reject(refusal("a shell cannot be asked"));
     const call = {
       client: this,
@@ -79,14 +94,14 @@ export class Shell {
         options,
       );
       const tools = found.flatMap(({ served, value }) =>
-        allowedTools(served, value).map((one) => ({ server: served.name, tool: repaired(one) })),
+        allowedTools(served, value).map((one) => ({ server: served.name, tool: repairTool(one) })),
       );
       return { tools, errors: this.#errors(missing) };
     }
     const member = this.gateway.member(server);
     const listing = await (refresh ? upstreamOf(member).restart() : upstreamOf(member).listing());
     const tools = tool === undefined ? allowedTools(member.served, listing) : [(await this.#find(server, tool)).tool];
-    return { tools: tools.map((one) => ({ server: member.served.name, tool: repaired(one) })), errors: [] };
+    return { tools: tools.map((one) => ({ server: member.served.name, tool: repairTool(one) })), errors: [] };
   }
 
   async search({ text, limit }: { text: string; limit?: number }): Promise<Tools> {

@@ -15,7 +15,6 @@ export interface Found {
 }
 
 const indexes = new WeakMap<McpTool[], Map<string, McpTool>>();
-const loosenings = new WeakMap<McpTool, boolean>();
 
 /** By the server's own names, and by the gateway's. */
 function toolsByName(server: string, { tools }: Listing): Map<string, McpTool> {
@@ -70,7 +69,7 @@ export async function findTool(members: Member[], name: string, advice?: string)
 
 export async function callTool({ member, tool }: Found, params: Fields, call: Call): Promise<Fields> {
   // The client saw a looser schema than the server's own.
-  const fault = cached(loosenings, tool, () => wasLoosened(tool)) ? checkArguments(tool, params.arguments) : undefined;
+  const fault = wasLoosened(tool) ? checkArguments(tool, params.arguments) : undefined;
   if (fault)
     throw new LoadoutError(
       "invalid",

@@ -99,8 +99,8 @@ export async function connect(launch: Launch, options: ConnectOptions): Promise<
         } catch (error) {
           const isGreeted = connection.client.getProtocolEra() !== undefined;
           await connection.close();
-          if (signal.aborted)
-            throw failure(deadline.signal.aborted ? `it did not answer in ${timeout / 1000} s` : "it was stopped");
+          if (deadline.signal.aborted) throw failure(`it did not answer in ${timeout / 1000} s${connection.lastWords}`);
+          if (signal.aborted) throw failure("it was stopped");
           const own = ownErrorIn(error);
           if (own) throw own.code === "limit" ? failure(own.message) : own;
           const reason = connection.fault ?? reasonOf(error, launch.redact);

@@ -10,6 +10,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { setTimeout as sleep } from "node:timers/promises";
 import { version } from "../../../package.json";
+import { GATEWAY } from "../../hub/exposure.ts";
 import { type Fields, isFields, nonEmpty, omit } from "../../system/values.ts";
 import type { McpTool } from "../types.ts";
 import { LISTS } from "./lists.ts";
@@ -34,6 +35,15 @@ export const AS_IT_IS: StandardSchemaV1<unknown, Fields> = {
   "~standard": { version: 1, vendor: "loadout", validate: (value) => ({ value: isFields(value) ? value : {} }) },
 };
 
+/** `callTool` takes no schema, and asks for its result through `request`. */
+class RelayClient extends Client {
+  override request(message: never, ...rest: unknown[]): Promise<never> {
+    const hasSchema = isFields(rest[0]) && "~standard" in rest[0];
+    const isCall = !hasSchema && (message as Message).method === "tools/call";
+    return super.request(message, ...((isCall ? [AS_IT_IS, ...rest] : rest) as [never])) as Promise<never>;
+  }
+}
+
 const GOODBYE_MS = 1000;
 
 function withoutEnvelope(result: Fields): Fields {
@@ -55,7 +65,7 @@ export class Connection {
     this.transport = transport;
     const versionNegotiation =
       probeMs === undefined ? undefined : { mode: "auto" as const, probe: { timeoutMs: probeMs } };
-    const client = new Client({ name: "loadout", version }, { capabilities, versionNegotiation });
+    const client = new RelayClient({ name: GATEWAY, version }, { capabilities, versionNegotiation });
     client.fallbackRequestHandler = ({ method, params }, { mcpReq }) =>
       listeners.onRequest({ method, params }, mcpReq.signal);
     client.fallbackNotificationHandler = async ({ method, params }) => listeners.onNotification({ method, params });
@@ -85,6 +95,10 @@ export class Connection {
   /** Why its process ended by itself. */
   get fault(): string | undefined {
     return this.transport instanceof ProcessTransport ? this.transport.fault : undefined;
+  }
+
+  get lastWords(): string {
+    return this.transport instanceof ProcessTransport ? this.transport.lastWords() : "";
   }
 
   /** `tool` is the definition of the tool that is called. */
