@@ -1,14 +1,15 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readdirSync, utimesSync } from "node:fs";
+import { appendFileSync, cpSync, readdirSync, renameSync, utimesSync } from "node:fs";
 import { request } from "node:http";
 import { connect, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { version } from "../../package.json";
+import { LogReader } from "../../src/server/log-reader.ts";
 import { CLI, STATE } from "../support/machine.ts";
-import { expectGone, gateway, type GatewayMachine, isAlive, textOf, until } from "./support.ts";
+import { expectGone, type GatewayMachine, isAlive, RECORD, test, textOf, until } from "./support.ts";
 
 async function started(m: GatewayMachine, words = "--port 0", env?: Record<string, string>) {
   const { child, done } = m.start(`start --json ${words}`.trim(), { env });
@@ -18,8 +19,10 @@ async function started(m: GatewayMachine, words = "--port 0", env?: Record<strin
 const statusOf = (url: string, headers = {}) =>
   new Promise((done) => request(url, { headers }, (response) => done(response.resume().statusCode)).end());
 
-test("many callers at once start one daemon, whose socket is its owner's alone, and `stop` ends it", async () => {
-  const m = gateway({ a: { env: { SAY: "hello \u001b[2Jthere" } } });
+test("many callers at once start one daemon, whose socket is its owner's alone, and `stop` ends it", async ({
+  ownDaemon,
+}) => {
+  const m = ownDaemon({ a: { env: { SAY: "hello \u001b[2Jthere", BANNER: "" } } });
   expect(m.json("stop")).toEqual({ stopped: false });
   const outputs = await Promise.all([1, 2, 3, 4].map(() => m.later('mcp call a who {"private":"words"}')));
   expect(outputs.map(({ output }) => JSON.parse(output).count).sort()).toEqual([1, 2, 3, 4]);
@@ -36,8 +39,8 @@ test("many callers at once start one daemon, whose socket is its owner's alone, 
   expect(m.json("logs").lines.join()).not.toContain("words");
 });
 
-test("a state folder with a long path works, and the daemon leaves when that is deleted", async () => {
-  const m = gateway({ a: {} });
+test("a state folder with a long path works, and the daemon leaves when that is deleted", async ({ ownDaemon }) => {
+  const m = ownDaemon({ a: {} });
   const state = m.path(`~/${"deep/".repeat(25)}state`);
   expect(m.run("mcp call a echo", { env: { LOADOUT_STATE: state } }).stdout).toBe("{}\n");
   const { pid, socket } = m.config(`${state}/daemon/daemon.json`);
@@ -47,8 +50,43 @@ test("a state folder with a long path works, and the daemon leaves when that is 
   expect(m.has(dirname(socket))).toBe(false);
 });
 
-test("a client outlives a killed daemon: its open call fails and is not repeated, and its session goes on", async () => {
-  const m = gateway({ a: {} });
+test("a damaged record costs one restart, and a call whose caller gave up is never run", async ({ ownDaemon }) => {
+  const m = ownDaemon({ a: {} }, { [RECORD]: '{"version": 1, "socket": ""}' });
+  m.json("mcp call a echo");
+  const first = m.daemon.pid;
+  m.write({ [RECORD]: "{" });
+  m.json("mcp call a who");
+  await expectGone([first]);
+
+  const { pid, socket } = m.daemon;
+  process.kill(pid, "SIGSTOP");
+  const host = { home: m.home, cwd: m.project, platform: process.platform, env: m.env };
+  const hello = { ask: "call", server: "a", tool: "delete_all", version, host, caller: {} };
+  const caller = connect(socket);
+  caller.write(`${JSON.stringify(hello)}\n`, () => caller.destroy());
+  await once(caller, "close");
+  process.kill(pid, "SIGCONT");
+  expect(JSON.parse(m.run("mcp call a who").stdout).count).toBe(2);
+  expect(m.called()).toEqual(["echo", "who", "who"]);
+});
+
+test("the log is followed across rotations, also into a file that has an earlier one's inode", ({ ownDaemon }) => {
+  const m = ownDaemon({}, { [`${STATE}/daemon/daemon.log`]: "a long first line\n" });
+  const log = m.path(`${STATE}/daemon/daemon.log`);
+  const reader = new LogReader({ home: m.home, cwd: m.project, platform: "linux", env: m.env, program: ["", ""] });
+  expect(reader.next()).toEqual(["a long first line"]);
+  appendFileSync(log, "last\n");
+  renameSync(log, `${log}.1`);
+  appendFileSync(log, "second file\n");
+  expect(reader.next()).toEqual(["last", "second file"]);
+  m.write({ [log]: "anew\n" });
+  expect(reader.next()).toEqual(["anew"]);
+});
+
+test("a client outlives a killed daemon: its open call fails and is not repeated, and its session goes on", async ({
+  ownDaemon,
+}) => {
+  const m = ownDaemon({ a: {} });
   const client = await m.client({ capabilities: { sampling: {} } });
   await client.result("resources/subscribe", { uri: "a://r1" });
   const [open, fromShell] = [client.request("tools/call", { name: "a__wait" }), m.later("mcp call a wait")];
@@ -63,8 +101,8 @@ test("a client outlives a killed daemon: its open call fails and is not repeated
   await until(() => expect(m.events("resources/subscribe")).toHaveLength(2));
 });
 
-test("an older daemon finishes its calls and makes way, and a newer one stays", async () => {
-  const m = gateway({ a: {} });
+test("an older daemon finishes its calls and makes way, and a newer one stays", async ({ ownDaemon }) => {
+  const m = ownDaemon({ a: {} });
   const old = m.path("~/old");
   cpSync(dirname(CLI), old, { recursive: true });
   for (const name of readdirSync(old).filter((file) => file.endsWith(".cjs")))
@@ -88,16 +126,18 @@ test("an older daemon finishes its calls and makes way, and a newer one stays", 
   expect(await running).toEqual({ code: 0, output: "waited\n" });
 });
 
-test("a daemon's record in a newer format is refused, and left alone", () => {
+test("a daemon's record in a newer format is refused, and left alone", ({ ownDaemon }) => {
   const record = '{"version": 2, "pid": 0}';
-  const m = gateway({ a: {} }, { [`${STATE}/daemon/daemon.json`]: record });
+  const m = ownDaemon({ a: {} }, { [`${STATE}/daemon/daemon.json`]: record });
   for (const command of ["mcp call a echo", "start", "stop"])
     expect(m.run(command)).toMatchObject({ code: 1, stderr: expect.stringContaining("a newer Loadout") });
   expect(m.read(`${STATE}/daemon/daemon.json`)).toBe(record);
 });
 
-test("`start` takes over, stays in the foreground, and remembers the free port that it had to pick", async () => {
-  const m = gateway({ a: {} });
+test("`start` takes over, stays in the foreground, and remembers the free port that it had to pick", async ({
+  ownDaemon,
+}) => {
+  const m = ownDaemon({ a: {} });
   const blocker = createServer();
   await once(blocker.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void blocker.close());
@@ -113,8 +153,8 @@ test("`start` takes over, stays in the foreground, and remembers the free port t
   expect((await started(m, "")).url).toBe(first.url);
 });
 
-test("HTTP wants loopback's name and the token, and serves both eras by project and target", async () => {
-  const m = gateway(
+test("HTTP wants loopback's name and the token, and serves both eras by project and target", async ({ ownDaemon }) => {
+  const m = ownDaemon(
     { a: { share: "session" }, b: {} },
     { "~/.loadout/loadout.yaml": "items:\n  mcp/b: { projects: [~/work/app], targets: [codex] }\n" },
   );

@@ -1,10 +1,8 @@
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { STATE } from "../support/machine.ts";
-import { expectGone, gateway, type RawClient, SCRIPTED, textOf } from "./support.ts";
+import { expectGone, type RawClient, SCRIPTED, test, textOf, toolsNamed } from "./support.ts";
 
-const TOOLS = JSON.stringify(
-  ["read", "read_more", "write", "drop"].map((name) => ({ name, inputSchema: { type: "object" } })),
-);
+const TOOLS = toolsNamed("read", "read_more", "write", "drop");
 const env = { TOOLS };
 
 /** The tools that it lists, having checked that it can call exactly those. */
@@ -16,7 +14,9 @@ async function reach(client: RawClient, servers: string[]): Promise<string> {
   return listed.join(" ");
 }
 
-test("filters hold per tool, target and project, on calls as on lists, for two projects at once", async () => {
+test("filters hold per tool, target and project, on calls as on lists, for two projects at once", async ({
+  gateway,
+}) => {
   const m = gateway(
     {
       a: { env, share: "user", tools: { allow: ["read*", "write"], deny: ["*_MORE"] } },
@@ -63,19 +63,26 @@ test("filters hold per tool, target and project, on calls as on lists, for two p
   expect(m.run("mcp serve --target nothing").code).toBe(2);
 });
 
-test("a deny in permissions.yaml holds from the next call, and one that cannot be read closes the gateway", async () => {
+test("a deny in permissions.yaml holds from the next call, and one that cannot be read closes the gateway", async ({
+  gateway,
+}) => {
   const m = gateway({ a: { env }, "b.c": { env, tools: { allow: ["read"] } } });
   const client = await m.client();
   expect(await client.names()).toHaveLength(5);
   m.write({ ".loadout/permissions.yaml": "deny: [mcp__a__read*, mcp__*__drop, mcp__b_c]\n" });
   expect(await reach(client, ["a"])).toBe("a__write");
+  m.servers({ a: { env }, dotted: { env: { TOOLS: toolsNamed("fs.delete") } } });
+  m.write({ ".loadout/permissions.yaml": "deny: [mcp__dotted__fs_delete]\n" });
+  expect((await client.request("tools/call", { name: "dotted__fs.delete" })).error.message).toContain("not allowed");
   m.write({ ".loadout/permissions.yaml": "deny: [mcp__a__write\n" });
   expect(await reach(client, ["a"])).toBe("");
   expect(m.run("mcp call a write")).toMatchObject({ code: 1, stderr: expect.stringContaining("permissions.yaml") });
   expect(m.called()).toEqual(["write"]);
 });
 
-test("a project's server starts only when trusted, and trust lapses when its definition or its script changes", async () => {
+test("a project's server starts only when trusted, and trust lapses when its definition or its script changes", async ({
+  gateway,
+}) => {
   const m = gateway(
     { team: { env: { KEY: "the user's" } } },
     { "run.mjs": `process.argv[1] = ${JSON.stringify(SCRIPTED)};\nawait import(process.argv[1]);\n` },
@@ -103,8 +110,10 @@ test("a project's server starts only when trusted, and trust lapses when its def
   expect(m.run("mcp call team who --config .loadout").code).toBe(0);
 });
 
-test("an approval of a definition alone still holds, and one of a remote server covers where its secrets go", () => {
-  const m = gateway().servers(
+test("an approval of a definition alone still holds, and one of a remote server covers where its secrets go", ({
+  ownDaemon,
+}) => {
+  const m = ownDaemon().servers(
     { local: { command: "true" }, far: { url: "http://127.0.0.1:9/a", headers: { Key: "${secret:K}" } } },
     ".loadout",
   );
@@ -116,8 +125,8 @@ test("an approval of a definition alone still holds, and one of a remote server 
   expect(m.json("trust --yes").trusted).toEqual(["mcp/far"]);
 });
 
-test("trust covers the servers in a project's own tool files, so that the bill can start them", () => {
-  const m = gateway({}, { ".git/HEAD": "", "~/.claude/settings.json": "{}" });
+test("trust covers the servers in a project's own tool files, so that the bill can start them", ({ ownDaemon }) => {
+  const m = ownDaemon({}, { ".git/HEAD": "", "~/.claude/settings.json": "{}" });
   const { command, args, env: variables } = m.scripted("own", { env });
   m.write({ ".mcp.json": JSON.stringify({ mcpServers: { own: { command, args, env: variables } } }) });
   const tokens = () =>

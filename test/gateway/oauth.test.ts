@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { buildSync } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { logIn } from "../../src/mcp/oauth/login.ts";
 import { checkAddress } from "../../src/mcp/oauth/requests.ts";
 import { loginFile } from "../../src/mcp/oauth/store.ts";
 import { authorizedFetch } from "../../src/mcp/oauth/tokens.ts";
@@ -43,7 +44,8 @@ async function setUp({ bare = false } = {}) {
 async function loggedIn(faults = {}) {
   const world = await setUp();
   Object.assign(world.faults, faults);
-  expect(await world.login()).toMatchObject({ code: 0 });
+  // In this process, which is quicker. The tests of the login itself run the command.
+  await logIn(world.host, "docs", { url: world.url }, { visit: (address) => void fetch(address) });
   return world;
 }
 

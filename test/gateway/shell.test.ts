@@ -2,12 +2,13 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished } from "vitest";
+import { LIMITS } from "../../src/system/limits.ts";
 import { STATE } from "../support/machine.ts";
 import { WHOLE_RESULT, WHOLE_TOOL } from "./servers/scripted.mjs";
-import { CONFORMANCE, gateway, SCRIPTED, until } from "./support.ts";
+import { CONFORMANCE, SCRIPTED, test, toolsNamed, until } from "./support.ts";
 
-test("`mcp call` keeps a server's state between calls, for each project and session", () => {
+test("`mcp call` keeps a server's state between calls, for each project and session", ({ gateway }) => {
   const m = gateway({ a: { expose: "skill", share: "session" } }, { ".git/HEAD": "", "src/x": "" });
   const count = (options = {}) => JSON.parse(m.run("mcp call a who", options).stdout).count;
   expect([
@@ -19,7 +20,7 @@ test("`mcp call` keeps a server's state between calls, for each project and sess
   ]).toEqual([1, 2, 1, 1, 3]);
 });
 
-test("row 35: arguments follow the schema, and stdout is one JSON value whatever happens", () => {
+test("row 35: arguments follow the schema, and stdout is one JSON value whatever happens", ({ gateway }) => {
   const m = gateway({ a: { env: { SAY: "chatter" } } }, { "in.json": '\uFEFF{"code": "from a file"}\r\n' });
   const sent = (words: string[], input?: string) => m.json(["mcp", "call", "a", "whole", ...words], 0, { input })._meta;
   expect(m.json("mcp call a whole")).toEqual(WHOLE_RESULT);
@@ -48,7 +49,17 @@ test("row 35: arguments follow the schema, and stdout is one JSON value whatever
     failure(`a ${words}`, 2);
 });
 
-test("a result is shown as text, a picture as a file, and a tool's failure exits 1", async () => {
+test("a message past the limit, or a start past --timeout, fails with its cause", ({ gateway }) => {
+  const m = gateway({ a: { env: { TOOLS: toolsNamed("huge") } }, slow: { env: { HANG: "1" } } });
+  const bytes = LIMITS.mcpMessageBytes;
+  expect(m.json(`mcp call a huge {"bytes":${bytes}}`, 1).errors[0].message).toContain("over 64 MB");
+  expect(m.json("mcp call a huge -", 1, { input: `{"x":"${"x".repeat(bytes)}"}` }).errors[0].message).toContain(
+    "64 MB",
+  );
+  expect(m.json("mcp call slow echo --timeout 50", 1).errors[0].message).toContain("the call was not made");
+});
+
+test("a result is shown as text, a picture as a file, and a tool's failure exits 1", async ({ gateway }) => {
   const m = gateway({ a: {}, c: { command: process.execPath, args: [CONFORMANCE] } });
   const { stdout } = m.run("mcp call c test_multiple_content_types", { env: { TMPDIR: m.root } });
   const [, path] = /^Three kinds:\n\[image\/png, saved as (.*\.png)\]\nEmbedded\.\n$/.exec(stdout)!;
@@ -62,7 +73,7 @@ test("a result is shown as text, a picture as a file, and a tool's failure exits
   await until(() => expect(m.events("notifications/cancelled")).toHaveLength(1));
 });
 
-test("`mcp tools` and `mcp search` cover every server, and name one that fails", () => {
+test("`mcp tools` and `mcp search` cover every server, and name one that fails", ({ gateway }) => {
   const m = gateway({ a: { expose: "direct", tools: { deny: ["crash"] } }, broken: { command: "no-such-program" } });
   const all = m.run("mcp tools");
   expect(all).toMatchObject({ code: 1, stderr: expect.stringContaining("mcp/broken could not be started") });
@@ -74,8 +85,10 @@ test("`mcp tools` and `mcp search` cover every server, and name one that fails",
   expect(m.json("mcp search echo wait fail freeze grow whole")).toHaveLength(5);
 });
 
-test("an npx server is fetched once, then starts from the cache, and is updated when that is due", async () => {
-  const m = gateway(
+test("an npx server is fetched once, then starts from the cache, and is updated when that is due", async ({
+  ownDaemon,
+}) => {
+  const m = ownDaemon(
     {},
     {
       "~/pkg/package.json": JSON.stringify({

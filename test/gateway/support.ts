@@ -4,11 +4,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { expect, onTestFinished, vi } from "vitest";
+import { afterAll, test as base, expect, vi } from "vitest";
 import { CLI, type Files, Machine, type RunOptions, STATE } from "../support/machine.ts";
 
 export const SCRIPTED = fileURLToPath(new URL("servers/scripted.mjs", import.meta.url));
 export const CONFORMANCE = fileURLToPath(new URL("servers/conformance.mjs", import.meta.url));
+
+export const RECORD = `${STATE}/daemon/daemon.json`;
 
 export const until = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
 
@@ -24,12 +26,16 @@ export function isAlive(pid: number): boolean {
 
 export const expectGone = (pids: number[]) => until(() => expect(pids.filter(isAlive)).toEqual([]));
 
+export const toolsNamed = (...names: string[]) =>
+  JSON.stringify(names.map((name) => ({ name, inputSchema: { type: "object" } })));
+
 export const textOf = (result: any) => result.content[0].text;
 
 /** A client of `mcp serve` that speaks plain JSON-RPC, so that a test sees exactly what is sent. */
 export class RawClient {
   readonly child;
   readonly heard: any[] = [];
+  readonly batches: any[][] = [];
   greeting: any;
   stderr = "";
   /** Answers the gateway's requests. */
@@ -43,6 +49,7 @@ export class RawClient {
     this.child.stdin.on("error", () => {});
     createInterface({ input: this.child.stdout }).on("line", async (line) => {
       const message = JSON.parse(line);
+      if (Array.isArray(message)) return this.batches.push(message);
       if (!message.method) return this.#replies.get(message.id)?.(message);
       this.heard.push(message);
       if (message.id !== undefined) this.send({ id: message.id, result: await this.answer(message) });
@@ -85,9 +92,10 @@ interface ClientOptions extends RunOptions {
   name?: string;
 }
 
-/** A machine with scripted servers, whose daemon and clients end with the test. */
+/** A machine with scripted servers, whose clients end with the test. */
 export class GatewayMachine extends Machine {
   readonly #clients: RawClient[] = [];
+  readonly #cleanUps: (() => unknown)[] = [];
   readonly #events = join(this.root, "events");
 
   /** An entry for the scripted server. */
@@ -122,7 +130,7 @@ export class GatewayMachine extends Machine {
   called = (server?: string): string[] => this.events("tools/call", server).map(({ params }) => params.name);
 
   get daemon(): { pid: number; port: number; socket: string } {
-    return JSON.parse(this.read(`${STATE}/daemon/daemon.json`));
+    return JSON.parse(this.read(RECORD));
   }
 
   /** One that has not been greeted yet. */
@@ -146,9 +154,24 @@ export class GatewayMachine extends Machine {
   /** Like `run`, for when this process has to serve meanwhile. */
   later = (args: string, options?: RunOptions) => this.start(args, options).done;
 
+  /** The output of a run that has to succeed. */
+  async output(args: string, options?: RunOptions): Promise<string> {
+    const { code, output } = await this.later(args, options);
+    expect(code, output).toBe(0);
+    return output;
+  }
+
+  /** In place of `onTestFinished`, which cannot tell concurrent tests apart. */
+  atEnd(cleanUp: () => unknown): void {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  async closeClients(): Promise<void> {
+    await Promise.all([...this.#clients.map((client) => client.close()), ...this.#cleanUps.map((one) => one())]);
+  }
+
   async end(): Promise<void> {
-    await Promise.all(this.#clients.map((client) => client.close()));
-    const pid = this.has(`${STATE}/daemon/daemon.json`) && this.daemon.pid;
+    const pid = this.has(RECORD) && this.daemon.pid;
     // Its guards end the servers, which is quicker than letting their calls end.
     if (pid && isAlive(pid)) process.kill(pid, "SIGKILL");
     await expectGone([pid || [], this.pids()].flat());
@@ -156,8 +179,39 @@ export class GatewayMachine extends Machine {
   }
 }
 
-export function gateway(servers: Record<string, any> = {}, files: Files = {}): GatewayMachine {
-  const m = new GatewayMachine(files).servers(servers);
-  onTestFinished(() => m.end());
-  return m;
+/** The first is the home of the daemon that they all use. It reads each caller's own hubs and state. */
+const sharing: GatewayMachine[] = [];
+afterAll(async () => {
+  for (const m of sharing) await m.end();
+});
+
+function sharedRecord(): string {
+  if (sharing.length === 0) sharing[sharing.push(new GatewayMachine()) - 1].json("mcp tools");
+  return sharing[0].read(RECORD);
 }
+
+type Make = (servers?: Record<string, any>, files?: Files) => GatewayMachine;
+
+async function provide(use: (make: Make) => Promise<void>, isShared: boolean): Promise<void> {
+  const made: GatewayMachine[] = [];
+  await use((servers = {}, files = {}) => {
+    const m = new GatewayMachine({ ...files, ...(isShared && { [RECORD]: sharedRecord() }) }).servers(servers);
+    if (isShared) sharing.push(m);
+    made.push(m);
+    return m;
+  });
+  for (const m of made) {
+    await m.closeClients();
+    if (!isShared) await m.end();
+  }
+}
+
+/**
+ * Starting a daemon costs more than most tests, so the machines that `gateway` makes share one for each test file.
+ * `ownDaemon` is for a test that stops the daemon or reads its log.
+ */
+/* oxlint-disable no-empty-pattern -- Vitest reads a fixture's needs from this pattern. */
+export const test = base.extend<{ gateway: Make; ownDaemon: Make }>({
+  gateway: ({}, use) => provide(use, true),
+  ownDaemon: ({}, use) => provide(use, false),
+});

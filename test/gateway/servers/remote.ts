@@ -1,8 +1,11 @@
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import { onTestFinished } from "vitest";
-import { scripted } from "./scripted.mjs";
+import { listen } from "../oauth-servers.ts";
+import { scripted, WHOLE_RESULT } from "./scripted.mjs";
 
 const stream = (response: ServerResponse, headers = {}) =>
   response.writeHead(200, { "content-type": "text/event-stream", ...headers }).flushHeaders();
@@ -16,7 +19,9 @@ export async function remoteServer(token?: string) {
     url: "",
     calls: [] as string[],
     /** What becomes of the next call, once it has run. */
-    nextCall: undefined as "cut" | "end" | 500 | undefined,
+    nextCall: undefined as "cut" | "end" | 202 | 500 | undefined,
+    /** The calls whose response has not ended. */
+    open: new Set<ServerResponse>(),
     forget() {
       sessions.clear();
       server.closeIdleConnections();
@@ -50,8 +55,9 @@ export async function remoteServer(token?: string) {
     if (!session) return response.writeHead(id ? 404 : 400).end("any wording");
     const fate = message.method === "tools/call" ? remote.nextCall : undefined;
     if (message.method === "tools/call") remote.calls.push(message.params.name);
+    if (message.method === "tools/call") remote.open.add(response.on("close", () => remote.open.delete(response)));
     if (fate) remote.nextCall = undefined;
-    if (fate === 500) return response.writeHead(500).end();
+    if (typeof fate === "number") return response.writeHead(fate).end();
     if (fate === "cut") return response.destroy();
     if (pathname === "/messages" || !message.method || message.id === undefined) response.writeHead(202).end();
     else stream(response, { "mcp-session-id": id });
@@ -63,4 +69,25 @@ export async function remoteServer(token?: string) {
   onTestFinished(() => void server.close().closeAllConnections());
   remote.url = `http://127.0.0.1:${(server.address() as any).port}`;
   return remote;
+}
+
+/** A server of revision 2026-07-28, whose tool wants an argument repeated in a header. */
+export async function modernServer() {
+  const properties = { region: { type: "string", "x-mcp-header": "Region" } };
+  const tools: any[] = [{ name: "locate", inputSchema: { type: "object", properties } }];
+  const make = () => {
+    const server = new Server({ name: "modern", version: "1" }, { capabilities: { tools: { listChanged: true } } });
+    server.setRequestHandler("tools/list", () => ({ tools }));
+    server.use("tools/call", async () => WHOLE_RESULT);
+    return server;
+  };
+  const handler = createMcpHandler(make, { legacy: "reject" });
+  const serve = toNodeHandler(handler);
+  const responses: ServerResponse[] = [];
+  const url = await listen((request, response) => {
+    responses.push(response);
+    void serve(request, response);
+  });
+  const latest = (method: string) => responses.findLast(({ req }) => req.headers["mcp-method"] === method)!;
+  return { url, tools, latest, notify: handler.notify };
 }

@@ -88,6 +88,12 @@ export function scripted(env, send) {
       return says("grown");
     },
   };
+  /** For a test that lists them in TOOLS. */
+  const rare = {
+    answer: ({ line }, { id }) => (process.stdout.write(`${line.replace("ID", id)}\n`), never()),
+    huge: ({ bytes }) => says("x".repeat(bytes)),
+    refuse: () => Promise.reject({ code: 1, message: `bad key ${env.KEY}`, data: [env.KEY] }),
+  };
   const plain = (name) =>
     name === "whole" ? WHOLE_TOOL : { name, description: `Does ${name}.`, inputSchema: { type: "object" } };
   const tools = env.TOOLS ? JSON.parse(env.TOOLS) : Object.keys(calls).map(plain);
@@ -121,7 +127,7 @@ export function scripted(env, send) {
     ping: () => ({}),
     "tools/list": paged("tools", tools),
     "tools/call": (params, request) =>
-      (calls[params.name] ?? (() => says(`ran ${params.name}`)))(params.arguments ?? {}, request),
+      (calls[params.name] ?? rare[params.name] ?? (() => says(`ran ${params.name}`)))(params.arguments ?? {}, request),
     "prompts/list": paged(
       "prompts",
       three((n) => ({ name: `p${n}` })),
@@ -167,6 +173,7 @@ function serveStdio(env) {
     );
   note("start");
   if (env.SAY) process.stderr.write(`${env.SAY}\n`.repeat(Number(env.TIMES ?? 1)));
+  process.stdout.write(env.BANNER ?? "a banner that is no JSON\n");
   if (env.DIE_IF && existsSync(env.DIE_IF)) process.exit(2);
   if (env.STUBBORN) {
     process.on("SIGTERM", () => {});
@@ -174,7 +181,6 @@ function serveStdio(env) {
     for (const detached of [false, true])
       note("child", { pid: spawn("sh", ["-c", "trap '' TERM; exec sleep 300"], { detached, stdio: "inherit" }).pid });
   }
-  process.stdout.write("a banner that is no JSON\n");
   const take = scripted(env, (message) => process.stdout.write(`${JSON.stringify(message)}\n`));
   createInterface({ input: process.stdin })
     .on("line", (line) => void take(JSON.parse(line)))
