@@ -24,10 +24,14 @@ function textOf(block: unknown): string {
   return typeof bytes === "string" ? saved(bytes, mimeType) : JSON.stringify(block);
 }
 
-/** A tool's result: with `--json` as the server gave it, and otherwise its text. */
-export function showResult(terminal: Terminal, result: Fields): void {
-  if (terminal.flags.json) return terminal.json(result);
-  const { content, structuredContent, isError } = result;
+/** A tool's result: with `--json` as the server gave it, and otherwise its text. Returns the exit code. */
+export function showResult(terminal: Terminal, result: Fields): number {
+  if (terminal.flags.json) terminal.json(result);
+  else showText(terminal, result);
+  return result.isError === true ? 1 : 0;
+}
+
+function showText(terminal: Terminal, { content, structuredContent, isError }: Fields): void {
   const texts = Array.isArray(content) ? content.map(textOf) : [];
   if (texts.length === 0 && structuredContent !== undefined) texts.push(JSON.stringify(structuredContent));
   // What goes into a pipe or a file stays as it is.

@@ -11,7 +11,8 @@ const REDRAW_MS = 80;
 /** Text from users' files must not move the cursor or hide what follows. */
 export const printable = (text: string) =>
   text.replace(
-    /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
+    // oxlint-disable-next-line no-control-regex -- a Unicode property would cost every start half a millisecond
+    /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
