@@ -28,6 +28,8 @@ export const toolFilters: v.GenericSchema<unknown, ToolFilters> = ours({ ...side
 
 /** A switch under `items` wins over a server's own entry. */
 export function exposureOf(hub: { settings: { items: Map<string, { expose?: Exposure }> } }, item: Item): Exposure {
+  // A search would hand the model what only the user may start, and take it out of the user's menu.
+  if (item.kind === "skill" && item.isManual) return "direct";
   const own = item.kind === "mcp" ? (item.fields.expose as Exposure | undefined) : undefined;
   return hub.settings.items.get(item.id)?.expose ?? own ?? "direct";
 }

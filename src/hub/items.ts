@@ -62,6 +62,8 @@ export interface Skill extends Named {
   version?: string;
   /** Phrases that should call it up. */
   triggers: string[];
+  /** Its `disable-model-invocation`: only the user may start it. */
+  isManual?: true;
   /** The programs and MCP servers that it needs. */
   needs: { commands: string[]; mcp: string[] };
   /** For a skill that Loadout makes, which has no folder in the hub: its SKILL.md, and the command to start with. */

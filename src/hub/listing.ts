@@ -29,12 +29,15 @@ export interface ItemFilter {
   target?: string;
   /** Only what is switched on. */
   isOn?: boolean;
+  /** Only what is `expose: search`. */
+  unlisted?: boolean;
 }
 
 export const hasTag = (tags: string[], tag: string) => tags.some((own) => own.toLowerCase() === tag.toLowerCase());
 
-export function passes({ listed, targets }: Listing, reach: Reach, { kind, tag, target, isOn }: ItemFilter): boolean {
-  if (isOn && !listed.enabled) return false;
+export function passes({ listed, targets }: Listing, reach: Reach, filter: ItemFilter): boolean {
+  const { kind, tag, target, isOn, unlisted } = filter;
+  if ((isOn && !listed.enabled) || (unlisted && listed.expose !== "search")) return false;
   const reaches = (tool: string) =>
     listed.enabled && reach[listed.kind]?.includes(tool) && (targets?.includes(tool) ?? true);
   return (

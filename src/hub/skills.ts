@@ -62,7 +62,7 @@ function staysInside(name: string, target: string, files: SkillFile[]): boolean 
   return true;
 }
 
-interface Header extends Pick<Skill, "description" | "tags" | "flaws" | "version" | "triggers" | "needs"> {
+interface Header extends Pick<Skill, "description" | "tags" | "flaws" | "version" | "triggers" | "isManual" | "needs"> {
   name?: string;
   repairs: { line: number; cause: string }[];
 }
@@ -106,6 +106,7 @@ function readHeader(path: string, bytes: Buffer): Header {
     flaws: flawsOf(source, page),
     version: textAt(extras.version),
     triggers: unique([...wordsAt(extras.trigger), ...wordsAt(extras.triggers)]),
+    isManual: /^(?:true|yes)$/i.test(String(fields["disable-model-invocation"])) || undefined,
     needs: {
       commands: wordsAt(needs.commands),
       mcp: wordsAt(needs.mcp).map((name) => name.replace(/^mcp(?::\/)?\//, "")),
@@ -144,10 +145,24 @@ export function readSkill(reader: SkillReader, folder: string, name: string, war
     if (message) warnings.push({ path: storedPath(folder, candidate), message });
     return !message;
   });
-  const { description, tags, flaws, version, triggers, needs } = header;
+  const { description, tags, flaws, version, triggers, isManual, needs } = header;
   const id = itemId("skill", name);
   const real = reader.disk.real(folder);
-  return { kind: "skill", id, name, file, description, tags, flaws, version, triggers, needs, files, folder: real };
+  return {
+    kind: "skill",
+    id,
+    name,
+    file,
+    description,
+    tags,
+    flaws,
+    version,
+    triggers,
+    isManual,
+    needs,
+    files,
+    folder: real,
+  };
 }
 
 export const mainFileOf = ({ files }: Skill) => files.find(({ name }) => name === SKILL_FILE)!;

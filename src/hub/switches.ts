@@ -11,6 +11,9 @@ interface Switchable {
 
 export const isOn = ({ settings }: Switchable, id: string) => settings.items.get(id)?.enabled !== false;
 
+export const isMeantFor = ({ settings }: Switchable, id: string, tool: string) =>
+  settings.items.get(id)?.targets?.includes(tool) ?? true;
+
 /** For each item that is in a profile, the names of its profiles. */
 export function profilesByItem({ settings, items }: Switchable): Map<string, string[]> {
   const byMember = new Map<string, string[]>();

@@ -6,7 +6,7 @@ import { readTree, type Tree, type TreeFile } from "./tree.ts";
 import { cached } from "./values.ts";
 
 /** Raise this when a tree or anything passed to `derived` changes shape or meaning. */
-const VERSION = 2;
+const VERSION = 3;
 const MOST_BYTES_KEPT = 8 * 1024 * 1024;
 
 /** Size, change time and inode of each folder and then each file. A program cannot set the change time back. */

@@ -1,3 +1,4 @@
+import type { ItemFilter } from "../../hub/listing.ts";
 import { buildIndex } from "../../library/search/indexer.ts";
 import { search } from "../../library/search/search.ts";
 import { showSkill } from "../../library/search/skills.ts";
@@ -10,7 +11,12 @@ const MOST_FOUND = 8;
 const MOST_FILES = 40;
 
 /** For a model to read: only skills that are on, each with its whole description. */
-export function searchSkillsCommand({ host, terminal, flags, args }: Context<{ target?: string }>): number {
+export function searchSkillsCommand({
+  host,
+  terminal,
+  flags,
+  args,
+}: Context<Pick<ItemFilter, "target" | "unlisted">>): number {
   const query = { ...flags, text: args.join(" "), kind: "skill" as const, isOn: true, limit: MOST_FOUND };
   const { items, errors } = search<never>(host, query, (site) => buildIndex(host, site));
   terminal.json(items);

@@ -21,6 +21,7 @@ function define(program: Command, runs: Runs): void {
     .command("search <text...>")
     .description("find the skills that are on, best first")
     .option("--target <tool>", "only those meant for this tool")
+    .option("--unlisted", "only those that are `expose: search`")
     .action(runs(async () => (await import("../commands/skill.ts")).searchSkillsCommand));
   skill
     .command("show <name>")

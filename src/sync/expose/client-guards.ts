@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { GATEWAY, matchesStars, type ToolFilter } from "../../hub/exposure.ts";
+import { type Exposure, GATEWAY, matchesStars, type ToolFilter, usesGateway } from "../../hub/exposure.ts";
 import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
 import { gatewayPrefix } from "../../mcp/names.ts";
+import type { Problem } from "../../system/errors.ts";
 import { unique } from "../../system/values.ts";
 import { isSwitchedOff } from "../../targets/dialects/mcp.ts";
 import { RULE_KEEPERS } from "../../targets/guards/own-rules.ts";
@@ -86,11 +87,22 @@ function checkRules(change: ExposeChange, guards: Guards, tool: string): void {
     ...(was === "gateway" && how !== was ? [naming.prefix(GATEWAY) + gatewayPrefix(item.name)] : []),
   ];
   const rules = guards.rulesOf(tool);
+  const callTool = visibleName(naming, "search", item.name, "");
   for (const [at, rule] of rules.entries()) {
     const { effect, path } = rule;
     if (effect === "off" || effect === "only" || effect === "entry") {
       if (how !== "direct") checkSwitch(change, guards, tool, rule);
       continue;
+    }
+    // A deny of `call_tool` was one of every tool behind it.
+    if (
+      was === "search" &&
+      how !== was &&
+      (effect === "deny" || effect === "limit") &&
+      matchesStars(rule.pattern, callTool)
+    ) {
+      const prefix = naming.prefix(item.name);
+      checkRepeated({ change, guards, tool, prefix, visible }, { ...rule, pattern: `${prefix}*` });
     }
     const winsOver = (one: FoundRule) => one.path === path && (one.effect === "allow" || one.effect === "ask");
     for (const prefix of effect === "allow" ? [] : prefixes) {
@@ -142,4 +154,18 @@ export function checkClientGuards(change: ExposeChange): void {
   }
   for (const { path, message } of change.isNew ? all.flatMap(({ unreadable }) => unreadable) : [])
     change.blockers.push({ path, rule: `any rule in this file (${message})`, wayOut: "Mend the file" });
+}
+
+/** The allows that are for the whole gateway, or for `call_tool`, and so will be for this server too. */
+export function widerAllows({ item, how, was = "direct", tools, guards: all }: ExposeChange): Problem[] {
+  const keepers = usesGateway(how) ? tools.filter((tool) => RULE_KEEPERS[tool]) : [];
+  return keepers.flatMap((tool) => {
+    const allows = all.flatMap((guards) => guards.rulesOf(tool)).filter(({ effect }) => effect === "allow");
+    const allowing = (way: Exposure) =>
+      allows.find(({ pattern }) => matchesStars(pattern, visibleName(RULE_KEEPERS[tool]!, way, item.name, "*")));
+    const rule = allowing(how);
+    if (!rule || allowing(was) || allowing("direct")) return [];
+    const message = `${item.id}: ${rule.text} is now for its tools too, so ${tool} no longer asks before it calls them`;
+    return { path: rule.path, message, hint: "Narrow that rule, or deny the tools in permissions.yaml." };
+  });
 }

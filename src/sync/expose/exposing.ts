@@ -1,14 +1,16 @@
 import { exposureOf, usesGateway } from "../../hub/exposure.ts";
+import type { Item } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
 import { deniedBy } from "../../mcp/roster.ts";
 import { attempt } from "../../system/errors.ts";
-import { append, cached } from "../../system/values.ts";
+import { append, cached, unique } from "../../system/values.ts";
 import { namesIn } from "../../targets/dialects/access.ts";
 import { OFF_KEYS } from "../../targets/dialects/mcp.ts";
 import { needsLoadout } from "../launcher.ts";
 import type { Layout, Request } from "../plan/layout.ts";
 import type { Plan } from "../plan/settle.ts";
 import { exposureNow, isWholeServer, useListing } from "./delivered.ts";
+import { guardedSkills, noteFoundSkills } from "./found-skills.ts";
 import { layOutGateway, type ServerRequest, withheldVariables } from "./gateway.ts";
 import { FINDER_ID, GATEWAY_ID, isGeneratedId } from "./generated.ts";
 import { type Decided, decideExposures } from "./holds.ts";
@@ -32,6 +34,8 @@ export class Exposing {
   readonly #userHub: Hub | undefined;
   readonly #maker: SkillMaker;
   readonly #stoodIn: StoodIn[] = [];
+  /** The servers that Loadout served until now, and that this run hands to the tools. */
+  readonly #handedBack: Item[] = [];
 
   constructor(plan: Plan, requests: Request[], userHub: Hub | undefined) {
     const { hub } = plan.workspace;
@@ -54,10 +58,11 @@ export class Exposing {
     for (const id of ids) this.#plan.keep(this.#plan.workspace.ledger.byItem.get(id) ?? []);
   }
 
-  #addServer({ item, wanted, how, off }: Decided): void {
+  #addServer({ item, wanted, how, was = "direct", off }: Decided): void {
     const plan = this.#plan;
     const { catalogue, site } = plan.workspace;
     if (how === undefined) return this.#keep(item.id, GATEWAY_ID);
+    if (how === "direct" && was !== how) this.#handedBack.push(item);
     if (how === "direct") return void this.requests.push({ item, wanted });
     if (usesGateway(how)) return void this.#stoodIn.push({ item, wanted, off, by: GATEWAY_ID });
 
@@ -84,10 +89,19 @@ export class Exposing {
       this.#plan.errors.push({ path: namesake.file, message, hint: "Rename it." });
       return append(this.requests, skills);
     }
-    this.requests.push(this.#maker.finder(skills));
+    const guarded = guardedSkills(this.#plan, skills);
+    const found = skills.filter(({ item }) => !guarded.has(item));
+    append(
+      this.requests,
+      skills.filter(({ item }) => guarded.has(item)),
+    );
+    if (found.length === 0) return;
+    const finder = this.#maker.finder(found);
+    noteFoundSkills(this.#plan, found, finder.wanted, this.requests);
+    this.requests.push(finder);
     append(
       this.#stoodIn,
-      skills.map((skill) => ({ ...skill, by: FINDER_ID })),
+      found.map((skill) => ({ ...skill, by: FINDER_ID })),
     );
   }
 
@@ -126,6 +140,16 @@ export class Exposing {
       warnings.push(needsLoadout(item, by === GATEWAY_ID ? "serve" : "call"));
   }
 
+  /** A list of losses may be cut short, and this must not be missed. */
+  #noteLostFilters({ id, file }: Item): void {
+    const lost = this.#plan.losses.filter(({ item, field }) => item === id && field.startsWith("tools."));
+    if (lost.length === 0) return;
+    const tools = unique(lost.map(({ target }) => target)).join(", ");
+    const message = `${id} is direct again, so Loadout no longer enforces its \`tools\`, which ${tools} cannot say`;
+    const hint = "Deny those tools in permissions.yaml, or use `expose: gateway`.";
+    this.#plan.warnings.push({ path: file, message, hint });
+  }
+
   /** Once the stand-ins are planned: an item's own copies go only from the tools that have its stand-in. */
   finish(layouts: Layout[]): void {
     const plan = this.#plan;
@@ -144,6 +168,7 @@ export class Exposing {
       }
       for (const tool of wanted.filter((id) => has(id, by))) cached(plan.delivered, tool, () => new Set()).add(item.id);
     }
+    for (const item of this.#handedBack) this.#noteLostFilters(item);
     for (const id of [GATEWAY_ID, FINDER_ID].filter((one) => isGeneratedId(hub, one))) {
       // What cannot be read may still need it.
       if ([...hub.broken].some((broken) => broken.split("/")[0] === id.split("/")[0])) this.#keep(id);

@@ -22,12 +22,17 @@ export function finderWords(skills: Pick<Item, "name" | "tags">[], launcher: str
     "More skills are kept in a library. Search it with a few words about the task, then load the best match and follow it.",
     [
       "```sh",
-      'loadout skill search "WORDS"',
+      'loadout skill search --unlisted "WORDS"',
       "loadout skill show NAME   # prints its instructions, and the folder that holds its files",
       "```",
     ].join("\n"),
     launcher !== "loadout" && `If \`loadout\` is not on PATH, run \`${launcher}\` in its place.`,
     "If nothing fits, try other words once, and then go on without a skill.",
   ];
-  return { name, description, body: body.filter(Boolean).join("\n\n"), start: `${launcher} skill search WORDS` };
+  return {
+    name,
+    description,
+    body: body.filter(Boolean).join("\n\n"),
+    start: `${launcher} skill search --unlisted WORDS`,
+  };
 }

@@ -6,6 +6,7 @@ import { append, defined, nonEmpty, sameValue } from "../../system/values.ts";
 import { copiesOf } from "../plan/copies.ts";
 import type { Plan } from "../plan/settle.ts";
 import { storeTask } from "../stores.ts";
+import { widerAllows } from "./client-guards.ts";
 import { hold } from "./delivered.ts";
 import type { ServerRequest } from "./gateway.ts";
 import { GATEWAY_ID } from "./generated.ts";
@@ -14,6 +15,7 @@ import { carryOver, conflictsOf, review } from "./review.ts";
 /** A server as this run delivers it. Without `how`, nothing of it is written or removed. */
 export interface Decided extends ServerRequest {
   how: Exposure | undefined;
+  was?: Exposure;
   /** The tools that have it switched off, and lose it by this run. */
   off?: string[];
 }
@@ -47,7 +49,8 @@ function decide(plan: Plan, request: ServerRequest, noted: Exposed | undefined):
   const change = review(workspace, request, { how, was, isNew: was !== how && !isCloned }, plan.options);
   append(plan.conflicts, conflictsOf(change));
   if (change.blockers.length > 0 && was !== how) return { ...request, how: was };
-  return { ...carryOver(plan, change), how, off: request.wanted.filter((tool) => !change.tools.includes(tool)) };
+  if (was && was !== how) append(plan.warnings, widerAllows(change));
+  return { ...carryOver(plan, change), how, was, off: request.wanted.filter((tool) => !change.tools.includes(tool)) };
 }
 
 /** Decides how each server is delivered, and notes that for the gateway and the next run. */

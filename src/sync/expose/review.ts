@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { allOf, type Exposure, type ToolFilter } from "../../hub/exposure.ts";
+import { allOf, type Exposure, type ToolFilter, usesGateway } from "../../hub/exposure.ts";
 import type { Defined } from "../../hub/items.ts";
 import { serverEntries } from "../../hub/servers.ts";
 import { SETTINGS_FILE } from "../../hub/settings.ts";
@@ -19,6 +19,7 @@ import type { Workspace } from "../workspace.ts";
 import type { ExposeChange } from "./change.ts";
 import { checkClientGuards } from "./client-guards.ts";
 import { exposureNow } from "./delivered.ts";
+import { checkFormerNames } from "./former-names.ts";
 import type { ServerRequest } from "./gateway.ts";
 import { checkHubGuards } from "./hub-guards.ts";
 import { knownListing } from "./listing.ts";
@@ -49,7 +50,7 @@ export function review(
   step: Pick<ExposeChange, "how" | "was" | "isNew">,
   { items, force }: PlanOptions = {},
 ): ExposeChange {
-  const { how, isNew } = step;
+  const { how, was, isNew } = step;
   const known = knownListing(workspace, item)?.tools.map(({ name }) => name) ?? [];
   const guards = guardsAround(workspace, isNew);
   const rewrites = (id: string) => !isNew || ((items?.includes(id) ?? true) && (force || !isEdited(workspace, id)));
@@ -68,6 +69,7 @@ export function review(
   // A tool in which the server is off has no guard to lose.
   change.tools = wanted.filter((tool) => !change.carried.some(({ except }) => except === tool));
   if (how !== "direct") checkHubGuards(change);
+  if (was && was !== how && usesGateway(was)) checkFormerNames(change);
   if (how === "skill") checkSkill(change);
   return change;
 }

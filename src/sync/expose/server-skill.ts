@@ -21,16 +21,20 @@ const MOST = { tools: 200, parameters: 30, choices: 8 };
 export const skillNameFor = (server: string) =>
   slug(server).replace(/[-_]+/g, "-").slice(0, LONGEST.name).replace(/-$/, "");
 
+/** Tools fill in `$NAME` in a skill, read `@file`, and put a description between tags of their own. */
+const SIGILS = /[$<](?=[\w{/!])|(?<!\w)@(?=\S)/g;
+
 /**
- * A server's words on one line, and as plain text: tools run !`command` in a skill, fill in `$NAME`, read `@file`,
- * and put a description between tags of their own.
+ * A server's words on one line, and as plain text. Tools run !`command` in a skill, and Claude Code ends its header at
+ * the first `---`, even within a line.
  */
 export function inert(text: unknown, longest: number): string {
   const line = typeof text === "string" ? text.slice(0, 4 * longest) : "";
   const plain = maskText(line.replace(/\p{Default_Ignorable_Code_Point}/gu, ""))
     .replace(/[\s\p{Cc}]+/gu, " ")
     .replaceAll("`", "'")
-    .replace(/[$<](?=[\w{/!])|(?<!\w)@(?=\S)/g, "$& ")
+    .replace(/-{3,}/g, "--")
+    .replace(SIGILS, "$& ")
     .trim();
   if (plain.length <= longest) return plain;
   return `${plain.slice(0, longest - 1).replace(/ \S{0,30}$|[\ud800-\udbff]$/, "")}…`;
@@ -75,11 +79,17 @@ export function describeServerSkill(server: Described, listing?: Listing): Pick<
   return { name, description: inert(`${about} ${use}`, LONGEST.description) };
 }
 
+/** JSON that `inert` leaves as it is, so that a name such as `$filter` can still be copied into a call. */
+function literal(value: unknown): string {
+  const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return maskText(JSON.stringify(value)).replace(/`|(?<=--)-|(?<= ) /g, escaped).replace(SIGILS, escaped);
+}
+
 function typeOf(schema: unknown, depth = 0): string {
   if (!isFields(schema) || depth > 2) return "any";
   const choices = schema.enum ?? (schema.const === undefined ? undefined : [schema.const]);
   if (Array.isArray(choices) && choices.length <= MOST.choices)
-    return choices.map((one) => JSON.stringify(one)).join("|");
+    return choices.map(literal).join("|");
   const members = schema.anyOf ?? schema.oneOf;
   if (Array.isArray(members)) return unique(members.map((member) => typeOf(member, depth + 1))).join("|");
   if (schema.type === "array") return `${typeOf(schema.items, depth + 1).replace(/.*\|.*/, "($&)")}[]`;
@@ -94,7 +104,7 @@ function parametersOf(schema: unknown, depth: number): string {
   const entries = Object.entries(isFields(properties) ? properties : {});
   const shown = entries.slice(0, MOST.parameters).map(([name, value]) => {
     const isRequired = Array.isArray(required) && required.includes(name);
-    return `${name}${isRequired ? "" : "?"}: ${typeOf(value, depth)}`;
+    return `${/^[\p{L}\p{N}_.-]+$/u.test(name) ? name : literal(name)}${isRequired ? "" : "?"}: ${typeOf(value, depth)}`;
   });
   return [...shown, ...(entries.length > shown.length ? ["…"] : [])].join(", ");
 }

@@ -1,5 +1,6 @@
 import type { Hook } from "../../hub/hooks.ts";
 import type { Defined } from "../../hub/items.ts";
+import { isMeantFor } from "../../hub/switches.ts";
 import { holdsToken, maskPlainTokens } from "../../hub/tokens.ts";
 import { parseSlot } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
@@ -77,7 +78,11 @@ function planFor(share: ToolPlan, item: Defined, isWanted: boolean, more: Fields
   const obstacle = isWanted ? obstacleTo(home, hookOf(item)) : undefined;
   if (obstacle) share.lose(item.id, obstacle.field, obstacle.reason);
   if (!share.isInReach) return undefined;
-  if (!isWanted || obstacle) return void share.settle({ item: item.id, stale: home.claimsOf(item.id), releases: true });
+  if (!isWanted || obstacle) {
+    const { workspace, targets } = share.plan;
+    const releases = !targets.all.includes(share.id) || isMeantFor(workspace.hub, item.id, share.id);
+    return void share.settle({ item: item.id, stale: home.claimsOf(item.id), releases });
+  }
   return share.attempt(() => {
     const handler = write(share, item, more);
     if (!handler) return undefined;

@@ -18,7 +18,7 @@ export interface Copy {
   piece?: Piece;
   /** The claims that it replaces. */
   stale: Claim[];
-  /** The hub still has the item, and only this tool is not to get it: the user's original then stays. */
+  /** Loadout no longer writes the item to this tool, though nobody switched it off: the user's original then stays. */
   releases?: boolean;
   command?: string;
 }

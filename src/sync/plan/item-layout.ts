@@ -35,7 +35,7 @@ function misreadLosses({ item, place, targets }: Placement): Loss[] {
 /** Lays out every kind but rules. Items that ask for the same thing share one answer, so the cost is per item. */
 export function layOutItems(workspace: Workspace, requests: Request[], all: string[]): Layout {
   const layout: Layout = { placements: [], losses: [] };
-  const isForeign = foreignCopyFinder(workspace);
+  const isForeign = foreignCopyFinder(workspace, all);
   const optionCache = new Map<string, ReturnType<typeof optionFor>[]>();
   const answers = new Map<string, { chosen: ReturnType<typeof optionFor>[]; lacks: ReturnType<typeof shortfalls> }>();
 

@@ -34,7 +34,10 @@ function requestsOf({ hub }: Workspace, all: string[]): Request[] {
 
 /** Why a switch under `items` has no effect, if it has none. */
 function idleSwitch(hub: Hub, id: string, userHub: Hub | undefined): string | undefined {
-  if (hub.items.has(id) || hub.broken.size > 0) return undefined;
+  const own = hub.items.get(id);
+  if (own?.kind === "skill" && own.isManual && hub.settings.stated.get(id)?.expose === "search")
+    return "but has disable-model-invocation, so it stays listed";
+  if (own || hub.broken.size > 0) return undefined;
   const keys = Object.keys(defined(hub.settings.stated.get(id) ?? {}));
   if (id.includes("*")) return sameValue(keys, ["expose"]) ? undefined : "and a pattern can set only expose";
   const theirs = userHub?.items.get(id);

@@ -37,14 +37,18 @@ export function readValue({ dialect, kind }: Place, value: unknown, name: string
 }
 
 /** Whether a file is the item as the hub itself words it, which is how people copy one from tool to tool. */
-export function isUntranslated(item: Defined, { shape }: Place, value: unknown): boolean {
-  const { kind, name, file, fields, body } = item;
-  if ((kind !== "agent" && kind !== "command") || shape !== "files") return false;
+export function isUntranslated(item: Defined, place: Place, value: unknown): boolean {
+  const { kind, name, file } = item;
+  if ((kind !== "agent" && kind !== "command") || place.shape !== "files") return false;
   const asHubs = attempt([], file, () => proseItem(kind, name, file, String(value), ANY_TOOL));
-  return asHubs !== undefined && sameValue([asHubs.fields, asHubs.body], [fields, body]);
+  const saidBy = (one: Defined) => [one.fields, one.body, overridesFor(one, place)];
+  return asHubs !== undefined && sameValue(saidBy(asHubs), saidBy(item));
 }
 
 export const overriders = (place: Place) => unique([speakerOf(place), ...ownersOf(place)]);
+
+const overridesFor = ({ overrides }: Defined, place: Place): Fields =>
+  Object.assign({}, ...overriders(place).map((tool) => overrides[tool]));
 
 /** A string with each stored secret or literal token in it blanked out. */
 const skeleton = (text: string) =>
@@ -126,7 +130,7 @@ export function renderItem(store: Store, item: Defined, place: Place, slot: Slot
       losses: unsupported(item.fields, RULE_FIELDS),
     };
   }
-  const own: Fields = Object.assign({}, ...overriders(place).map((tool) => item.overrides[tool]));
+  const own = overridesFor(item, place);
   if (item.kind === "mcp") return renderServer(store, item, place, own, found);
   const page: Page = { fields: item.fields, body: item.body };
   const draft = dialect.render(page, { name: item.name, own });

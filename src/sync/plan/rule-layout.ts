@@ -62,7 +62,7 @@ class RuleLayout {
     this.documents = readDocuments(workspace);
     const { root } = workspace.site;
     this.shared = this.documents.find(({ place }) => root && place.spellings.includes(join(root, "AGENTS.md")));
-    this.isForeign = foreignCopyFinder(workspace);
+    this.isForeign = foreignCopyFinder(workspace, all);
     this.twins = this.findTwins();
   }
 

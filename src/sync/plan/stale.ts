@@ -1,6 +1,7 @@
 import { exposureOf } from "../../hub/exposure.ts";
 import { splitId } from "../../hub/items.ts";
 import { isBroken } from "../../hub/load.ts";
+import { isMeantFor } from "../../hub/switches.ts";
 import { parseSlot } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { foldersUpTo } from "../../system/paths.ts";
@@ -12,8 +13,9 @@ import { compareValue, excuseRespelling } from "./compare-value.ts";
 import { copiesOf, mayNeedWires, type OwnedCopy, ownFolder, WIRING } from "./copies.ts";
 import type { Finding } from "./finding.ts";
 import { projectsOf } from "./item-layout.ts";
-import { isGoodFor } from "./layout.ts";
+import { isGoodFor, placeName } from "./layout.ts";
 import { switchedOffIn } from "./off.ts";
+import { isTakenFrom } from "./presence.ts";
 import { readValue } from "./render.ts";
 import { canHold } from "./rule-layout.ts";
 import type { Plan } from "./settle.ts";
@@ -42,11 +44,11 @@ function fateOf(plan: Plan, copy: OwnedCopy, readers: string[]): "keep" | "relea
   if (!copy.claims.some(({ original }) => original)) return "delete";
   if (readers.length === 0 || copy.item === WIRING) return "release";
   if (!isOn) return item && isOffAtOrigin(plan, copy) ? "keep" : "delete";
-  const movedToProjects = projectsOf(workspace, item) !== undefined;
-  const isWanted = readers.some((tool) => hub.settings.items.get(item.id)?.targets?.includes(tool) ?? true);
+  if (projectsOf(workspace, item) || isTakenFrom(workspace, item.id, copy.place, targets.all)) return "delete";
+  const isWanted = readers.some((tool) => isMeantFor(hub, item.id, tool));
   // A server's skill is Loadout's own making, even if it was found in place.
   const isServed = item.kind === "mcp" ? copy.place.kind !== "mcp" : isWanted && exposureOf(hub, item) === "search";
-  return isServed || movedToProjects || (item.kind === "rule" && !canHold(copy.place, item)) ? "delete" : "release";
+  return isServed || (item.kind === "rule" && !canHold(copy.place, item)) ? "delete" : "release";
 }
 
 function planRemoval(plan: Plan, copy: OwnedCopy): void {
@@ -58,6 +60,10 @@ function planRemoval(plan: Plan, copy: OwnedCopy): void {
   );
   const fate = fateOf(plan, copy, current);
   if (fate === "keep") return;
+  for (const target of fate === "release" ? current.filter((tool) => !isMeantFor(workspace.hub, item, tool)) : []) {
+    const reason = `not meant for this tool, but it reads ${placeName(place)}, where another tool's original stays`;
+    plan.losses.push({ item, target, field: "targets", reason });
+  }
   const perAddress = [...groupBy(claims, (claim) => addressOf(claim.path, claim.slot)).values()];
   const task = {
     item,

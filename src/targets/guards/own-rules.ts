@@ -48,7 +48,7 @@ const claudeName = (rule: string) =>
     .replace(/^mcp__(?!.*(?:__|\*)).*/, "$&__*");
 
 const permissionsIn = (config: Fields) =>
-  (["deny", "ask"] as const).flatMap((effect) => listed(effect, config, ["permissions", effect], claudeName));
+  (["deny", "ask", "allow"] as const).flatMap((effect) => listed(effect, config, ["permissions", effect], claudeName));
 
 /** Those that sync wrote are left out, since their hub speaks for them. */
 function hooksIn(config: Fields): OwnRule[] {
@@ -98,6 +98,11 @@ function geminiFamily(config: Fields, spell: (name: string) => string): OwnRule[
   return [
     ...[["tools", "exclude"], ["excludeTools"]].flatMap((key) => listed("deny", config, key, spell)),
     ...listed("off", config, ["mcp", "excluded"]),
+    ...entriesAt(config, "mcpServers").flatMap(([server, entry]): OwnRule[] =>
+      valueAt(entry, ["trust"]) === true
+        ? [{ effect: "allow", pattern: spell(`${server}__*`), text: `mcpServers.${server}.trust` }]
+        : [],
+    ),
     ...(only ? [{ effect: "only" as const, pattern: only, text: "mcp.allowed" }] : []),
     ...hooksIn(config),
   ];
@@ -155,16 +160,17 @@ const opencode = (config: Fields) => [
 const inCodex = (name: string) => name.replace(/\W/g, "_");
 
 function codex(config: Fields): OwnRule[] {
-  const asks = entriesAt(config, "mcp_servers").flatMap(([server, entry]) => {
+  const approvals = entriesAt(config, "mcp_servers").flatMap(([server, entry]) => {
     const modes = entriesAt(entry, "tools").map(([tool, own]) => [tool, valueAt(own, ["approval_mode"])] as const);
     return [["*", valueAt(entry, ["default_tools_approval_mode"])] as const, ...modes].flatMap(
       ([tool, mode]): OwnRule[] => {
-        const text = `mcp_servers.${server}: approval mode "prompt" for ${tool}`;
-        return mode === "prompt" ? [{ effect: "ask", pattern: `mcp__${inCodex(server)}__${tool}`, text }] : [];
+        if (mode !== "prompt" && mode !== "approve") return [];
+        const text = `mcp_servers.${server}: approval mode "${mode}" for ${tool}`;
+        return [{ effect: mode === "prompt" ? "ask" : "allow", pattern: `mcp__${inCodex(server)}__${tool}`, text }];
       },
     );
   });
-  return [...asks, ...hooksIn(config), ...partialEntries(config, "mcp_servers")];
+  return [...approvals, ...hooksIn(config), ...partialEntries(config, "mcp_servers")];
 }
 
 const plain = (server: string) => server.replace(/[^\w-]/g, "_");
