@@ -1,6 +1,6 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -71,19 +71,23 @@ const librariesApart = {
   },
 };
 
-/** `entry.ts` sends only these commands to the smaller program. */
-const onlyEverydayCommands = {
-  name: "only everyday commands",
+/** A smaller program, with just these files of `commands/` and `definitions/`. `entry.ts` sends it nothing else. */
+const only = ({ commands, definitions }) => ({
+  name: "only some commands",
   setup(plugin) {
     plugin.onResolve({ filter: /\/commands\/[\w-]+\.ts$/ }, ({ path, kind }) =>
-      kind === "dynamic-import" && !/\/(?:sync|watch|status|exec)\.ts$/.test(path)
-        ? { path, external: true }
-        : undefined,
+      kind === "dynamic-import" && !commands.includes(basename(path, ".ts")) ? { path, external: true } : undefined,
     );
+    plugin.onLoad({ filter: /definitions[\\/]index\.ts$/ }, () => ({
+      contents: `${definitions.map((name) => `import { ${name} } from "./${name}.ts";`).join("")}
+        export const DEFINITIONS = [${definitions.join()}];`,
+    }));
     // Only the rare sync that has to ask a server for its tools reads the MCP client.
     plugin.onResolve({ filter: /\/mcp\/listing\.ts$/ }, () => ({ path: "./listing.cjs", external: true }));
   },
-};
+});
+const EVERYDAY = { commands: ["sync", "watch", "status"], definitions: ["syncing"] };
+const SERVING = { commands: ["exec"], definitions: ["syncing", "serving"] };
 
 /** A warm call has no daemon to start, and any `import()` inside a bundle makes all of it slower to load. */
 const spawnApart = {
@@ -145,7 +149,8 @@ results.push(
   }),
   await build({ ...minified, entryPoints: ["src/server/spawn.ts"], outfile: "dist/spawn.cjs" }),
   await build({ ...minified, entryPoints: ["src/cli/quick-search.ts"], outfile: "dist/quick-search.cjs" }),
-  await build({ ...program, outfile: "dist/everyday.cjs", plugins: [librariesApart, onlyEverydayCommands] }),
+  await build({ ...program, outfile: "dist/everyday.cjs", plugins: [librariesApart, only(EVERYDAY)] }),
+  await build({ ...program, outfile: "dist/serving.cjs", plugins: [librariesApart, only(SERVING)] }),
   await build({
     ...minified,
     entryPoints: ["src/mcp/listing.ts"],
@@ -158,7 +163,7 @@ await build({
   ...common,
   entryPoints: ["src/cli/entry.ts"],
   outfile: "dist/loadout.cjs",
-  external: ["./main.cjs", "./everyday.cjs", "./quick-search.cjs", "./quick-call.cjs"],
+  external: ["./main.cjs", "./everyday.cjs", "./serving.cjs", "./quick-search.cjs", "./quick-call.cjs"],
   banner: { js: "#!/usr/bin/env node" },
 });
 

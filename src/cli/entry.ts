@@ -12,9 +12,11 @@ function isAnswered(): boolean {
   );
 }
 
-/** Hooks, shells and tools start these all day, so they have a build without the other commands. */
-const isEveryday = ["sync", "status", "diff"].includes(command) || mcpCommand === "exec" || mcpCommand === "serve";
-const program = () => (isEveryday ? require("./everyday.cjs") : require("./main.cjs")) as typeof import("./main.ts");
+/** Hooks, shells and tools start these all day, so they have builds without the other commands. */
+function program(): typeof import("./main.ts") {
+  if (["sync", "status", "diff"].includes(command)) return require("./everyday.cjs");
+  return mcpCommand === "exec" || mcpCommand === "serve" ? require("./serving.cjs") : require("./main.cjs");
+}
 
 // The program proper is a file of its own, so that asking for the version does not load it.
 if (rest.length === 0 && ["--version", "-V"].includes(command)) process.stdout.write(`${version}\n`);
