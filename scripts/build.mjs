@@ -86,8 +86,23 @@ const only = ({ commands, definitions }) => ({
     plugin.onResolve({ filter: /\/mcp\/listing\.ts$/ }, () => ({ path: "./listing.cjs", external: true }));
   },
 });
-const EVERYDAY = { commands: ["sync", "watch", "status"], definitions: ["syncing"] };
+const EVERYDAY = { commands: ["sync", "status"], definitions: ["syncing"] };
 const SERVING = { commands: ["exec"], definitions: ["syncing", "serving"] };
+
+/** esbuild wraps all that an `import()` reaches in functions, which Node parses twice. A sync needs these anyway. */
+const syncUpFront = {
+  name: "sync up front",
+  setup(plugin) {
+    plugin.onLoad({ filter: /cli[\\/](?:arguments|definitions[\\/]syncing)\.ts$/ }, ({ path }) => {
+      const imports = [];
+      const body = readFileSync(path, "utf8").replace(
+        /await import\(("[^"]*\/(?:sync|status|hub-catalogue)\.ts")\)/g,
+        (_, file) => `upFront${imports.push(`import * as upFront${imports.length + 1} from ${file};`)}`,
+      );
+      return { contents: imports.join("") + body, loader: "ts" };
+    });
+  },
+};
 
 /** A warm call has no daemon to start, and any `import()` inside a bundle makes all of it slower to load. */
 const spawnApart = {
@@ -149,7 +164,7 @@ results.push(
   }),
   await build({ ...minified, entryPoints: ["src/server/spawn.ts"], outfile: "dist/spawn.cjs" }),
   await build({ ...minified, entryPoints: ["src/cli/quick-search.ts"], outfile: "dist/quick-search.cjs" }),
-  await build({ ...program, outfile: "dist/everyday.cjs", plugins: [librariesApart, only(EVERYDAY)] }),
+  await build({ ...program, outfile: "dist/everyday.cjs", plugins: [librariesApart, only(EVERYDAY), syncUpFront] }),
   await build({ ...program, outfile: "dist/serving.cjs", plugins: [librariesApart, only(SERVING)] }),
   await build({
     ...minified,

@@ -14,7 +14,7 @@ function isAnswered(): boolean {
 
 /** Hooks, shells and tools start these all day, so they have builds without the other commands. */
 function program(): typeof import("./main.ts") {
-  if (["sync", "status", "diff"].includes(command)) return require("./everyday.cjs");
+  if (["sync", "status", "diff"].includes(command) && !rest.includes("--watch")) return require("./everyday.cjs");
   return mcpCommand === "exec" || mcpCommand === "serve" ? require("./serving.cjs") : require("./main.cjs");
 }
 

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { rosterOf } from "../../src/mcp/roster.ts";
 import { agent, hub, json } from "../support/items.ts";
 import { type Files, type Machine, machine, STATE } from "../support/machine.ts";
-import { db, expectSettled, exposeAs, SERVERS, serversIn, SETTINGS } from "./support.ts";
+import { db, expectSettled, exposeAs, messages, SERVERS, serversIn, SETTINGS } from "./support.ts";
 
 const CLAUDE = "~/.claude/settings.json";
 const hookFor = (matcher: string) => ({
@@ -61,8 +61,9 @@ test("the hub's references follow the rename, and its files stay as they are", (
   expect(m.snapshot("~", { skip })).toEqual(outside);
 });
 
-test("under search an allow is a loss, and does not become one of call_tool", () => {
+test("under search an allow is a loss, and does not become one of call_tool; another server's hook is no obstacle", () => {
   const m = changing("claude-code", "search", {
+    ".claude/settings.json": claudeHook("mcp__github__.*"),
     "~/.loadout/permissions.yaml": "allow: [mcp__db__query]\ndeny: [mcp__db__drop]\n",
   });
   expect(m.json("sync").losses).toMatchObject([{ field: "allow mcp__db__query" }]);
@@ -216,6 +217,36 @@ test("a rule for a gateway name is not lost on the way to direct or to search", 
   exposeAs(m, "search");
   m.json("sync");
   expect(m.config(SERVERS).db.tools).toEqual({ deny: ["drop"] });
+});
+
+test("a guard that has only the gateway's name stops a server from leaving", () => {
+  const m = machine({
+    ...hub("~/.loadout", "claude-code", {
+      "permissions.yaml": "deny: [mcp__loadout__db__drop, mcp__db__alter, mcp__loadout__db__alter]\n",
+      "mcp/servers.yaml": "db: { command: x, expose: gateway }\nweb: { command: x, expose: search }\n",
+    }),
+    ...hookFor("mcp__loadout__db__.*"),
+    "~/.claude/agents/mine.md": agent("mine", "disallowedTools: mcp__loadout__db__query"),
+    ".claude/settings.json": json({ permissions: { deny: ["mcp__loadout__call_tool"] } }),
+  });
+  m.json("sync");
+  m.edit(SETTINGS, /$/, "items:\n  mcp/*: { expose: direct }\n");
+  expect(m.json("sync", 1).conflicts.map(({ hint }: any) => hint.split(";")[0])).toEqual([
+    "Add mcp__db__drop there",
+    "Write mcp__db__ for mcp__loadout__db__ in its matcher",
+    "Add mcp__db__query there",
+    "Add the same rule there for mcp__web__*",
+  ]);
+  expect(serversIn(m)).toEqual(["loadout"]);
+});
+
+test("a change says so if it brings a server under a wider allow, or leaves its filter to a tool that has none", () => {
+  const m = changing("claude-code, codex", "search", {
+    [CLAUDE]: json({ permissions: { allow: ["mcp__loadout__call_tool"], deny: ["mcp__db__drop"] } }),
+  });
+  expect(messages(m.json("sync").warnings)).toContain("allow: mcp__loadout__call_tool is now for its tools too");
+  exposeAs(m, "direct");
+  expect(messages(m.json("sync").warnings)).toContain("no longer enforces its `tools`, which claude-code cannot say");
 });
 
 test("adopt takes an edit of renamed tools under their own names, and none of the renamed rules", () => {

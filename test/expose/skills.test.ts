@@ -1,6 +1,7 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readPage } from "../../src/system/edit/frontmatter.ts";
-import { hub, skill, token } from "../support/items.ts";
+import { agent, hub, json, skill, token } from "../support/items.ts";
 import { machine, STATE } from "../support/machine.ts";
 import {
   db,
@@ -60,6 +61,9 @@ test("a server's text stays text, and its name gives way to a real skill's", () 
   expect(readPage(text)).toMatchObject({ fields: { name: "my-db-mcp" }, repairs: [] });
   expect(text).toContain("loadout mcp call My_DB TOOL");
   expect(text).not.toMatch(/!`|```!|\$[\w{]|@secret|<\/|ghp_/);
+  expect(text.match(/---/g)).toHaveLength(2);
+  const [, name, choice] = /\{(".*?")\?: (".*")\}`/.exec(text)!;
+  expect([JSON.parse(name!), JSON.parse(choice!).split(" </")[0]]).toEqual(["$0", nasty.split(" </")[0]]);
   expect(m.read("~/.claude/skills/my-db/SKILL.md")).toBe(skill("my-db"));
 });
 
@@ -95,6 +99,26 @@ test("a project's skill waits for trust, and then follows its committed list on 
   exposeAs(m, "direct", ".loadout/mcp/servers.yaml");
   m.json("sync");
   expect([m.has(".loadout/listings"), m.has(".claude/skills/db")]).toEqual([false, false]);
+});
+
+test("a search does not get round what keeps a skill from the model, and says who no longer has one", () => {
+  const m = machine({
+    ...hub("~/.loadout", "claude-code, codex", {
+      "skills/deploy/SKILL.md": skill("deploy").replace("name:", "disable-model-invocation: true\nname:"),
+      ...Object.fromEntries(["off", "denied", "pdf"].map((name) => [`skills/${name}/SKILL.md`, skill(name)])),
+      "agents/clerk.md": agent("clerk", "skills: [pdf]"),
+    }),
+    "~/.claude/settings.json": json({ skillOverrides: { off: "off" }, permissions: { deny: ["Skill(denied *)"] } }),
+  });
+  m.edit(SETTINGS, /$/, "items:\n  skill/*: { expose: search }\n");
+  const { conflicts, losses } = m.json("sync", 1);
+  expect(conflicts).toMatchObject([{ item: "skill/off" }, { item: "skill/denied" }]);
+  expect(readdirSync(m.path("~/.claude/skills"))).toEqual(["denied", "deploy", "loadout-skills", "off"]);
+  expect(losses).toContainEqual(
+    expect.objectContaining({ item: "agent/clerk", target: "claude-code", field: "skills" }),
+  );
+  expect(m.read("~/.claude/skills/loadout-skills/SKILL.md")).toContain("skill search --unlisted");
+  expect(m.run("skill search --unlisted deploy pdf").stdout).toBe("pdf: Use to pdf.\n");
 });
 
 test("a thousand skills that are found by search cost one description", () => {

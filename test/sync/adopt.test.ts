@@ -225,6 +225,27 @@ describe("adopt", () => {
     expect(m.read(".loadout/owned")).not.toContain(".claude");
   });
 
+  test("an original leaves the tool that its item is switched off for, and follows new overrides", () => {
+    const hooks = { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: "guard.sh" }] }] };
+    const m = machine({
+      ".loadout/loadout.yaml": "targets: [claude-code, opencode]\n",
+      ".mcp.json": json({ mcpServers: { db: { command: "db-server" } } }),
+      ".claude/settings.json": json({ hooks }),
+      ".claude/skills/pdf/SKILL.md": skill("pdf"),
+      ".claude/agents/gone.md": agent("gone"),
+      ".claude/agents/own.md": agent("own"),
+    });
+    m.json("adopt --project mcp/db hook/guard skill/pdf agent/gone agent/own");
+    const items = ["mcp/db", "hook/guard", "skill/pdf"].map((id) => `  ${id}: { except: [claude-code] }\n`);
+    m.edit(".loadout/loadout.yaml", /$/, `items:\n${items.join("")}  agent/gone: { targets: [opencode] }\n`);
+    m.edit(".loadout/agents/own.md", "name:", "overrides: { claude-code: { model: haiku } }\nname:");
+    m.json("sync");
+    expect(m.filesWith("name:", ".claude")).toEqual(["~/work/app/.claude/agents/own.md"]);
+    expect(m.read(".claude/agents/own.md")).toContain("\nmodel: haiku\n");
+    expect(m.read(".mcp.json") + m.read(".claude/settings.json")).not.toMatch(/db-server|guard\.sh/);
+    expect(m.read(".agents/skills/pdf/SKILL.md")).toBe(skill("pdf"));
+  });
+
   test("makes a project's hub only with --project, and a dry run makes none", () => {
     const m = machine({ ".claude/skills/a/SKILL.md": skill("a") });
     const before = m.snapshot();

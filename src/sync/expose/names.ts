@@ -60,7 +60,10 @@ export function hookMatches(matcher: string, name: string): boolean {
 export function toolsMatchedBy(matcher: string, prefix: string, known: string[] = []): string[] {
   const listed = namesIn(matcher);
   if (listed) return listed.flatMap((name) => (name.startsWith(prefix) ? name.slice(prefix.length) : []));
-  const words = matcher.replaceAll(prefix, " ").match(/[A-Za-z0-9][\w-]*/g) ?? [];
+  // Another server's prefix is no tool's name, though a matcher without anchors would find itself in one.
+  const words = (matcher.replaceAll(prefix, " ").match(/[A-Za-z0-9][\w-]*/g) ?? [])
+    .filter((word) => !word.startsWith("mcp_"))
+    .flatMap((word) => word.split("__").filter(Boolean));
   const isForMcp = /mcp_|__/.test(matcher) || matcher.includes(prefix);
   const guesses = isForMcp ? words.flatMap((word) => [word, `${word}x`, `x_${word}`]) : [];
   const found = ["any_tool", ...known, ...guesses].filter((tool) => hookMatches(matcher, prefix + tool));
