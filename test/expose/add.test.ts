@@ -15,6 +15,11 @@ test.for<[string, string[], object]>([
   ],
   ["a command without a name", ["--", "npx", ...npx.args], { files: npx }],
   ["a command in one string", ["time", "uvx mcp-time 'a b'"], { time: { command: "uvx", args: ["mcp-time", "a b"] } }],
+  [
+    "a command after its variables",
+    ["db", "A=1 /bin/x --port 1"],
+    { db: { command: "/bin/x", args: ["--port", "1"], env: { A: "1" } } },
+  ],
   ["a URL", ["docs", url, "--header", "X-Team: a:b"], { docs: { url, headers: { "X-Team": "a:b" } } }],
   [
     "a URL without a name",
@@ -22,7 +27,11 @@ test.for<[string, string[], object]>([
     { linear: { url: "https://mcp.linear.example/sse", type: "sse" } },
   ],
   ["several servers", [`{"mcpServers": {"a": ${entry}, "b": {"serverUrl": "${url}"}}}`], { a: npx, b: { url } }],
-  ["one of several", ["b", `{"mcpServers": {"a": ${entry}, "b": {"httpUrl": "${url}"}}}`], { b: { url } }],
+  [
+    "one of several",
+    ["b", `{"mcpServers": {"a": ${entry}, "b": {"httpUrl": "${url}", "auth": "oauth"}}}`],
+    { b: { url, auth: "oauth" } },
+  ],
   [
     "VS Code's settings",
     [`{"mcp": {"inputs": [], "servers": {"a": {"type": "stdio", "command": "x", "env": {"K": "\${env:K}"}}}}}`],
@@ -76,6 +85,7 @@ test("bad input changes nothing, and one bad server does not stop the rest", () 
   for (const [code, args, complaint] of [
     [2, ["db"], "no command"],
     [2, ["db", "npx", "-y", "pkg"], "after `--`"],
+    [2, ["db", "localhost:3000/mcp"], "http:// or https://"],
     [2, ["db", url, "--header", token()], "--header takes"],
     [1, ['{"mcpServers": {"a": }'], "a value is missing"],
     [1, ["db", url, "--env", "A=1"], "env does not go with url"],

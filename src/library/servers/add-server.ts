@@ -13,7 +13,7 @@ import type { Task } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { append, defined, type Fields, nonEmpty, sameValue } from "../../system/values.ts";
+import { append, defined, type Fields, sameValue } from "../../system/values.ts";
 import { openForNewItem } from "../new/open-hub.ts";
 import type { Wish } from "./wishes.ts";
 
@@ -109,7 +109,8 @@ class Addition {
     const { description, fields, serving } = item;
     const entry = defined({
       ...fields,
-      ...nonEmpty(serving),
+      auth: serving?.oauth && "oauth",
+      share: serving?.share,
       description: description || undefined,
       enabled: isOff ? false : undefined,
     });

@@ -40,10 +40,15 @@ const isEntry = (value: Fields) =>
   Object.entries(value).some(([key, held]) => ["command", "url"].includes(hubKeyFor(key) ?? "") && !isFields(held));
 
 /** A command with its arguments in one string, unless that is a path with a space in it. */
-export const commandWords = (line: string) => (/^(?:[~.]*[/\\]|\w:)/.test(line) ? [line] : shellWords(line).words);
+export function commandWords(line: string): string[] {
+  const hasArguments = !line.includes("\\") && /\s(?:--?\w|[~.]*\/)/.test(line);
+  return /^(?:[~.]*[/\\]|\w:)/.test(line) && !hasArguments ? [line] : shellWords(line).words;
+}
 
 function inHubKeys(name: string | undefined, raw: Fields): Pasted {
-  const keys = Object.keys(raw).filter((key) => raw[key] !== null && key !== "name");
+  // Other tools keep settings of their own under `auth`.
+  const auth = typeof raw.auth === "string" && /^(?:oauth$|bearer\s)/i.test(raw.auth) ? raw.auth : undefined;
+  const keys = Object.keys(raw).filter((key) => raw[key] !== null && key !== "name" && !(auth && key === "auth"));
   const said = Object.fromEntries(keys.flatMap((key) => (hubKeyFor(key) ? [[hubKeyFor(key), raw[key]]] : [])));
   const {
     command,
@@ -60,6 +65,7 @@ function inHubKeys(name: string | undefined, raw: Fields): Pasted {
     command: program,
     args: leading.length > 0 ? [...leading, ...[args ?? []].flat()] : args,
     ...rest,
+    auth,
     tools: isFields(tools) ? tools : nonEmpty(defined({ allow, deny })),
   });
   const left = keys.filter((key) => !hubKeyFor(key) && (typeof raw[key] !== "object" || nonEmpty(raw[key] as object)));

@@ -57,6 +57,22 @@ function nameFor({ url, command, args }: Fields): string {
   throw usage("the server needs a name", "Put one first: `loadout mcp add NAME ...`.");
 }
 
+const ADDRESS = /^(?:[a-z]+:\/\/|[\w.-]+:\d+(?:\/|$)|(?:[\w-]+\.)+[a-z]{2,}\/)/i;
+
+/** As a shell would read it: leading `NAME=VALUE` words are variables, and no program. */
+function commandEntry(entry: Fields): Fields {
+  if (typeof entry.command !== "string") return entry;
+  const words: unknown[] = [entry.command, entry.args ?? []].flat();
+  const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(String(word)));
+  if (start < 0) throw usage("there are variables, but no command after them");
+  if (words.length === 1 && ADDRESS.test(entry.command))
+    throw usage("this looks like an address, and one has to start with http:// or https://");
+  if (start === 0) return entry;
+  const variables = Object.fromEntries(words.slice(0, start).map((word) => variableIn(String(word))));
+  const env = { ...(isFields(entry.env) && entry.env), ...variables };
+  return { ...entry, command: words[start], args: nonEmpty(words.slice(start + 1)), env };
+}
+
 function entriesOf(given: Given): Pasted[] {
   if ("json" in given) return readPasted(given.json);
   if ("url" in given) return [{ entry: { url: given.url }, left: [] }];
@@ -77,7 +93,10 @@ export function wishesOf(given: Given, flags: ServerFlags): Wish[] {
   const merged = (own: unknown, more?: [string, string][]) =>
     more ? { ...(isFields(own) && own), ...Object.fromEntries(more) } : own;
   const { description, expose, share } = flags;
-  return chosen.map(({ name, entry, left }) => {
+  return chosen.map(({ name, entry: typed, left }) => {
+    const entry = commandEntry(typed);
+    if (flags.transport && (flags.transport === "stdio") === (entry.command === undefined))
+      throw usage(`--transport ${flags.transport} does not go with a ${entry.command ? "command" : "URL"}`);
     const type = flags.transport ?? entry.type ?? (/\/sse\/?(?:\?|$)/.test(String(entry.url)) ? "sse" : undefined);
     const whole = { ...entry, type, env: merged(entry.env, env), headers: merged(entry.headers, headers) };
     const stated = defined({ ...whole, ...defined({ description, expose, share }) });

@@ -82,14 +82,15 @@ export function describeServerSkill(server: Described, listing?: Listing): Pick<
 /** JSON that `inert` leaves as it is, so that a name such as `$filter` can still be copied into a call. */
 function literal(value: unknown): string {
   const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return maskText(JSON.stringify(value)).replace(/`|(?<=--)-|(?<= ) /g, escaped).replace(SIGILS, escaped);
+  return maskText(JSON.stringify(value))
+    .replace(/`|(?<=--)-|(?<= ) /g, escaped)
+    .replace(SIGILS, escaped);
 }
 
 function typeOf(schema: unknown, depth = 0): string {
   if (!isFields(schema) || depth > 2) return "any";
   const choices = schema.enum ?? (schema.const === undefined ? undefined : [schema.const]);
-  if (Array.isArray(choices) && choices.length <= MOST.choices)
-    return choices.map(literal).join("|");
+  if (Array.isArray(choices) && choices.length <= MOST.choices) return choices.map(literal).join("|");
   const members = schema.anyOf ?? schema.oneOf;
   if (Array.isArray(members)) return unique(members.map((member) => typeOf(member, depth + 1))).join("|");
   if (schema.type === "array") return `${typeOf(schema.items, depth + 1).replace(/.*\|.*/, "($&)")}[]`;
