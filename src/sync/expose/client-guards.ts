@@ -78,6 +78,19 @@ function checkRepeated(
     blockers.push({ path, rule: text, wayOut: `Add the same rule there for ${visible(missed)}` });
 }
 
+/** Where the gateway is switched off, a server that leaves it would come on. */
+function checkGatewaySwitch({ item, blockers }: ExposeChange, rule: FoundRule, rules: FoundRule[]): void {
+  const { path, text, project } = rule;
+  const turnsOff = (name: string) => (one: FoundRule) =>
+    one.effect === "off" && one.pattern === name && one.project === project;
+  if (!turnsOff(GATEWAY)(rule) || rules.some(turnsOff(item.name))) return;
+  blockers.push({
+    path,
+    rule: project ? `${text}, for ${project}` : text,
+    wayOut: `Switch ${item.name} off there too`,
+  });
+}
+
 function checkRules(change: ExposeChange, guards: Guards, tool: string): void {
   const { item, how, was } = change;
   const naming = RULE_KEEPERS[tool]!;
@@ -92,6 +105,7 @@ function checkRules(change: ExposeChange, guards: Guards, tool: string): void {
     const { effect, path } = rule;
     if (effect === "off" || effect === "only" || effect === "entry") {
       if (how !== "direct") checkSwitch(change, guards, tool, rule);
+      if (was && usesGateway(was) && !usesGateway(how)) checkGatewaySwitch(change, rule, rules);
       continue;
     }
     // A deny of `call_tool` was one of every tool behind it.
