@@ -228,9 +228,9 @@ test("a guard that has only the gateway's name stops a server from leaving", () 
     ...hookFor("mcp__loadout__db__.*"),
     "~/.claude/agents/mine.md": agent("mine", "disallowedTools: mcp__loadout__db__query"),
     ".claude/settings.json": json({ permissions: { deny: ["mcp__loadout__call_tool"] } }),
-    "~/.claude.json": json({ projects: { "/site": { disabledMcpServers: ["loadout", "web"] } } }),
   });
   m.json("sync");
+  m.edit("~/.claude.json", "{", '{ "projects": { "/site": { "disabledMcpServers": ["loadout", "web"] } },');
   m.edit(SETTINGS, /$/, "items:\n  mcp/*: { expose: direct }\n");
   expect(m.json("sync", 1).conflicts.map(({ hint }: any) => hint.split(";")[0])).toEqual([
     "Switch db off there too",
