@@ -15,6 +15,8 @@ import { Expiring } from "./expiring.ts";
 
 const IDLE_MS = 30 * 60_000;
 const MOST_SESSIONS = 200;
+/** Node holds on to a request's signal until the request is gone, so a listener that stays keeps both for ever. */
+const ONCE = { once: true };
 const SIZE = { maxRequestBodySize: LIMITS.mcpMessageBytes };
 
 export type HttpScope = Omit<Scope, "era" | "session">;
@@ -40,7 +42,7 @@ function modernEndpoint(session: Session): Endpoint {
   return {
     fetch(request, parsedBody, done) {
       if (valueAt(parsedBody, ["method"]) === "subscriptions/listen")
-        done.addEventListener("abort", session.follow(valueAt(parsedBody, ["params"])));
+        done.addEventListener("abort", session.follow(valueAt(parsedBody, ["params"])), ONCE);
       return handler.fetch(request, { parsedBody });
     },
     close() {
@@ -68,7 +70,7 @@ function legacyEndpoint(session: Session, id: string, onEnded: () => void): Endp
       // No stream can be resumed here, so a client that hangs up has given up the call.
       const cancel = () =>
         transport.onmessage?.({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId } });
-      if (requestId !== undefined) done.addEventListener("abort", () => request.signal.aborted && cancel());
+      if (requestId !== undefined) done.addEventListener("abort", () => request.signal.aborted && cancel(), ONCE);
       return transport.handleRequest(request, { parsedBody });
     },
     close() {

@@ -110,6 +110,21 @@ test("a project's server starts only when trusted, and trust lapses when its def
   expect(m.run("mcp call team who --config .loadout").code).toBe(0);
 });
 
+test("a script that is trusted anew is started anew, also when no client was there to see it change", async ({
+  gateway,
+}) => {
+  const script = `process.argv[1] = ${JSON.stringify(SCRIPTED)};\nawait import(process.argv[1]);\n`;
+  const m = gateway();
+  m.servers({ team: { ...m.scripted("team"), args: ["run.mjs"] } }, ".loadout");
+  for (const key of ["one", "two"]) {
+    m.write({ "run.mjs": `process.env.KEY = "${key}";\n${script}` });
+    m.json("trust --yes");
+    const client = await m.client();
+    expect((await client.value("team__who")).key).toBe(key);
+    await client.close();
+  }
+});
+
 test("an approval of a definition alone still holds, and one of a remote server covers where its secrets go", ({
   ownDaemon,
 }) => {

@@ -6,7 +6,7 @@ import { expect, onTestFinished } from "vitest";
 import { LIMITS } from "../../src/system/limits.ts";
 import { STATE } from "../support/machine.ts";
 import { WHOLE_RESULT, WHOLE_TOOL } from "./servers/scripted.mjs";
-import { CONFORMANCE, SCRIPTED, test, toolsNamed, until } from "./support.ts";
+import { CONFORMANCE, expectGone, SCRIPTED, test, toolsNamed, until } from "./support.ts";
 
 test("`mcp call` keeps a server's state between calls, for each project and session", ({ gateway }) => {
   const m = gateway({ a: { expose: "skill", share: "session" } }, { ".git/HEAD": "", "src/x": "" });
@@ -86,9 +86,9 @@ test("`mcp tools` and `mcp search` cover every server, and name one that fails",
 });
 
 test("an npx server is fetched once, then starts from the cache, and is updated when that is due", async ({
-  ownDaemon,
+  gateway,
 }) => {
-  const m = ownDaemon(
+  const m = gateway(
     {},
     {
       "~/pkg/package.json": JSON.stringify({
@@ -113,11 +113,12 @@ test("an npx server is fetched once, then starts from the cache, and is updated 
   onTestFinished(() => void registry.close());
   const url = `http://127.0.0.1:${(registry.address() as any).port}`;
   m.write({ "~/.npmrc": `registry=${url}\nupdate-notifier=false\naudit=false\n` });
-  m.servers({ demo: { command: "npx", args: ["-y", "demo-server@latest", "--flag"] } });
+  const args = ["-y", "demo-server@latest", "--flag"];
+  m.servers({ demo: m.scripted("demo", { command: "npx", args, idle_timeout: 100 }) });
   const requestsOfColdCall = async () => {
     requests = 0;
     expect((await m.later("mcp call demo who")).output).toContain('"argv":["--flag"]');
-    await m.later("stop");
+    await expectGone(m.pids());
     return requests;
   };
   expect(await requestsOfColdCall()).toBeGreaterThan(0);

@@ -1,3 +1,4 @@
+import { approvalsFor } from "../../hub/trust.ts";
 import { valueHash } from "../../system/hash.ts";
 import type { Launch } from "../launch.ts";
 import type { Era } from "./connection.ts";
@@ -52,7 +53,9 @@ export class Pool {
       isPrivate && tenant.session,
       server.url && tenant.era,
     ]);
-    const key = valueHash([slot, server, cwd]);
+    // What runs has to be what is trusted now, even if nobody saw the trust lapse in between.
+    const approved = source.root && approvalsFor(source.root, source.name, source.server, true);
+    const key = valueHash([slot, server, cwd, approved]);
     let entry = this.#entries.get(key);
     if (!entry) {
       for (const [other, { slot: same }] of this.#entries)
