@@ -37,15 +37,16 @@ async function setUp({ bare = false } = {}) {
     child.stderr.on("data", visit);
     return done;
   }
+  /** In this process, which is quicker, for the tests that are not about the command. */
+  const loginHere = () => logIn(host, "docs", { url }, { visit: (address) => void fetch(address) });
   const call = async () => ((await (await send(remote.url, CALL)).json()) as any).result.content[0].text;
-  return { ...remote, m, host, file: loginFile(host, url), send, run, login, call };
+  return { ...remote, m, host, file: loginFile(host, url), send, run, login, loginHere, call };
 }
 
 async function loggedIn(faults = {}) {
   const world = await setUp();
   Object.assign(world.faults, faults);
-  // In this process, which is quicker. The tests of the login itself run the command.
-  await logIn(world.host, "docs", { url: world.url }, { visit: (address) => void fetch(address) });
+  await world.loginHere();
   return world;
 }
 
@@ -199,22 +200,22 @@ describe("a stored login", () => {
   });
 
   test("row 37: the running daemon says when to log in, and uses each new login", async () => {
-    const { faults, access, refresh, seen, login, run } = await setUp({ bare: true });
+    const { faults, access, refresh, seen, loginHere, run } = await setUp({ bare: true });
     onTestFinished(async () => void (await run("stop")));
     const call = () => run("mcp call docs scopes");
     const asksForLogin = { code: 1, output: expect.stringMatching(LOG_IN) };
     expect(await call()).toMatchObject(asksForLogin);
-    await login();
+    await loginHere();
     expect(await call()).toEqual({ code: 0, output: "read\n" });
     access.clear();
     expect([await call(), seen.refreshes]).toEqual([{ code: 0, output: "read\n" }, 1]);
     access.clear();
     refresh.clear();
     expect(await call()).toMatchObject(asksForLogin);
-    await login();
+    await loginHere();
     faults.neededScope = "write";
     expect(await call()).toMatchObject(asksForLogin);
-    await login();
+    await loginHere();
     expect([await call(), seen.calls]).toEqual([{ code: 0, output: "read write\n" }, 3]);
     const { output } = await run("logs");
     expect(seen.secrets.filter((secret) => output.includes(secret))).toEqual([]);
