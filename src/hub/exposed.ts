@@ -9,10 +9,13 @@ export const EXPOSED_VERSION = 1;
 
 export const exposedFile = (host: Host) => join(stateFolder(host), "exposed.json");
 
-/** How the last sync left a server. With `held`, it refused the hub's `expose`, since a guard would have been lost. */
+/** How the last sync left a server. */
 export interface Exposed {
   as: Exposure;
+  /** It refused the hub's `expose`, since a guard would have been lost. */
   held?: true;
+  /** Some guard goes by the names that the gateway gives its tools now. */
+  guarded?: true;
 }
 
 /** By server. The direct ones are among them only while the user has a gateway. */
@@ -22,11 +25,13 @@ export function readExposed(host: Host, { dir }: Site): Map<string, Exposed> {
 }
 
 /**
- * The exposures that count in place of the hub's. A server that was synced as direct stays so until the next sync has
- * seen to the tools' own rules for it.
+ * The exposures that count in place of the hub's. A server that was synced as direct, or is guarded, stays as it is until
+ * the next sync has seen to the tools' own rules for it.
  */
 export function heldExposures(host: Host, site: Site): Map<string, Exposure> {
   return new Map(
-    [...readExposed(host, site)].flatMap(([name, { as, held }]) => (held || as === "direct" ? [[name, as]] : [])),
+    [...readExposed(host, site)].flatMap(([name, { as, held, guarded }]) =>
+      held || guarded || as === "direct" ? [[name, as]] : [],
+    ),
   );
 }

@@ -286,3 +286,31 @@ test("a running gateway does not serve a direct server before a sync has seen to
   m.json("undo");
   expect(servedAs(m)).toBe("direct");
 });
+
+test("the gateway follows an edit between gateway and search at once, unless a guard has to see a sync first", () => {
+  const m = changing("claude-code", "gateway");
+  m.json("sync");
+  exposeAs(m, "search");
+  expect(servedAs(m)).toBe("search");
+
+  exposeAs(m, "gateway");
+  m.write({ "~/.loadout/permissions.yaml": "ask: [mcp__db__query]\n" });
+  m.json("sync");
+  expectSettled(m);
+  exposeAs(m, "search");
+  expect(servedAs(m)).toBe("gateway");
+  m.edit("~/.loadout/permissions.yaml", "]", ", mcp__loadout__call_tool]");
+  m.json("sync");
+  expect(servedAs(m)).toBe("search");
+});
+
+test("a server that joins the gateway says where that is switched off", () => {
+  const m = changing("claude-code, codex, opencode", "direct");
+  m.edit(SERVERS, /$/, "other:\n  command: x\n  expose: gateway\n");
+  m.json("sync");
+  m.edit("~/.claude.json", "{", '{ "projects": { "/site": { "disabledMcpServers": ["loadout"] } },');
+  m.edit("~/.codex/config.toml", "[mcp_servers.loadout]\n", "[mcp_servers.loadout]\nenabled = false\n");
+  exposeAs(m, "search");
+  const closed = messages(m.json("sync").warnings).match(/(?<=mcp\/db is now behind .* switched off in )[\w-]+/g);
+  expect(closed).toEqual(["codex", "claude-code"]);
+});

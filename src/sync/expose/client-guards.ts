@@ -1,8 +1,7 @@
 import { join } from "node:path";
-import { type Exposure, GATEWAY, matchesStars, type ToolFilter, usesGateway } from "../../hub/exposure.ts";
+import { GATEWAY, matchesStars, type ToolFilter, usesGateway } from "../../hub/exposure.ts";
 import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
 import { gatewayPrefix } from "../../mcp/names.ts";
-import type { Problem } from "../../system/errors.ts";
 import { unique } from "../../system/values.ts";
 import { isSwitchedOff } from "../../targets/dialects/mcp.ts";
 import { RULE_KEEPERS } from "../../targets/guards/own-rules.ts";
@@ -168,18 +167,4 @@ export function checkClientGuards(change: ExposeChange): void {
   }
   for (const { path, message } of change.isNew ? all.flatMap(({ unreadable }) => unreadable) : [])
     change.blockers.push({ path, rule: `any rule in this file (${message})`, wayOut: "Mend the file" });
-}
-
-/** The allows that are for the whole gateway, or for `call_tool`, and so will be for this server too. */
-export function widerAllows({ item, how, was = "direct", tools, guards: all }: ExposeChange): Problem[] {
-  const keepers = usesGateway(how) ? tools.filter((tool) => RULE_KEEPERS[tool]) : [];
-  return keepers.flatMap((tool) => {
-    const allows = all.flatMap((guards) => guards.rulesOf(tool)).filter(({ effect }) => effect === "allow");
-    const allowing = (way: Exposure) =>
-      allows.find(({ pattern }) => matchesStars(pattern, visibleName(RULE_KEEPERS[tool]!, way, item.name, "*")));
-    const rule = allowing(how);
-    if (!rule || allowing(was) || allowing("direct")) return [];
-    const message = `${item.id}: ${rule.text} is now for its tools too, so ${tool} no longer asks before it calls them`;
-    return { path: rule.path, message, hint: "Narrow that rule, or deny the tools in permissions.yaml." };
-  });
 }

@@ -6,10 +6,10 @@ import { append, defined, nonEmpty, sameValue } from "../../system/values.ts";
 import { copiesOf } from "../plan/copies.ts";
 import type { Plan } from "../plan/settle.ts";
 import { storeTask } from "../stores.ts";
-import { widerAllows } from "./client-guards.ts";
 import { hold } from "./delivered.ts";
 import type { ServerRequest } from "./gateway.ts";
 import { GATEWAY_ID } from "./generated.ts";
+import { closedGateways, widerAllows } from "./joining.ts";
 import { carryOver, conflictsOf, review } from "./review.ts";
 
 /** A server as this run delivers it. Without `how`, nothing of it is written or removed. */
@@ -49,8 +49,15 @@ function decide(plan: Plan, request: ServerRequest, noted: Exposed | undefined):
   const change = review(workspace, request, { how, was, isNew: was !== how && !isCloned }, plan.options);
   append(plan.conflicts, conflictsOf(change));
   if (change.blockers.length > 0 && was !== how) return { ...request, how: was };
-  if (was && was !== how) append(plan.warnings, widerAllows(change));
+  if (was && was !== how) append(plan.warnings, [...widerAllows(change), ...closedGateways(change)]);
   return { ...carryOver(plan, change), how, was, off: request.wanted.filter((tool) => !change.tools.includes(tool)) };
+}
+
+/** Whether a guard would be lost if the gateway served it in its other way, with no sync in between. */
+function isGuarded({ workspace }: Plan, request: ServerRequest, was: Exposure): boolean {
+  const how = was === "gateway" ? "search" : "gateway";
+  const change = attempt([], request.item.file, () => review(workspace, request, { how, was, isNew: false }));
+  return !change || change.blockers.length + change.carried.length > 0;
 }
 
 /** Decides how each server is delivered, and notes that for the gateway and the next run. */
@@ -70,12 +77,15 @@ export function decideExposures(plan: Plan, requests: ServerRequest[]): Decided[
   const held = new Map<string, Exposure>();
   // A project's `expose` can change by a pull, together with its files.
   const hasGateway = site.scope === "user" && decided.some(({ how }) => how && usesGateway(how));
-  for (const { item, how = "direct" } of decided) {
-    const isHeld = how !== exposureOf(hub, item);
-    if (isHeld) held.set(item.name, how);
-    if (isHeld || how !== "direct" || hasGateway) after.set(item.name, defined({ as: how, held: isHeld || undefined }));
-  }
+  for (const { item, how = "direct" } of decided) if (how !== exposureOf(hub, item)) held.set(item.name, how);
   hold(workspace, held);
+  for (const request of decided) {
+    const { item, how = "direct" } = request;
+    const isHeld = held.has(item.name);
+    const guarded = (hasGateway && !isHeld && usesGateway(how) && isGuarded(plan, request, how)) || undefined;
+    if (isHeld || how !== "direct" || hasGateway)
+      after.set(item.name, defined({ as: how, held: isHeld || undefined, guarded }));
+  }
   const value = nonEmpty(Object.fromEntries(after));
   if (before && !sameValue(value, nonEmpty(Object.fromEntries(before))))
     plan.tasks.push(
