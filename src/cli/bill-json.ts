@@ -32,14 +32,19 @@ function rowJson({ item, tokens, deferred, copies, tools, held, use, spent, wast
   };
 }
 
-export function targetJson({ id, total, rows, shared, overflow, isMeasured, usage, inventory: { model } }: UsedBill) {
+export const isEstimate = ({ isMeasured, inventory: { model } }: UsedBill) =>
+  !isMeasured || model.source === "assumed" || !isOwnTokenizer(model.id);
+
+export function targetJson(bill: UsedBill) {
+  const { id, total, rows, shared, overflow, isMeasured, usage } = bill;
+  const { model } = bill.inventory;
   return {
     id,
     total,
     deferred: rows.reduce((all, { deferred = 0 }) => all + deferred, 0),
     unknown: rows.flatMap(({ item, tokens }) => (tokens === null ? item : [])),
     measured: isMeasured,
-    estimated: !isMeasured || !isOwnTokenizer(model.id),
+    estimated: isEstimate(bill),
     tokenizer: TOKENIZER,
     model: { ...model, window: model.window ?? null, prices: model.prices ?? null },
     share: model.window ? total / model.window : null,

@@ -1,9 +1,9 @@
 import type { ModelChoice, Overflow, TargetBill } from "../cost/bill/types.ts";
 import type { UsedBill } from "../cost/usage/figures.ts";
-import { isOwnTokenizer } from "../models/tokens.ts";
 import { plural } from "../system/text.ts";
 import { groupBy, unique } from "../system/values.ts";
 import { toolName } from "../targets/catalogue.ts";
+import { isEstimate } from "./bill-json.ts";
 import { count, tableOf, total } from "./bill-table.ts";
 import { nameSome } from "./show-problems.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
@@ -17,6 +17,9 @@ const SOURCES: Record<ModelChoice["source"], string> = {
   default: "its default",
   assumed: "assumed",
 };
+
+const unknownRows = (targets: TargetBill[]) =>
+  targets.flatMap(({ rows }) => rows.filter(({ tokens }) => tokens === null));
 
 function overflowLines(terminal: Terminal, { budget, needed, items, hint }: Overflow): string[] {
   const { yellow, dim } = terminal.color;
@@ -44,8 +47,10 @@ function historyInWords({ usage }: UsedBill): string {
 function targetLines(terminal: Terminal, bill: UsedBill): string[] {
   const { bold, dim } = terminal.color;
   const { id, source, window, pricedAs } = bill.inventory.model;
-  if (bill.rows.length === 0) return [`${bold(toolName(bill.id))}  ${dim("holds nothing that adds to a request")}`, ""];
-  const isEstimate = !bill.isMeasured || !isOwnTokenizer(id);
+  if (bill.rows.length === 0 && bill.total === 0)
+    return [`${bold(toolName(bill.id))}  ${dim("holds nothing that adds to a request")}`, ""];
+  const { length: unknown } = unknownRows([bill]);
+  const besides = unknown > 0 ? `, and ${plural(unknown, "server")} of unknown cost` : "";
   const deferred = total(bill.rows.map((row) => row.deferred));
   const about = [
     `${oneLine(id)} (${SOURCES[source]})`,
@@ -54,7 +59,7 @@ function targetLines(terminal: Terminal, bill: UsedBill): string[] {
     !bill.isMeasured && "generic estimate: this client was not measured",
   ];
   return [
-    `${bold(toolName(bill.id))}  ${isEstimate ? "~" : ""}${count(bill.total)} tokens on every request`,
+    `${bold(toolName(bill.id))}  ${isEstimate(bill) ? "~" : ""}${count(bill.total)} tokens on every request${besides}`,
     dim(`  ${about.filter(Boolean).join(", ")}`),
     dim(`  ${historyInWords(bill)}`),
     ...tableOf(terminal, bill),
@@ -68,9 +73,6 @@ function targetLines(terminal: Terminal, bill: UsedBill): string[] {
 
 export const showWait = (terminal: Terminal) => (items: string[]) =>
   terminal.message([terminal.color.dim(`Waiting for the tools of ${nameSome(terminal, items, MOST_AWAITED)}…`)]);
-
-const unknownRows = (targets: TargetBill[]) =>
-  targets.flatMap(({ rows }) => rows.filter(({ tokens }) => tokens === null));
 
 export function unknownLines(terminal: Terminal, targets: TargetBill[]): string[] {
   const { yellow } = terminal.color;
@@ -92,7 +94,7 @@ export function billLines(terminal: Terminal, targets: UsedBill[]): string[] {
       : []),
     dim("Dollars are for 1,000 turns, without and with prompt caching; ? is not known."),
     dim(
-      "Tokens are counted with o200k. ~ marks an estimate: the model has another tokenizer, or the client was not measured.",
+      "Tokens are counted with o200k. ~ marks an estimate: another tokenizer, an assumed model, or an unmeasured client.",
     ),
   ];
 }

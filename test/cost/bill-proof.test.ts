@@ -6,16 +6,20 @@ import { json } from "../support/items.ts";
 import { type Files, type Machine, machine } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
 import { nameOf, page, prose, realisticTools, serverOf, several, skillsIn } from "./bill-fixtures.ts";
+import { billFor } from "./in-process.ts";
 
 const TOLERANCE = 0.05;
 const HUB = "~/.loadout";
+/** Some clients name their session, in a number of tokens that differs from run to run. */
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
 const SERVERS = `${HUB}/mcp/servers.yaml`;
 
 /** o200k over the request's text and the JSON of its tools. A provider does not show the model a deferred one. */
 function tokensIn(value: any, key = ""): number {
   if (key === "tools" && Array.isArray(value))
     return countTokens(JSON.stringify(value.filter((tool) => !tool.defer_loading)));
-  if (typeof value === "string") return /^(?:text|content|instructions|system)$/.test(key) ? countTokens(value) : 0;
+  if (typeof value === "string")
+    return /^(?:text|content|instructions|system)$/.test(key) ? countTokens(value.replace(UUID, "")) : 0;
   const inner = Object.entries(typeof value === "object" ? (value ?? {}) : {});
   return inner.reduce((total, [name, one]) => total + tokensIn(one, name), 0);
 }
@@ -26,6 +30,7 @@ class Trial {
   bill: any;
   text = "";
   #last = { predicted: 0, sent: 0 };
+  #bare = this.#last;
 
   constructor(
     readonly client: ClientId,
@@ -40,9 +45,8 @@ class Trial {
 
   async measure(): Promise<void> {
     const { m, client, options } = this;
-    const flags = ["--targets", client, ...(options.model ? ["--model", options.model] : [])];
     // Before the sync, so that the bill is a prediction in every sense.
-    [this.bill] = m.json(["cost", ...flags]).targets;
+    this.bill = await billFor(m, client, options.model);
     m.json("sync");
     // Some clients name the temporary folder, so it has to stay the same.
     const env = { TMPDIR: m.path("~/tmp"), ...options.env };
@@ -52,8 +56,20 @@ class Trial {
     this.#last = { predicted: this.bill.total, sent: tokensIn(result.body) };
   }
 
+  /** Takes the hub's items away. The next step starts from the first measurement, which saves a run. */
+  emptied(): this {
+    for (const path of [
+      ...["skills", "commands", "agents", "rules", "mcp"].map((kind) => `${HUB}/${kind}`),
+      "AGENTS.md",
+      "GEMINI.md",
+    ])
+      if (this.m.has(path)) this.m.remove(path);
+    this.#last = this.#bare;
+    return this;
+  }
+
   async expectPredicted(what: string, files: Files): Promise<void> {
-    if (this.#last.sent === 0) await this.measure();
+    if (this.#last.sent === 0) await this.measure().then(() => (this.#bare = this.#last));
     const before = this.#last;
     this.m.write(files);
     await this.measure();
@@ -102,6 +118,38 @@ const RULES = {
   "GEMINI.md": "@AGENTS.md\n",
 };
 
+async function expectExposures(trial: Trial): Promise<void> {
+  onTestFinished(() => void trial.m.run("stop"));
+  const files = trial.servers();
+  const { tracker, "team-wiki": wiki } = JSON.parse(files[SERVERS] as string);
+  // A client adds tools for the wiki's resources, even while the wiki is behind the search.
+  const servers = { notes: { ...wiki, expose: "search" }, tracker: { ...tracker, expose: "skill" } };
+  await trial.expectPredicted("servers as search and skill", { ...files, [SERVERS]: json(servers) });
+  await trial.expectPredicted("servers as gateway", {
+    [SERVERS]: json({
+      ...servers,
+      wiki: { ...wiki, expose: "gateway" },
+      more: { ...tracker, expose: "gateway", tools: { deny: ["review_*"] } },
+    }),
+  });
+}
+
+/** The bill names the skills that lose their description, or in Codex their entry. */
+async function expectOverflow(trial: Trial, count: number): Promise<void> {
+  await trial.expectPredicted(
+    `${count} skills`,
+    skillsIn(`${HUB}/skills`, count, (index) => `Marker${index}. ${prose(index, 290)}`),
+  );
+  const indexes = Array.from({ length: count }, (_, index) => index);
+  const isWhole = (index: number) =>
+    trial.text.includes(trial.client === "codex" ? `- ${nameOf(index)}:` : `Marker${index}.`);
+  const lost = indexes.filter((index) => !isWhole(index)).map((index) => `skill/${nameOf(index)}`);
+  expect(lost.length).toBeGreaterThan(0);
+  expect(trial.bill.overflow.items.map(({ item }: any) => item).sort()).toEqual(lost.sort());
+}
+
+const OVERFLOWS_AT: Partial<Record<ClientId, number>> = { "claude-code": 100, codex: 400, "copilot-cli": 60 };
+
 describeWith(["git", ...CLIENT_IDS.map(programOf)], "the bill, against what the real clients send", () => {
   test.each(CLIENT_IDS)("%s, as it comes: each kind of item", async (client) => {
     const trial = new Trial(client);
@@ -109,6 +157,9 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "the bill, against what the 
     if (client !== "pi") await trial.expectPredicted("subagents", AGENTS);
     await trial.expectPredicted("rules", RULES);
     if (client !== "pi") await trial.expectPredicted("servers", trial.servers());
+    expect(trial.m.json(["cost", "--targets", client]).targets[0].total, "the built CLI").toBe(trial.bill.total);
+    if (client === "claude-code" || client === "opencode") await expectExposures(trial.emptied());
+    if (OVERFLOWS_AT[client]) await expectOverflow(trial.emptied(), OVERFLOWS_AT[client]);
   });
 
   const OTHER_MODES: [ClientId, string, Files, Partial<RunOptions>][] = [
@@ -123,42 +174,6 @@ describeWith(["git", ...CLIENT_IDS.map(programOf)], "the bill, against what the 
     await trial.expectPredicted(`servers, ${mode}`, trial.servers());
   });
 
-  test.each(["claude-code", "opencode"] as const)("%s: servers through the gateway, and as a skill", async (client) => {
-    const trial = new Trial(client);
-    onTestFinished(() => void trial.m.run("stop"));
-    const files = trial.servers();
-    const { tracker, "team-wiki": wiki } = JSON.parse(files[SERVERS] as string);
-    const servers = { tracker: { ...tracker, expose: "search" }, notes: { ...wiki, expose: "skill" } };
-    await trial.expectPredicted("servers as search and skill", { ...files, [SERVERS]: json(servers) });
-    await trial.expectPredicted("servers as gateway", {
-      [SERVERS]: json({
-        ...servers,
-        wiki: { ...wiki, expose: "gateway" },
-        more: { ...tracker, expose: "gateway", tools: { deny: ["review_*"] } },
-      }),
-    });
-  });
-
-  const CAPPED: [ClientId, number, Partial<RunOptions>][] = [
-    ["claude-code", 40, { model: "claude-haiku-4-5" }],
-    ["claude-code", 100, {}],
-    ["codex", 400, {}],
-    ["copilot-cli", 60, {}],
-  ];
-  test.each(CAPPED)(
-    "%s: a list of %i skills overflows, and the bill names those that lose",
-    async (client, count, options) => {
-      const trial = new Trial(client, options);
-      await trial.expectPredicted(
-        `${count} skills`,
-        skillsIn(`${HUB}/skills`, count, (index) => `Marker${index}. ${prose(index, 290)}`),
-      );
-      const indexes = Array.from({ length: count }, (_, index) => index);
-      const isWhole = (index: number) =>
-        trial.text.includes(client === "codex" ? `- ${nameOf(index)}:` : `Marker${index}.`);
-      const lost = indexes.filter((index) => !isWhole(index)).map((index) => `skill/${nameOf(index)}`);
-      expect(lost.length).toBeGreaterThan(0);
-      expect(trial.bill.overflow.items.map(({ item }: any) => item).sort()).toEqual(lost.sort());
-    },
-  );
+  test("claude-code, with a small window: a list of 40 skills overflows", () =>
+    expectOverflow(new Trial("claude-code", { model: "claude-haiku-4-5" }), 40));
 });

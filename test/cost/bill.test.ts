@@ -9,22 +9,12 @@ import { nativeProjectServers } from "../../src/cost/bill/project-servers.ts";
 import type { Change } from "../../src/cost/bill/types.ts";
 import { modelFacts, moneyFor } from "../../src/models/prices.ts";
 import { countTokens } from "../../src/models/tokens.ts";
-import type { Host } from "../../src/system/host.ts";
 import { TOOLS } from "../../src/targets/catalogue.ts";
 import { hub, json, token } from "../support/items.ts";
-import { CLI, type Files, type Machine, machine, STATE } from "../support/machine.ts";
+import { type Files, machine, STATE } from "../support/machine.ts";
 import { nameOf, page, prose, realisticTools, serverOf, skillsIn } from "./bill-fixtures.ts";
+import { billFor, costOf, hostOf } from "./in-process.ts";
 
-const hostOf = (m: Machine): Host => ({
-  home: m.home,
-  cwd: m.project,
-  platform: process.platform,
-  env: m.env,
-  program: [process.execPath, CLI],
-});
-
-const billFor = (m: Machine, target: string, ...flags: string[]) =>
-  m.json(["cost", "--targets", target, ...flags]).targets[0];
 const rowOf = (bill: any, item: string) => bill.items.find((row: any) => row.item === item);
 const idsOf = (bill: any) => bill.items.map(({ item }: any) => item).sort();
 const sum = (rows: { tokens: number | null }[]) => rows.reduce((total, { tokens }) => total + (tokens ?? 0), 0);
@@ -66,25 +56,25 @@ describe("without a hub", () => {
     expect(m.filesWith("inputSchema", STATE)).toEqual([expect.stringContaining("/mcp/listings/")]);
   });
 
-  test("one server in two tools starts once, then comes from the cache until --refresh", () => {
+  test("one server in two tools starts once, then comes from the cache until --refresh", async () => {
     const { m, starts } = withServer((db) => ({
       "~/.claude.json": json({ mcpServers: { db } }),
       ...inGemini({ other: db }),
     }));
-    const { targets } = m.json("cost");
+    const { targets } = await costOf(m);
     expect(targets.map(({ items }: any) => items[0].tools.length)).toEqual([4, 4]);
-    m.json("cost");
+    await costOf(m);
     expect(starts()).toBe(1);
     m.json("cost --refresh");
     expect(starts()).toBe(2);
   });
 
-  test("a server that cannot start is unknown, which the total and the verdict say", () => {
+  test("a server that cannot start is unknown, which the total and the verdict say", async () => {
     const m = machine({
       ...inGemini({ gone: { command: "no-such-program", args: [token()] } }),
       "~/.gemini/GEMINI.md": "Be brief.\n",
     });
-    const bill = billFor(m, "gemini-cli");
+    const bill = await billFor(m, "gemini-cli");
     expect(rowOf(bill, "mcp/gone")).toMatchObject({
       tokens: null,
       reason: expect.stringContaining("could not be started"),
@@ -92,7 +82,7 @@ describe("without a hub", () => {
     expect(bill.unknown).toEqual(["mcp/gone"]);
     const { code, output } = m.run("cost --budget 5k");
     expect(code).toBe(0);
-    expect(output).toMatch(/mcp\/gone +unknown/);
+    expect(output).toMatch(/and 1 server of unknown cost[^]*mcp\/gone +unknown/);
     expect(output).toContain("left out of the totals");
     expect(output).toContain("This verdict leaves out what is unknown: mcp/gone");
     expect(output).not.toContain(token());
@@ -121,9 +111,9 @@ describe("without a hub", () => {
     expect(lines.join("\n")).toMatch(/mcp\/long-.* 117,449 .* 12\s+24 tools/);
   });
 
-  test("a project's own server is not started before it is trusted", () => {
+  test("a project's own server is not started before it is trusted", async () => {
     const { m, starts } = withServer((db) => ({ ".mcp.json": json({ mcpServers: { db } }) }));
-    expect(rowOf(billFor(m, "claude-code"), "mcp/db")).toMatchObject({
+    expect(rowOf(await billFor(m, "claude-code"), "mcp/db")).toMatchObject({
       tokens: null,
       hint: expect.stringContaining("loadout trust"),
     });
@@ -131,7 +121,7 @@ describe("without a hub", () => {
     expect(nativeProjectServers(hostOf(m))).toMatchObject([{ name: "db", root: m.project, isTrusted: false }]);
   });
 
-  test("a project's settings cannot change what the user's server runs, or name a file outside", () => {
+  test("a project's settings cannot change what the user's server runs, or name a file outside", async () => {
     const { m } = withServer(({ command, args }) => ({
       "~/.config/opencode/opencode.json": json({ mcp: { db: { type: "local", command: [command, ...args] } } }),
       "~/private.md": prose(0, 500),
@@ -140,12 +130,12 @@ describe("without a hub", () => {
         mcp: { db: { environment: { NODE_OPTIONS: "--no-such-flag" } } },
       }),
     }));
-    const bill = billFor(m, "opencode");
+    const bill = await billFor(m, "opencode");
     expect(idsOf(bill)).toEqual(["mcp/db"]);
     expect(bill.items[0].tools).toHaveLength(4);
   });
 
-  test("a plugin counts while it is enabled", () => {
+  test("a plugin counts while it is enabled", async () => {
     const folder = "~/.claude/plugins/cache/shop/kit/1.0.0";
     const { m } = withServer(({ command, args }) => ({
       [`${folder}/skills/pdf/SKILL.md`]: page("pdf", prose(0, 100)),
@@ -161,7 +151,7 @@ describe("without a hub", () => {
         plugins: { "kit@shop": [{ installPath: m.path(folder) }] },
       }),
     });
-    const bill = billFor(m, "claude-code");
+    const bill = await billFor(m, "claude-code");
     expect(idsOf(bill)).toEqual(["agent/kit:helper", "command/kit:go", "mcp/kit:db", "skill/kit:pdf"]);
     expect(bill.items.filter(({ tokens, plugin }: any) => tokens > 0 && plugin === "kit")).toHaveLength(4);
     // Several plugins of one marketplace may share a folder, and each names its own skills.
@@ -173,12 +163,12 @@ describe("without a hub", () => {
         plugins: { "kit@shop": [{ installPath: m.path(folder), entryDeclarations }] },
       }),
     });
-    expect(idsOf(billFor(m, "claude-code"))).toEqual(idsOf(bill));
+    expect(idsOf(await billFor(m, "claude-code"))).toEqual(idsOf(bill));
     m.write({ ".claude/settings.local.json": json({ enabledPlugins: { "kit@shop": false } }) });
-    expect(billFor(m, "claude-code").items).toEqual([]);
+    expect((await billFor(m, "claude-code")).items).toEqual([]);
   });
 
-  test("switches, filters and deny rules take things off the bill", () => {
+  test("switches, filters and deny rules take things off the bill", async () => {
     const [first, second, third, fourth] = realisticTools(4).map(({ name }) => name);
     const { m } = withServer((db) => ({
       "~/.claude.json": json({ mcpServers: { db } }),
@@ -192,7 +182,7 @@ describe("without a hub", () => {
         mcp: { excluded: ["off"] },
       }),
     }));
-    const [claude, gemini] = m.json("cost").targets;
+    const [claude, gemini] = (await costOf(m)).targets;
     const toolsOf = (bill: any) =>
       rowOf(bill, "mcp/db")
         .tools.map(({ name }: any) => name)
@@ -204,7 +194,7 @@ describe("without a hub", () => {
     expect(toolsOf(gemini)).toEqual([first]);
   });
 
-  test("shadowed copies are free, and those that a client sends twice are not", () => {
+  test("shadowed copies are free, and those that a client sends twice are not", async () => {
     const m = machine({
       "~/.agents/skills/pdf/SKILL.md": page("pdf", prose(0, 900)),
       ".agents/skills/pdf/SKILL.md": page("pdf", "Short."),
@@ -212,7 +202,7 @@ describe("without a hub", () => {
       "AGENTS.md": prose(1, 600),
       "CLAUDE.md": "@AGENTS.md\n",
     });
-    const [codex, copilot, claude] = m.json("cost --targets codex,copilot-cli,claude-code").targets;
+    const [codex, copilot, claude] = (await costOf(m, { targets: ["codex", "copilot-cli", "claude-code"] })).targets;
     expect(rowOf(codex, "skill/pdf").copies).toBe(2);
     expect(rowOf(codex, "skill/marked")).toMatchObject({ tokens: 0, note: expect.stringContaining("byte-order mark") });
     expect(rowOf(copilot, "skill/pdf").scope).toBe("project");
@@ -233,6 +223,14 @@ describe("without a hub", () => {
     expect(idsOf(codex)).toEqual(["rule/agents", `skill/${nameOf(0)}`, `skill/${nameOf(1)}`]);
     expect(rowOf(codex, "rule/agents").copies).toBe(2);
     expect(idsOf(gemini)).toEqual([`skill/${nameOf(1)}`]);
+  });
+
+  test("a hub's files and other tools' copies count where a client lists the folder", async () => {
+    const listing = async (targets: string) => {
+      const m = machine(hub(".loadout", targets, { "skills/pdf/SKILL.md": page("pdf", "Fill in forms.") }));
+      return (await billFor(m, "gemini-cli")).shared[0].tokens;
+    };
+    expect(await listing("gemini-cli, claude-code")).toBeGreaterThan((await listing("gemini-cli")) + 15);
   });
 
   test("a broken file is named, and the rest is billed", () => {
@@ -258,7 +256,7 @@ describe("without a hub", () => {
 });
 
 describe("with a hub", () => {
-  test("in CI the project's targets are billed before any sync, and held to the budget", () => {
+  test("in CI the project's targets are billed before any sync, and held to the budget", async () => {
     const m = machine(
       hub(".loadout", "codex, claude-code", {
         "rules/style.md": prose(0, 2000),
@@ -266,16 +264,16 @@ describe("with a hub", () => {
       }),
     );
     const before = m.snapshot();
-    const { targets, warnings } = m.json("cost");
+    const { targets, warnings } = await costOf(m);
     expect(m.snapshot()).toEqual(before);
     expect(targets.map(({ id }: any) => id)).toEqual(["claude-code", "codex"]);
     expect(rowOf(targets[1], "rule/style")).toMatchObject({ origin: "hub", pending: true });
     expect(warnings[0].message).toContain("a sync is pending for 3 items");
     const [dearer, cheaper] = targets.map(({ total }: any) => total);
-    expect(m.json(`cost --budget ${dearer}`).budget.over).toEqual([]);
+    expect(m.json(`cost --budget ${dearer / 1000}k`).budget.over).toEqual([]);
     expect(m.json(`cost --budget ${cheaper}`, 1).budget.over).toEqual(["claude-code"]);
     m.json("sync");
-    const after = m.json("cost");
+    const after = await costOf(m);
     expect([after.targets.map(({ total }: any) => total), after.warnings]).toEqual([[dearer, cheaper], []]);
   });
 
@@ -285,7 +283,7 @@ describe("with a hub", () => {
     expect(m.json("cost --budget 100", 1).errors[0].message).toContain("no tool");
   });
 
-  test("every tool gets a bill for what sync gives it, marked where the client was not measured", () => {
+  test("every tool gets a bill for what sync gives it, marked where the client was not measured", async () => {
     const ids = TOOLS.map(({ id }) => id);
     const { m } = withServer((db) =>
       hub("~/.loadout", ids.join(", "), {
@@ -293,7 +291,7 @@ describe("with a hub", () => {
         ...skillsIn("skills", 1, () => prose(0, 200)),
       }),
     );
-    const { targets } = m.json("cost");
+    const { targets } = await costOf(m);
     expect(targets.map(({ id }: any) => id)).toEqual(ids);
     expect(targets.filter(({ measured }: any) => measured).map(({ id }: any) => id)).toEqual(
       TOOLS.flatMap(({ id, verified }) => (verified ? id : [])),
@@ -305,17 +303,19 @@ describe("with a hub", () => {
       expect(given.length).toBeGreaterThan(30);
       expect(given.filter((id) => !billed.includes(id))).toEqual([]);
     }
-    expect(m.json("cost").targets.map(({ total }: any) => total)).toEqual(targets.map(({ total }: any) => total));
+    expect((await costOf(m)).targets.map(({ total }: any) => total)).toEqual(targets.map(({ total }: any) => total));
   });
 
-  test("a server that starts through the launcher is the hub's", () => {
+  test("a server that starts through the launcher is the hub's", async () => {
     // Claude Code has no setting for `cwd`.
     const { m } = withServer((db) =>
       hub("~/.loadout", "claude-code", { "mcp/servers.yaml": json({ db: { ...db, cwd: "~" } }) }),
     );
     m.json("sync");
     expect(m.read("~/.claude.json")).toContain('"exec"');
-    expect(billFor(m, "claude-code").items).toMatchObject([{ item: "mcp/db", origin: "hub", tools: { length: 4 } }]);
+    expect((await billFor(m, "claude-code")).items).toMatchObject([
+      { item: "mcp/db", origin: "hub", tools: { length: 4 } },
+    ]);
   });
 
   test.each(["gateway", "search", "skill"] as const)(
@@ -332,7 +332,7 @@ describe("with a hub", () => {
         "~/.loadout/loadout.yaml": `${m.read("~/.loadout/loadout.yaml")}items: { mcp/db: { expose: ${exposure} } }\n`,
       });
       m.json("sync");
-      const { targets } = m.json("cost");
+      const { targets } = await costOf(m);
       expect(targets.map(({ total }: any) => total)).toEqual(foreseen);
       const opencode = targets[2];
       expect(idsOf(opencode)).toEqual(exposure === "skill" ? ["mcp/db"] : ["mcp/db", "mcp/loadout"]);
@@ -345,7 +345,7 @@ describe("with a hub", () => {
 });
 
 describe("bug reports", () => {
-  test("50: what tools share is billed once, on its own line, and deferred tools apart", () => {
+  test("50: what tools share is billed once, on its own line, and deferred tools apart", async () => {
     const tools = Array.from({ length: 10 }, (_, at) => ({
       name: `tool_${at}`,
       description: prose(at, 90),
@@ -357,24 +357,24 @@ describe("bug reports", () => {
       }),
       { tools },
     );
-    const whole = billFor(m, "codex", "--model", "unlisted-model");
+    const whole = await billFor(m, "codex", "unlisted-model");
     const [row] = whole.items;
     expect(whole.shared).toEqual([{ name: "tools for reading MCP resources", tokens: 369 }]);
     expect(Math.max(...row.tools.map(({ tokens }: any) => tokens))).toBeLessThan(75);
     expect(whole.total).toBe(row.tokens + 369);
-    const deferring = billFor(m, "codex");
+    const deferring = await billFor(m, "codex");
     expect(deferring.total).toBeLessThan(10);
     expect(deferring.deferred).toBe(sum(row.tools));
     expect(m.run("cost").stdout).toContain("Not in the total");
   });
 
-  test("53: 40 skills of 300 characters overflow a list of 8,000, and the bill says which and what to do", () => {
+  test("53: 40 skills of 300 characters overflow a list of 8,000, and the bill says which and what to do", async () => {
     const m = machine({
       ...skillsIn("~/.claude/skills", 40, () => "x ".repeat(149).concat("x.")),
       "~/.claude/settings.json": json({ model: "claude-haiku-4-5" }),
       "~/.claude.json": json({ skillUsage: { [nameOf(34)]: { usageCount: 3, lastUsedAt: Date.now() } } }),
     });
-    const [claude, opencode] = m.json("cost --targets claude-code,opencode").targets;
+    const [claude, opencode] = (await costOf(m, { targets: ["claude-code", "opencode"] })).targets;
     const lost = claude.overflow.items.map(({ item }: any) => item);
     expect(claude.overflow.budget).toBe(8000);
     expect(claude.overflow.needed).toBeGreaterThan(40 * 300);
@@ -385,13 +385,13 @@ describe("bug reports", () => {
     expect(stdout).toContain(`name only (38): ${lost[0]}`);
     expect(stdout).toContain("skillListingBudgetFraction");
     m.write({ ".claude/settings.json": json({ skillListingBudgetFraction: 0.05 }) });
-    expect(billFor(m, "claude-code").overflow).toBeUndefined();
+    expect((await billFor(m, "claude-code")).overflow).toBeUndefined();
   });
 
-  test("54: a skill is charged for its own text, whatever the conversations that used it spent", () => {
+  test("54: a skill is charged for its own text, whatever the conversations that used it spent", async () => {
     const names = [nameOf(0), nameOf(1)];
     const m = machine(skillsIn("~/.claude/skills", 2, (index) => prose(index, 1400)));
-    const unused = billFor(m, "claude-code");
+    const unused = await billFor(m, "claude-code");
     const turnOf = (skill: string) => ({
       type: "assistant",
       sessionId: "long",
@@ -406,7 +406,7 @@ describe("bug reports", () => {
     m.write({
       "~/.claude/projects/-work-app/long.jsonl": names.map((name) => `${JSON.stringify(turnOf(name))}\n`).join(""),
     });
-    const used = billFor(m, "claude-code");
+    const used = await billFor(m, "claude-code");
     for (const name of names) {
       expect(rowOf(used, `skill/${name}`)).toMatchObject({ uses: 1, tokens: rowOf(unused, `skill/${name}`).tokens });
       expect(rowOf(used, `skill/${name}`).tokens).toBeLessThan(500);
@@ -422,18 +422,18 @@ describe("money", () => {
     expect(moneyFor(10_000, prices!)).toEqual({ uncached: 10, cached: 1.575 });
   });
 
-  test("a newer version borrows a price and says so, and an unknown model has none", () => {
+  test("a newer version borrows a price and says so, and an unknown model has none", async () => {
     expect(modelFacts("claude-opus-5-6").pricedAs).toBe("claude-opus-5-5");
     const m = machine({
       "~/.config/opencode/AGENTS.md": prose(0, 300),
       "~/.config/opencode/opencode.json": json({ model: "home/made" }),
     });
-    expect(billFor(m, "opencode")).toMatchObject({
+    expect(await billFor(m, "opencode")).toMatchObject({
       model: { id: "home/made", source: "config" },
       share: null,
       dollarsPer1000Turns: null,
     });
-    expect(billFor(m, "opencode", "--model", "gpt-4.1")).toMatchObject({
+    expect(await billFor(m, "opencode", "gpt-4.1")).toMatchObject({
       estimated: false,
       dollarsPer1000Turns: { uncached: expect.any(Number) },
     });

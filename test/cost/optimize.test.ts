@@ -5,6 +5,7 @@ import { type Files, type Machine, machine, STATE } from "../support/machine.ts"
 import { describeWith } from "../support/programs.ts";
 import { converse } from "../support/terminal.ts";
 import { age, type Call, claudeSessions, geminiSessions, rowsOf, server } from "./history.ts";
+import { costOf } from "./in-process.ts";
 
 const GEMINI = "~/.gemini/settings.json";
 const OPENCODE = "~/.config/opencode/opencode.json";
@@ -40,7 +41,7 @@ function expectKept(m: Machine, id: string, tolerance = 0) {
   return report;
 }
 
-test("with no hub and no history, --yes turns a large server into a skill, and one undo takes all of it back", () => {
+test("with no hub and no history, --yes turns a large server into a skill, and one undo takes all of it back", async () => {
   const env = { API_TOKEN: token() };
   const m = machine({
     [GEMINI]: json({ mcpServers: { browser: { ...server("browser"), env }, handbook: server("handbook") } }),
@@ -65,7 +66,7 @@ test("with no hub and no history, --yes turns a large server into a skill, and o
 
   const { code, stdout } = m.run("optimize --yes");
   expect([code, stdout]).toEqual([0, expect.stringMatching(/BEFORE +AFTER[^]*Gemini CLI +3,\d+ +\d+ +\d+% less/)]);
-  const { targets, advice } = m.json("cost");
+  const { targets, advice } = await costOf(m);
   for (const [at, { total }] of targets.entries()) expect(Math.abs(total - shown.targets[at].after)).toBeLessThan(10);
   expect([advice, Object.keys(m.config(GEMINI).mcpServers)]).toEqual([[], ["handbook"]]);
   expect(m.config(SETTINGS).items["mcp/browser"]).toEqual({ targets: ["claude-code", "gemini-cli"], expose: "skill" });
@@ -94,7 +95,7 @@ test("--targets syncs only those tools, and names the others that will follow", 
   expect([m.read(OPENCODE).includes("browser"), m.read(GEMINI).includes("browser")]).toEqual([false, true]);
 });
 
-test("unused tools are dropped by the client's own filter, or by the gateway where it has none", () => {
+test("unused tools are dropped by the client's own filter, or by the gateway where it has none", async () => {
   const m = oldMachine({
     ...inGemini("tracker"),
     "~/.gemini/agents/builder.md": agent("builder", "", "Use rerun_build."),
@@ -108,7 +109,7 @@ test("unused tools are dropped by the client's own filter, or by the gateway whe
   m.write({ ...inOpenCode("tracker"), "~/.claude.json": json({ mcpServers: { tracker: server("tracker") } }) });
   m.write(claudeSessions(m));
   expect(expectKept(m, "drop-tools:mcp/tracker", 10).losses).toEqual([]);
-  const bill = m.json("cost");
+  const bill = await costOf(m);
   const toolsIn = (target: string) => rowsOf(bill, target)["mcp/tracker"].tools.map(({ name }: any) => name);
   expect(toolsIn("claude-code").sort()).toEqual(["get_ticket", "rerun_build", "search_tickets"]);
   // Nothing is known of what OpenCode needs.
@@ -116,7 +117,7 @@ test("unused tools are dropped by the client's own filter, or by the gateway whe
   expect(Object.keys(m.config("~/.claude.json").mcpServers)).toEqual(["loadout"]);
 });
 
-test("a tool that a server has just gained is not dropped", () => {
+test("a tool that a server has just gained is not dropped", async () => {
   const listing = (...names: string[]) => {
     const description = "Does one of many things. ".repeat(60);
     return {
@@ -129,16 +130,16 @@ test("a tool that a server has just gained is not dropped", () => {
     ...listing("used", "idle"),
   });
   m.write(geminiSessions(m, { calls: () => [["mcp_db_used"]] }));
-  expect(m.json("cost").advice[0].tools).toEqual(["idle"]);
+  expect((await costOf(m)).advice[0].tools).toEqual(["idle"]);
   m.write(listing("used", "idle", "gained"));
-  const { targets, advice } = m.json("cost --refresh");
+  const { targets, advice } = await costOf(m, { refresh: true });
   expect([targets[0].items[0].tools.length, advice[0].tools]).toEqual([3, ["idle"]]);
 });
 
-test("advice is ranked by idle cost, and the alternatives for one item do not go together", () => {
+test("advice is ranked by idle cost, and the alternatives for one item do not go together", async () => {
   const m = oldMachine({ ...inGemini("browser", "tracker"), "~/.gemini/skills/idle/SKILL.md": skill("idle") });
   m.write(geminiSessions(m, { calls: trackerCalls }));
-  const bill = m.json("cost");
+  const bill = await costOf(m);
   expect(ids(bill)).toEqual(["skill:mcp/browser", "off:mcp/browser", "drop-tools:mcp/tracker", "off:skill/idle"]);
   expect(bill.advice[1].insteadOf).toBe("skill:mcp/browser");
   expect(m.json("optimize skill:mcp/browser off:mcp/browser", 2).errors[0].message).toContain(
@@ -188,10 +189,10 @@ test("--all turns nothing off that is new, used elsewhere, preloaded, or in a cl
   expect(m.snapshot("~")).toEqual(before);
 });
 
-test("a few sessions, long ago, give uses, a ranking and advice that is applied only by name", () => {
+test("a few sessions, long ago, give uses, a ranking and advice that is applied only by name", async () => {
   const m = machine({ ...inGemini("tracker"), "~/.gemini/skills/idle/SKILL.md": skill("idle") });
   m.write(geminiSessions(m, { count: 2, latest: 40.5, calls: trackerCalls }));
-  const { targets, advice } = m.json("cost");
+  const { targets, advice } = await costOf(m);
   expect(targets[0].usage).toMatchObject({ days: 42, sessions: 2 });
   const [idle, tracker] = targets[0].items;
   expect([idle, tracker]).toMatchObject([
@@ -205,12 +206,12 @@ test("a few sessions, long ago, give uses, a ranking and advice that is applied 
   expectKept(m, "drop-tools:mcp/tracker");
 });
 
-test("a server that one project uses is offered only there", () => {
+test("a server that one project uses is offered only there", async () => {
   const m = oldMachine({ ...inGemini("tracker"), "~/work/site/.git/HEAD": "", "~/work/site/src/a": "" });
   m.write({ ...geminiSessions(m), ...geminiSessions(m, { folder: "~/work/site/src", calls: trackerCalls }) });
   expectKept(m, "project:mcp/tracker");
   expect(m.config(SETTINGS).items["mcp/tracker"]).toEqual({ projects: ["~/work/site"], expose: "gateway" });
-  const there = m.json("cost", 0, { cwd: "~/work/site" });
+  const there = await costOf(m, {}, "~/work/site");
   expect(rowsOf(there, "gemini-cli")["mcp/tracker"].tools).toHaveLength(16);
   expect(ids(there)).not.toContain("project:mcp/tracker");
 });
@@ -250,7 +251,7 @@ test("a whole context file becomes a skill only by name", () => {
   expect(advice).toMatchObject([{ byHand: expect.stringContaining("does not take ~/work/app/api/CLAUDE.md") }]);
 });
 
-test("skills past a client's cap make room by going behind a search, the unused ones only", () => {
+test("skills past a client's cap make room by going behind a search, the unused ones only", async () => {
   const described = (name: string) =>
     `---\nname: ${name}\ndescription: ${`Use for ${name} work. `.repeat(15)}\n---\nBody.\n`;
   const names = Array.from({ length: 40 }, (_, at) => `topic-${at + 10}`);
@@ -260,7 +261,7 @@ test("skills past a client's cap make room by going behind a search, the unused 
     ...claudeSessions(m, { count: 1, calls: () => [["Skill", { skill: "topic-49" }]] }),
   });
   const { items } = pieceOf(expectKept(m, "search:skills", 20), "search:skills");
-  const bill = m.json("cost");
+  const bill = await costOf(m);
   expect([bill.targets[0].overflow, items.length < 39]).toEqual([undefined, true]);
   expect(Object.keys(rowsOf(bill, "claude-code"))).toEqual(
     expect.arrayContaining(["skill/topic-49", "skill/loadout-skills"]),

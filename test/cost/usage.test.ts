@@ -6,6 +6,7 @@ import { LONGEST_LINE_BYTES } from "../../src/system/json-lines.ts";
 import { agent, json, skill, token } from "../support/items.ts";
 import { type Files, machine, STATE } from "../support/machine.ts";
 import { claudeSessions, daysAgo, geminiSessions, lines, rowsOf, server } from "./history.ts";
+import { costOf } from "./in-process.ts";
 
 const timestamp = daysAgo(1).toISOString();
 
@@ -28,7 +29,7 @@ function response(id: string, content: object[], more: object = {}, usage: objec
 const call = (id: string, name: string, input = {}) => ({ type: "tool_use", id, name, input });
 const usesOf = (row: any) => Object.fromEntries(row.tools.map(({ name, uses }: any) => [name, uses]));
 
-test("bug report 51: one response in three lines, a copy of its request and a fork count once", () => {
+test("bug report 51: one response in three lines, a copy of its request and a fork count once", async () => {
   const usage = { input_tokens: 10, cache_read_input_tokens: 900, cache_creation_input_tokens: 90 };
   const blocks = [
     { type: "text", text: "Looking." },
@@ -43,7 +44,7 @@ test("bug report 51: one response in three lines, a copy of its request and a fo
       ...[...rows, response("m2", [])].map((row) => ({ ...row, sessionId: "b" })),
     ),
   });
-  const bill = m.json("cost --targets claude-code");
+  const bill = await costOf(m, { targets: ["claude-code"] });
   expect(bill.targets[0].usage).toEqual({ days: 30, sessions: 2, requests: 2, inputTokens: 2000 });
   expect(rowsOf(bill, "claude-code")).toMatchObject({
     "mcp/team": { uses: 1, idle: 0.5, lastUsed: timestamp },
@@ -53,7 +54,7 @@ test("bug report 51: one response in three lines, a copy of its request and a fo
   });
 });
 
-test("bug report 52: repeated running totals, and a fork that replays them, are not new spend", () => {
+test("bug report 52: repeated running totals, and a fork that replays them, are not new spend", async () => {
   const event = (payload: object, time: string) => ({ timestamp: time, type: "event_msg", payload });
   const history = (time: string, ...totals: number[]) => [
     ...totals.map((input_tokens) =>
@@ -73,29 +74,30 @@ test("bug report 52: repeated running totals, and a fork that replays them, are 
       ...history(daysAgo(0.5).toISOString(), 100, 100, 250, 300),
     ),
   });
-  const bill = m.json("cost --targets codex");
+  const bill = await costOf(m, { targets: ["codex"] });
   expect(bill.targets[0].usage).toMatchObject({ sessions: 2, requests: 3, inputTokens: 300 });
   expect(rowsOf(bill, "codex")["mcp/docs"].uses).toBe(3);
 });
 
-test("bug report 54: a skill is charged for its own text, and the parts never exceed the whole", () => {
+test("bug report 54: a skill is charged for its own text, and the parts never exceed the whole", async () => {
   const transcript = (input_tokens: number) => ({
     "~/.claude/projects/app/a.jsonl": lines(
       ...["pdf", "sql"].map((name) => response(name, [call(name, "Skill", { skill: name })], {}, { input_tokens })),
     ),
   });
   const m = machine({ ...CLAUDE, ...transcript(500_000) });
-  const pdf = rowsOf(m.json("cost --targets claude-code"), "claude-code")["skill/pdf"];
+  const pdf = rowsOf(await costOf(m, { targets: ["claude-code"] }), "claude-code")["skill/pdf"];
   expect([pdf.uses, pdf.spent]).toEqual([1, 2 * pdf.tokens]);
   m.write(transcript(10));
-  const spent = m
-    .json("cost --targets claude-code")
-    .targets[0].items.reduce((sum: number, row: any) => sum + row.spent, 0);
+  const spent = (await costOf(m, { targets: ["claude-code"] })).targets[0].items.reduce(
+    (sum: number, row: any) => sum + row.spent,
+    0,
+  );
   expect(spent).toBeGreaterThan(10);
   expect(spent).toBeLessThanOrEqual(20);
 });
 
-test("calls through the gateway and the shell count for the real server, with their folder and subagent", () => {
+test("calls through the gateway and the shell count for the real server, with their folder and subagent", async () => {
   const m = machine({ ...CLAUDE, "~/.claude/agents/reviewer.md": agent("reviewer") });
   m.write(
     claudeSessions(m, {
@@ -111,7 +113,7 @@ test("calls through the gateway and the shell count for the real server, with th
       ],
     }),
   );
-  const rows = rowsOf(m.json("cost --targets claude-code"), "claude-code");
+  const rows = rowsOf(await costOf(m, { targets: ["claude-code"] }), "claude-code");
   for (const id of ["mcp/team", "mcp/team.docs"]) expect(usesOf(rows[id])).toEqual({ search: 1, read_page: 1 });
   expect(rows["skill/sql"]).toMatchObject({ uses: 1, usedIn: [m.project], usedBy: ["reviewer"] });
 });
@@ -175,7 +177,7 @@ test("no transcripts means unknown, --days sets the window, and a project's item
   expect(m.run("cost --days 0").code).toBe(2);
 });
 
-test("OpenCode's database is read with its log, and left as it is", () => {
+test("OpenCode's database is read with its log, and left as it is", async () => {
   const DATABASE = "~/.local/share/opencode/opencode.db";
   const m = machine({ "~/.config/opencode/skills/pdf/SKILL.md": skill("pdf") });
   const database = new sqlite.Database(m.path("~/live.db"));
@@ -196,6 +198,6 @@ test("OpenCode's database is read with its log, and left as it is", () => {
 
   m.remove(`${DATABASE}-wal`);
   m.write({ [DATABASE]: "not a database, but long enough to be looked at" });
-  const { targets, warnings } = m.json("cost --targets opencode");
+  const { targets, warnings } = await costOf(m, { targets: ["opencode"] });
   expect([targets[0].usage, warnings[0].message]).toEqual([null, expect.stringContaining("cannot be read")]);
 });

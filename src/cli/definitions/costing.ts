@@ -2,9 +2,10 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Definition, type Runs, targetsOption } from "./definition.ts";
 
 function tokensArgument(text: string): number {
-  const [, digits, thousands] = /^(\d+|\d{1,3}(?:[,_]\d{3})+)(k)?$/i.exec(text.trim()) ?? [];
-  if (digits === undefined) throw new InvalidArgumentError("Give a number of tokens, such as 5000 or 5k.");
-  return Number(digits.replace(/\D/g, "")) * (thousands ? 1000 : 1);
+  const [, plain, thousands] = /^(?:(\d+|\d{1,3}(?:[,_]\d{3})+)|(\d+(?:\.\d{1,3})?)k)$/i.exec(text.trim()) ?? [];
+  if (thousands !== undefined) return Math.round(Number(thousands) * 1000);
+  if (plain === undefined) throw new InvalidArgumentError("Give a number of tokens, such as 5000 or 5k.");
+  return Number(plain.replace(/\D/g, ""));
 }
 
 function daysArgument(text: string): number {

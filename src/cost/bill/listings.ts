@@ -18,10 +18,12 @@ const dependsOnClient = ({ listing }: Listed) =>
 const withTextOnly = (tool: McpTool) =>
   typeof tool.description === "string" ? tool : { ...tool, description: undefined };
 
-function filledIn({ held, keeps }: Unlisted, { listing, problem }: Listed): HeldServer {
+/** `asked` is the name under which the server was started, which may be another tool's for it. */
+function filledIn({ held, keeps }: Unlisted, { listing, problem }: Listed, asked: string): HeldServer {
+  const unknown = problem && { ...problem, message: problem.message.replace(`mcp/${asked}`, () => held.id) };
   return listing
     ? { ...held, listing, tools: listing.tools.filter(({ name }) => keeps(name)).map(withTextOnly) }
-    : { ...held, unknown: problem };
+    : { ...held, unknown };
 }
 
 /** Asks each distinct server once, a few at a time. One whose list depends on the client is asked as each client. */
@@ -41,7 +43,7 @@ export async function withListings(
       const { capabilities } = alike[0]!;
       const listed =
         capabilities && dependsOnClient(usual) ? await askServer(host, source, { refresh, capabilities }) : usual;
-      for (const server of alike) filled.set(server, filledIn(server, listed));
+      for (const server of alike) filled.set(server, filledIn(server, listed, source.name));
     }
   });
   clearTimeout(notice);

@@ -38,7 +38,7 @@ function gateway(behind: HeldServer[], entry: HeldServer | undefined): Connected
     item: GATEWAY_ID,
     name: GATEWAY,
     instructions: gatewayInstructions(behind.map((served) => ({ served, listing: served.listing }))),
-    hasResources: listed.some(hasResources),
+    hasResources: behind.some(hasResources),
     isAlwaysLoaded: entry?.isAlwaysLoaded ?? false,
     tools: [...tools, ...meta.map((definition) => ({ item: GATEWAY_ID, tool: definition.name, definition }))],
   };

@@ -70,7 +70,7 @@ export function priceInventory(inventory: Inventory): TargetBill {
   const shared = [...byShared].map(([name, own]) => ({ name, tokens: tokensIn(own) }));
   const listed = tree ? tokensOf(tree.whole) - tokensOf(tree.bare) : 0;
   // In a large project they only take the place of other files.
-  if (listed > 0) shared.push({ name: "their files in the folder listing", tokens: listed });
+  if (listed > 0) shared.push({ name: "items' files in the folder listing", tokens: listed });
   return {
     id: target,
     total: sum([...rows, ...shared].map(({ tokens }) => tokens ?? 0)),

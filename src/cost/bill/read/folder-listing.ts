@@ -55,9 +55,10 @@ function drawn(top: string, most: number, list: (folder: string) => Node[]): str
 export function folderListing(settings: Settings, items: Held[]): { whole: string; bare: string } | undefined {
   const { client, ground, host } = settings;
   const isSkill = (held: Held) => held.kind === "skill" || (held.kind === "mcp" && held.skill);
-  const own = new Set(
-    items.flatMap((held) => (held.scope === "project" ? (isSkill(held) ? dirname(held.path) : held.path) : [])),
-  );
+  const own = new Set([
+    ...items.flatMap((held) => (held.scope === "project" ? (isSkill(held) ? dirname(held.path) : held.path) : [])),
+    ...(client.listsFolder ? (ground.project?.managedPaths ?? []) : []),
+  ]);
   const most = client.listsFolder?.(settings);
   if (!most || !ground.project || own.size === 0) return undefined;
   const { disk } = ground.project;

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import type { Scope } from "../../../hub/items.ts";
 import { isNarrowed, locateHubs, possibleProject, type Site, userSite } from "../../../hub/locate.ts";
+import { SETTINGS_FILE } from "../../../hub/settings.ts";
 import { SKILL_FILE } from "../../../hub/skills.ts";
 import type { Source } from "../../../mcp/types.ts";
 import { isGeneratedId } from "../../../sync/expose/generated.ts";
@@ -14,6 +15,7 @@ import { Parts } from "../../../system/edit/parts.ts";
 import { attempt, type Problem } from "../../../system/errors.ts";
 import type { Host } from "../../../system/host.ts";
 import { LIMITS } from "../../../system/limits.ts";
+import { under } from "../../../system/paths.ts";
 import { plural } from "../../../system/text.ts";
 import { append, cached, unique } from "../../../system/values.ts";
 import type { BillOptions } from "../types.ts";
@@ -54,6 +56,15 @@ export class Shelf {
   manages(id: string): boolean {
     const hub = this.workspace?.hub;
     return hub !== undefined && this.#ours.has(id) && (hub.items.has(id) || isGeneratedId(hub, id));
+  }
+
+  /** The hub's own files but its settings, and every tool's copies of its items. */
+  get managedPaths(): string[] {
+    const { workspace, site, disk } = this;
+    if (!workspace?.hub.exists || this.#ours.size === 0) return [];
+    const inHub = attempt([], site.dir, () => disk.list(site.dir))?.map(({ name }) => under(site.dir, name)) ?? [];
+    const copies = [...workspace.ledger.byItem.values()].flat().map(({ path }) => path);
+    return [...inHub.filter((path) => basename(path) !== SETTINGS_FILE), ...copies, ...this.#planned.keys()];
   }
 
   /** The item that a file is a copy of. A tool may hold it under a flattened name, or as another kind. */
