@@ -26,7 +26,7 @@ const LONGEST_NAME = 40;
 
 function barOf(share: number, width: number): string {
   const eighths = share > 0 ? Math.max(1, Math.round(Math.min(share, 1) * width * 8)) : 0;
-  return ("█".repeat(eighths >> 3) + EIGHTHS[eighths % 8]).trimEnd().padEnd(width);
+  return ("█".repeat(eighths >> 3) + EIGHTHS[eighths % 8]).trimEnd();
 }
 
 /** The table of a bill, at most `room` wide. A note for which there is no room gets its own line. */
@@ -47,7 +47,8 @@ export function fitted(terminal: Terminal, body: Line[], room: number): string[]
     const { name, notes, paint = String } = line;
     const [tokens, ...others] = columns.map((column) => (line[column.key] ?? "").padStart(column.width));
     const label = name.length > nameWidth ? `${name.slice(0, nameWidth - 1)}…` : name.padEnd(nameWidth);
-    const bars = bar > 0 ? [cyan(barOf(line.bar ?? 0, bar))] : [];
+    const drawn = barOf(line.bar ?? 0, bar);
+    const bars = bar > 0 ? [(drawn && cyan(drawn)) + " ".repeat(bar - drawn.length)] : [];
     const cells = ["", label, tokens, ...bars, ...others].join(GAP);
     if (notes && width + GAP.length + notes.length <= room) return paint(cells) + GAP + dim(notes);
     return [paint(cells.trimEnd()), ...(notes ? [dim(`      ${notes}`)] : [])];

@@ -83,7 +83,7 @@ export function tableOf(terminal: Terminal, bill: UsedBill): string[] {
   };
   const lines = [
     ...shown.flatMap(linesOf),
-    ...byKind.map(({ name, tokens }) => line(name, tokens, "see --verbose")),
+    ...byKind.map(({ name, tokens }) => line(name, tokens)),
     ...(free.length > 0 ? [line(plural(free.length, "other item"), 0, "nothing until used")] : []),
     ...bill.rows.flatMap(({ item, tokens }) =>
       tokens === null ? { name: oneLine(item), tokens: "unknown", paint: yellow } : [],

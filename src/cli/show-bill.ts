@@ -92,7 +92,7 @@ export function billLines(terminal: Terminal, targets: UsedBill[]): string[] {
     ...(targets.some(({ usage }) => usage)
       ? [dim("Where use is known, the order is by tokens times the share of sessions that did not use the item.")]
       : []),
-    dim("Dollars are for 1,000 turns, without and with prompt caching; ? is not known."),
+    dim("Dollars are for 1,000 turns, without and with prompt caching; ? is not known. --verbose shows every row."),
     dim(
       "Tokens are counted with o200k. ~ marks an estimate: another tokenizer, an assumed model, or an unmeasured client.",
     ),

@@ -206,6 +206,12 @@ test("a few sessions, long ago, give uses, a ranking and advice that is applied 
   expectKept(m, "drop-tools:mcp/tracker");
 });
 
+test("a saving names a tool that is not synced to, where it reads the same copy", () => {
+  const m = oldMachine({ "~/.claude/skills/idle/SKILL.md": skill("idle"), ".cursor/rules/a.mdc": "Be brief.\n" });
+  m.write(claudeSessions(m));
+  expect(expectKept(m, "off:skill/idle").advice[0].saves).toHaveLength(2);
+});
+
 test("a server that one project uses is offered only there", async () => {
   const m = oldMachine({ ...inGemini("tracker"), "~/work/site/.git/HEAD": "", "~/work/site/src/a": "" });
   m.write({ ...geminiSessions(m), ...geminiSessions(m, { folder: "~/work/site/src", calls: trackerCalls }) });

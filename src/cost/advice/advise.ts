@@ -17,7 +17,7 @@ import { serverToSkill } from "./kinds/server-skill.ts";
 import { scopeToSubagent } from "./kinds/subagent.ts";
 import { onlookers, savingsOf } from "./savings.ts";
 import { Setting } from "./setting.ts";
-import { holdingsByItem, Subject } from "./subject.ts";
+import { type Holding, holdingsByItem, Subject } from "./subject.ts";
 import type { Advice, Effect, Proposal } from "./types.ts";
 
 const KINDS = [serverToSkill, dropTools, scopeToProject, scopeToSubagent, ruleToSkill, turnOff];
@@ -56,15 +56,29 @@ function proposalsFor(bills: TargetBill[], setting: Setting, { named }: AdviceOp
   ];
 }
 
-/** A tool that the hub is not synced to keeps its own copy as it is. */
+/** A tool that the hub is not synced to keeps its own copy as it is, but not one that it shares. */
 function withinReach({ subjects, changes }: Proposal, setting: Setting): Effect[] {
   const byId = new Map(subjects.map((subject) => [subject.id, subject]));
   return changes.map((change) => {
-    const { workspace, held, targets: holders } = byId.get(change.item)!;
-    const reached = setting.targetsOf(workspace!);
-    const targets = (change.targets ?? holders).filter((target) => reached.includes(target));
+    const { workspace, held, holdings } = byId.get(change.item)!;
+    const meant = holdings.filter(({ target }) => change.targets?.includes(target) ?? true);
+    const synced = meant.filter(({ target }) => setting.targetsOf(workspace!).includes(target));
+    const shares = (one: Holding) => synced.some((other) => other.held.path === one.held.path);
+    const targets = meant.filter(shares).map(({ target }) => target);
     const makesSkill = change.to === "skill" || (change.to === "exposure" && change.exposure === "skill");
-    return { ...change, targets, spills: makesSkill ? { held, targets: onlookers(workspace!, targets) } : undefined };
+    return {
+      ...change,
+      targets,
+      spills: makesSkill
+        ? {
+            held,
+            targets: onlookers(
+              workspace!,
+              synced.map(({ target }) => target),
+            ),
+          }
+        : undefined,
+    };
   });
 }
 

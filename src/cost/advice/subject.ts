@@ -12,6 +12,8 @@ import { toolsInWords } from "./words.ts";
 /** It takes this much history, from an item's lifetime, to be sure that the item is not used. */
 const ENOUGH = { sessions: 10, days: 7 };
 
+type Lack = "transcripts" | "sessions" | "days" | "age";
+
 export type Holding = Row & { target: string; everyCopy: Held[] };
 
 /** One item, with what it costs in each target and how it was used in any. */
@@ -25,6 +27,7 @@ export class Subject<H extends Held = Held> {
   readonly workspace: Workspace | undefined;
   readonly #usage: Usage;
   readonly #seen: FirstSeen;
+  readonly #lacks = new Map<Holding, Lack | undefined>();
 
   constructor(holdings: Holding[], workspaces: Workspace[], usage: Usage, seen: FirstSeen) {
     this.holdings = holdings.toSorted((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0));
@@ -51,9 +54,8 @@ export class Subject<H extends Held = Held> {
 
   /** Those in which a use would show. */
   get sessions(): Session[] {
-    const traced = this.targets.filter((target) => this.#usage.isTraced(target, this.held));
-    const targets = unique([...traced, ...this.uses.map(({ target }) => target)]);
-    return targets.flatMap((target) => this.#usage.sessions(target, this.held));
+    const targets = unique([...this.tracedTargets, ...this.uses.map(({ target }) => target)]);
+    return this.#usage.sessions(targets.sort(), this.held);
   }
 
   /** Undefined where nothing is known. */
@@ -93,7 +95,12 @@ export class Subject<H extends Held = Held> {
   }
 
   /** What a target's history lacks, if it is not enough to be sure. */
-  #lackIn(holding: Holding): "transcripts" | "sessions" | "days" | "age" | undefined {
+  #lackIn(holding: Holding): Lack | undefined {
+    if (!this.#lacks.has(holding)) this.#lacks.set(holding, this.#findLack(holding));
+    return this.#lacks.get(holding);
+  }
+
+  #findLack(holding: Holding): Lack | undefined {
     if (!this.#usage.isTraced(holding.target, holding.held)) return "transcripts";
     const all = this.#usage.sessions(holding.target, holding.held);
     if (all.length < ENOUGH.sessions) return "sessions";

@@ -35,6 +35,7 @@ export class Usage {
   readonly warnings: Problem[] = [];
   readonly #root: string | undefined;
   readonly #sessions = new Map<string, Session[]>();
+  readonly #inReach = new Map<string, Session[]>();
   readonly #uses = new Map<string, ItemUse[]>();
 
   readonly #days: number;
@@ -95,10 +96,12 @@ export class Usage {
     return scope === "user" || folder === undefined || (this.#root !== undefined && isWithin(this.#root, folder));
   }
 
-  /** A client's sessions or, with an item, those that had it in reach. */
-  sessions(target: string, held?: Held): Session[] {
-    const all = this.#sessions.get(target) ?? [];
-    return held?.scope === "project" ? all.filter((session) => this.#couldUse(held, session)) : all;
+  /** Some clients' sessions or, with an item, those that had it in reach. Thousands of items ask for the same. */
+  sessions(targets: string | string[], held?: Held): Session[] {
+    return cached(this.#inReach, `${String(targets)} ${held?.scope}`, () => {
+      const all = [targets].flat().flatMap((target) => this.#sessions.get(target) ?? []);
+      return held ? all.filter((session) => this.#couldUse(held, session)) : all;
+    });
   }
 
   /** In every client. */

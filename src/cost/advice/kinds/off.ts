@@ -38,13 +38,18 @@ export function turnOff(subject: Subject, setting: Setting): Proposal[] {
 /** Many small items as one piece, since each piece costs a bill for every target. */
 export function turnOffTogether(proposals: Proposal[]): Proposal {
   const targets = unique(proposals.flatMap(({ changes }) => changes[0]!.targets ?? []));
-  const doubts = unique(proposals.flatMap(({ doubt }) => doubt?.split("; ") ?? []));
+  const unproven = unique(
+    proposals.flatMap(({ subjects: [subject], changes }) => {
+      const { provenTargets } = subject!;
+      return changes[0]!.targets!.filter((target) => !provenTargets.includes(target));
+    }),
+  );
   return {
     ...proposals[0]!,
-    group: doubts.length > 0 ? "unproven" : "others",
-    doubt: doubts.join("; ") || undefined,
+    group: unproven.length > 0 ? "unproven" : "others",
+    doubt: unproven.length > 0 ? `too little is known of their use in ${toolsInWords(unproven)}` : undefined,
     subjects: proposals.flatMap(({ subjects }) => subjects),
-    summary: `Turn off ${plural(proposals.length, "other item")}, in ${toolsInWords(targets)}`,
+    summary: `Turn off ${plural(proposals.length, "small item")}, in ${toolsInWords(targets)}`,
     reason: "none of them was used",
     caution: "They stay in the hub, and `loadout enable` brings one back.",
     changes: proposals.flatMap(({ changes }) => changes),

@@ -92,7 +92,7 @@ export const claudeCode: Client = {
     const characters = window * (EARLIER_MODEL.test(id) ? 4 : 3);
     const search = variable(settings, "ENABLE_TOOL_SEARCH")?.toLowerCase() ?? "";
     const [auto, percent = "10"] = /^auto(?::(\d+))?$/.exec(search) ?? [];
-    const fraction = Number(settings.get("skillListingBudgetFraction")) || 0.01;
+    const fraction = Math.max(Number(settings.get("skillListingBudgetFraction")), 0) || 0.01;
     return {
       defers: !/^(?:false|0|no|off)$/.test(search) && !settings.texts("permissions", "deny").includes("ToolSearch"),
       skillBudget: Number(variable(settings, "SLASH_COMMAND_TOOL_CHAR_BUDGET")) || Math.floor(characters * fraction),
