@@ -141,6 +141,7 @@ describe("without a hub", () => {
       [`${folder}/skills/pdf/SKILL.md`]: page("pdf", prose(0, 100)),
       [`${folder}/agents/helper.md`]: page("helper", prose(1, 100)),
       [`${folder}/commands/go.md`]: page("go", prose(2, 100)),
+      [`${folder}/commands/bare.md`]: "# Has no description\n",
       [`${folder}/tools.json`]: json({ tools: realisticTools(2) }),
       [`${folder}/.mcp.json`]: json({ db: { command, args: [args[0], "${CLAUDE_PLUGIN_ROOT}/tools.json"] } }),
       "~/.claude/settings.json": json({ enabledPlugins: { "kit@shop": true } }),
@@ -152,8 +153,15 @@ describe("without a hub", () => {
       }),
     });
     const bill = await billFor(m, "claude-code");
-    expect(idsOf(bill)).toEqual(["agent/kit:helper", "command/kit:go", "mcp/kit:db", "skill/kit:pdf"]);
+    expect(idsOf(bill)).toEqual([
+      "agent/kit:helper",
+      "command/kit:bare",
+      "command/kit:go",
+      "mcp/kit:db",
+      "skill/kit:pdf",
+    ]);
     expect(bill.items.filter(({ tokens, plugin }: any) => tokens > 0 && plugin === "kit")).toHaveLength(4);
+    expect(rowOf(bill, "command/kit:bare").tokens).toBe(0);
     // Several plugins of one marketplace may share a folder, and each names its own skills.
     const entryDeclarations = { skills: ["./skills/pdf"] };
     m.write({
@@ -166,6 +174,24 @@ describe("without a hub", () => {
     expect(idsOf(await billFor(m, "claude-code"))).toEqual(idsOf(bill));
     m.write({ ".claude/settings.local.json": json({ enabledPlugins: { "kit@shop": false } }) });
     expect((await billFor(m, "claude-code")).items).toEqual([]);
+  });
+
+  test("Copilot CLI lists a plugin's subagent by its file, a command by its first lines, and a tool in its provider's form", async () => {
+    const { m } = withServer((db) => ({ "~/.copilot/mcp-config.json": json({ mcpServers: { db } }) }), {
+      tools: [{ name: "ping", inputSchema: { type: "object" } }],
+    });
+    m.write({
+      "~/kit/commands/one.md": "---\ndescription: First. Second. Third.\n---\nGo.\n",
+      "~/kit/commands/two.md": "# Title\n\nFirst.\n\n## More\n\nSecond.\nThird.\nFourth.\n",
+      "~/.copilot/config.json": json({ installedPlugins: [{ name: "kit", cache_path: m.path("~/kit") }] }),
+      "~/kit/agents/one.md": page("one", "Helps."),
+      "~/kit/agents/two.md": page("a-much-longer-name-than-its-file", "Helps."),
+    });
+    const chat = await billFor(m, "copilot-cli");
+    for (const kind of ["agent", "command"])
+      expect(rowOf(chat, `${kind}/kit:two`).tokens).toBe(rowOf(chat, `${kind}/kit:one`).tokens);
+    m.env.COPILOT_PROVIDER_TYPE = "anthropic";
+    expect((await billFor(m, "copilot-cli")).total).toBeLessThan(chat.total);
   });
 
   test("switches, filters and deny rules take things off the bill", async () => {

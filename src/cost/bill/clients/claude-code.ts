@@ -48,6 +48,8 @@ function adjust<T extends Held>(settings: Settings, held: T): T | undefined {
   const listedAs = held.name.replaceAll("/", ":");
   const override = settings.text("skillOverrides", listedAs);
   if (override === "off") return undefined;
+  if (held.plugin && !held.description && !textAt(held, "when_to_use"))
+    return { ...held, listedAs, shows: "nothing", note: "not listed: in a plugin, it needs a description" };
   const shows = override === "user-invocable-only" ? "nothing" : override === "name-only" ? "name" : undefined;
   return { ...held, listedAs, shows: held.shows ?? shows, priority: priorityOf(settings, listedAs) };
 }

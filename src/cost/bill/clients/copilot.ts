@@ -20,10 +20,12 @@ const BUILT_IN = [
 const MOST_UNDEFERRED = 13;
 const DEFERRING_MODEL = /^(?:claude-(?:sonnet|opus)-(?:4[.-][5-9]|[5-9])|gpt-(?:5\.[4-9]|[6-9]))/;
 const LONGEST_NAME = 64;
+const LINES_AS_DESCRIPTION = 3;
 const LONGEST_SUMMARY = 160;
 
 function skillBlock({ listedAs, description, body = "", plugin, scope }: HeldEntry): string {
-  const text = description || (/^[^#\s].*/m.exec(body)?.[0] ?? "");
+  const prose = () => body.split("\n").flatMap((line) => (/^\s*[^#\s]/.test(line) ? line.trim() : []));
+  const text = description || prose().slice(0, LINES_AS_DESCRIPTION).join(" ");
   return words.skillBlock(listedAs, words.escaped(text), plugin ? "plugin" : scope, "");
 }
 
@@ -70,13 +72,19 @@ function rulePieces({ rules, options }: Load): Piece[] {
   return [...words.ruleFiles(whole, wrap), ...once(byPath.length > 0, SHARED.rules, 100), ...byPath.map(rowOf)];
 }
 
+function toolIn({ isAnthropicFormat }: Load["options"], name: string, tool: McpTool): string {
+  const schema = words.schemaOf(tool);
+  if (!isAnthropicFormat) return words.asFunction(name, tool, forCopilot(schema));
+  return words.listed({ name, description: tool.description ?? "", input_schema: forCopilot(schema, ["$schema"]) });
+}
+
 function serverPieces({ servers, defers, options }: Load): Piece[] {
   const isDeferring = defers && sum(servers.map(({ tools }) => tools.length)) > MOST_UNDEFERRED;
   const isDeferred = ({ isAlwaysLoaded, tools }: Connected) => isDeferring && !isAlwaysLoaded && tools.length > 0;
   const pieces = servers.flatMap((server): Piece[] => {
     const { item, name, instructions } = server;
     const nameOf = (tool: McpTool) => words.plainName(`${name}-${tool.name}`, "-").slice(0, LONGEST_NAME);
-    const definitionOf = (tool: McpTool) => words.asFunction(nameOf(tool), tool, forCopilot(words.schemaOf(tool)));
+    const definitionOf = (tool: McpTool) => toolIn(options, nameOf(tool), tool);
     const whole = words.toolsOf(server, definitionOf, isDeferred(server) && !options.isChatFormat);
     if (!isDeferred(server)) return whole;
     const summary = instructions ? ` - ${words.cut(instructions.replace(/\s+/g, " "), LONGEST_SUMMARY, "...")}` : "";
@@ -114,9 +122,10 @@ function plugins(settings: Settings): Plugin[] {
 }
 
 function adjust<T extends Held>(_settings: Settings, held: T): T {
-  const isManual =
-    held.kind === "agent" && (held.header?.["disable-model-invocation"] === true || held.header?.infer === false);
-  return isManual ? { ...held, shows: "nothing" } : held;
+  if (held.kind !== "agent") return held;
+  const isManual = held.header?.["disable-model-invocation"] === true || held.header?.infer === false;
+  // A plugin's subagent goes by the name of its file.
+  return { ...held, listedAs: held.plugin ? held.name : held.listedAs, shows: isManual ? "nothing" : held.shows };
 }
 
 /** With a provider of one's own in this format, a deferred tool cannot be marked as such, and is sent whole. */
@@ -133,7 +142,11 @@ export const copilot: Client = {
   behaviour: (settings, { id }) => ({
     defers: DEFERRING_MODEL.test(id),
     skillBudget: 15_000,
-    options: { project: settings.project, isChatFormat: isChatFormat(settings.host.env) },
+    options: {
+      project: settings.project,
+      isChatFormat: isChatFormat(settings.host.env),
+      isAnthropicFormat: settings.host.env.COPILOT_PROVIDER_TYPE === "anthropic",
+    },
   }),
   walksUp: true,
   findsNestedSkills: true,

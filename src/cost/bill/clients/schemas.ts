@@ -40,10 +40,12 @@ export function forQwen(schema: Fields): Fields | undefined {
 const BOUNDS = `minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern format
   minItems maxItems uniqueItems minProperties maxProperties propertyNames`.split(/\s+/);
 
-export const forCopilot = (schema: Fields) =>
+/** Bounds move into the description, and so do the keywords in `more`. */
+export const forCopilot = (schema: Fields, more: string[] = []) =>
   rewritten({ ...schema, properties: schema.properties ?? {} }, (node) => {
-    const sorted = Object.fromEntries(Object.entries(omit(node, BOUNDS)).sort(([a], [b]) => (a < b ? -1 : 1)));
-    const bounds = BOUNDS.flatMap((key) => (key in node ? `${key}: ${JSON.stringify(node[key])}` : []));
+    const moved = [...more, ...BOUNDS];
+    const sorted = Object.fromEntries(Object.entries(omit(node, moved)).sort(([a], [b]) => (a < b ? -1 : 1)));
+    const bounds = moved.flatMap((key) => (key in node ? `${key}: ${JSON.stringify(node[key])}` : []));
     if (node.type === "array") sorted.items ??= {};
     if (bounds.length > 0)
       sorted.description = [node.description, `{${bounds.join(", ")}}`]
