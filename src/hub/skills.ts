@@ -7,7 +7,7 @@ import { LIMITS } from "../system/limits.ts";
 import { under } from "../system/paths.ts";
 import { BOM, decode } from "../system/text.ts";
 import type { TreeCache } from "../system/tree-cache.ts";
-import { isFields, unique } from "../system/values.ts";
+import { type Fields, isFields, unique } from "../system/values.ts";
 import { checkName, itemId, type Skill, type SkillFile, type SkillFlaw } from "./items.ts";
 import { tagsIn } from "./prose.ts";
 import { splitList, withKnownCase } from "./schema.ts";
@@ -62,6 +62,9 @@ function staysInside(name: string, target: string, files: SkillFile[]): boolean 
   return true;
 }
 
+/** Whether a skill's frontmatter says that only the user may invoke it. */
+export const saysManual = (fields: Fields = {}) => /^(?:true|yes)$/i.test(String(fields["disable-model-invocation"]));
+
 interface Header extends Pick<Skill, "description" | "tags" | "flaws" | "version" | "triggers" | "isManual" | "needs"> {
   name?: string;
   repairs: { line: number; cause: string }[];
@@ -106,7 +109,7 @@ function readHeader(path: string, bytes: Buffer): Header {
     flaws: flawsOf(source, page),
     version: textAt(extras.version),
     triggers: unique([...wordsAt(extras.trigger), ...wordsAt(extras.triggers)]),
-    isManual: /^(?:true|yes)$/i.test(String(fields["disable-model-invocation"])) || undefined,
+    isManual: saysManual(fields) || undefined,
     needs: {
       commands: wordsAt(needs.commands),
       mcp: wordsAt(needs.mcp).map((name) => name.replace(/^mcp(?::\/)?\//, "")),

@@ -64,8 +64,9 @@ test("with no hub and no history, --yes turns a large server into a skill, and o
   expect(m.json("optimize --yes --dry-run").targets).toEqual(shown.targets);
   expect(snapshot()).toEqual(before);
 
-  const { code, stdout } = m.run("optimize --yes");
+  const { code, stdout, stderr } = m.run("optimize --yes");
   expect([code, stdout]).toEqual([0, expect.stringMatching(/BEFORE +AFTER[^]*Gemini CLI +3,\d+ +\d+ +\d+% less/)]);
+  expect(stderr).not.toContain("keeps its literal token");
   const { targets, advice } = await costOf(m);
   for (const [at, { total }] of targets.entries()) expect(Math.abs(total - shown.targets[at].after)).toBeLessThan(10);
   expect([advice, Object.keys(m.config(GEMINI).mcpServers)]).toEqual([[], ["handbook"]]);
@@ -272,6 +273,14 @@ test("skills past a client's cap make room by going behind a search, the unused 
   expect(Object.keys(rowsOf(bill, "claude-code"))).toEqual(
     expect.arrayContaining(["skill/topic-49", "skill/loadout-skills"]),
   );
+});
+
+test("a skill that only the user may invoke is not put behind a search", async () => {
+  const names = Array.from({ length: 400 }, (_, at) => `a-long-name-for-topic-${at}`);
+  const manual = (name: string) => skill(name).replace("\n---", "\ndisable-model-invocation: true\n---");
+  const files = names.map((name, at) => [`~/.codex/skills/${name}/SKILL.md`, at < 2 ? skill(name) : manual(name)]);
+  const { advice } = await costOf(machine(Object.fromEntries(files)));
+  expect(advice).toMatchObject([{ id: "search:skills", items: names.slice(0, 2).map((name) => `skill/${name}`) }]);
 });
 
 test("no restriction is loosened: a deny is carried along, and one that cannot be stops the advice", () => {

@@ -108,6 +108,11 @@ export async function applyAdvice(
   const targets = options.targets?.filter((target) => reached.includes(target));
   const report = await sync(host, { global, project, config, targets, items }, progress);
   append(outcome.changes, report.changes);
+  // What adopt said of an original is past once that is gone.
+  const gone = report.changes.filter(({ action }) => action === "delete");
+  outcome.warnings = outcome.warnings.filter(
+    ({ path, message }) => !gone.some((change) => change.path === path && message.startsWith(`${change.item} `)),
+  );
   outcome.losses = report.losses.filter(({ item }) => items.includes(item));
   note(report);
   if (targets) append(outcome.warnings, leftPending(host, { global, project, config }, items, targets));

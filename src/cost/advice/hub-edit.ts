@@ -1,10 +1,7 @@
 import type { Item } from "../../hub/items.ts";
 import type { Switches } from "../../hub/settings.ts";
-import type { Claim } from "../../sync/ledger.ts";
-import { copiesOf } from "../../sync/plan/copies.ts";
-import { isGoodFor } from "../../sync/plan/layout.ts";
 import { settingsEdit } from "../../sync/settings-edit.ts";
-import { bookkeeping, type Task, type Write } from "../../sync/task.ts";
+import type { Task, Write } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import type { KeyEdit } from "../../system/edit/config.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -15,7 +12,6 @@ export class HubEdit {
   readonly workspace: Workspace;
   readonly #switches = new Map<string, KeyEdit>();
   readonly #writes = new Map<string, { path: string; write: Write }>();
-  readonly #takenOver = new Set<Claim>();
   readonly #revised = new Map<string, Item>();
 
   constructor(workspace: Workspace) {
@@ -45,16 +41,6 @@ export class HubEdit {
   /** A list of exceptions still lets a tool that is installed later have the item. */
   withhold(id: string, targets: string[]): void {
     this.set(id, ["except"], unique([...(this.stated(id).except ?? []), ...targets]));
-    this.takeOver(id, targets);
-  }
-
-  /** Sync spares an original that its tool is no longer to have, or that needs new words. These become plain copies. */
-  takeOver(id: string, targets: string[]): void {
-    const { copies } = copiesOf(this.workspace, id, this.workspace.ledger.byItem.get(id) ?? []);
-    const theirs = copies.filter(({ place }) =>
-      place.readers.some((by) => isGoodFor(by) && targets.includes(by.tool.id)),
-    );
-    for (const claim of theirs.flatMap(({ claims }) => claims)) if (claim.original) this.#takenOver.add(claim);
   }
 
   write(id: string, path: string, write: Write, revised?: Item): void {
@@ -73,11 +59,6 @@ export class HubEdit {
       const action = store.hub.items.has(item) ? "update" : "create";
       return { store, item, path, action, targets: [], writes: [write], added: [], removed: [] };
     });
-    const { ledger } = store;
-    const claims = [...this.#takenOver];
-    const added = claims.map(({ path, slot, item, hash }) => ledger.claimLine(path, slot, item, hash, false));
-    const lines =
-      claims.length > 0 ? [bookkeeping(store, ledger.file, { added, removed: claims.map(({ line }) => line) })] : [];
-    return [...files, ...lines, ...settingsEdit(store, [...this.#switches.values()])];
+    return [...files, ...settingsEdit(store, [...this.#switches.values()])];
   }
 }

@@ -1,3 +1,4 @@
+import { saysManual } from "../../../hub/skills.ts";
 import { plural } from "../../../system/text.ts";
 import type { Change, TargetBill } from "../../bill/types.ts";
 import { billAfter } from "../savings.ts";
@@ -7,6 +8,9 @@ import { toolsInWords } from "../words.ts";
 
 const hiding = (skills: Subject[]) =>
   skills.map(({ id }): Change => ({ item: id, to: "exposure", exposure: "search" }));
+
+/** Sync keeps a skill listed that only the user may invoke, even in a client that ignores the key. */
+const canBeSearched = ({ held }: Subject) => held.kind === "skill" && !held.shows && !saysManual(held.header);
 
 /** The fewest of the candidates, taken in order, without which every list fits. All of them if none does. */
 function fewestToHide(bills: TargetBill[], candidates: Subject[]): Subject[] {
@@ -25,7 +29,7 @@ export function relieveOverflow(all: TargetBill[], movable: Subject[]): Proposal
   const bills = all.filter(({ overflow }) => overflow);
   const cut = new Set(bills.flatMap(({ overflow }) => overflow!.items.map(({ item }) => item)));
   const candidates = movable
-    .filter(({ held, uses }) => held.kind === "skill" && !held.shows && uses.length === 0)
+    .filter((subject) => canBeSearched(subject) && subject.uses.length === 0)
     .filter(({ targets }) => bills.some(({ id }) => targets.includes(id)))
     .sort((a, b) => Number(cut.has(b.id)) - Number(cut.has(a.id)) || b.tokens - a.tokens);
   if (candidates.length === 0) return [];

@@ -50,7 +50,6 @@ function giveServer(hub: HubEdit, agentId: string, serverId: string, targets: st
   }
   const { item, write } = draftEdit(hub.workspace, agent, { ...agent, overrides })!;
   hub.write(agentId, agent.file, write, item);
-  hub.takeOver(agentId, targets);
   hub.withhold(serverId, targets);
 }
 
