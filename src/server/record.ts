@@ -1,8 +1,9 @@
+import { readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { errorCode } from "../system/errors.ts";
 import { type Host, stateFolder } from "../system/host.ts";
-import { readStored, writePrivate } from "../system/stored.ts";
-import type { Fields } from "../system/values.ts";
+import { refuseNewer, writePrivate } from "../system/stored.ts";
+import { type Fields, isFields } from "../system/values.ts";
 
 const VERSION = 1;
 
@@ -19,14 +20,21 @@ export const daemonFile = (host: Host, name: "daemon.json" | "daemon.log" | "tok
 const isWhole = ({ pid, socket, port }: Fields) =>
   Number.isInteger(pid) && typeof socket === "string" && isAbsolute(socket) && port === (Number(port) & 0xffff);
 
-/** A damaged one counts as none: it holds nothing that the next daemon does not write anew. */
+/**
+ * A damaged one counts as none: it holds nothing that the next daemon does not write anew. It is read directly, since
+ * `Disk` would add a millisecond to every `mcp call`.
+ */
 export function readRecord(host: Host): DaemonRecord | undefined {
+  const path = daemonFile(host, "daemon.json");
+  let record: unknown;
   try {
-    return readStored<DaemonRecord>(daemonFile(host, "daemon.json"), VERSION, isWhole);
+    record = JSON.parse(readFileSync(path, "utf8"));
   } catch (error) {
-    if (errorCode(error) === "invalid") return undefined;
-    throw error;
+    if (!(error instanceof SyntaxError) && errorCode(error) !== "ENOENT") throw error;
   }
+  if (!isFields(record) || typeof record.version !== "number") return undefined;
+  refuseNewer(record.version, VERSION, path);
+  return isWhole(record) ? (record as unknown as DaemonRecord) : undefined;
 }
 
 export const writeRecord = (host: Host, record: DaemonRecord) =>
