@@ -4,8 +4,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    // Workers mostly wait for the processes that they start, so no core need be kept free.
-    maxWorkers: availableParallelism(),
+    // Workers mostly wait for the processes that they start, and those at times for a timer or the disk.
+    maxWorkers: availableParallelism() + 1,
     testTimeout: 300_000,
     hookTimeout: 300_000,
   },
