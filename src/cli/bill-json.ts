@@ -1,6 +1,7 @@
 import type { UsedBill, UsedRow } from "../cost/usage/figures.ts";
 import { moneyFor } from "../models/prices.ts";
 import { isOwnTokenizer, TOKENIZER } from "../models/tokens.ts";
+import { sumBy } from "../system/values.ts";
 
 function rowJson({ item, tokens, deferred, copies, tools, held, use, spent, waste }: UsedRow) {
   const { kind, scope, origin, plugin, path, isPending, note } = held;
@@ -41,7 +42,7 @@ export function targetJson(bill: UsedBill) {
   return {
     id,
     total,
-    deferred: rows.reduce((all, { deferred = 0 }) => all + deferred, 0),
+    deferred: sumBy(rows, ({ deferred = 0 }) => deferred),
     unknown: rows.flatMap(({ item, tokens }) => (tokens === null ? item : [])),
     measured: isMeasured,
     estimated: isEstimate(bill),

@@ -2,7 +2,7 @@ import type { UsedBill, UsedRow } from "../cost/usage/figures.ts";
 import { NOUNS } from "../hub/items.ts";
 import { moneyFor } from "../models/prices.ts";
 import { plural } from "../system/text.ts";
-import { groupBy } from "../system/values.ts";
+import { groupBy, sumBy } from "../system/values.ts";
 import { fitted, type Line } from "./bill-layout.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
 
@@ -18,9 +18,6 @@ const dollars = (amount: number | null) =>
       : `${amount < 0 ? "-" : ""}$${Math.abs(amount).toFixed(2)}`;
 const percent = (share: number) =>
   share !== 0 && Math.abs(share) < 0.00005 ? "<0.01%" : `${(share * 100).toFixed(2)}%`;
-export const total = (amounts: (number | null | undefined)[]) =>
-  amounts.reduce<number>((all, one) => all + (one ?? 0), 0);
-
 function notesOf({ held, tools, deferred, copies, tokens }: UsedRow): string {
   return [
     held.kind === "mcp" && held.exposure !== "direct" && `as ${held.exposure}`,
@@ -53,7 +50,7 @@ export function tableOf(terminal: Terminal, bill: UsedBill): string[] {
   const free = bill.rows.filter((row) => row.tokens === 0 && !isPaid(row));
   const byKind = [...groupBy(rest, ({ held }) => held.kind)].map(([kind, group]) => ({
     name: plural(group.length, `more ${NOUNS[kind]}`),
-    tokens: total(group.map(({ tokens }) => tokens)),
+    tokens: sumBy(group, ({ tokens }) => tokens ?? 0),
   }));
   const dearest = [...shown, ...byKind, ...bill.shared].reduce((most, { tokens }) => Math.max(most, tokens ?? 0), 1);
   const line = (name: string, tokens: number, notes = "", uses?: number): Line => {

@@ -4,6 +4,7 @@ import { LoadoutError } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import type { Fields } from "../system/values.ts";
 import { jsonArgument } from "./json-argument.ts";
+import { serverName } from "./server-name.ts";
 
 const PAIR = /^([^\s={["'@]+)=(.*)$/s;
 
@@ -20,7 +21,7 @@ export async function requestCall(host: Host, args: string[], flags: Caller & { 
     throw new LoadoutError("usage", "the arguments are more than one word, and not all are KEY=VALUE", { hint });
   }
   const input = json === undefined ? undefined : jsonArgument(host, json);
-  const call = { server: server.replace(/^mcp\//, ""), tool, input, pairs, timeout: flags.timeout };
+  const call = { server: serverName(server), tool, input, pairs, timeout: flags.timeout };
   // The daemon closes the connection.
   const { result } = await reach(host, { ask: "call", ...call }, flags);
   return (await result) as Fields;

@@ -1,10 +1,10 @@
 import type { ModelChoice, Overflow, TargetBill } from "../cost/bill/types.ts";
 import type { UsedBill } from "../cost/usage/figures.ts";
 import { plural } from "../system/text.ts";
-import { groupBy, unique } from "../system/values.ts";
+import { groupBy, sumBy, unique } from "../system/values.ts";
 import { toolName } from "../targets/catalogue.ts";
 import { isEstimate } from "./bill-json.ts";
-import { count, tableOf, total } from "./bill-table.ts";
+import { count, tableOf } from "./bill-table.ts";
 import { nameSome } from "./show-problems.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
 
@@ -51,7 +51,7 @@ function targetLines(terminal: Terminal, bill: UsedBill): string[] {
     return [`${bold(toolName(bill.id))}  ${dim("holds nothing that adds to a request")}`, ""];
   const { length: unknown } = unknownRows([bill]);
   const besides = unknown > 0 ? `, and ${plural(unknown, "server")} of unknown cost` : "";
-  const deferred = total(bill.rows.map((row) => row.deferred));
+  const deferred = sumBy(bill.rows, (row) => row.deferred ?? 0);
   const about = [
     `${oneLine(id)} (${SOURCES[source]})`,
     window && `window ${count(window)}`,

@@ -34,12 +34,3 @@ export function readLines(stream: Readable, limit: number, onLine: (line: string
   stream.on("data", onData);
   return { stop: () => void stream.off("data", onData), rest: () => Buffer.concat(pieces).toString() };
 }
-
-/** None if it is no JSON. */
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,5 +1,5 @@
 import { letsThrough } from "../hub/exposure.ts";
-import { CALL_TOOL, gatewayName, gatewayPrefix, SEARCH_TOOLS } from "./names.ts";
+import { CALL_TOOL, gatewayName, gatewayPrefix, SEARCH_TOOLS } from "../hub/gateway-names.ts";
 import { repairTool } from "./repair.ts";
 import type { Listing, McpTool, Served } from "./types.ts";
 

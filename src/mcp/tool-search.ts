@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
+import { gatewayName } from "../hub/gateway-names.ts";
 import { squashed } from "../system/text.ts";
-import { groupBy, unique } from "../system/values.ts";
-import { gatewayName } from "./names.ts";
+import { groupBy, sum, unique } from "../system/values.ts";
 import { postingsOf, type ToolEntry } from "./search/postings.ts";
 import { queryReader, type Readings } from "./search/readings.ts";
 import { stem, tellingWords } from "./search/words.ts";
@@ -15,8 +15,6 @@ const OWN_RARITY = 0.4;
 /** What a tool gains when the query covers its whole name, which sets `get_issue` above `get_issue_comments`. */
 const WHOLE_NAME = 0.4;
 const LONGEST_NAME = 200;
-
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 /** Gives the function that finds the tools for a task, best first. A tool that shares nothing with it is left out. */
 export function toolIndex<T extends ToolEntry>(entries: T[]): (query: string, limit?: number) => T[] {

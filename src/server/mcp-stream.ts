@@ -4,10 +4,10 @@ import type { JSONRPCMessage, Notification, Transport } from "@modelcontextproto
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Scope } from "../mcp/gateway/gateway.ts";
 import { Session } from "../mcp/gateway/session.ts";
-import { asLine, jsonIn, readLines } from "../mcp/lines.ts";
+import { asLine, readLines } from "../mcp/lines.ts";
 import { receive } from "../mcp/messages.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
-import { isFields, valueAt } from "../system/values.ts";
+import { isFields, jsonIn, valueAt } from "../system/values.ts";
 
 /** `mcp serve`, at the other end, has taken batches apart and has seen to the size of each line. */
 function transportOn(socket: Socket): Transport {

@@ -1,11 +1,11 @@
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
-import { asLine, jsonIn, readLines } from "../mcp/lines.ts";
+import { asLine, readLines } from "../mcp/lines.ts";
 import { explain, LoadoutError, type Problem, toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
 import { splitBom } from "../system/text.ts";
-import { type Fields, isFields, valueAt } from "../system/values.ts";
+import { type Fields, isFields, jsonIn, valueAt } from "../system/values.ts";
 import { Batches } from "./batches.ts";
 import { reach } from "./client.ts";
 import { CANCELLED, Conversation } from "./conversation.ts";

@@ -13,7 +13,7 @@ import { isLauncher } from "./launcher.ts";
 import { LINK_SLOT } from "./ledger.ts";
 import { copyOf, unlinking } from "./plan/compare-skill.ts";
 import { transact } from "./run/transaction.ts";
-import { bookkeeping, type Task } from "./task.ts";
+import { bookkeeping, plainTask, type Task } from "./task.ts";
 import { Store } from "./workspace.ts";
 
 export interface EjectReport {
@@ -50,7 +50,7 @@ function copiesForLinks(store: Store, problems: Problem[]): Task[] {
       if (!skill) return undefined;
       const folder = unlink.target;
       const writes = [unlink, ...skill.files.map((file) => copyOf(skill, file, under(folder, file.name)))];
-      return { store, item, path, folder, action: "update", targets: [], writes, added: [], removed: [] };
+      return plainTask(store, item, { path, folder, action: "update", writes });
     };
     return attempt(problems, path, copy) ?? [];
   });

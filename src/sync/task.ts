@@ -61,6 +61,10 @@ export interface Task {
   command?: string;
 }
 
-export function bookkeeping(store: Store, path: string, parts: Partial<Task>): Task {
-  return { store, item: "hub", path, targets: [], writes: [], added: [], removed: [], isShared: true, ...parts };
+/** A task that is for no tool, and adds no ledger line. */
+export function plainTask(store: Store, item: string, parts: Pick<Task, "path"> & Partial<Task>): Task {
+  return { store, item, targets: [], writes: [], added: [], removed: [], ...parts };
 }
+
+export const bookkeeping = (store: Store, path: string, parts: Partial<Task>): Task =>
+  plainTask(store, "hub", { path, isShared: true, ...parts });

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { splitBom } from "./text.ts";
-import { type Fields, isFields } from "./values.ts";
+import { type Fields, isFields, jsonIn } from "./values.ts";
 
 const CHUNK_BYTES = 1024 * 1024;
 const NEWLINE = 0x0a;
@@ -33,12 +33,8 @@ function* linesOf(path: string): Generator<Buffer> {
 
 /** Undefined for anything but a JSON object. */
 export function objectIn(text: string): Fields | undefined {
-  try {
-    const value: unknown = JSON.parse(splitBom(text)[1]);
-    return isFields(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = jsonIn(splitBom(text)[1]);
+  return isFields(value) ? value : undefined;
 }
 
 /**

@@ -1,7 +1,7 @@
 const AT_ONCE = 6;
 
 /** `Promise.all` over a few at a time. After a failure nothing more is started, and what has started is waited for. */
-export async function inParallel<T, R>(values: T[], work: (value: T) => Promise<R>): Promise<R[]> {
+export async function inParallel<T, R>(values: T[], work: (value: T) => Promise<R>, atOnce = AT_ONCE): Promise<R[]> {
   const results: R[] = [];
   const queue = values.entries();
   const failures: unknown[] = [];
@@ -14,7 +14,7 @@ export async function inParallel<T, R>(values: T[], work: (value: T) => Promise<
       );
     }
   };
-  await Promise.all(Array.from({ length: AT_ONCE }, worker));
+  await Promise.all(Array.from({ length: atOnce }, worker));
   if (failures.length > 0) throw failures[0];
   return results;
 }

@@ -78,3 +78,17 @@ export function cached<K, V>(
   if (!cache.has(key)) cache.set(key, make());
   return cache.get(key) as V;
 }
+
+export const sumBy = <T>(values: readonly T[], of: (value: T) => number) =>
+  values.reduce((total, value) => total + of(value), 0);
+
+export const sum = (numbers: readonly number[]) => sumBy(numbers, (number) => number);
+
+/** None if it is no JSON. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

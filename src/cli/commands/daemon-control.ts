@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stopDaemon } from "../../server/control.ts";
 import { LogReader } from "../../server/log-reader.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { serverName } from "../server-name.ts";
 import { printable } from "../terminal.ts";
 import type { Context } from "./context.ts";
 
@@ -21,7 +22,7 @@ export async function logsCommand({
   args: [server],
 }: Context<{ lines?: number; follow?: boolean }>): Promise<number> {
   if (flags.follow && flags.json) throw new LoadoutError("usage", "--follow does not go with --json");
-  const reader = new LogReader(host, server?.replace(/^mcp\//, ""));
+  const reader = new LogReader(host, server && serverName(server));
   const all = reader.next();
   const lines = all.slice(Math.max(all.length - (flags.lines ?? all.length), 0));
   terminal.json({ lines });

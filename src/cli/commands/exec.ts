@@ -1,9 +1,8 @@
 import { execServer, findServer } from "../../mcp/exec.ts";
 import { requireTrust } from "../../mcp/launch.ts";
+import { serverName } from "../server-name.ts";
 import { showProblems } from "../show-problems.ts";
 import type { Context } from "./context.ts";
-
-const serverName = (typed: string) => typed.replace(/^mcp\//, "");
 
 export async function serveCommand({
   host,

@@ -5,6 +5,7 @@ import { remoteServer } from "../../mcp/oauth/remote-server.ts";
 import { isLoopback } from "../../mcp/oauth/requests.ts";
 import { openBrowser } from "../../system/browser.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { serverName } from "../server-name.ts";
 import { oneLine } from "../terminal.ts";
 import type { Context } from "./context.ts";
 
@@ -15,7 +16,7 @@ interface LoginFlags {
   redirect?: string;
 }
 
-const nameIn = ([typed = ""]: string[]) => typed.replace(/^mcp\//, "");
+const nameIn = ([typed = ""]: string[]) => serverName(typed);
 
 function checkFlags({ redirect, clientId }: LoginFlags): void {
   if (clientId === "") throw new LoadoutError("usage", "--client-id is empty");

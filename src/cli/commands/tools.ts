@@ -3,6 +3,7 @@ import type { McpTool } from "../../mcp/types.ts";
 import { askDaemon } from "../../server/client.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { isFields, omit, valueAt } from "../../system/values.ts";
+import { serverName } from "../server-name.ts";
 import { exitCodeOf, showProblems } from "../show-problems.ts";
 import { oneLine, printable, type Terminal } from "../terminal.ts";
 import type { Context } from "./context.ts";
@@ -42,7 +43,7 @@ export async function toolsCommand({
   flags,
   args: [server, tool],
 }: Context<{ refresh?: boolean }>): Promise<number> {
-  const asked = { server: server?.replace(/^mcp\//, ""), tool, refresh: flags.refresh };
+  const asked = { server: server && serverName(server), tool, refresh: flags.refresh };
   const found = await askDaemon<Tools>(host, { ask: "tools", ...asked }, flags);
   show(terminal, found, tool !== undefined || flags.verbose === true);
   if (found.tools.length + found.errors.length === 0)

@@ -3,9 +3,9 @@ import { FINDER_ID } from "../../sync/expose/generated.ts";
 import { openHubs } from "../../sync/sync.ts";
 import type { Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { groupBy } from "../../system/values.ts";
+import { groupBy, sumBy } from "../../system/values.ts";
 import type { TargetBill } from "../bill/types.ts";
-import { total, Usage } from "../usage/usage.ts";
+import { Usage } from "../usage/usage.ts";
 import { obstacleTo, obstacleToProposal } from "./by-hand.ts";
 import { firstSeen } from "./first-seen.ts";
 import { dropTools } from "./kinds/drop-tools.ts";
@@ -88,7 +88,7 @@ function priced(proposal: Proposal, bills: TargetBill[], setting: Setting): Advi
   const changes = byHand ? proposal.changes : withinReach(proposal, setting);
   const saves = savingsOf(bills, changes).sort((a, b) => b.tokens - a.tokens);
   const tokens = saves[0]?.tokens ?? 0;
-  const isGain = total(saves, (saving) => saving.tokens) > 0 && (action === "off" || tokens >= LEAST_TOKENS);
+  const isGain = sumBy(saves, (saving) => saving.tokens) > 0 && (action === "off" || tokens >= LEAST_TOKENS);
   // Room in a full list of skills is a gain too, though the descriptions that come back cost tokens.
   if (!isGain && group !== "skills") return [];
   const id = `${action}:${group ?? subjects[0]!.id}`;
@@ -104,7 +104,7 @@ const better = (a: Advice, b: Advice) =>
 
 /** A piece is an alternative to the first one that changes any of the same items. */
 function ranked(advice: Advice[]): Advice[] {
-  const wastes = new Map(advice.map((piece) => [piece, total(piece.subjects, ({ waste }) => waste)]));
+  const wastes = new Map(advice.map((piece) => [piece, sumBy(piece.subjects, ({ waste }) => waste)]));
   const firsts = new Map<Subject, Advice>();
   const byFirst = groupBy(advice.toSorted(better), (piece) => {
     const first = firsts.get(piece.subjects.find((subject) => firsts.has(subject))!);

@@ -1,7 +1,7 @@
 import type { Item } from "../../hub/items.ts";
 import type { Switches } from "../../hub/settings.ts";
 import { settingsEdit } from "../../sync/settings-edit.ts";
-import type { Task, Write } from "../../sync/task.ts";
+import { plainTask, type Task, type Write } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import type { KeyEdit } from "../../system/edit/config.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -57,7 +57,7 @@ export class HubEdit {
     const { workspace: store } = this;
     const files = [...this.#writes].map(([item, { path, write }]): Task => {
       const action = store.hub.items.has(item) ? "update" : "create";
-      return { store, item, path, action, targets: [], writes: [write], added: [], removed: [] };
+      return plainTask(store, item, { path, action, writes: [write] });
     });
     return [...files, ...settingsEdit(store, [...this.#switches.values()])];
   }

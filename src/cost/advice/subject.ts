@@ -2,10 +2,10 @@ import { statSync } from "node:fs";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
-import { groupBy, unique } from "../../system/values.ts";
+import { groupBy, sumBy, unique } from "../../system/values.ts";
 import type { Held, Row, TargetBill } from "../bill/types.ts";
 import type { Session } from "../usage/history.ts";
-import { countOf, DAY_MS, idleRate, type ItemUse, total, type Usage } from "../usage/usage.ts";
+import { countOf, DAY_MS, idleRate, type ItemUse, type Usage } from "../usage/usage.ts";
 import type { FirstSeen } from "./first-seen.ts";
 import { toolsInWords } from "./words.ts";
 
@@ -68,9 +68,9 @@ export class Subject<H extends Held = Held> {
   get waste(): number {
     const { length } = this.sessions;
     const byTool = groupBy(this.uses, ({ tool }) => tool);
-    return total(this.holdings, ({ tokens, tools = [] }) => {
-      const rest = (tokens ?? 0) - total(tools, (tool) => tool.tokens);
-      const ofTools = total(tools, (tool) => tool.tokens * idleRate(byTool.get(tool.name) ?? [], length));
+    return sumBy(this.holdings, ({ tokens, tools = [] }) => {
+      const rest = (tokens ?? 0) - sumBy(tools, (tool) => tool.tokens);
+      const ofTools = sumBy(tools, (tool) => tool.tokens * idleRate(byTool.get(tool.name) ?? [], length));
       return ofTools + rest * idleRate(this.uses, length);
     });
   }

@@ -1,4 +1,4 @@
-import { GATEWAY } from "../../hub/exposure.ts";
+import { GATEWAY, usesGateway } from "../../hub/exposure.ts";
 import { gatewayInstructions, metaTools, presentTools } from "../../mcp/present.ts";
 import { GATEWAY_ID } from "../../sync/expose/generated.ts";
 import type { Connected, Load } from "./clients/client.ts";
@@ -6,8 +6,7 @@ import type { Held, HeldEntry, HeldServer, Inventory } from "./types.ts";
 
 const hasResources = ({ listing }: HeldServer) => listing?.capabilities.resources !== undefined;
 
-export const isBehindGateway = (held: Held): held is HeldServer =>
-  held.kind === "mcp" && (held.exposure === "gateway" || held.exposure === "search");
+export const isBehindGateway = (held: Held): held is HeldServer => held.kind === "mcp" && usesGateway(held.exposure);
 
 function direct(held: HeldServer): Connected {
   const { id, name, plugin, listing, tools, isAlwaysLoaded = false } = held;

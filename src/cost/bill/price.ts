@@ -1,8 +1,7 @@
 import { countTokens } from "../../models/tokens.ts";
-import { cached, groupBy } from "../../system/values.ts";
+import { cached, groupBy, sum } from "../../system/values.ts";
 import type { Piece } from "./clients/client.ts";
 import { clientOf, isMeasured } from "./clients/index.ts";
-import { sum } from "./clients/wording.ts";
 import { loadOf } from "./load.ts";
 import type { Held, Inventory, Row, TargetBill, ToolRow } from "./types.ts";
 

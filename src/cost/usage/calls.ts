@@ -1,5 +1,5 @@
 import { GATEWAY } from "../../hub/exposure.ts";
-import { CALL_TOOL } from "../../mcp/names.ts";
+import { CALL_TOOL } from "../../hub/gateway-names.ts";
 import { objectIn } from "../../system/json-lines.ts";
 import { uniqueBy, valueAt } from "../../system/values.ts";
 import { readShell } from "../../targets/guards/adapter/shell.ts";

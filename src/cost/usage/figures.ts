@@ -1,6 +1,6 @@
-import { groupBy, unique } from "../../system/values.ts";
+import { groupBy, sumBy, unique } from "../../system/values.ts";
 import type { Row, TargetBill } from "../bill/types.ts";
-import { countOf, idleRate, total, type Usage } from "./usage.ts";
+import { countOf, idleRate, type Usage } from "./usage.ts";
 
 /** How one item was used in one target. */
 export interface RowUse {
@@ -47,17 +47,17 @@ function rowUse(usage: Usage, target: string, { held }: Row): RowUse | undefined
 /** An item is charged for its own text on each request. Today's items may be more than those requests had. */
 function spending(usage: Usage, { id, rows }: TargetBill, whole: number): Map<string, number> {
   const parts = rows.flatMap(({ item, held, tokens }) =>
-    tokens === null ? [] : [[item, tokens * total(usage.sessions(id, held), ({ requests }) => requests)] as const],
+    tokens === null ? [] : [[item, tokens * sumBy(usage.sessions(id, held), ({ requests }) => requests)] as const],
   );
-  const scale = Math.min(1, whole / (total(parts, ([, part]) => part) || 1));
+  const scale = Math.min(1, whole / (sumBy(parts, ([, part]) => part) || 1));
   return new Map(parts.map(([item, part]) => [item, Math.floor(part * scale)]));
 }
 
 export function withUse(usage: Usage, bill: TargetBill): UsedBill {
   const sessions = usage.sessions(bill.id);
   if (sessions.length === 0) return bill;
-  const inputTokens = total(sessions, (session) => session.inputTokens);
-  const requests = total(sessions, (session) => session.requests);
+  const inputTokens = sumBy(sessions, (session) => session.inputTokens);
+  const requests = sumBy(sessions, (session) => session.requests);
   const spent = spending(usage, bill, inputTokens);
   const rows = bill.rows.map((row): UsedRow => {
     const use = rowUse(usage, bill.id, row);

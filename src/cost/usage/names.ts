@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { GATEWAY } from "../../hub/exposure.ts";
-import { gatewayName, gatewayPrefix } from "../../mcp/names.ts";
+import { gatewayName, gatewayPrefix } from "../../hub/gateway-names.ts";
 import type { Held, HeldServer } from "../bill/types.ts";
 import type { Named } from "./history.ts";
 

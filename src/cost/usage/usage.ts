@@ -2,7 +2,7 @@ import { possibleProject } from "../../hub/locate.ts";
 import type { Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { isWithin } from "../../system/paths.ts";
-import { cached } from "../../system/values.ts";
+import { cached, sumBy } from "../../system/values.ts";
 import type { Held, TargetBill } from "../bill/types.ts";
 import { claudeCode } from "./clients/claude-code.ts";
 import { codex } from "./clients/codex.ts";
@@ -116,9 +116,7 @@ export class Usage {
   }
 }
 
-export const total = <T>(values: T[], of: (value: T) => number) => values.reduce((sum, value) => sum + of(value), 0);
-
-export const countOf = (uses: ItemUse[]) => total(uses, ({ count }) => count);
+export const countOf = (uses: ItemUse[]) => sumBy(uses, ({ count }) => count);
 
 /** The share of the sessions that did not use an item. */
 export const idleRate = (uses: ItemUse[], sessions: number) =>

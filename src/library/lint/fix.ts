@@ -5,7 +5,7 @@ import { storedPath } from "../../hub/skills.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { survey, type SyncOptions } from "../../sync/sync.ts";
-import type { FileWrite, Task } from "../../sync/task.ts";
+import { type FileWrite, plainTask, type Task } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { editConfig } from "../../system/edit/config.ts";
 import { editPage, mapHeader, readPage } from "../../system/edit/frontmatter.ts";
@@ -105,16 +105,7 @@ function planItem(
     if (mended !== text) done.push({ ...mend, severity: "info", fixed: true });
     text = mended;
   }
-  const task: Task = {
-    store: workspace,
-    item: item.id,
-    path: item.file,
-    action: "update",
-    targets: [],
-    writes: [],
-    added: [],
-    removed: [],
-  };
+  const task = plainTask(workspace, item.id, { path: item.file, action: "update" });
   const name = newFolderName(subject);
   const to = name && join(dirname(dirname(item.file)), name);
   if (to && item.kind === "skill" && !taken.has(to) && canMove(workspace, item, to)) {

@@ -6,7 +6,7 @@ import { LONGEST_DESCRIPTION, SKILL_FILE } from "../../hub/skills.ts";
 import { holdsToken, literalTokens } from "../../hub/tokens.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
-import type { Task } from "../../sync/task.ts";
+import { plainTask } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
@@ -102,16 +102,7 @@ export async function newItem(host: Host, kind: Kind, name: string, options: Nar
       refuseTaken(workspace, kind, id, path);
       const switches = new Map(enabled ? [] : [[id, { enabled }]]);
       const writes = [writeOf(workspace, path, WHOLE, text)];
-      const task: Task = {
-        store: workspace,
-        item: id,
-        path,
-        action: "create",
-        targets: [],
-        writes,
-        added: [],
-        removed: [],
-      };
+      const task = plainTask(workspace, id, { path, action: "create", writes });
       return { workspace, tasks: [...start(switches), task] };
     });
     return { hubs, problems };

@@ -3,7 +3,7 @@ import type { Switches } from "../../hub/settings.ts";
 import type { Adopted } from "../../sync/adopt/intake.ts";
 import type { Stash } from "../../sync/adopt/stash.ts";
 import type { Conflict } from "../../sync/report.ts";
-import { bookkeeping, type Task } from "../../sync/task.ts";
+import { bookkeeping, plainTask, type Task } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { append } from "../../system/values.ts";
 import { type Guard, type Haul, idOf, type Offer } from "./haul.ts";
@@ -55,15 +55,7 @@ export class Move {
     work: Pick<Task, "path" | "writes"> & Partial<Task>,
   ): Task {
     const { workspace } = this;
-    const task: Task = {
-      store: workspace,
-      item: what.item,
-      action: "create",
-      targets: [],
-      added: [],
-      removed: [],
-      ...work,
-    };
+    const task = plainTask(workspace, what.item, { action: "create", ...work });
     const action = task.action === "update" ? "update" : "create";
     this.tasks.push(task);
     this.adopted.set(task, {

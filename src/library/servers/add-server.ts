@@ -9,7 +9,7 @@ import { Stash } from "../../sync/adopt/stash.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { secretsTask } from "../../sync/stores.ts";
-import type { Task } from "../../sync/task.ts";
+import { plainTask, type Task } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
@@ -115,16 +115,7 @@ class Addition {
       enabled: isOff ? false : undefined,
     });
     const writes = [{ ...writeOf(workspace, path, { key: [name] }, entry), mode: undefined }];
-    const task: Task = {
-      store: workspace,
-      item: id,
-      path,
-      action: "create",
-      targets: [],
-      writes,
-      added: [],
-      removed: [],
-    };
+    const task = plainTask(workspace, id, { path, action: "create", writes });
     this.tasks.push(task);
     this.added.set(task, {
       item: id,

@@ -8,7 +8,7 @@ import type { Command } from "../../sync/run/history.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { secretsTask } from "../../sync/stores.ts";
 import { defaultTargets } from "../../sync/sync.ts";
-import type { Task } from "../../sync/task.ts";
+import { plainTask, type Task } from "../../sync/task.ts";
 import { Store, Workspace } from "../../sync/workspace.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
@@ -50,7 +50,7 @@ function tasksFor(workspace: Workspace, holdings: Holdings, step: Step): Task[] 
     const work = holdings.work(id, content);
     const writes = [...work.writes, ...(content ? [] : switchRemoval(workspace, id))];
     const action = !content ? "delete" : now ? "update" : "create";
-    tasks.push({ store: workspace, item: id, action, targets: [], added: [], removed: [], ...work, writes });
+    tasks.push(plainTask(workspace, id, { action, ...work, writes }));
   }
   const remembered = entry && base && { ...base, content: asBase(base.content) };
   const loose = { item: id, isShared: false, isRestorable: true };

@@ -1,6 +1,5 @@
 import { LoadoutError } from "../../system/errors.ts";
-import { type Fields, isFields, valueAt } from "../../system/values.ts";
-import { jsonIn } from "../lines.ts";
+import { type Fields, isFields, jsonIn, valueAt } from "../../system/values.ts";
 
 const JSON_NUMBER = /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 

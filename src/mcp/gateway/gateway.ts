@@ -1,3 +1,4 @@
+import { usesGateway } from "../../hub/exposure.ts";
 import { didYouMean } from "../../hub/schema.ts";
 import { attempt, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
@@ -90,7 +91,7 @@ export class Gateway implements Tenant {
 
   #isInScope({ name, exposure }: Served): boolean {
     const { only, isShell } = this.scope;
-    return only === undefined ? isShell === true || exposure === "gateway" || exposure === "search" : name === only;
+    return only === undefined ? isShell === true || usesGateway(exposure) : name === only;
   }
 
   #join(served: Served): Member {

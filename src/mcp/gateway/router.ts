@@ -1,7 +1,7 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { CALL_TOOL, gatewayName, gatewayPrefix, SEARCH_TOOLS } from "../../hub/gateway-names.ts";
 import { explain, LoadoutError } from "../../system/errors.ts";
-import { type Fields, isFields } from "../../system/values.ts";
-import { CALL_TOOL, gatewayName, gatewayPrefix, SEARCH_TOOLS } from "../names.ts";
+import { type Fields, isFields, jsonIn } from "../../system/values.ts";
 import { allowedTools, metaTools, presentTools } from "../present.ts";
 import { repairTool } from "../repair.ts";
 import type { McpTool } from "../types.ts";
@@ -24,12 +24,8 @@ function textAt(params: Fields, key: string): string {
 
 /** Models often send an object as its JSON. */
 function argumentsIn(given: unknown): Fields {
-  try {
-    const value: unknown = typeof given === "string" ? JSON.parse(given) : (given ?? {});
-    if (isFields(value)) return value;
-  } catch {
-    // The same refusal as for any other value.
-  }
+  const value = typeof given === "string" ? jsonIn(given) : (given ?? {});
+  if (isFields(value)) return value;
   throw new LoadoutError("invalid", "arguments should be an object");
 }
 

@@ -1,14 +1,12 @@
+import { gatewayName } from "../../hub/gateway-names.ts";
 import { explain } from "../../system/errors.ts";
 import type { Fields } from "../../system/values.ts";
-import { gatewayName } from "../names.ts";
 import { allowedTools } from "../present.ts";
 import { repairTool } from "../repair.ts";
 import { type ToolEntry, toolIndex } from "../tool-search.ts";
 import type { Listing } from "../types.ts";
 import type { Member } from "./gateway.ts";
 import { gather, type Gathered } from "./gather.ts";
-
-const LONGEST_QUERY = 2000;
 
 export interface Hit extends ToolEntry {
   instructions?: string;
@@ -40,7 +38,7 @@ export class ToolSearch {
         ),
       );
     }
-    return { hits: this.#index(query.slice(0, LONGEST_QUERY), options.limit), missing };
+    return { hits: this.#index(query, options.limit), missing };
   }
 
   /** The result of `search_tools`. A server's instructions come with the first of its tools that the client sees. */

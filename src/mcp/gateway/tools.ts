@@ -1,7 +1,7 @@
+import { gatewayName, gatewayPrefix } from "../../hub/gateway-names.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { cached, type Fields } from "../../system/values.ts";
 import { checkArguments } from "../check-arguments.ts";
-import { gatewayName, gatewayPrefix } from "../names.ts";
 import { allowedTools, isAllowed } from "../present.ts";
 import { wasLoosened } from "../repair.ts";
 import { nearNames } from "../tool-search.ts";

@@ -9,9 +9,8 @@ import {
 import { mapStrings } from "../../hub/references.ts";
 import { maskText } from "../../hub/tokens.ts";
 import { errorCode, LoadoutError } from "../../system/errors.ts";
-import { valueAt } from "../../system/values.ts";
+import { jsonIn, valueAt } from "../../system/values.ts";
 import type { Launch } from "../launch.ts";
-import { jsonIn } from "../lines.ts";
 import { NO_RESULT, UNREADABLE } from "../messages.ts";
 import type { Connection } from "./connection.ts";
 

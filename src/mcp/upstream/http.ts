@@ -8,8 +8,8 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { LIMITS } from "../../system/limits.ts";
-import { isFields } from "../../system/values.ts";
-import { jsonIn, TOO_LARGE } from "../lines.ts";
+import { isFields, jsonIn } from "../../system/values.ts";
+import { TOO_LARGE } from "../lines.ts";
 import { noResult } from "../messages.ts";
 
 // The SDK's two HTTP transports, with what they lack for a process that runs for weeks.

@@ -4,9 +4,9 @@ import { errorCode } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { type ProcessTree, startTree } from "../../system/process-tree.ts";
 import { OWNER_ONLY } from "../../system/stored.ts";
-import { type Fields, isFields, omit } from "../../system/values.ts";
+import { type Fields, isFields, jsonIn, omit } from "../../system/values.ts";
 import { type Launch, neutralFolder } from "../launch.ts";
-import { asLine, jsonIn, readLines, TOO_LARGE } from "../lines.ts";
+import { asLine, readLines, TOO_LARGE } from "../lines.ts";
 import { receive } from "../messages.ts";
 
 const LONGEST_LOG_LINE = 8000;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { GATEWAY, matchesStars, type ToolFilter, usesGateway } from "../../hub/exposure.ts";
+import { gatewayPrefix } from "../../hub/gateway-names.ts";
 import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
-import { gatewayPrefix } from "../../mcp/names.ts";
 import { unique } from "../../system/values.ts";
 import { isSwitchedOff } from "../../targets/dialects/mcp.ts";
 import { RULE_KEEPERS } from "../../targets/guards/own-rules.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { GATEWAY, matchesStars } from "../../hub/exposure.ts";
+import { CALL_TOOL, gatewayPrefix } from "../../hub/gateway-names.ts";
 import type { Hook } from "../../hub/hooks.ts";
 import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
 import { isMeantFor, isOn } from "../../hub/switches.ts";
-import { CALL_TOOL, gatewayPrefix } from "../../mcp/names.ts";
 import type { Fields } from "../../system/values.ts";
 import { namesIn } from "../../targets/dialects/access.ts";
 import { toolPattern } from "../../targets/guards/checks.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { exposureOf, GATEWAY } from "../../hub/exposure.ts";
+import { exposureOf, GATEWAY, usesGateway } from "../../hub/exposure.ts";
 import type { Defined } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
 import { variablesIn } from "../../hub/references.ts";
@@ -77,7 +77,7 @@ export function withheldVariables(hub: Hub, userHub: Hub, placements: Placement[
       item.kind === "mcp" &&
       !hub.items.has(item.id) &&
       [hub, userHub].every((one) => isOn(one, item.id)) &&
-      ["gateway", "search"].includes(exposureOf(userHub, item)),
+      usesGateway(exposureOf(userHub, item)),
   );
   return placements.flatMap(({ item, place, targets }) => {
     const passed = ["HOME", "PATH", ...variablesIn((item as GatewayItem).serves)];

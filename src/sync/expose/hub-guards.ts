@@ -6,7 +6,7 @@ import type { Defined, Item } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
 import { PERMISSIONS, PERMISSIONS_FILE, type Permissions, type Rule } from "../../hub/permissions.ts";
 import type { AgentFields } from "../../hub/prose.ts";
-import { isOn } from "../../hub/switches.ts";
+import { isMeantFor, isOn } from "../../hub/switches.ts";
 import { type Fields, unique } from "../../system/values.ts";
 import { toolPattern } from "../../targets/guards/checks.ts";
 import { claudePrefix } from "../../targets/guards/own-rules.ts";
@@ -29,7 +29,7 @@ import type { Guards } from "./surroundings.ts";
 const USE_GATEWAY = "Use `expose: gateway`, which keeps a name for each tool";
 
 function toolsFor({ tools }: ExposeChange, hub: Hub, { id }: Item): string[] {
-  return isOn(hub, id) ? tools.filter((tool) => hub.settings.items.get(id)?.targets?.includes(tool) ?? true) : [];
+  return isOn(hub, id) ? tools.filter((tool) => isMeantFor(hub, id, tool)) : [];
 }
 
 /** The new names of those of the server's tools that `name` stands for, and that none of `covering` does. */

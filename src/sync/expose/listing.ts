@@ -8,6 +8,7 @@ import type { Listing, Source } from "../../mcp/types.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
 import { type Host, stateFolder } from "../../system/host.ts";
+import { inParallel } from "../../system/parallel.ts";
 import { readStored, writePrivate } from "../../system/stored.ts";
 import type { Plan } from "../plan/settle.ts";
 import { shellWord } from "../report.ts";
@@ -76,18 +77,15 @@ export async function listForSkills(host: Host, sources: Source[], refresh = fal
   const failures = readFailures(host);
   const problems: Problem[] = [];
   const hadFailures = Object.keys(failures).length > 0;
-  const queue = [...sources];
-  const work = async () => {
-    for (let source = queue.shift(); source; source = queue.shift()) {
-      const started = Date.now();
-      const { problem } = await listTools(host, source, { refresh, timeout: source.server.timeout ?? TIMEOUT_MS });
-      const retryAt = Date.now() - started > SLOW_MS ? Date.now() + REST_MS : 0;
-      if (problem) problems.push(problem);
-      if (problem) failures[keyOf(source)] = { message: problem.message, retryAt };
-      else delete failures[keyOf(source)];
-    }
+  const list = async (source: Source) => {
+    const started = Date.now();
+    const { problem } = await listTools(host, source, { refresh, timeout: source.server.timeout ?? TIMEOUT_MS });
+    const retryAt = Date.now() - started > SLOW_MS ? Date.now() + REST_MS : 0;
+    if (problem) problems.push(problem);
+    if (problem) failures[keyOf(source)] = { message: problem.message, retryAt };
+    else delete failures[keyOf(source)];
   };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  await inParallel(sources, list, AT_ONCE);
   const save = () => writePrivate(failuresFile(host), JSON.stringify({ version: VERSION, servers: failures }), false);
   if (hadFailures || problems.length > 0) attempt([], "", save);
   return problems;

@@ -1,6 +1,6 @@
 import { type Exposure, GATEWAY, matchesStars } from "../../hub/exposure.ts";
+import { CALL_TOOL, gatewayName, gatewayPrefix } from "../../hub/gateway-names.ts";
 import { namesIn } from "../../hub/hooks.ts";
-import { CALL_TOOL, gatewayName, gatewayPrefix } from "../../mcp/names.ts";
 import { unique } from "../../system/values.ts";
 import { toolPattern } from "../../targets/guards/checks.ts";
 import { claudePrefix, RULE_KEEPERS, type RuleKeeper } from "../../targets/guards/own-rules.ts";

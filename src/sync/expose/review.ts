@@ -3,6 +3,7 @@ import { allOf, type Exposure, type ToolFilter, usesGateway } from "../../hub/ex
 import type { Defined } from "../../hub/items.ts";
 import { serverEntries } from "../../hub/servers.ts";
 import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { isMeantFor } from "../../hub/switches.ts";
 import { parseSlot } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
 import { attempt } from "../../system/errors.ts";
@@ -92,7 +93,7 @@ export function conflictsOf({ item, how, was = "direct", blockers, isNew }: Expo
  * through, carrying the tools' own denies into the hub. Reads the disk, and writes nothing.
  */
 export function exposeBlockers(workspace: Workspace, item: Defined, how: Exposure, tools: string[]): Conflict[] {
-  const wanted = tools.filter((tool) => workspace.hub.settings.items.get(item.id)?.targets?.includes(tool) ?? true);
+  const wanted = tools.filter((tool) => isMeantFor(workspace.hub, item.id, tool));
   return conflictsOf(review(workspace, { item, wanted }, { how, was: exposureNow(workspace, item), isNew: true }));
 }
 

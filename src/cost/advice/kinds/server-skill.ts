@@ -1,5 +1,6 @@
 import { describeServerSkill } from "../../../sync/expose/server-skill.ts";
-import { countOf, total } from "../../usage/usage.ts";
+import { sumBy } from "../../../system/values.ts";
+import { countOf } from "../../usage/usage.ts";
 import type { Setting } from "../setting.ts";
 import type { Subject } from "../subject.ts";
 import type { Proposal } from "../types.ts";
@@ -20,7 +21,7 @@ const WORDS = {
 };
 
 function isRarelyUsed({ idle = 1, uses, sessions }: Subject): boolean {
-  return idle >= RARELY.idle || countOf(uses) * RARELY.requestsPerUse <= total(sessions, ({ requests }) => requests);
+  return idle >= RARELY.idle || countOf(uses) * RARELY.requestsPerUse <= sumBy(sessions, ({ requests }) => requests);
 }
 
 /** Not every tool has skills, and some restrictions cannot hold for a call from the shell. */

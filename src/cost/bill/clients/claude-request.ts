@@ -1,13 +1,13 @@
 import { matchesStars } from "../../../hub/exposure.ts";
 import { splitList } from "../../../hub/schema.ts";
 import type { McpTool } from "../../../mcp/types.ts";
-import { valueAt } from "../../../system/values.ts";
+import { sum, valueAt } from "../../../system/values.ts";
 import { onOneLine } from "../../../targets/dialects/rules.ts";
 import type { HeldEntry, HeldRule } from "../types.ts";
 import type { Connected, Load, Piece, Request } from "./client.ts";
 import * as words from "./wording.ts";
 
-const { SHARED, once, sum } = words;
+const { SHARED, once } = words;
 
 const LONGEST_SKILL = 1536;
 const LONGEST_MCP_TEXT = 4096;

@@ -1,12 +1,12 @@
 import { dirname, relative } from "node:path";
 import type { McpTool } from "../../../mcp/types.ts";
-import { groupBy, unique } from "../../../system/values.ts";
+import { groupBy, sum, unique } from "../../../system/values.ts";
 import type { HeldEntry, HeldRule, Overflow } from "../types.ts";
 import type { Connected, Load, Piece, Request } from "./client.ts";
 import { forCodex } from "./schemas.ts";
 import * as words from "./wording.ts";
 
-const { SHARED, once, sum } = words;
+const { SHARED, once } = words;
 
 const LONGEST_DESCRIPTION = 1024;
 const LONGEST_SUMMARY = 250;

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import type { McpTool } from "../../../mcp/types.ts";
 import type { Host } from "../../../system/host.ts";
-import { valueAt } from "../../../system/values.ts";
+import { sum, valueAt } from "../../../system/values.ts";
 import type { Plugin } from "../read/plugins.ts";
 import type { Settings } from "../read/settings.ts";
 import type { Held, HeldEntry, HeldRule } from "../types.ts";
@@ -9,7 +9,7 @@ import type { Client, Connected, Load, Piece, Request } from "./client.ts";
 import { forCopilot } from "./schemas.ts";
 import * as words from "./wording.ts";
 
-const { SHARED, once, sum } = words;
+const { SHARED, once } = words;
 
 /** Its own two skills, which come after the user's. `tokens` is what one saves when only its name is left. */
 const BUILT_IN = [

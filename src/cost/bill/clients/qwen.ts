@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import type { McpTool } from "../../../mcp/types.ts";
+import { sum } from "../../../system/values.ts";
 import type { HeldEntry } from "../types.ts";
 import type { Client, Connected, Load, Piece, Request } from "./client.ts";
 import { accepted, extensions, inContext, isAllowedServer } from "./gemini.ts";
@@ -29,7 +30,7 @@ function commandBlock({ listedAs, description, path, plugin }: HeldEntry): strin
 
 /** A list that is too long keeps every entry, with only the first line of each description. */
 function skillList({ skills, commands, skillBudget = Infinity }: Load): Request {
-  const needed = BUILT_IN_CHARACTERS + words.sum(skills.map((skill) => skillBlock(skill, false).length));
+  const needed = BUILT_IN_CHARACTERS + sum(skills.map((skill) => skillBlock(skill, false).length));
   const isTrimmed = needed > skillBudget;
   const cut = skills.filter((skill) => skillBlock(skill, isTrimmed) !== skillBlock(skill, false));
   return {

@@ -81,5 +81,3 @@ export const anyInstructions = (servers: Connected[]) => servers.some(({ instruc
 export const anyResources = (servers: Connected[]) => servers.some(({ hasResources }) => hasResources);
 
 export const plainName = (name: string, sign = "_") => name.replace(/[^\w-]/g, sign);
-
-export const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);

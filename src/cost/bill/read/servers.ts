@@ -1,10 +1,10 @@
 import { dirname, sep } from "node:path";
-import { GATEWAY, letsThrough } from "../../../hub/exposure.ts";
+import { GATEWAY, letsThrough, usesGateway } from "../../../hub/exposure.ts";
+import { gatewayName } from "../../../hub/gateway-names.ts";
 import { itemId } from "../../../hub/items.ts";
 import { mapStrings } from "../../../hub/references.ts";
 import type { Server } from "../../../hub/servers.ts";
 import { isTrusted } from "../../../hub/trust.ts";
-import { gatewayName } from "../../../mcp/names.ts";
 import { isAllowed } from "../../../mcp/present.ts";
 import type { Served, Source } from "../../../mcp/types.ts";
 import { readValue } from "../../../sync/plan/render.ts";
@@ -109,7 +109,7 @@ export type Roster = (options: { targets?: string[]; config?: string }) => Serve
 
 function throughGateway(entry: Unlisted, served: Served[]): Unlisted[] {
   const gateway = { ...entry, source: undefined, held: { ...entry.held, origin: "hub" as const, isGateway: true } };
-  const servers = served.filter(({ exposure }) => exposure === "gateway" || exposure === "search");
+  const servers = served.filter(({ exposure }) => usesGateway(exposure));
   return [
     gateway,
     ...servers.map((source) => {
