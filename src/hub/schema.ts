@@ -17,11 +17,13 @@ export class FieldError extends LoadoutError {
 
 const MOST_CHOICES = 25;
 
-export function didYouMean(word: string, known: readonly string[]): string {
+/** Where no name is near, it gives `otherwise`, or else lists the names. */
+export function didYouMean(word: string, known: readonly string[], otherwise?: string): string {
   const lowered = known.map((name) => name.toLowerCase());
   const nearest = known.length > 0 ? closest(word.toLowerCase(), lowered) : "";
   const isNear = distance(word.toLowerCase(), nearest) <= Math.max(2, word.length / 3) || nearest.startsWith(word);
-  if (isNear) return `Did you mean "${known[lowered.indexOf(nearest)]}"?`;
+  if (isNear && known.length > 0) return `Did you mean "${known[lowered.indexOf(nearest)]}"?`;
+  if (otherwise !== undefined) return otherwise;
   const more = known.length > MOST_CHOICES ? ` and ${known.length - MOST_CHOICES} more` : "";
   return `Use one of: ${known.slice(0, MOST_CHOICES).join(", ")}${more}.`;
 }

@@ -73,8 +73,8 @@ export const noHub = ({ dir }: Site): Problem => ({
 
 export function unknownItem(message: string, id: string, known: string[]): LoadoutError {
   const named = known.find((other) => splitId(other)?.name === id);
-  const guess = named ? `Did you mean "${named}"?` : didYouMean(id, known);
-  const hint = guess.startsWith("Did") ? guess : "Write KIND/NAME. `loadout list` and `loadout status` show the items.";
+  const otherwise = "Write KIND/NAME. `loadout list` and `loadout status` show the items.";
+  const hint = named ? `Did you mean "${named}"?` : didYouMean(id, known, otherwise);
   return new LoadoutError("usage", message, { hint });
 }
 

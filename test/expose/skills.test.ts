@@ -150,3 +150,8 @@ test("a thousand skills that are found by search cost one description", () => {
   expect(m.run("skill show invoice --target codex").stderr).toContain("not meant for codex");
   expect(m.run("skill show invoce").stderr).toContain('Did you mean "invoice"?');
 });
+
+test("a hub without skills suggests none for a short name", () => {
+  const m = machine(hub("~/.loadout", "claude-code"));
+  expect(m.json("skill show ab", 1).errors).toMatchObject([{ hint: "`loadout skill search WORDS` finds one." }]);
+});

@@ -45,8 +45,7 @@ export function adviceNamed(advice: Advice[], words: string[]): Advice[] {
     if (exact || best.length === 1) return exact ?? best[0]!;
     const ids = (best.length > 0 ? best : advice).map(({ id }) => id);
     if (best.length > 1) throw new LoadoutError("usage", `"${word}" could be ${ids.join(" or ")}`);
-    const guess = ids.length > 0 ? didYouMean(word, ids) : "";
-    const hint = guess.startsWith("Did") ? guess : "`loadout optimize --dry-run` shows the advice, with its ids.";
+    const hint = didYouMean(word, ids, "`loadout optimize --dry-run` shows the advice, with its ids.");
     throw new LoadoutError("usage", `there is no advice for ${word}`, { hint });
   });
   return refuseAlternatives(unique(pieces));

@@ -44,7 +44,6 @@ export function showSkill(host: Host, typed: string, options: Narrowing & { targ
     const files = skill.files.flatMap((file) => (file.name === SKILL_FILE ? [] : file.name));
     return { name, folder: dirname(skill.file), text: skillText(workspace, skill), files };
   }
-  const guess = didYouMean(name, known);
-  const hint = guess.startsWith("Did") ? guess : "`loadout skill search WORDS` finds one.";
+  const hint = didYouMean(name, known, "`loadout skill search WORDS` finds one.");
   throw new LoadoutError("unresolved", `no hub here has a skill named ${name}`, { hint });
 }

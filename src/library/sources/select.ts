@@ -35,8 +35,8 @@ export function select(listing: Listed[], words: string[]): Listed[] {
     words.flatMap((word) => {
       const found = matching(listing, word);
       if (found.length > 0) return found;
-      const guess = didYouMean(word, listing.map(word.includes("/") ? idOf : ({ name }) => name));
-      const hint = guess.startsWith("Did") ? guess : "--list shows what it has.";
+      const names = listing.map(word.includes("/") ? idOf : ({ name }) => name);
+      const hint = didYouMean(word, names, "--list shows what it has.");
       throw new LoadoutError("usage", `the source has no ${word}`, { hint });
     }),
   );
