@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import { Disk } from "../system/disk.ts";
+import { lineOfKey } from "../system/edit/config.ts";
+import { readYaml } from "../system/edit/yaml.ts";
+import { blaming } from "../system/errors.ts";
+import { LOG_LEVELS, type LogLevel } from "../system/trace.ts";
+import { share } from "./canary.ts";
+import type { Site } from "./locate.ts";
+import { check, flag, number, oneOf, ours, text, withLine } from "./schema.ts";
+import { SETTINGS_FILE } from "./settings.ts";
+
+/** From loose to strict. */
+export const SANDBOX_MODES = ["off", "auto", "required"] as const;
+export type SandboxMode = (typeof SANDBOX_MODES)[number];
+
+/** `runtime` in loadout.yaml, under the file's own keys. */
+export interface RuntimePolicy {
+  log_level: LogLevel;
+  /** Caps every model's window. */
+  context_window_limit?: number;
+  auto_compaction: boolean;
+  /** The share of the window at which values are compacted. */
+  compaction_threshold: number;
+  /** A model, or `mcp://NAME` for a server or a capability. */
+  summarizer?: string;
+  fallback_prompt?: string;
+  enable_cache: boolean;
+  /** Seconds. */
+  cache_ttl: number;
+  sandbox: SandboxMode;
+}
+
+const DEFAULTS: RuntimePolicy = {
+  log_level: "info",
+  auto_compaction: true,
+  compaction_threshold: 0.8,
+  enable_cache: true,
+  cache_ttl: 3600,
+  sandbox: "auto",
+};
+
+const TOKENS = "a number of tokens";
+export const tokenCount = v.pipe(number(TOKENS), v.safeInteger(TOKENS), v.minValue(1, TOKENS));
+export const seconds = v.pipe(number("a number of seconds"), v.minValue(0, "a number of seconds"));
+
+const renamed = (names: Record<string, string>) =>
+  v.pipe(
+    text,
+    v.transform((value) => names[value.toLowerCase()] ?? value),
+  );
+
+const schema = ours({
+  log_level: v.pipe(renamed({ warn: "warning" }), oneOf(LOG_LEVELS)),
+  context_window_limit: tokenCount,
+  auto_compaction: flag,
+  compaction_threshold: v.pipe(share, v.minValue(0.01, "a share of the window, such as 0.8")),
+  summarizer: text,
+  fallback_prompt: text,
+  enable_cache: flag,
+  cache_ttl: seconds,
+  sandbox: v.pipe(renamed({ false: "off" }), oneOf(SANDBOX_MODES)),
+});
+
+/** What one hub says. It is checked here and not with the other settings, since a slip in it must not stop a sync. */
+export function statedPolicy(site: Site): Partial<RuntimePolicy> {
+  const path = join(site.dir, SETTINGS_FILE);
+  return blaming(path, () => {
+    const source = new Disk(site.root).text(path) ?? "";
+    const key = Object.entries(readYaml(source).value).find(([name]) => name.toLowerCase() === "runtime");
+    return withLine(
+      (at) => lineOfKey("yaml", source, at),
+      () => (key ? check(schema, key[1], [key[0]]) : {}),
+    );
+  });
+}
+
+/** A project's keys win over the user's, but it can only tighten the sandbox. With `--config` there is just one hub. */
+export function runtimePolicy(sites: Site[]): RuntimePolicy {
+  const [first = {}, project = {}] = sites.map(statedPolicy);
+  const own = { ...DEFAULTS, ...first };
+  const strictness = Math.max(...[own.sandbox, project.sandbox ?? "off"].map((mode) => SANDBOX_MODES.indexOf(mode)));
+  return { ...own, ...project, sandbox: SANDBOX_MODES[strictness]! };
+}

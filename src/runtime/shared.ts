@@ -1,0 +1,25 @@
+import { Engine } from "../context/prompts/engine.ts";
+import type { Pool } from "../mcp/upstream/pool.ts";
+import type { Host } from "../system/host.ts";
+import { Hosts } from "./hosts/hosts.ts";
+import { TraceStore } from "./traces/store.ts";
+
+/** What all the runtimes of one process have in common. */
+export class Shared {
+  readonly pool: Pool;
+  readonly traces: TraceStore;
+  readonly engine = new Engine();
+  readonly hosts = new Hosts();
+
+  /** The pool stays its owner's to close. */
+  constructor(host: Host, pool: Pool) {
+    this.pool = pool;
+    this.traces = new TraceStore(host);
+  }
+
+  async close(graceMs: number): Promise<void> {
+    await this.hosts.close(graceMs);
+    await this.engine.close();
+    this.traces.flush();
+  }
+}
