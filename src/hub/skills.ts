@@ -92,7 +92,7 @@ export function flawsOf(source: string, page: ReturnType<typeof readPage>): Skil
   return (Object.keys(flaws) as SkillFlaw[]).filter((flaw) => flaws[flaw]);
 }
 
-function readHeader(path: string, bytes: Buffer): Header {
+export function readHeader(path: string, bytes: Buffer): Header {
   checkSize(bytes.length, LIMITS.textBytes, path);
   const source = decode(bytes);
   if (source.trim() === "") throw new LoadoutError("invalid", "the file is empty");

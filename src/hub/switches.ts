@@ -1,21 +1,39 @@
+import { resolve } from "node:path";
+import { Disk } from "../system/disk.ts";
+import { attempt } from "../system/errors.ts";
+import { expandHome, type Host } from "../system/host.ts";
+import { isWithin } from "../system/paths.ts";
 import { cached, unique } from "../system/values.ts";
 import { matchesStars } from "./exposure.ts";
 import { type Item, itemId, type Skill } from "./items.ts";
-import type { Settings } from "./settings.ts";
+import type { Site } from "./locate.ts";
+import type { Settings, Switches } from "./settings.ts";
 
-interface Switchable {
+export type Member = Pick<Item, "id" | "name" | "tags">;
+
+export interface Switchable<T = Item> {
   settings: Settings;
-  items: Map<string, Item>;
+  items: Map<string, T>;
   offInFile: Set<string>;
 }
 
-export const isOn = ({ settings }: Switchable, id: string) => settings.items.get(id)?.enabled !== false;
+export const isOn = ({ settings }: Switchable<Member>, id: string) => settings.items.get(id)?.enabled !== false;
 
 export const isMeantFor = ({ settings }: Switchable, id: string, tool: string) =>
   settings.items.get(id)?.targets?.includes(tool) ?? true;
 
+/** Why a caller in the working folder, who may be any of `targets`, does not get an item. */
+export function whyWithheld(host: Host, site: Site, switches: Switches, targets: string[]): string | undefined {
+  if (switches.enabled === false) return site.scope === "user" ? "is switched off" : "is switched off in this project";
+  if (targets.length > 0 && switches.targets && !targets.some((target) => switches.targets!.includes(target)))
+    return `is not meant for ${targets.join(" or ")}`;
+  const real = (path: string) => attempt([], path, () => new Disk().real(path)) ?? path;
+  const isHere = (project: string) => isWithin(real(resolve(host.home, expandHome(host, project))), real(host.cwd));
+  return site.scope === "user" && switches.projects?.some(isHere) === false ? "is for other projects" : undefined;
+}
+
 /** For each item that is in a profile, the names of its profiles. */
-export function profilesByItem({ settings, items }: Switchable): Map<string, string[]> {
+export function profilesByItem({ settings, items }: Switchable<Member>): Map<string, string[]> {
   const byMember = new Map<string, string[]>();
   for (const [name, members] of settings.profiles) {
     for (const member of members) cached(byMember, member, () => []).push(name);
@@ -39,7 +57,7 @@ export function skillsByServer(hub: Switchable): Map<string, Skill[]> {
 }
 
 /** For each item that is not simply on: whether it is on while `items` has no switch for it. */
-export function defaultSwitches(hub: Switchable): Map<string, boolean> {
+export function defaultSwitches(hub: Switchable<Member>): Map<string, boolean> {
   const isInUse = (name: string) => hub.settings.profilesInUse.includes(name);
   const byProfile = [...profilesByItem(hub)].map(([id, profiles]) => [id, profiles.some(isInUse)] as const);
   return new Map([...[...hub.offInFile].map((id) => [id, false] as const), ...byProfile]);

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { heldExposures } from "../hub/exposed.ts";
 import { exposureOf, matchesStars, type ToolFilter } from "../hub/exposure.ts";
 import type { Defined } from "../hub/items.ts";
@@ -7,13 +6,12 @@ import { locateHubs, type Narrowing, type Site } from "../hub/locate.ts";
 import { loadPermissions, type Rule } from "../hub/permissions.ts";
 import type { Server } from "../hub/servers.ts";
 import type { Switches } from "../hub/settings.ts";
-import { isOn } from "../hub/switches.ts";
+import { isOn, whyWithheld } from "../hub/switches.ts";
 import { ANY_TOOL, asToolId, type ToolNames } from "../hub/tool-rows.ts";
 import { isTrusted } from "../hub/trust.ts";
 import { Disk } from "../system/disk.ts";
 import { attempt, type Problem } from "../system/errors.ts";
-import { expandHome, type Host } from "../system/host.ts";
-import { isWithin } from "../system/paths.ts";
+import type { Host } from "../system/host.ts";
 import { TreeCache } from "../system/tree-cache.ts";
 import { append, unique } from "../system/values.ts";
 import type { Served, Source } from "./types.ts";
@@ -68,15 +66,6 @@ export function deniedBy(rules: Rule[], server: string): string[] {
     const [, servers = rule, tools = "*"] = /^(mcp__.*?)__(.*)$/.exec(rule) ?? [];
     return spellings.some((spelling) => matchesStars(servers, spelling)) ? tools : [];
   });
-}
-
-function whyWithheld(host: Host, site: Site, switches: Switches, targets: string[]): string | undefined {
-  if (switches.enabled === false) return site.scope === "user" ? "is switched off" : "is switched off in this project";
-  if (targets.length > 0 && switches.targets && !targets.some((target) => switches.targets!.includes(target)))
-    return `is not meant for ${targets.join(" or ")}`;
-  const real = (path: string) => attempt([], path, () => new Disk().real(path)) ?? path;
-  const isHere = (project: string) => isWithin(real(resolve(host.home, expandHome(host, project))), real(host.cwd));
-  return site.scope === "user" && switches.projects?.some(isHere) === false ? "is for other projects" : undefined;
 }
 
 function filtersOf(item: Defined, layers: Switches[], denies: Rule[], targets: string[]): ToolFilter[] {

@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import { Disk } from "../../system/disk.ts";
+import { attempt, type Problem } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { append } from "../../system/values.ts";
+import { loadSettings } from "../load.ts";
+import type { Site } from "../locate.ts";
+import { type Settings, SETTINGS_FILE, type Switches } from "../settings.ts";
+import { defaultSwitches, type Member, type Switchable, whyWithheld } from "../switches.ts";
+import { asToolId, type ToolNames } from "../tool-rows.ts";
+import { loadCallables } from "./load.ts";
+import { type Callable, type Callables, nameKey } from "./types.ts";
+
+/** What one name stands for: a skill, or the reason why it cannot be read. */
+export type Listed = { name: string; site: Site; switches: Switches; withheld?: string } & (
+  { skill: Callable; problem?: undefined } | { skill?: undefined; problem: Problem }
+);
+
+export interface SkillRoster {
+  /** By `nameKey`. A project's stands in for the user's. */
+  byKey: Map<string, Listed>;
+  errors: Problem[];
+  sources: string[];
+}
+
+/** A hub's switches as they stand once its callable skills are counted among its items. */
+export function withCallables(hub: Switchable<Member>, { skills }: Callables): Switchable<Member> {
+  const own = [...skills.values()].filter(({ id }) => !hub.items.has(id));
+  const items = new Map<string, Member>([...hub.items, ...own.map((skill) => [skill.id, skill] as const)]);
+  const settings: Settings = { ...hub.settings, items: new Map(hub.settings.items) };
+  const all = { settings, items, offInFile: hub.offInFile };
+  for (const [id, enabled] of defaultSwitches(all)) settings.items.set(id, { enabled, ...settings.items.get(id) });
+  return all;
+}
+
+/** The callable skills of the hubs, for a caller in the working folder. It starts nothing. */
+export function skillRoster(host: Host, sites: Site[], known: ToolNames): SkillRoster {
+  const roster: SkillRoster = { byKey: new Map(), errors: [], sources: [] };
+  // A project may name tools that only the user's hub defines.
+  const names = { ids: known.ids, resolve: (name: string) => known.resolve(name) ?? asToolId(name) };
+  for (const site of sites) {
+    const disk = new Disk(site.root);
+    const callables = loadCallables(site, disk);
+    const faults: Problem[] = [];
+    const stated = attempt(faults, site.dir, () => loadSettings(site, { disk }, names));
+    const hub = stated && withCallables({ settings: stated, items: new Map(), offInFile: new Set() }, callables);
+    const add = (name: string, what: { skill: Callable } | { problem: Problem }) => {
+      const switches = hub?.settings.items.get(`skill/${name}`) ?? {};
+      const withheld = whyWithheld(host, site, switches, []);
+      roster.byKey.set(nameKey(name), { name, site, switches, withheld, ...what });
+    };
+    // Settings that cannot be read may switch it off.
+    for (const [name, skill] of callables.skills) add(name, faults[0] ? { problem: faults[0] } : { skill });
+    for (const [name, problem] of callables.broken) add(name, { problem });
+    append(roster.errors, faults, callables.errors);
+    append(roster.sources, [join(site.dir, SETTINGS_FILE)], callables.sources);
+  }
+  return roster;
+}
