@@ -37,6 +37,12 @@ export interface Serving {
   oauth?: true;
   /** Milliseconds without a call, after which it is stopped. */
   idleTimeout?: number;
+  /** The rest is for the runtime, and is kept as typed: a slip in it must not stop a sync. */
+  capabilities?: string[];
+  weight?: number;
+  healthCheck?: string;
+  schema?: string;
+  dependencies?: string[];
 }
 
 const texts = mapOf(v.nullish(text, ""));
@@ -111,6 +117,11 @@ export function readServer(raw: unknown, at: KeyPath) {
     share: entry.share,
     idleTimeout: entry.idle_timeout,
     oauth: /^oauth$/i.test(entry.auth ?? "") || undefined,
+    capabilities: nonEmpty(entry.capabilities),
+    weight: entry.weight,
+    healthCheck: entry.health_check?.trim() || undefined,
+    schema: entry.schema?.trim() || undefined,
+    dependencies: nonEmpty(entry.dependencies),
   });
   const { description = "", tags = [], overrides } = entry;
   return { server, serving, isOff, description, tags, overrides };

@@ -65,15 +65,17 @@ class Trial {
   readonly #host: Host;
   readonly #provider: Listed;
   readonly #endpoint: Endpoint;
+  readonly #deadline: AbortSignal;
   readonly #signal: AbortSignal;
 
-  constructor(host: Host, provider: Listed, probe: Probe) {
+  constructor(host: Host, provider: Listed, probe: Probe, signal?: AbortSignal) {
     this.probe = probe;
     this.#host = host;
     this.#provider = provider;
     this.#endpoint = endpointOf(host, provider);
     refuseLoop(host, this.#endpoint.base);
-    this.#signal = AbortSignal.timeout(Math.ceil(provider.connection.timeout ?? DEFAULT_TIMEOUT_MS));
+    this.#deadline = AbortSignal.timeout(Math.ceil(provider.connection.timeout ?? DEFAULT_TIMEOUT_MS));
+    this.#signal = signal ? AbortSignal.any([this.#deadline, signal]) : this.#deadline;
   }
 
   #fail(kind: NonNullable<Probe["error"]>["kind"], said: string, hint = HINTS[kind as FailureKind]): undefined {
@@ -96,7 +98,7 @@ class Trial {
       return this.#fail(kind, message, status === 404 || status === 405 ? hintFor404 : undefined);
     } catch (error) {
       const { message, code } = error as NodeJS.ErrnoException;
-      const why = this.#signal.aborted ? "it did not answer in time" : message || (code ?? "the connection failed");
+      const why = this.#deadline.aborted ? "it did not answer in time" : message || (code ?? "the connection failed");
       return this.#fail("unreachable", why, "Check its base_url, and that it is running.");
     }
   }
@@ -136,11 +138,11 @@ class Trial {
 }
 
 /** Asks for the provider's models or, with `model`, sends that one a request of a few tokens. */
-export async function probe(host: Host, provider: Listed, model?: string): Promise<Probe> {
+export async function probe(host: Host, provider: Listed, model?: string, signal?: AbortSignal): Promise<Probe> {
   const { name, connection, file } = provider;
   const found: Probe = { name, model, ok: false, status: null, latency_ms: null, models: null };
   try {
-    const trial = new Trial(host, provider, found);
+    const trial = new Trial(host, provider, found, signal);
     if (connection.type === "http") await trial.reach();
     else await (model === undefined ? trial.listModels(connection.type) : trial.callModel(connection.type, model));
   } catch (error) {

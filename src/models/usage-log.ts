@@ -1,8 +1,7 @@
-import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { attempt, type Problem } from "../system/errors.ts";
 import { type Host, stateFolder } from "../system/host.ts";
-import { OWNER_ONLY, refuseNewer } from "../system/stored.ts";
+import { appendLines, versionedLine } from "../system/line-file.ts";
 import { groupBy } from "../system/values.ts";
 import type { UsageRecord } from "./usage-record.ts";
 
@@ -14,26 +13,6 @@ export const usageFolder = (host: Host) => join(stateFolder(host), "usage");
 
 /** One file for each UTC day. */
 export const usageFileName = (time: number) => `${new Date(time).toISOString().slice(0, 10)}.jsonl`;
-
-function textIn(file: number, start: number, length: number): string {
-  const bytes = Buffer.alloc(length);
-  return bytes.toString("utf8", 0, readSync(file, bytes, 0, length, start));
-}
-
-/** One write in append mode, which the system keeps apart from those of other processes. */
-function append(path: string, records: UsageRecord[]): void {
-  mkdirSync(dirname(path), { recursive: true, mode: OWNER_ONLY.folder });
-  const file = openSync(path, "a+", OWNER_ONLY.file);
-  try {
-    refuseNewer(Number(/^\{"version":\s*(\d+)/.exec(textIn(file, 0, 32))?.[1] ?? 0), USAGE_VERSION, path);
-    const { size } = fstatSync(file);
-    const isTorn = size > 0 && textIn(file, size - 1, 1) !== "\n";
-    const lines = records.map((record) => `${JSON.stringify({ version: USAGE_VERSION, ...record })}\n`);
-    appendFileSync(file, (isTorn ? "\n" : "") + lines.join(""));
-  } finally {
-    closeSync(file);
-  }
-}
 
 export interface UsageLog {
   add(record: UsageRecord): void;
@@ -52,7 +31,8 @@ export function usageLog(host: Host, onProblem?: (problem: Problem) => void): Us
     const problems: Problem[] = [];
     for (const [name, records] of byFile) {
       const path = join(usageFolder(host), name);
-      attempt(problems, path, () => append(path, records));
+      const lines = records.map((record) => versionedLine(USAGE_VERSION, record));
+      attempt(problems, path, () => appendLines(path, USAGE_VERSION, lines));
     }
     for (const problem of problems) onProblem?.(problem);
   }

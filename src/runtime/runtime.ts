@@ -95,7 +95,6 @@ export class Runtime implements Setting {
   }
 
   close(): void {
-    this.graph.close();
     this.servers.close();
   }
 }

@@ -2,6 +2,7 @@ import { Engine } from "../context/prompts/engine.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
 import type { Host } from "../system/host.ts";
 import { Hosts } from "./hosts/hosts.ts";
+import { ServerHealth } from "./services/server-health.ts";
 import { TraceStore } from "./traces/store.ts";
 
 /** What all the runtimes of one process have in common. */
@@ -9,6 +10,7 @@ export class Shared {
   readonly pool: Pool;
   readonly traces: TraceStore;
   readonly engine = new Engine();
+  readonly health = new ServerHealth();
   readonly hosts = new Hosts();
 
   /** The pool stays its owner's to close. */

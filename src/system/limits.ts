@@ -20,6 +20,8 @@ export const LIMITS = {
   modelMessageBytes: 64 * MB,
   queuedModelRequests: 1000,
   runningModelRequests: 2000,
+  /** A skill's plain request to an API, or its reply. */
+  apiMessageBytes: 16 * MB,
 };
 
 export const inMegabytes = (bytes: number) => `${bytes / MB} MB`;

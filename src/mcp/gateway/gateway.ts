@@ -74,6 +74,11 @@ export class Gateway implements Tenant {
     return this.#roster?.problems ?? [];
   }
 
+  /** For each server of a hub that this client does not get, why. */
+  get withheld(): ReadonlyMap<string, string> {
+    return this.#roster?.withheld ?? new Map();
+  }
+
   member(name: string): Member {
     const { members } = this;
     const found =

@@ -13,6 +13,7 @@ import { version } from "../../../package.json";
 import { GATEWAY } from "../../hub/exposure.ts";
 import { type Fields, isFields, nonEmpty, omit } from "../../system/values.ts";
 import type { McpTool } from "../types.ts";
+import { isServersOwn } from "./faults.ts";
 import { LISTS } from "./lists.ts";
 import { ProcessTransport } from "./stdio.ts";
 
@@ -99,6 +100,19 @@ export class Connection {
 
   get lastWords(): string {
     return this.transport instanceof ProcessTransport ? this.transport.lastWords() : "";
+  }
+
+  get pid(): number | undefined {
+    return this.transport instanceof ProcessTransport ? this.transport.pid : undefined;
+  }
+
+  /** A server that does not know the request has answered it all the same. */
+  async ping(timeout: number): Promise<void> {
+    try {
+      await this.request({ method: this.era === "legacy" ? "ping" : "server/discover" }, { timeout });
+    } catch (error) {
+      if (!isServersOwn(error)) throw error;
+    }
   }
 
   /** `tool` is the definition of the tool that is called. */

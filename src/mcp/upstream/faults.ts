@@ -64,10 +64,13 @@ export const isSessionGone = ({ transport }: Connection, error: unknown) =>
 /** The server wants other arguments repeated in headers than its tool's schema named when it was listed. */
 export const isSchemaStale = (error: unknown) => error instanceof ProtocolError && error.code === HEADER_MISMATCH;
 
+/** The server has answered, with an error of its own. */
+export const isServersOwn = (error: unknown): error is ProtocolError =>
+  error instanceof ProtocolError && error.data !== NO_RESULT;
+
 /** What the caller gets for a request that failed. The server's own errors stay as they are, but for its secrets. */
 export function explained(error: unknown, connection: Connection, { redact, source }: Launch): unknown {
-  if (error instanceof ProtocolError && error.data !== NO_RESULT)
-    return new ProtocolError(error.code, redact(error.message), mapStrings(error.data, redact));
+  if (isServersOwn(error)) return new ProtocolError(error.code, redact(error.message), mapStrings(error.data, redact));
   const reason = connection.fault ?? reasonOf(error, redact);
   const message = `mcp/${source.name} gave no result: ${reason}. The request may have run, so it was not repeated`;
   return ownErrorIn(error) ?? new LoadoutError("unavailable", message, { path: source.file });

@@ -21,9 +21,13 @@ export function addressesFor({ server, source }: Launch): Address[] {
   return server.type === "sse" ? overSse : [...andAt("/mcp").map((one) => ({ url: one, isSse: false })), ...overSse];
 }
 
-export function remoteTransport({ host, server, source }: Launch, { url, isSse }: Address): Transport {
-  const { headers = {} } = server;
-  const hasOwnToken = Object.keys(headers).some((name) => name.toLowerCase() === "authorization");
-  const send = hasOwnToken ? fetch : authorizedFetch(host, { name: source.name, url: server.url! });
-  return (isSse ? sseTransport : streamableTransport)(url, { requestInit: { headers }, fetch: send });
+/** It adds the stored login, unless the server has a token of its own. */
+export function fetchOf({ host, server, source }: Launch): typeof fetch {
+  const hasOwnToken = Object.keys(server.headers ?? {}).some((name) => name.toLowerCase() === "authorization");
+  return hasOwnToken ? fetch : authorizedFetch(host, { name: source.name, url: server.url! });
+}
+
+export function remoteTransport(launch: Launch, { url, isSse }: Address): Transport {
+  const { headers = {} } = launch.server;
+  return (isSse ? sseTransport : streamableTransport)(url, { requestInit: { headers }, fetch: fetchOf(launch) });
 }

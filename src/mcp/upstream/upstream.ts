@@ -1,3 +1,4 @@
+import { LoadoutError } from "../../system/errors.ts";
 import type { Fields } from "../../system/values.ts";
 import type { Launch } from "../launch.ts";
 import { listingFile } from "../listing-cache.ts";
@@ -29,6 +30,8 @@ export interface Holder {
 /** One server as the gateway runs it, for however many clients share it. */
 export class Upstream {
   readonly holders = new Set<Holder>();
+  /** They hear each line of its log, which has what it writes to stderr. */
+  readonly watchers = new Set<(line: string) => void>();
   readonly subscriptions = new Subscriptions(() => this.#catalogue.checkTools());
   readonly supervisor: Supervisor;
   /** The era that its next start tries first. */
@@ -42,12 +45,21 @@ export class Upstream {
 
   constructor(launch: Launch, log: (line: string) => void, onStopped: () => void) {
     this.#launch = launch;
-    this.#log = log;
+    this.#log = (line) => {
+      log(line);
+      for (const watcher of this.watchers) watcher(line);
+    };
     const idleMs = () => {
       const { idleTimeout } = this.#launch.source.serving ?? {};
       return this.subscriptions.isEmpty ? (idleTimeout ?? (this.#wasCalled ? IDLE_MS : UNCALLED_IDLE_MS)) : undefined;
     };
-    this.supervisor = new Supervisor({ name: this.name, open: (signal) => this.#open(signal), idleMs, onStopped, log });
+    this.supervisor = new Supervisor({
+      name: this.name,
+      open: (signal) => this.#open(signal),
+      idleMs,
+      onStopped,
+      log: this.#log,
+    });
     this.#catalogue = new Catalogue({
       supervisor: this.supervisor,
       use: (work) => this.#use(work),
@@ -57,6 +69,10 @@ export class Upstream {
 
   get name(): string {
     return this.#launch.source.name;
+  }
+
+  get launch(): Launch {
+    return this.#launch;
   }
 
   /** What it offers, as far as that is known without starting it. */
@@ -131,10 +147,29 @@ export class Upstream {
   }
 
   async #checkAlive(connection: Connection): Promise<void> {
-    const method = connection.era === "legacy" ? "ping" : "server/discover";
-    await connection.request({ method }, { timeout: PING_MS }).catch((error: unknown) => {
+    await connection.ping(PING_MS).catch((error: unknown) => {
       if (isTimeout(error) && this.#callers.isEmpty) this.supervisor.retire("it has hung", connection);
     });
+  }
+
+  /** Starts it if need be, and fails unless it answers. One that is at work is not asked, since many do one thing at a time. */
+  async probe(): Promise<void> {
+    const { timeout = PING_MS } = this.#launch.source.server;
+    const { running } = this.supervisor;
+    const isAnswered = await this.supervisor.use(async (connection) => {
+      if (connection !== running || !this.#callers.isEmpty) return true;
+      try {
+        await connection.ping(Math.min(timeout, PING_MS));
+        return true;
+      } catch (error) {
+        if (!this.#callers.isEmpty) return true;
+        this.supervisor.retire(isTimeout(error) ? "it has hung" : "its session is gone", connection);
+        if (!isTimeout(error)) return false;
+        const path = this.#launch.source.file;
+        throw new LoadoutError("unavailable", `mcp/${this.name} did not answer a ping in time`, { path });
+      }
+    });
+    if (!isAnswered) await this.supervisor.use(async () => {});
   }
 
   request(message: Message, call: Call, tool?: McpTool): Promise<Fields> {

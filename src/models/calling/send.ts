@@ -14,6 +14,7 @@ export interface HttpRequest {
   headers?: http.OutgoingHttpHeaders;
   /** JSON, perhaps in pieces. With one, the request is a POST. */
   body?: (string | Buffer)[];
+  method?: string;
 }
 
 const addresses = new WeakMap<Endpoint, http.RequestOptions>();
@@ -25,7 +26,7 @@ function addressOf(env: Host["env"], base: string): http.RequestOptions {
 }
 
 /** Starts one request. A redirect is never followed, since the key would go with it. */
-export function startRequest(env: Host["env"], endpoint: Endpoint, { path, headers, body }: HttpRequest) {
+export function startRequest(env: Host["env"], endpoint: Endpoint, { path, headers, body, method }: HttpRequest) {
   const address = cached(addresses, endpoint, () => addressOf(env, endpoint.base));
   const query = path.includes("?") ? endpoint.query.replace("?", "&") : endpoint.query;
   const sent: http.OutgoingHttpHeaders = { "user-agent": `loadout/${version}`, ...headers, ...endpoint.headers };
@@ -35,7 +36,7 @@ export function startRequest(env: Host["env"], endpoint: Endpoint, { path, heade
   }
   const request = (address.protocol === "https:" ? https : http).request({
     ...address,
-    method: body ? "POST" : "GET",
+    method: method ?? (body ? "POST" : "GET"),
     path: address.path + path + query,
     headers: sent,
   });

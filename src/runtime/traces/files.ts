@@ -1,0 +1,55 @@
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { attempt } from "../../system/errors.ts";
+import { type Host, stateFolder } from "../../system/host.ts";
+import { withLineFile } from "../../system/line-file.ts";
+
+export const TRACE_VERSION = 1;
+/** docs/traces.md states these. */
+export const KEPT = { fileBytes: 4 * 1024 * 1024, files: 12, days: 7 };
+
+/** A UTC day and a number, so that names sort by age, and all writers come to the same next one. */
+const NAME = /^(\d{4}-\d\d-\d\d)\.(\d{6})\.jsonl$/;
+const dayOf = (time: number) => new Date(time).toISOString().slice(0, 10);
+
+export const traceFolder = (host: Host) => join(stateFolder(host), "traces");
+
+const namesIn = (folder: string) =>
+  (attempt([], folder, () => readdirSync(folder)) ?? []).filter((name) => NAME.test(name)).sort();
+
+/** The oldest first. Throws if a newer Loadout has written one. */
+export function traceFiles(host: Host): string[] {
+  const folder = traceFolder(host);
+  const paths = namesIn(folder).map((name) => join(folder, name));
+  for (const path of paths) unlessPruned(() => withLineFile(path, "r", TRACE_VERSION, () => {}));
+  return paths;
+}
+
+/** A writer may remove a file between the listing and the reading. */
+export function unlessPruned(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+  }
+}
+
+/** Today's latest file, or with `step` 1 the one after it. */
+export function latestFile(folder: string, step: 0 | 1): string {
+  const today = dayOf(Date.now());
+  const last = namesIn(folder).findLast((name) => name.startsWith(today));
+  const number = last === undefined ? 0 : Number(NAME.exec(last)![2]) + step;
+  return join(folder, `${today}.${String(number).padStart(6, "0")}.jsonl`);
+}
+
+export function prune(folder: string): void {
+  const oldest = dayOf(Date.now() - KEPT.days * 86_400_000);
+  const isSpent = (name: string, at: number, all: string[]) => name < oldest || at < all.length - KEPT.files;
+  for (const name of namesIn(folder).filter(isSpent)) {
+    const path = join(folder, name);
+    attempt([], path, () => {
+      withLineFile(path, "r", TRACE_VERSION, () => {});
+      rmSync(path);
+    });
+  }
+}
