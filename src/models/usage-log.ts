@@ -3,6 +3,7 @@ import { attempt, type Problem } from "../system/errors.ts";
 import { type Host, stateFolder } from "../system/host.ts";
 import { appendLines, versionedLine } from "../system/line-file.ts";
 import { groupBy } from "../system/values.ts";
+import type { Tried } from "./calling/verdict.ts";
 import type { UsageRecord } from "./usage-record.ts";
 
 export const USAGE_VERSION = 1;
@@ -13,6 +14,18 @@ export const usageFolder = (host: Host) => join(stateFolder(host), "usage");
 
 /** One file for each UTC day. */
 export const usageFileName = (time: number) => `${new Date(time).toISOString().slice(0, 10)}.jsonl`;
+
+/** For a request that has just ended with this attempt. `startedAt` is by `performance.now()`. */
+export const recordOf = ({ target, line, failure, begunAt, ...last }: Tried, startedAt: number): UsageRecord => ({
+  at: Date.now(),
+  provider: target.provider.name,
+  origin: line && /^[^/]*\/\/[^/]*/.exec(line.endpoint.base)![0],
+  model: target.model,
+  usage: last.usage,
+  ms: Math.round(performance.now() - startedAt),
+  firstMs: begunAt && Math.round(begunAt - startedAt),
+  error: last.isCancelled ? "cancelled" : failure?.kind,
+});
 
 export interface UsageLog {
   add(record: UsageRecord): void;

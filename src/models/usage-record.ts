@@ -1,6 +1,6 @@
 import type { Usage } from "./message.ts";
 
-/** One request through the proxy. It holds no text of the conversation, and no key. */
+/** One request through the proxy or the runtime. It holds no text of the conversation, and no key. */
 export interface UsageRecord {
   /** When it ended, in milliseconds since 1970. */
   at: number;

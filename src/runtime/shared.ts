@@ -1,5 +1,7 @@
 import { Engine } from "../context/prompts/engine.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
+import { localTraffic, type Traffic } from "../models/calling/traffic.ts";
+import { type UsageLog, usageLog } from "../models/usage-log.ts";
 import type { Host } from "../system/host.ts";
 import { Hosts } from "./hosts/hosts.ts";
 import { ServerHealth } from "./services/server-health.ts";
@@ -9,12 +11,16 @@ import { TraceStore } from "./traces/store.ts";
 export class Shared {
   readonly pool: Pool;
   readonly traces: TraceStore;
+  readonly traffic: Traffic;
+  readonly usage: UsageLog;
   readonly engine = new Engine();
   readonly health = new ServerHealth();
   readonly hosts = new Hosts();
 
-  /** The pool stays its owner's to close. */
-  constructor(host: Host, pool: Pool) {
+  /** The pool stays its owner's to close. The daemon gives the `traffic` of its model proxy. */
+  constructor(host: Host, pool: Pool, traffic = localTraffic(() => {})) {
+    this.traffic = traffic;
+    this.usage = usageLog(host);
     this.pool = pool;
     this.traces = new TraceStore(host);
   }
@@ -22,6 +28,7 @@ export class Shared {
   async close(graceMs: number): Promise<void> {
     await this.hosts.close(graceMs);
     await this.engine.close();
+    await this.usage.flush();
     this.traces.flush();
   }
 }

@@ -60,6 +60,8 @@ export interface ChatOptions {
   window?: number;
   /** The prompts that this call of the skill has rendered. Where a message holds one, only its values are compacted. */
   rendered?: Rendered[];
+  /** The providers that the skill declared, which are all that `model` can lead to. Without it, any. */
+  providers?: string[];
 }
 
 /** A request to a provider of any type, below its `base_url`. */

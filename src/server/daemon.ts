@@ -6,6 +6,7 @@ import { version } from "../../package.json";
 import { locateHubs, type Narrowing, realIfThere, userSite } from "../hub/locate.ts";
 import { asLine, readLines } from "../mcp/lines.ts";
 import { Pool } from "../mcp/upstream/pool.ts";
+import { localTraffic } from "../models/calling/traffic.ts";
 import { Environments } from "../models/environments.ts";
 import { daemonPort, originAt, storedToken } from "../system/daemon-address.ts";
 import { daemonFile, readRecord, writeRecord } from "../system/daemon-record.ts";
@@ -52,6 +53,7 @@ export class Daemon {
   readonly #builtAt: number | undefined;
   readonly #ending = new AbortController();
   readonly #environments: Environments;
+  readonly #traffic = localTraffic((line) => this.log.write(`proxy: ${line}`));
   #models: ModelRoutes | undefined;
   /** The tools are switched for the whole machine, so the folder in which this was started must not move them. */
   #toolsHub: string;
@@ -120,6 +122,7 @@ export class Daemon {
       host,
       port,
       environments: this.#environments,
+      traffic: this.#traffic,
       log: (line) => this.log.write(`proxy: ${line}`),
       tokens: () => {
         const lasting = attempt([], "", () => storedToken(host));

@@ -6,11 +6,10 @@ import { LOOP_STATUS } from "../loop.ts";
 import type { ModelEvent, ModelRequest } from "../message.ts";
 import type { Target } from "../roster.ts";
 import type { Outcome, Outgoing, Receiver } from "./attempt.ts";
-import { type Breakers, localBreakers } from "./breaker.ts";
-import { type Buckets, localBuckets } from "./bucket.ts";
 import { exchange } from "./exchange.ts";
 import { type Line, originOf } from "./line.ts";
 import { POLICY, type Policy } from "./policy.ts";
+import { localTraffic, type Traffic } from "./traffic.ts";
 import { Translator } from "./translator.ts";
 import { describe, type Tried, verdictOf } from "./verdict.ts";
 import { windowOf } from "./windows.ts";
@@ -27,6 +26,7 @@ export interface CallerOptions {
   lineTo(target: Target): Line;
   log: (line: string) => void;
   policy?: Partial<Policy>;
+  traffic?: Traffic;
 }
 
 const isSettled = ({ failure, isCancelled, begunAt }: Outcome) => !failure || isCancelled || begunAt !== undefined;
@@ -42,15 +42,13 @@ export class ModelCaller {
   readonly translator: Translator;
   readonly #options: CallerOptions;
   readonly #policy: Policy;
-  readonly #buckets: Buckets;
-  readonly #breakers: Breakers;
+  readonly #traffic: Traffic;
 
   constructor(options: CallerOptions) {
     this.translator = new Translator(options.log);
     this.#options = options;
     this.#policy = { ...POLICY, ...options.policy };
-    this.#buckets = localBuckets(this.#policy.longestQueueMs);
-    this.#breakers = localBreakers(this.#policy, options.log);
+    this.#traffic = options.traffic ?? localTraffic(options.log, this.#policy);
   }
 
   /** A request in the shared form, and its reply as events, of which the last is `end` or `error` unless cancelled. */
@@ -100,7 +98,7 @@ export class ModelCaller {
     const policy = this.#policy;
     const receiver: Receiver = {
       begin: (...head) => {
-        this.#breakers.answered(line);
+        this.#traffic.breakers.answered(line);
         outgoing.accepted?.();
         // It will not be sent again, and the reply may take minutes.
         outgoing.body = outgoing.mended = outgoing.accepted = undefined;
@@ -115,7 +113,7 @@ export class ModelCaller {
       // The provider's own words say more than ours.
       if (hold) return last ?? { target, line, failure: hold, isUnsent: true, isDeferred: true };
       last = { target, line, ...(await exchange({ line, outgoing, receiver, policy, signal })) };
-      if (!last.isCancelled) this.#breakers.report(line, last.failure);
+      if (!last.isCancelled) this.#traffic.breakers.report(line, last.failure);
       if (isSettled(last)) return last;
       const failure = last.failure!;
       const mended = (failure.kind === "bad-request" || failure.kind === "overflow") && outgoing.mended?.(failure);
@@ -140,14 +138,11 @@ export class ModelCaller {
 
   /** Waits until the target may be called, or says why it may not. */
   async #turn(line: Line, signal: AbortSignal, mayWait: boolean, asksParked: boolean): Promise<Failure | undefined> {
-    const hold = await this.#breakers.hold(line);
+    const hold = await this.#traffic.breakers.hold(line);
     if (hold?.kind === "rate-limit" && mayWait && hold.retryAfterMs! <= this.#policy.longestDelayMs)
       await pause(hold.retryAfterMs!, signal);
     else if (hold && !(asksParked && hold.kind === "out-of-money")) return hold;
-    const { name, site, connection } = line.provider;
-    // A project's provider may have the name of one of the user's.
-    const bucket = `${site.dir}/${name}`;
-    const retryAfterMs = connection.rate_limit && (await this.#buckets.take(bucket, connection.rate_limit, signal));
+    const retryAfterMs = await this.#traffic.turn(line.provider, signal);
     if (retryAfterMs === undefined) return undefined;
     return {
       kind: "rate-limit",

@@ -8,12 +8,13 @@ import { cached } from "../../system/values.ts";
 import { ModelCaller } from "../calling/caller.ts";
 import { type LineOptions, LiveLines } from "../calling/live-lines.ts";
 import { POLICY, type Policy } from "../calling/policy.ts";
+import type { Traffic } from "../calling/traffic.ts";
 import { describe, type Tried } from "../calling/verdict.ts";
 import type { Failure } from "../failure.ts";
 import { liveRoster } from "../live-roster.ts";
 import { LOOP_STATUS, loopError, VIA_HEADER } from "../loop.ts";
 import type { ModelRoster, RosterOptions, Target } from "../roster.ts";
-import { type UsageLog, usageLog } from "../usage-log.ts";
+import { type UsageLog, usageLog, recordOf } from "../usage-log.ts";
 import { readBody, RequestBody } from "./body.ts";
 import { countTokens } from "./counting.ts";
 import type { Incoming, Route } from "./incoming.ts";
@@ -31,6 +32,7 @@ export interface ProxyOptions extends RosterOptions, LineOptions {
   choice?: Choice;
   log: (line: string) => void;
   policy?: Partial<Policy>;
+  traffic?: Traffic;
 }
 
 const LONGEST_NAME = 300;
@@ -54,14 +56,14 @@ export class ModelProxy {
   readonly #running = new Map<ServerResponse, Promise<void>>();
 
   constructor(host: Host, options: ProxyOptions) {
-    const { log, policy, toolsHub, names } = options;
+    const { log, policy, toolsHub, names, traffic } = options;
     this.#options = options;
     this.#roster = liveRoster(host, options);
     const byHub = new Map<string, () => ModelRoster>();
     const rosterOf = (config: string) => cached(byHub, config, () => liveRoster(host, { config, names }))();
     this.#toolsRoster = toolsHub ? () => rosterOf(toolsHub()) : this.#roster;
     this.#lines = new LiveLines(host, options);
-    this.#caller = new ModelCaller({ lineTo: this.#lines.lineTo, log, policy });
+    this.#caller = new ModelCaller({ lineTo: this.#lines.lineTo, log, policy, traffic });
     this.#memory = { translator: this.#caller.translator, signatures: new Signatures() };
     this.#usage = usageLog(host, ({ path, message }) => log(`usage is not recorded: ${path}: ${message}`));
   }
@@ -157,20 +159,7 @@ export class ModelProxy {
 
   #record({ tool, project }: Incoming, tried: Tried[], id: string | undefined, startedAt: number): void {
     const last = tried.at(-1)!;
-    const { target, line, failure, begunAt } = last;
-    if (failure) this.#options.log(`a request failed at ${describe(last)}`);
-    this.#usage.add({
-      at: Date.now(),
-      id,
-      provider: target.provider.name,
-      origin: line && /^[^/]*\/\/[^/]*/.exec(line.endpoint.base)![0],
-      model: target.model,
-      tool,
-      project,
-      usage: last.usage,
-      ms: Math.round(performance.now() - startedAt),
-      firstMs: begunAt && Math.round(begunAt - startedAt),
-      error: last.isCancelled ? "cancelled" : failure?.kind,
-    });
+    if (last.failure) this.#options.log(`a request failed at ${describe(last)}`);
+    this.#usage.add({ ...recordOf(last, startedAt), id, tool, project });
   }
 }
