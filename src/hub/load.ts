@@ -9,7 +9,8 @@ import { FOLDERS, isKeyedKind, type Item, itemId, type KeyedKind, type Kind, KIN
 import { loadProviders, noProviders, type Providers } from "./load-providers.ts";
 import type { Site } from "./locate.ts";
 import { type KeyPath, withLine } from "./schema.ts";
-import { readSettings, type Settings, SETTINGS_FILE, type ToolNames } from "./settings.ts";
+import { settingsPath, shadowedSettings } from "./settings-file.ts";
+import { readSettings, type Settings, type ToolNames } from "./settings.ts";
 import { readSkill, type SkillReader } from "./skills.ts";
 import { strayFiles } from "./strays.ts";
 import { deriveSwitches } from "./switches.ts";
@@ -41,12 +42,14 @@ interface Loading extends SkillReader {
 export const isBroken = (hub: Hub, id: string) => hub.broken.has(id) || hub.broken.has(id.split("/")[0] ?? "");
 
 export function loadSettings(site: Site, { disk }: Pick<SkillReader, "disk">, tools: ToolNames): Settings {
-  const path = join(site.dir, SETTINGS_FILE);
+  const path = settingsPath(site);
   return blaming(path, () => {
     const source = disk.text(path);
-    const misnamed = source === undefined && disk.list(site.dir).find(({ name }) => /^loadout\.ya?ml$/i.test(name));
+    const misnamed =
+      source === undefined && disk.list(site.dir).find(({ name }) => /^(?:loadout|cc-switch)\.ya?ml$/i.test(name));
     if (!misnamed) return readSettings(path, source ?? "", tools);
-    const details = { path: join(site.dir, misnamed.name), hint: `Rename it to ${SETTINGS_FILE}.` };
+    const proper = misnamed.name.toLowerCase().replace(".yml", ".yaml");
+    const details = { path: join(site.dir, misnamed.name), hint: `Rename it to ${proper}.` };
     throw new LoadoutError("invalid", "settings are not read from a file of this name", details);
   });
 }
@@ -64,7 +67,7 @@ export function loadHub(site: Site, reader: SkillReader, tools: ToolNames, kinds
     offInFile: new Set(),
     api,
     errors: [...api.errors],
-    warnings: [...api.warnings],
+    warnings: [...settings.ignored, ...shadowedSettings(site, reader.disk), ...api.warnings],
   };
   const loading = { ...reader, site, tools: withRows(tools, settings.tools), hub };
   for (const kind of kinds) {

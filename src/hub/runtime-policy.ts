@@ -1,14 +1,14 @@
-import { join } from "node:path";
 import * as v from "valibot";
 import { Disk } from "../system/disk.ts";
 import { lineOfKey } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
-import { blaming } from "../system/errors.ts";
+import { blaming, type Problem } from "../system/errors.ts";
 import { LOG_LEVELS, type LogLevel } from "../system/trace.ts";
+import { append, isFields, valueAt } from "../system/values.ts";
 import { share } from "./canary.ts";
 import type { Site } from "./locate.ts";
-import { check, flag, number, oneOf, ours, text, withLine } from "./schema.ts";
-import { SETTINGS_FILE } from "./settings.ts";
+import { check, FieldError, flag, type KeyPath, number, oneOf, ours, text, withLine } from "./schema.ts";
+import { CC_SWITCH_SECTIONS, isCcSwitchFile, settingsPath, withoutForeignKeys } from "./settings-file.ts";
 
 /** From loose to strict. */
 export const SANDBOX_MODES = ["off", "auto", "required"] as const;
@@ -50,7 +50,7 @@ const renamed = (names: Record<string, string>) =>
     v.transform((value) => names[value.toLowerCase()] ?? value),
   );
 
-const schema = ours({
+const KEYS = {
   log_level: v.pipe(renamed({ warn: "warning" }), oneOf(LOG_LEVELS)),
   context_window_limit: tokenCount,
   auto_compaction: flag,
@@ -60,20 +60,49 @@ const schema = ours({
   enable_cache: flag,
   cache_ttl: seconds,
   sandbox: v.pipe(renamed({ false: "off" }), oneOf(SANDBOX_MODES)),
-});
+};
+const schema = ours(KEYS);
+
+export interface StatedPolicy {
+  policy: Partial<RuntimePolicy>;
+  path: string;
+  /** Keys in the sections of a cc-switch.yaml that are not ours. */
+  ignored: Problem[];
+  lineOf(key: keyof RuntimePolicy): number | undefined;
+}
 
 /** What one hub says. It is checked here and not with the other settings, since a slip in it must not stop a sync. */
-export function statedPolicy(site: Site): Partial<RuntimePolicy> {
-  const path = join(site.dir, SETTINGS_FILE);
-  return blaming(path, () => {
-    const source = new Disk(site.root).text(path) ?? "";
-    const key = Object.entries(readYaml(source).value).find(([name]) => name.toLowerCase() === "runtime");
-    return withLine(
-      (at) => lineOfKey("yaml", source, at),
-      () => (key ? check(schema, key[1], [key[0]]) : {}),
-    );
+export function readPolicy(site: Site): StatedPolicy {
+  const path = settingsPath(site);
+  const source = blaming(path, () => new Disk(site.root).text(path) ?? "");
+  const lineOf = (at: KeyPath) => lineOfKey("yaml", source, at);
+  const places = new Map<string, KeyPath>();
+  const stated: StatedPolicy = { policy: {}, path, ignored: [], lineOf: (key) => lineOf(places.get(key) ?? []) };
+  const sections = ["runtime", ...(isCcSwitchFile(path) ? CC_SWITCH_SECTIONS : [])];
+
+  function take(section: string, raw: unknown): void {
+    const { own, ignored } =
+      section.toLowerCase() !== "runtime" && isFields(raw)
+        ? withoutForeignKeys(raw, Object.keys(KEYS), path, (at) => lineOf([section, ...at]))
+        : { own: raw, ignored: [] };
+    append(stated.ignored, ignored);
+    for (const [key, value] of Object.entries(check(schema, own, [section]))) {
+      const other = places.get(key);
+      if (other && valueAt(stated.policy, [key]) !== value)
+        throw new FieldError([section, key], `${key} has another value under ${other[0]}`, "Keep one of them.");
+      places.set(key, [section, key]);
+      Object.assign(stated.policy, { [key]: value });
+    }
+  }
+
+  blaming(path, () => {
+    for (const [key, raw] of Object.entries(readYaml(source).value))
+      if (sections.includes(key.toLowerCase())) withLine(lineOf, () => take(key, raw));
   });
+  return stated;
 }
+
+export const statedPolicy = (site: Site) => readPolicy(site).policy;
 
 /** A project's keys win over the user's, but it can only tighten the sandbox. With `--config` there is just one hub. */
 export function runtimePolicy(sites: Site[]): RuntimePolicy {

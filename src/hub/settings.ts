@@ -1,13 +1,13 @@
 import * as v from "valibot";
 import { lineOfKey } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
+import type { Problem } from "../system/errors.ts";
 import { refuseNewer } from "../system/stored.ts";
-import { type Fields, isFields, valueAt } from "../system/values.ts";
+import { type Fields, isFields, omit, valueAt } from "../system/values.ts";
 import { type Exposure, exposure, type ToolFilters, toolFilters } from "./exposure.ts";
 import { itemId, KINDS, splitId } from "./items.ts";
 import { aliases, type Choices, choices, readAliases, readChoices } from "./model-choice.ts";
 import {
-  anyMap,
   check,
   didYouMean,
   FieldError,
@@ -20,10 +20,10 @@ import {
   withLine,
   oneOf,
 } from "./schema.ts";
+import { CC_SWITCH_SECTIONS, isCcSwitchFile, withoutForeignKeys } from "./settings-file.ts";
 import { readPrices, type StatedPrice, statedPrices } from "./stated-prices.ts";
 import { rowsById, type ToolNames, type ToolRow, toolRows, withRows } from "./tool-rows.ts";
 
-export const SETTINGS_FILE = "loadout.yaml";
 export const SETTINGS_VERSION = 1;
 
 const MODES = ["copy", "link"] as const;
@@ -63,8 +63,8 @@ export interface Settings {
   /** It wins over those of the profiles in use. */
   modelOverride?: Choices;
   prices: Map<string, StatedPrice>;
-  /** Keys of the format that are accepted but have no effect in this release. */
-  inert: string[];
+  /** Keys of a cc-switch.yaml that are not ours. */
+  ignored: Problem[];
 }
 
 export type { ToolNames };
@@ -84,8 +84,7 @@ const profile = v.pipe(
   ours({ items: list, model: choices }),
 );
 
-const schema = ours({
-  version: number("a number"),
+const KEYS = {
   targets: list,
   mode: oneOf(MODES),
   items: mapOf(
@@ -102,12 +101,14 @@ const schema = ours({
   profiles: mapOf(profile),
   use: list,
   tools: toolRows,
-  runtime: anyMap,
+  // runtime-policy.ts checks it.
+  runtime: v.unknown(),
   models: aliases,
   model: choices,
   model_override: choices,
   prices: statedPrices,
-});
+};
+const schema = ours({ version: number("a number"), ...KEYS });
 
 function checkItem(typed: string, at: KeyPath, form = "KIND/NAME"): string {
   const item = splitId(typed);
@@ -142,7 +143,7 @@ export const findProfile = ({ profiles }: Pick<Settings, "profiles">, typed: str
   profiles.has(typed) ? typed : [...profiles.keys()].find((name) => name.toLowerCase() === typed.toLowerCase());
 
 function settingsFrom(raw: Fields, known: ToolNames): Settings {
-  const { targets, mode = "copy", items = {}, use = [], runtime, models = {}, model, ...rest } = check(schema, raw);
+  const { targets, mode = "copy", items = {}, use = [], models = {}, model, ...rest } = check(schema, raw);
   const tools = rowsById(rest.tools ?? {}, known);
   const names = withRows(known, tools);
   const toolIds = (typed: string[] | undefined, at: KeyPath) =>
@@ -179,7 +180,6 @@ function settingsFrom(raw: Fields, known: ToolNames): Settings {
     const hint = profiles.size > 0 ? didYouMean(typed, [...profiles.keys()]) : "Define it under profiles.";
     throw new FieldError(["use"], `unknown profile "${typed}"`, hint);
   });
-  const inert = runtime ? ["runtime"] : [];
   const inEffect = new Map(stated);
   for (const [id, own] of stated) {
     if (own.except)
@@ -193,7 +193,7 @@ function settingsFrom(raw: Fields, known: ToolNames): Settings {
     profileModels,
     modelOverride: rest.model_override && checkChoices(rest.model_override, ["model_override"]),
   };
-  return { targets: toolIds(targets, ["targets"]), mode, ...switches, ...ofModels, prices, tools, inert };
+  return { targets: toolIds(targets, ["targets"]), mode, ...switches, ...ofModels, prices, tools, ignored: [] };
 }
 
 export const modelsOfProfiles = ({ profilesInUse, profileModels }: Settings): Choices[] =>
@@ -208,10 +208,13 @@ export function modelLayers(settings: Settings): Choices[] {
 
 export function readSettings(path: string, source: string, tools: ToolNames): Settings {
   const raw = readYaml(source).value;
+  const lineOf = (keyPath: KeyPath) => lineOfKey("yaml", source, keyPath);
+  if (isCcSwitchFile(path)) {
+    const { own, ignored } = withoutForeignKeys(raw, [...Object.keys(KEYS), ...CC_SWITCH_SECTIONS], path, lineOf);
+    const sections = Object.keys(own).filter((key) => CC_SWITCH_SECTIONS.includes(key.toLowerCase()));
+    return { ...withLine(lineOf, () => settingsFrom(omit(own, sections), tools)), ignored };
+  }
   // Before the other keys, which a newer format may have changed.
   refuseNewer(Number(valueAt(raw, ["version"])) || 0, SETTINGS_VERSION, path);
-  return withLine(
-    (keyPath) => lineOfKey("yaml", source, keyPath),
-    () => settingsFrom(raw, tools),
-  );
+  return withLine(lineOf, () => settingsFrom(raw, tools));
 }

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { API } from "../hub/items.ts";
 import { isNarrowed, locateHubs, possibleProject } from "../hub/locate.ts";
-import { SETTINGS_FILE } from "../hub/settings.ts";
+import { settingsPaths } from "../hub/settings-file.ts";
 import { trustFile } from "../hub/trust.ts";
 import { watchChangeTimes } from "../system/change-times.ts";
 import { attempt } from "../system/errors.ts";
@@ -14,7 +14,7 @@ function filesBehind(host: Host, options: RosterOptions): string[] {
   const files = sites.flatMap(({ dir, root }) => {
     const folder = join(dir, API);
     const inside = attempt([], folder, () => readdirSync(folder))?.map((name) => join(folder, name)) ?? [];
-    return [join(dir, SETTINGS_FILE), folder, ...inside, ...(root === undefined ? [] : [trustFile(host)])];
+    return [...settingsPaths({ dir }), folder, ...inside, ...(root === undefined ? [] : [trustFile(host)])];
   });
   const notYetMade = !isNarrowed(options) && sites.length === 1 && possibleProject(host);
   return notYetMade ? [...files, notYetMade.dir] : files;

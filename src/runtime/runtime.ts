@@ -1,8 +1,7 @@
-import { join } from "node:path";
 import { Prompts } from "../context/prompts/prompts.ts";
 import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import { type RuntimePolicy, runtimePolicy } from "../hub/runtime-policy.ts";
-import { SETTINGS_FILE } from "../hub/settings.ts";
+import { settingsPaths } from "../hub/settings-file.ts";
 import { projectFolder } from "../mcp/launch.ts";
 import { watchChangeTimes } from "../system/change-times.ts";
 import type { Host } from "../system/host.ts";
@@ -71,7 +70,7 @@ export class Runtime implements Setting {
   policy(): RuntimePolicy {
     if (this.#policy?.hasChanged() !== false) {
       const readAt = Date.now();
-      const files = this.sites.map(({ dir }) => join(dir, SETTINGS_FILE));
+      const files = this.sites.flatMap(settingsPaths);
       this.#policy = { value: runtimePolicy(this.sites), hasChanged: watchChangeTimes(files, readAt) };
     }
     return this.#policy.value;

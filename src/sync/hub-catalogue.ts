@@ -1,9 +1,9 @@
-import { join } from "node:path";
 import type { Scope } from "../hub/items.ts";
 import { loadSettings } from "../hub/load.ts";
 import { type Site, userSite } from "../hub/locate.ts";
 import { withLine } from "../hub/schema.ts";
-import { type Settings, SETTINGS_FILE } from "../hub/settings.ts";
+import { settingsPath } from "../hub/settings-file.ts";
+import type { Settings } from "../hub/settings.ts";
 import { type ToolNames, type ToolRow, withRows } from "../hub/tool-rows.ts";
 import { Disk } from "../system/disk.ts";
 import { lineOfKey } from "../system/edit/config.ts";
@@ -39,7 +39,7 @@ export interface HubCatalogue {
 export function catalogueFor(site: Site, disk: Disk, settings: Settings, user: Settings | undefined): HubCatalogue {
   const result: HubCatalogue = { catalogue: BUILT_IN, unusable: [], errors: [], warnings: [] };
   if (settings.tools.size === 0 && !user?.tools.size) return result;
-  const path = join(site.dir, SETTINGS_FILE);
+  const path = settingsPath(site);
   const tools = new Map<string, Tool>(BUILT_IN.tools.map((tool) => [tool.id, tool]));
   const apply = (id: string, row: ToolRow, scopes: Scope[], problems: Problem[]) => {
     const lineOf = (keyPath: readonly (string | number)[]) => lineOfKey("yaml", disk.text(path) ?? "", keyPath);

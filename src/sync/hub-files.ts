@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { SETTINGS_FILE, SETTINGS_VERSION, type Switches } from "../hub/settings.ts";
+import { settingsPath } from "../hub/settings-file.ts";
+import { SETTINGS_VERSION, type Switches } from "../hub/settings.ts";
 import { editConfig } from "../system/edit/config.ts";
 import { WHOLE } from "../system/edit/parts.ts";
 import { nonEmpty } from "../system/values.ts";
@@ -15,7 +16,7 @@ version: ${SETTINGS_VERSION}
 /** Makes a hub's `loadout.yaml`, or adds to it. `targets` is written only where the hub has no list yet. */
 export function settingsTask(workspace: Workspace, targets?: string[], switches = new Map<string, Switches>()): Task[] {
   const { site, hub, disk } = workspace;
-  const path = join(site.dir, SETTINGS_FILE);
+  const path = settingsPath(site);
   const list = hub.settings.targets ? undefined : nonEmpty(workspace.catalogue.inOrder(targets ?? []));
   const edits = [
     ...(list ? [{ path: ["targets"], value: list }] : []),

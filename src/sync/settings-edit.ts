@@ -1,5 +1,4 @@
-import { join } from "node:path";
-import { SETTINGS_FILE } from "../hub/settings.ts";
+import { settingsPath } from "../hub/settings-file.ts";
 import { editConfig, type KeyEdit, parseConfig } from "../system/edit/config.ts";
 import { WHOLE } from "../system/edit/parts.ts";
 import { isFields, nonEmpty, sameValue, valueAt } from "../system/values.ts";
@@ -19,7 +18,7 @@ function asSpelled(root: unknown, path: readonly string[]): string[] {
 
 /** Maps that the edits leave empty go too, so that switching back restores the bytes. */
 export function settingsEdit(workspace: Workspace, edits: KeyEdit[]): Task[] {
-  const path = join(workspace.site.dir, SETTINGS_FILE);
+  const path = settingsPath(workspace.site);
   const before = workspace.file(path).text;
   let text = before ?? PREAMBLE;
   const root = parseConfig("yaml", text);

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type FSWatcher, watch as watchPaths } from "chokidar";
 import { FOLDERS } from "../hub/items.ts";
 import { PERMISSIONS_FILE } from "../hub/permissions.ts";
-import { SETTINGS_FILE } from "../hub/settings.ts";
+import { SETTINGS_FILES } from "../hub/settings-file.ts";
 import { TEMP_PREFIX } from "../system/disk.ts";
 import { attempt, type Problem, toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
@@ -20,7 +20,7 @@ const LONGEST_WAIT_MS = 5000;
 const HUB_CHECK_MS = 1000;
 
 /** All that sync reads in a hub. It writes none of it, so it never hears of its own writes. */
-const SOURCES = [SETTINGS_FILE, PERMISSIONS_FILE, ...Object.values(FOLDERS)];
+const SOURCES = [...SETTINGS_FILES, PERMISSIONS_FILE, ...Object.values(FOLDERS)];
 
 export interface Watcher {
   onReport(report: SyncReport): void;

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { type Item, itemId, type Skill } from "../../hub/items.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { SETTINGS_FILES } from "../../hub/settings-file.ts";
 import { storedPath } from "../../hub/skills.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
@@ -73,7 +73,7 @@ function* mendsFor(subject: PageSubject): Generator<Mend> {
 function canMove({ disk, site, trees }: Workspace, skill: Skill, to: string): boolean {
   const isPlain = skill.folder === disk.entry(dirname(skill.file)) && !disk.has(join(skill.folder, ".git"));
   const isWhole = skill.files.filter(({ link }) => link === undefined).length === trees.files(skill.folder).length;
-  const isNamed = [SETTINGS_FILE, LOCK_FILE].some((file) => disk.text(join(site.dir, file))?.includes(skill.id));
+  const isNamed = [...SETTINGS_FILES, LOCK_FILE].some((file) => disk.text(join(site.dir, file))?.includes(skill.id));
   return isPlain && isWhole && !isNamed && !disk.has(to);
 }
 

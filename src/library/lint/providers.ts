@@ -1,10 +1,9 @@
-import { join } from "node:path";
 import { apiId } from "../../hub/items.ts";
 import { providerNames } from "../../hub/load-providers.ts";
 import type { Hub } from "../../hub/load.ts";
 import { OWN_PROVIDER, splitModel } from "../../hub/model-choice.ts";
 import { didYouMean } from "../../hub/schema.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { settingsPath } from "../../hub/settings-file.ts";
 import { STORE_IT, tokenFields } from "../../hub/tokens.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { cached } from "../../system/values.ts";
@@ -33,7 +32,7 @@ export function checkProviders(workspace: Workspace, isAsked: (id: string) => bo
 
 /** Each model that `loadout.yaml` names has to be an alias, or a known provider's. */
 export function checkModels(workspace: Workspace, hubs: Hub[]): Finding[] {
-  const path = join(workspace.site.dir, SETTINGS_FILE);
+  const path = settingsPath(workspace.site);
   const providers = hubs.flatMap(({ api }) => providerNames(api));
   const words = [OWN_PROVIDER, ...hubs.flatMap(({ settings }) => [...settings.aliases.keys()])];
   const known = new Set([...words, ...providers.map((name) => `${name}/`)].map((name) => name.toLowerCase()));

@@ -1,7 +1,6 @@
-import { join } from "node:path";
 import { isNarrowed, locateHubs, possibleProject, type Site, userSite } from "../../hub/locate.ts";
 import { PERMISSIONS } from "../../hub/permissions.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { settingsPath } from "../../hub/settings-file.ts";
 import { type AdoptOptions, type AdoptReport, runAdoption } from "../../sync/adopt/adopt.ts";
 import { type KeyKeeper, keyKeeper, takeProviders } from "../../sync/adopt/providers/take.ts";
 import { Stash } from "../../sync/adopt/stash.ts";
@@ -45,7 +44,7 @@ function targetsFor({ workspace, targets, besides, warnings, peer }: Haul, user:
   const missing = (targets ?? besides.on).filter((tool) => !tools.includes(tool));
   if (missing.length > 0) {
     const message = `${peer.name} also writes for ${missing.join(", ")}, which this hub does not`;
-    warnings.push({ path: join(site.dir, SETTINGS_FILE), message, hint: "List them under targets." });
+    warnings.push({ path: settingsPath(site), message, hint: "List them under targets." });
   }
   return { tools: workspace.catalogue.inOrder(tools), isWritten };
 }

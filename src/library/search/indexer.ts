@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { ALL_KINDS, FOLDERS, type Item } from "../../hub/items.ts";
 import { type Site, userSite } from "../../hub/locate.ts";
 import { describeServer } from "../../hub/servers.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { settingsPaths } from "../../hub/settings-file.ts";
 import { SKILL_FILE, skillText } from "../../hub/skills.ts";
 import { maskPlainTokens } from "../../hub/tokens.ts";
 import { filesIn, foldersIn } from "../../hub/walk.ts";
@@ -32,7 +32,7 @@ function pathsToWatch(host: Host, site: Site): string[] {
         : filesIn(disk, folder, "", true, []).map(({ path }) => path);
     return [folder, ...inside];
   });
-  return [...[site, userSite(host)].map(({ dir }) => join(dir, SETTINGS_FILE)), ...ofKinds];
+  return [...[site, userSite(host)].flatMap(settingsPaths), ...ofKinds];
 }
 
 function searchable(workspace: Workspace, item: Item): Searchable {

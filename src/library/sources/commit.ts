@@ -1,6 +1,6 @@
 import { userSite } from "../../hub/locate.ts";
 import { readSecrets } from "../../hub/secrets.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { settingsPath } from "../../hub/settings-file.ts";
 import { attributesTask, settingsTask } from "../../sync/hub-files.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { distinctProblems } from "../../sync/report.ts";
@@ -12,7 +12,6 @@ import { plainTask, type Task } from "../../sync/task.ts";
 import { Store, Workspace } from "../../sync/workspace.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { under } from "../../system/paths.ts";
 import { append } from "../../system/values.ts";
 import type { Content } from "./content.ts";
 import { Holdings } from "./holdings.ts";
@@ -29,7 +28,7 @@ const isSame = (a?: Content, b?: Content) => (a && wholeHash(a)) === (b && whole
 
 /** A switch for an item that is gone would catch the next item of that name. */
 function switchRemoval(workspace: Workspace, id: string) {
-  const path = under(workspace.site.dir, SETTINGS_FILE);
+  const path = settingsPath(workspace.site);
   const slot = { key: ["items", id] };
   return workspace.file(path).get(slot) === undefined ? [] : [writeOf(workspace, path, slot, undefined)];
 }

@@ -5,7 +5,7 @@ import { FOLDERS } from "../../hub/items.ts";
 import { HUB_FOLDER, locateHubs } from "../../hub/locate.ts";
 import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
 import { secretsFile } from "../../hub/secrets.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { SETTINGS_FILES } from "../../hub/settings-file.ts";
 import { scriptsOf, trustFile } from "../../hub/trust.ts";
 import { watchChangeTimes } from "../../system/change-times.ts";
 import { attempt } from "../../system/errors.ts";
@@ -43,7 +43,7 @@ export class LiveRoster {
         dir,
         folder,
         ...servers,
-        ...[SETTINGS_FILE, PERMISSIONS_FILE, FOLDERS.skill].map((name) => join(dir, name)),
+        ...[...SETTINGS_FILES, PERMISSIONS_FILE, FOLDERS.skill].map((name) => join(dir, name)),
       ];
     });
     const roster = rosterOf(host, this.#options);

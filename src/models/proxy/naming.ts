@@ -1,5 +1,5 @@
 import { type Choice, namesIn, splitModel, TIERS } from "../../hub/model-choice.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { SETTINGS_FILES } from "../../hub/settings-file.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { unique } from "../../system/values.ts";
 import { type ModelRoster, modelsOf, type Target, targetOf } from "../roster.ts";
@@ -20,7 +20,7 @@ function chosenFor(roster: ModelRoster, choice: Choice, asked: string): string {
 
 function atSoleProvider({ providers, broken, errors }: ModelRoster, asked: string): string {
   // The choice, or another provider, may stand in the file that cannot be read.
-  const fault = errors.find(({ path }) => path.endsWith(SETTINGS_FILE)) ?? errors[0];
+  const fault = errors.find(({ path }) => SETTINGS_FILES.some((name) => path.endsWith(name))) ?? errors[0];
   if (fault) throw new LoadoutError("invalid", `${fault.path}: ${fault.message}`, fault);
   const serving = [...providers.values()].filter(({ connection }) => connection.type !== "http");
   if (serving.length === 1 && broken.size === 0 && asked !== "") return `${serving[0]!.name}/${asked}`;

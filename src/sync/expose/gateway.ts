@@ -1,10 +1,9 @@
-import { join } from "node:path";
 import { exposureOf, GATEWAY, usesGateway } from "../../hub/exposure.ts";
 import type { Defined } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
 import { variablesIn } from "../../hub/references.ts";
 import { connectionOf } from "../../hub/servers.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { settingsPath } from "../../hub/settings-file.ts";
 import { isOn } from "../../hub/switches.ts";
 import { attempt } from "../../system/errors.ts";
 import { defined, type Fields, unique } from "../../system/values.ts";
@@ -34,7 +33,7 @@ function gatewayItem({ host, site }: Workspace, tools: string[], servers: Server
   const serves = servers.flatMap(({ item, wanted }) =>
     wanted.some((tool) => tools.includes(tool)) ? connectionOf(item.fields) : [],
   );
-  const named = { id: GATEWAY_ID, name: GATEWAY, file: join(site.dir, SETTINGS_FILE), description: "", tags: [] };
+  const named = { id: GATEWAY_ID, name: GATEWAY, file: settingsPath(site), description: "", tags: [] };
   const fields = { command: launcher.command, args: launcher.args };
   return { ...named, kind: "mcp", fields, body: "", overrides: {}, launcher, serves };
 }

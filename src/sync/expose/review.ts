@@ -1,8 +1,7 @@
-import { join } from "node:path";
 import { allOf, type Exposure, type ToolFilter, usesGateway } from "../../hub/exposure.ts";
 import type { Defined } from "../../hub/items.ts";
 import { serverEntries } from "../../hub/servers.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { settingsPath } from "../../hub/settings-file.ts";
 import { isMeantFor } from "../../hub/switches.ts";
 import { parseSlot } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
@@ -28,7 +27,7 @@ import { guardsAround } from "./surroundings.ts";
 
 /** A shell command does not say which tool or which project's list it comes from, and a skill is seen everywhere. */
 function checkSkill({ workspace, item, tools, blockers }: ExposeChange): void {
-  const path = join(workspace.site.dir, SETTINGS_FILE);
+  const path = settingsPath(workspace.site);
   const wayOut = "Use `expose: search`, which costs as little";
   const narrowed = Object.keys(workspace.hub.settings.items.get(item.id)?.tools?.for ?? {});
   if (projectsOf(workspace, item)) blockers.push({ path, rule: "projects", wayOut });

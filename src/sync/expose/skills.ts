@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { type Defined, type Item, slug } from "../../hub/items.ts";
 import { isBroken } from "../../hub/load.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { settingsPath } from "../../hub/settings-file.ts";
 import { SKILL_FILE } from "../../hub/skills.ts";
 import { under } from "../../system/paths.ts";
 import { freeName } from "../../system/text.ts";
@@ -79,6 +79,6 @@ export class SkillMaker {
       name,
     );
     const wanted = targets.all.filter((tool) => skills.some((skill) => skill.wanted.includes(tool)));
-    return { item: generatedSkill(FINDER_ID, under(workspace.site.dir, SETTINGS_FILE), words), wanted };
+    return { item: generatedSkill(FINDER_ID, settingsPath(workspace.site), words), wanted };
   }
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { FOLDERS } from "../../hub/items.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { SETTINGS_FILES } from "../../hub/settings-file.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import { ancestors, isWithin } from "../../system/paths.ts";
 import { cached } from "../../system/values.ts";
@@ -16,7 +16,7 @@ export class OverlapGuard {
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
-    const paths = [...Object.values(FOLDERS), SETTINGS_FILE].map((name) => join(workspace.site.dir, name));
+    const paths = [...Object.values(FOLDERS), ...SETTINGS_FILES].map((name) => join(workspace.site.dir, name));
     this.#roots = [...paths, workspace.ledger.file].flatMap(
       (path) => attempt([], path, () => workspace.disk.real(path)) ?? [],
     );

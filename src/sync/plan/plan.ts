@@ -1,7 +1,7 @@
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { exposureOf } from "../../hub/exposure.ts";
 import type { Hub } from "../../hub/load.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { settingsPath } from "../../hub/settings-file.ts";
 import { append, defined, groupBy, sameValue, unique } from "../../system/values.ts";
 import { Exposing } from "../expose/exposing.ts";
 import { rememberRowsTask } from "../former-rows.ts";
@@ -50,8 +50,7 @@ function idleSwitch(hub: Hub, id: string, userHub: Hub | undefined): string | un
 
 function noteOddities({ workspace, warnings }: Plan, placements: Placement[], userHub: Hub | undefined): void {
   const { hub, site, places, disk } = workspace;
-  const path = join(site.dir, SETTINGS_FILE);
-  for (const key of hub.settings.inert) warnings.push({ path, message: `${key} has no effect in this release` });
+  const path = settingsPath(site);
   for (const id of hub.settings.items.keys()) {
     const why = idleSwitch(hub, id, userHub);
     if (why) warnings.push({ path, message: `${id} is under items, ${why}` });

@@ -1,6 +1,6 @@
-import { join } from "node:path";
 import { choiceIn, type Choices, MODEL } from "../../hub/model-choice.ts";
-import { modelLayers, SETTINGS_FILE } from "../../hub/settings.ts";
+import { settingsPath } from "../../hub/settings-file.ts";
+import { modelLayers } from "../../hub/settings.ts";
 import { type ModelRoster, modelRoster } from "../../models/roster.ts";
 import { attempt } from "../../system/errors.ts";
 import { SWITCHABLE } from "../../targets/switching/index.ts";
@@ -31,7 +31,7 @@ export const rosterOf = ({ host, site, catalogue }: Workspace): ModelRoster =>
 
 function noteProjectModel({ workspace, warnings }: Plan): void {
   warnings.push({
-    path: join(workspace.site.dir, SETTINGS_FILE),
+    path: settingsPath(workspace.site),
     message: "a project's model is not written to the tools, whose provider is one for the whole machine",
     hint: "`loadout exec -- COMMAND` uses it.",
   });
@@ -62,7 +62,7 @@ function planTools(
       continue;
     }
     if (isFollowing ? !(choice && share.isSwitchedHere) : !choice && !isSwitched && !(isReset && isTarget)) continue;
-    const found = choice && attempt(plan.errors, join(site.dir, SETTINGS_FILE), () => router.route(tool, choice));
+    const found = choice && attempt(plan.errors, settingsPath(site), () => router.route(tool, choice));
     if (choice && !found) continue;
     const before = plan.tasks.length;
     const outcome = attempt(plan.errors, folderOf(workspace, tool), () =>

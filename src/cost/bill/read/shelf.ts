@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import type { Scope } from "../../../hub/items.ts";
 import { isNarrowed, locateHubs, possibleProject, type Site, userSite } from "../../../hub/locate.ts";
-import { SETTINGS_FILE } from "../../../hub/settings.ts";
+import { SETTINGS_FILES } from "../../../hub/settings-file.ts";
 import { SKILL_FILE } from "../../../hub/skills.ts";
 import type { Source } from "../../../mcp/types.ts";
 import { isGeneratedId } from "../../../sync/expose/generated.ts";
@@ -64,7 +64,7 @@ export class Shelf {
     if (!workspace?.hub.exists || this.#ours.size === 0) return [];
     const inHub = attempt([], site.dir, () => disk.list(site.dir))?.map(({ name }) => under(site.dir, name)) ?? [];
     const copies = [...workspace.ledger.byItem.values()].flat().map(({ path }) => path);
-    return [...inHub.filter((path) => basename(path) !== SETTINGS_FILE), ...copies, ...this.#planned.keys()];
+    return [...inHub.filter((path) => !SETTINGS_FILES.includes(basename(path))), ...copies, ...this.#planned.keys()];
   }
 
   /** The item that a file is a copy of. A tool may hold it under a flattened name, or as another kind. */

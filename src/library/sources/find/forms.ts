@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isKeyedKind, type Kind, type ProseKind } from "../../../hub/items.ts";
-import { SETTINGS_FILE } from "../../../hub/settings.ts";
+import { SETTINGS_FILE } from "../../../hub/settings-file.ts";
 import { readPage } from "../../../system/edit/frontmatter.ts";
 import { attempt } from "../../../system/errors.ts";
 import { escapeRegExp } from "../../../system/text.ts";
