@@ -158,6 +158,9 @@ const results = await Promise.all(
 );
 const SQLITE = "node-sqlite3-wasm.wasm";
 copyFileSync(join(root, "node_modules/node-sqlite3-wasm/dist", SQLITE), join(root, "dist/libraries", SQLITE));
+// The library reads it from beside the bundle that holds it.
+const JINJA = "minijinja_js_bg.wasm";
+copyFileSync(join(root, "node_modules/minijinja-js/dist/node", JINJA), join(root, "dist", JINJA));
 const program = { ...minified, entryPoints: ["src/cli/main.ts"] };
 results.push(
   await build({
@@ -173,6 +176,7 @@ results.push(
     // Native code, which npm installs for the platform at hand.
     packages: "external",
   }),
+  await build({ ...minified, entryPoints: ["src/context/prompts/jinja/program.ts"], outfile: "dist/jinja.cjs" }),
   await build({ ...minified, entryPoints: ["src/cli/bundles.ts"], outfile: "dist/bundles.cjs" }),
   await build({ ...minified, entryPoints: ["src/server/spawn.ts"], outfile: "dist/spawn.cjs" }),
   await build({ ...minified, entryPoints: ["src/cli/quick-search.ts"], outfile: "dist/quick-search.cjs" }),

@@ -1,8 +1,8 @@
+import type { STRATEGIES } from "../hub/prompts.ts";
 import type { Message, ToolDefinition } from "../models/message.ts";
 import type { Run } from "../system/run.ts";
 import type { Fields } from "../system/values.ts";
 
-export const STRATEGIES = ["truncate", "summarize", "extract", "sample"] as const;
 export type Strategy = (typeof STRATEGIES)[number];
 
 export interface Summarizer {

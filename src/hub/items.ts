@@ -14,10 +14,14 @@ export type Scope = "user" | "project";
 
 /** Model providers are items too, and live in a folder of this name, but no tool gets a copy of one. */
 export const API = "api";
-export type AnyKind = Kind | typeof API;
-export const ALL_KINDS: AnyKind[] = [...KINDS, API];
+/** Nor does any get a copy of a prompt. */
+export const PROMPT = "prompt";
+export type AnyKind = Kind | typeof API | typeof PROMPT;
+export const ALL_KINDS: AnyKind[] = [...KINDS, API, PROMPT];
 export const apiId = (name: string) => `${API}/${name}`;
 export const apiNameIn = (id: string) => /^api\/(.+)$/is.exec(id)?.[1];
+export const promptId = (name: string) => `${PROMPT}/${name}`;
+export const promptNameIn = (id: string) => /^prompt\/(.+)$/is.exec(id)?.[1];
 
 export const FOLDERS: Record<AnyKind, string> = {
   skill: "skills",
@@ -27,6 +31,7 @@ export const FOLDERS: Record<AnyKind, string> = {
   command: "commands",
   hook: "hooks",
   api: API,
+  prompt: "prompts",
 };
 
 /** The file in its folder that a new server or hook goes to. */
@@ -40,6 +45,7 @@ export const NOUNS: Record<AnyKind, string> = {
   command: "command",
   hook: "hook",
   api: "model provider",
+  prompt: "prompt",
 };
 
 interface Named {

@@ -3,7 +3,10 @@ import type { Disk } from "../system/disk.ts";
 import { attempt, type Problem } from "../system/errors.ts";
 import { type AnyKind, FOLDERS } from "./items.ts";
 
-const READ: Record<AnyKind, { endings: RegExp; rule: string }> = {
+/** A template may include any file of prompts/. */
+type ReadKind = Exclude<AnyKind, "prompt">;
+
+const READ: Record<ReadKind, { endings: RegExp; rule: string }> = {
   // YAML and Python files here declare callable skills, which are never synced.
   skill: { endings: /\.(?:ya?ml|py)$/i, rule: "a skill is a folder with a SKILL.md in it" },
   mcp: { endings: /\.ya?ml$/i, rule: "servers are read from .yaml files, which may hold JSON" },
@@ -15,7 +18,7 @@ const READ: Record<AnyKind, { endings: RegExp; rule: string }> = {
 };
 
 /** Files that look like items, but that the hub does not read. */
-export function strayFiles(disk: Disk, hubDir: string, kind: AnyKind): Problem[] {
+export function strayFiles(disk: Disk, hubDir: string, kind: ReadKind): Problem[] {
   const folder = join(hubDir, FOLDERS[kind]);
   const { endings, rule } = READ[kind];
   const files = (attempt([], folder, () => disk.list(folder)) ?? []).filter((entry) => entry.isFile());

@@ -1,3 +1,5 @@
+import { listPrompts } from "../../context/prompts/listing.ts";
+import { locateHubs } from "../../hub/locate.ts";
 import { listItems, listTargets } from "../../sync/inventory.ts";
 import { kindArgument } from "../arguments.ts";
 import { itemLines } from "../show-items.ts";
@@ -11,7 +13,9 @@ export function listCommand({
   flags,
   args: [word],
 }: Context<{ tag?: string; target?: string }>): number {
-  const { items, errors } = listItems(host, { ...flags, kind: word === undefined ? undefined : kindArgument(word) });
+  const filter = { ...flags, kind: word === undefined ? undefined : kindArgument(word) };
+  const found = [listItems(host, filter), listPrompts(locateHubs(host, flags), filter)];
+  const [items, errors] = [found.flatMap((one) => one.items), found.flatMap((one) => one.errors)];
   terminal.json(items);
   const lines = itemLines(terminal, items);
   terminal.print(

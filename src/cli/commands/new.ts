@@ -1,4 +1,4 @@
-import { apiNameIn } from "../../hub/items.ts";
+import { apiNameIn, promptNameIn } from "../../hub/items.ts";
 import { newItem } from "../../library/new/new.ts";
 import type { Details } from "../../library/new/templates.ts";
 import { kindArgument } from "../arguments.ts";
@@ -16,7 +16,7 @@ export async function newCommand({
   terminal.json({ ...report, ...problemsJson(report) });
   showProblems(terminal, report);
   if (exitCodeOf(report) !== 0) return 1;
-  const then = apiNameIn(item) ? `provider test ${name}` : "sync";
+  const then = apiNameIn(item) ? `provider test ${name}` : promptNameIn(item) ? `prompt render ${name} --data '{"text": "..."}'` : "sync";
   terminal.print([
     `Made ${item} in the ${scope} hub: ${terminal.path(path)}`,
     enabled

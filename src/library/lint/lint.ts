@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { apiId, FOLDERS, isKeyedKind, type Item, itemId, KINDS, type Skill, splitId } from "../../hub/items.ts";
+import { apiId, FOLDERS, isKeyedKind, type Item, itemId, KINDS, promptNameIn, type Skill, splitId } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
 import { type Site, userSite } from "../../hub/locate.ts";
 import { PERMISSIONS } from "../../hub/permissions.ts";
@@ -16,6 +16,7 @@ import { checkFiles } from "./files.ts";
 import { type Finding, inOrder, type Remark, type Severity } from "./finding.ts";
 import { checkNeeds } from "./needs.ts";
 import { checkOverlap } from "./overlap.ts";
+import { checkPrompts } from "./prompts.ts";
 import { checkModels, checkProviders } from "./providers.ts";
 import { checkSpec, checkVersion, FIX } from "./spec.ts";
 import { about, isKeyed, type PageSubject, type Subject, subjectReader } from "./subject.ts";
@@ -116,12 +117,16 @@ function checkHub(plan: Plan, hubs: Hub[]): { findings: Finding[]; subjects: Sub
 }
 
 /** Checks the hubs' items, by themselves and as each tool would get them. It writes nothing. */
-export function lint(host: Host, options: SyncOptions): LintReport {
+export function lint(host: Host, asked: SyncOptions): LintReport {
+  const options = { ...asked, items: asked.items?.filter((id) => !promptNameIn(id)) };
   const { hubs: plans, workspaces, errors } = survey(host, options);
   // A project's skill can count on the user's servers, also when only the project is checked.
   const unopened = options.project ? openHubs(host, [userSite(host)], {}, []).workspaces : [];
   const hubs = [...unopened, ...workspaces].map(({ hub }) => hub);
   const checked = plans.map((plan) => checkHub(plan, hubs));
+  const [own, others] = [workspaces, unopened].map((some) => some.map(({ site }) => site)) as [Site[], Site[]];
+  const askedPrompts = asked.items?.flatMap((id) => promptNameIn(id) ?? []);
+  const prompts = checkPrompts(own, [...others, ...own], hubs, askedPrompts);
 
   // A project's item stands in for the user's of the same name.
   const subjects = checked.flatMap((one) => one.subjects);
@@ -134,9 +139,10 @@ export function lint(host: Host, options: SyncOptions): LintReport {
     findings: inOrder([
       ...errors.map((problem): Finding => ({ ...problem, severity: "error", rule: "load" })),
       ...checked.flatMap(({ findings }) => findings),
+      ...prompts.findings,
       ...checkOverlap(inUse.filter(isChosenByModel)).filter(({ item }) => isAsked(item)),
     ]),
-    items: [...subjects.map(({ item }) => item.id), ...providers].filter(isAsked).length,
+    items: [...subjects.map(({ item }) => item.id), ...providers].filter(isAsked).length + prompts.count,
     targets: unique(plans.flatMap(({ targets }) => [...targets.active])),
   };
 }

@@ -30,24 +30,24 @@ export function checkProviders(workspace: Workspace, isAsked: (id: string) => bo
   });
 }
 
-/** Each model that `loadout.yaml` names has to be an alias, or a known provider's. */
-export function checkModels(workspace: Workspace, hubs: Hub[]): Finding[] {
-  const path = settingsPath(workspace.site);
+/** A model has to be an alias, or a known provider's. */
+export function modelFault(typed: string, hubs: Hub[]): { message: string; hint: string } | undefined {
   const providers = hubs.flatMap(({ api }) => providerNames(api));
   const words = [OWN_PROVIDER, ...hubs.flatMap(({ settings }) => [...settings.aliases.keys()])];
-  const known = new Set([...words, ...providers.map((name) => `${name}/`)].map((name) => name.toLowerCase()));
+  const provider = splitModel(typed)?.provider;
+  const wanted = (provider || typed).toLowerCase();
+  if ((provider ? providers : words).some((name) => name.toLowerCase() === wanted)) return undefined;
+  const [message, hint] = provider
+    ? [`there is no provider named "${provider}"`, didYouMean(provider, providers, "`loadout provider add` adds one.")]
+    : [`"${typed}" names no provider, and is no alias`, didYouMean(typed, words, "Write PROVIDER/MODEL.")];
+  return { message, hint };
+}
+
+export function checkModels(workspace: Workspace, hubs: Hub[]): Finding[] {
+  const path = settingsPath(workspace.site);
   const linesIn = hubLines(workspace);
-  const findings: Finding[] = [];
-  for (const { typed, at } of modelsNamedIn(workspace.hub.settings)) {
-    const provider = splitModel(typed)?.provider;
-    if (known.has((provider ? `${provider}/` : typed).toLowerCase())) continue;
-    const [message, hint] = provider
-      ? [
-          `there is no provider named "${provider}"`,
-          didYouMean(provider, providers, "`loadout provider add` adds one."),
-        ]
-      : [`"${typed}" names no provider, and is no alias`, didYouMean(typed, words, "Write PROVIDER/MODEL.")];
-    findings.push({ severity: "error", rule: "unknown-model", path, line: linesIn(path)(at), message, hint });
-  }
-  return findings;
+  return modelsNamedIn(workspace.hub.settings).flatMap(({ typed, at }): Finding | [] => {
+    const fault = modelFault(typed, hubs);
+    return fault ? { severity: "error", rule: "unknown-model", path, line: linesIn(path)(at), ...fault } : [];
+  });
 }

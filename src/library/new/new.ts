@@ -1,8 +1,9 @@
 import { dirname, join } from "node:path";
 import { keyedItem } from "../../hub/defined.ts";
-import { type AnyKind, API, apiId, FOLDERS, isKeyedKind, isSafeName, NOUNS, type Scope } from "../../hub/items.ts";
+import { type AnyKind, API, apiId, FOLDERS, isKeyedKind, isSafeName, NOUNS, PROMPT, promptId, type Scope } from "../../hub/items.ts";
 import { providerNames } from "../../hub/load-providers.ts";
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import { loadDeclarations } from "../../hub/prompts.ts";
 import { readProvider } from "../../hub/providers.ts";
 import { LONGEST_DESCRIPTION, SKILL_FILE } from "../../hub/skills.ts";
 import { holdsToken, literalTokens } from "../../hub/tokens.ts";
@@ -19,7 +20,7 @@ import { valueAt } from "../../system/values.ts";
 import { BUILT_IN } from "../../targets/catalogue.ts";
 import { isSpecName, NAME_RULE, specName } from "../lint/spec.ts";
 import { openForNewItem } from "./open-hub.ts";
-import { type Details, DETAILS, TEMPLATES } from "./templates.ts";
+import { type Details, DETAILS, PROMPT_TASK, TEMPLATES } from "./templates.ts";
 
 export interface NewReport {
   item: string;
@@ -31,7 +32,7 @@ export interface NewReport {
 
 const usage = (message: string, hint?: string) => new LoadoutError("usage", message, { hint });
 
-const isYaml = (kind: AnyKind) => kind === API || isKeyedKind(kind);
+const isYaml = (kind: AnyKind) => kind === API || kind === PROMPT || isKeyedKind(kind);
 
 /** Stricter than the hub, so that every tool takes the name as it is. */
 function checkNewName(kind: AnyKind, name: string): void {
@@ -39,9 +40,9 @@ function checkNewName(kind: AnyKind, name: string): void {
     throw usage(`a skill's name is ${NAME_RULE}`, `Try \`loadout new skill ${specName(name)}\`.`);
   const parts = isYaml(kind) ? [name] : name.split("/");
   if (
-    (kind === API || isSafeName(kind, name)) &&
+    (kind === API || kind === PROMPT || isSafeName(kind, name)) &&
     parts.every((part) => /^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u.test(part)) &&
-    !/\.(?:md|ya?ml)$/i.test(name)
+    !/\.(?:md|ya?ml|j2)$/i.test(name)
   )
     return;
   throw usage(`${JSON.stringify(name)} cannot be used as a name`, "Use letters, digits, - and _, with no file ending.");
@@ -78,10 +79,11 @@ function pathIn(hubDir: string, kind: AnyKind, name: string): string {
   return join(hubDir, FOLDERS[kind], name + ending);
 }
 
-function refuseTaken({ hub, disk }: Workspace, kind: AnyKind, id: string, path: string): void {
+function refuseTaken({ hub, disk, site }: Workspace, kind: AnyKind, id: string, path: string): void {
   // Names that differ only in letter case are one file on macOS and Windows.
   const providers = providerNames(hub.api).map(apiId);
-  const twin = [...hub.items.keys(), ...hub.broken, ...providers].find(
+  const prompts = kind === PROMPT ? [...loadDeclarations(site, disk).entries.keys()].map(promptId) : [];
+  const twin = [...hub.items.keys(), ...hub.broken, ...providers, ...prompts].find(
     (other) => other.toLowerCase() === id.toLowerCase(),
   );
   const spot = kind === "skill" ? dirname(path) : path;
@@ -117,6 +119,11 @@ export async function newItem(
       refuseTaken(workspace, kind, id, path);
       const switches = new Map(enabled ? [] : [[id, { enabled }]]);
       const writes = [writeOf(workspace, path, WHOLE, text)];
+      if (kind === PROMPT) {
+        const template = path.replace(/yaml$/, "j2");
+        refuseTaken(workspace, kind, id, template);
+        writes.push(writeOf(workspace, template, WHOLE, PROMPT_TASK));
+      }
       const task = plainTask(workspace, id, { path, action: "create", writes });
       return { workspace, tasks: [...start(switches), task] };
     });

@@ -25,6 +25,7 @@ export const DETAILS: Record<AnyKind, (keyof Details)[]> = {
   command: [],
   hook: ["event", "matcher", "command"],
   api: ["url"],
+  prompt: [],
 };
 
 const titleOf = (name: string) =>
@@ -112,6 +113,20 @@ const api = (name: string, { description, url = "http://127.0.0.1:8080/v1" }: De
     "rate_limit: { rpm: 60, burst: 10 }",
   ]);
 
+const prompt = (name: string, { description }: Details) =>
+  entry(name, { description, task: `${name}.j2`, parameters: ["text"] }, [
+    "base: another.j2 # the system message",
+    "context_window: 16384",
+    "model: provider/model",
+  ]);
+
+/** The template that a new prompt's declaration names. */
+export const PROMPT_TASK = `{# Declare each variable under \`parameters\`, in the YAML file beside this one. -#}
+Summarize this text in three sentences.
+
+{{ text }}
+`;
+
 export const TEMPLATES: Record<AnyKind, (name: string, details: Details) => string> = {
   skill,
   mcp: server,
@@ -120,4 +135,5 @@ export const TEMPLATES: Record<AnyKind, (name: string, details: Details) => stri
   command,
   hook,
   api,
+  prompt,
 };

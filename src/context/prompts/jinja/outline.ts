@@ -1,0 +1,71 @@
+/** A variable that a template reads and does not set. */
+export interface Use {
+  name: string;
+  line: number;
+  /** Followed by `is defined` or `| default`. */
+  isGuarded: boolean;
+  /** In a macro or a block, which runs after the template's top level. */
+  isLate: boolean;
+  block?: string;
+}
+
+/** Another template, named in `extends`, `include` or an import. */
+export interface Reference {
+  name: string;
+  line: number;
+  isParent: boolean;
+  isOptional: boolean;
+  /** What is set at that point. */
+  bound: string[];
+  isLate: boolean;
+}
+
+/** What a template needs and gives, in every branch. MiniJinja's JavaScript binding tells none of it. */
+export class Outline {
+  readonly uses: Use[] = [];
+  readonly mentioned = new Set<string>();
+  readonly references: Reference[] = [];
+  /** What its top level sets, which its parents and its children see too. */
+  readonly exported = new Set<string>();
+  /** What is set where each block stands, which a child's version of the block sees too. */
+  readonly blocks = new Map<string, string[]>();
+  /** The keys of each map that it spells out, in their order. */
+  readonly keyOrders: string[][] = [];
+  /** The names that it gives to imported templates. */
+  readonly modules = new Set<string>();
+  /** Whether an expression chooses a template, so that any may be needed. */
+  choosesTemplates = false;
+  readonly #frames: { names: Set<string>; isLate?: boolean; block?: string }[] = [{ names: this.exported }];
+
+  get #isLate(): boolean {
+    return this.#frames.some(({ isLate }) => isLate);
+  }
+
+  get #bound(): string[] {
+    return this.#frames.flatMap(({ names }) => [...names]);
+  }
+
+  read(name: string, line: number, isGuarded: boolean): void {
+    this.mentioned.add(name);
+    if (this.#frames.some(({ names }) => names.has(name))) return;
+    const block = this.#frames.findLast((frame) => frame.block !== undefined)?.block;
+    this.uses.push({ name, line, isGuarded, isLate: this.#isLate, block });
+  }
+
+  refer(reference: Omit<Reference, "bound" | "isLate">): void {
+    this.references.push({ ...reference, bound: this.#bound, isLate: this.#isLate });
+  }
+
+  set(names: string[]): void {
+    for (const name of names) this.#frames.at(-1)!.names.add(name);
+  }
+
+  enter(names: string[] = [], kind: { isLate?: boolean; block?: string } = {}): void {
+    if (kind.block !== undefined) this.blocks.set(kind.block, this.#bound);
+    this.#frames.push({ names: new Set(names), ...kind });
+  }
+
+  leave(): void {
+    this.#frames.pop();
+  }
+}
