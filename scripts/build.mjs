@@ -208,7 +208,9 @@ const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const bundled = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
 const notices = [...bundled].sort().map((folder) => {
   const { name, version } = JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
-  const licence = readdirSync(join(root, folder)).find((file) => /^licen[cs]e/i.test(file));
-  return `${name} ${version}\n\n${readFileSync(join(root, folder, licence), "utf8").trim()}\n`;
+  // This package names the Apache License 2.0 and holds no copy of it.
+  const holder = name === "minijinja-js" ? "node_modules/typescript" : folder;
+  const licence = readdirSync(join(root, holder)).find((file) => /^licen[cs]e/i.test(file));
+  return `${name} ${version}\n\n${readFileSync(join(root, holder, licence), "utf8").trim()}\n`;
 });
 writeFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), notices.join(`\n${"-".repeat(80)}\n\n`));

@@ -9,7 +9,19 @@ import { share } from "./canary.ts";
 import { PROMPT, FOLDERS } from "./items.ts";
 import type { Site } from "./locate.ts";
 import { tokenCount } from "./runtime-policy.ts";
-import { anyMap, check, FieldError, type KeyPath, list, number, oneOf, ours, splitList, text, withLine } from "./schema.ts";
+import {
+  anyMap,
+  check,
+  FieldError,
+  type KeyPath,
+  list,
+  number,
+  oneOf,
+  ours,
+  splitList,
+  text,
+  withLine,
+} from "./schema.ts";
 import { filesIn } from "./walk.ts";
 
 export const STRATEGIES = ["truncate", "summarize", "extract", "sample"] as const;
@@ -73,7 +85,11 @@ function readParameter(name: string | undefined, raw: unknown, at: KeyPath): Par
   const read = { name, ...check(parameter, typeof raw === "string" ? { strategy: raw } : raw, at) };
   if (/^(?!__)[\p{L}_][\p{L}\p{M}\p{N}_]*$/u.test(read.name ?? "")) return { ...read, name: read.name! };
   const hint = "Use letters, digits and _, as in a template.";
-  throw new FieldError(at, read.name ? `"${read.name}" cannot be the name of a parameter` : "this parameter has no name", hint);
+  throw new FieldError(
+    at,
+    read.name ? `"${read.name}" cannot be the name of a parameter` : "this parameter has no name",
+    hint,
+  );
 }
 
 function readParameters(raw: unknown, at: KeyPath): Parameter[] {
@@ -89,7 +105,13 @@ function readParameters(raw: unknown, at: KeyPath): Parameter[] {
 }
 
 export function readDeclaration(name: string, raw: unknown): Omit<Declaration, "file" | "lineOf"> {
-  const { description = "", tags = [], canary, parameters = [], ...own } = check(schema, check(anyMap, raw ?? {}, [name]), [name]);
+  const {
+    description = "",
+    tags = [],
+    canary,
+    parameters = [],
+    ...own
+  } = check(schema, check(anyMap, raw ?? {}, [name]), [name]);
   const stable: PromptVersion = {
     version: canary ? "stable" : "1",
     ...(own.base === undefined && own.context === undefined && { task: name }),
@@ -102,7 +124,13 @@ export function readDeclaration(name: string, raw: unknown): Omit<Declaration, "
   if (weight === undefined) throw new FieldError(at, "the canary has no weight", "Add one, such as `weight: 10%`.");
   if (version === stable.version) throw new FieldError([...at, "version"], "the canary has the stable version's name");
   const changed = others === undefined ? stable.parameters : readParameters(others, [...at, "parameters"]);
-  return { name, description, tags, stable, canary: { ...stable, ...defined(changes), parameters: changed, version, weight } };
+  return {
+    name,
+    description,
+    tags,
+    stable,
+    canary: { ...stable, ...defined(changes), parameters: changed, version, weight },
+  };
 }
 
 export function loadDeclarations(site: Site, disk: Disk): Declarations {
@@ -115,7 +143,10 @@ export function loadDeclarations(site: Site, disk: Disk): Declarations {
       const [loose] = LAYERS.filter((layer) => typeof all[layer] === "string");
       if (loose) {
         const hint = `Indent its keys below a line such as \`${parse(file).name}:\`.`;
-        throw new LoadoutError("invalid", "this prompt has no name", { hint, line: lineOfKey("yaml", source, [loose]) });
+        throw new LoadoutError("invalid", "this prompt has no name", {
+          hint,
+          line: lineOfKey("yaml", source, [loose]),
+        });
       }
       let left = MOST_LINE_LOOKUPS * 5;
       const lineOf = (at: KeyPath) => (left-- > 0 ? lineOfKey("yaml", source, at) : undefined);

@@ -16,7 +16,11 @@ export async function newCommand({
   terminal.json({ ...report, ...problemsJson(report) });
   showProblems(terminal, report);
   if (exitCodeOf(report) !== 0) return 1;
-  const then = apiNameIn(item) ? `provider test ${name}` : promptNameIn(item) ? `prompt render ${name} --data '{"text": "..."}'` : "sync";
+  const then = apiNameIn(item)
+    ? `provider test ${name}`
+    : promptNameIn(item)
+      ? `prompt render ${name} --data '{"text": "..."}'`
+      : "sync";
   terminal.print([
     `Made ${item} in the ${scope} hub: ${terminal.path(path)}`,
     enabled

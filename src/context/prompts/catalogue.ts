@@ -58,7 +58,11 @@ export class Catalogue {
 
   notFound(name: string): RunError {
     const [unread] = this.errors;
-    if (unread) return problemError("ConfigError", { ...unread, message: `there is no prompt "${name}", unless in this file: ${unread.message}` });
+    if (unread)
+      return problemError("ConfigError", {
+        ...unread,
+        message: `there is no prompt "${name}", unless in this file: ${unread.message}`,
+      });
     const names = this.shelves.flatMap(({ declarations, templates }) => [
       ...declarations.entries.keys(),
       ...[...templates.keys()].map(stemOf),
@@ -70,15 +74,22 @@ export class Catalogue {
   /** One hub's declared prompts, and its templates that are no part of another. */
   entriesOf(shelf: Shelf): Entry[] {
     const declared = [...shelf.declarations.entries.keys()].map((name) => this.#entry(shelf, name)!);
-    const parts = new Set(declared.flatMap(({ versions }) => versions.flatMap((one) => ("loaded" in one ? one.loaded.reached : []))));
+    const parts = new Set(
+      declared.flatMap(({ versions }) => versions.flatMap((one) => ("loaded" in one ? one.loaded.reached : []))),
+    );
     const stems = [...shelf.templates.keys()].map(stemOf);
     const bare = [...shelf.templates].flatMap(([name, path]) => {
-      const isPlain = stems.indexOf(stemOf(name)) === stems.lastIndexOf(stemOf(name)) && !shelf.declarations.entries.has(stemOf(name));
+      const isPlain =
+        stems.indexOf(stemOf(name)) === stems.lastIndexOf(stemOf(name)) &&
+        !shelf.declarations.entries.has(stemOf(name));
       return parts.has(path) ? [] : this.#entry(shelf, isPlain ? stemOf(name) : name)!;
     });
     const inner = bare.flatMap(({ versions: [one] }) => (one && "loaded" in one ? one.loaded.reached.slice(1) : []));
-    const named = declared.flatMap(({ versions }) => versions.flatMap(({ stated }) => [stated?.base, stated?.task, stated?.context]));
-    const isNamed = (name: string) => named.some((one) => one !== undefined && stemOf(one.replace(/^prompts\//, "")) === stemOf(name));
+    const named = declared.flatMap(({ versions }) =>
+      versions.flatMap(({ stated }) => [stated?.base, stated?.task, stated?.context]),
+    );
+    const isNamed = (name: string) =>
+      named.some((one) => one !== undefined && stemOf(one.replace(/^prompts\//, "")) === stemOf(name));
     return [...declared, ...bare.filter(({ name, file }) => !inner.includes(file) && !isNamed(name))];
   }
 

@@ -41,7 +41,10 @@ class Worker {
   }
 
   #start({ program: [node, script] }: Host): ChildProcess {
-    const caps = [`--wasm-max-mem-pages=${this.#megabytes * WASM_PAGES_PER_MB}`, `--max-old-space-size=${this.#megabytes}`];
+    const caps = [
+      `--wasm-max-mem-pages=${this.#megabytes * WASM_PAGES_PER_MB}`,
+      `--max-old-space-size=${this.#megabytes}`,
+    ];
     const child = spawn(node, [...caps, join(dirname(script), "jinja.cjs")], {
       cwd: dirname(script),
       env: {},

@@ -36,7 +36,11 @@ export class Family {
     const number = this.#addIfThere(name, place);
     if (number !== undefined) return number;
     const known = this.#shelves.flatMap(({ templates }) => [...templates.keys()]);
-    const hint = didYouMean(name, name.includes(".") ? known : known.map(stemOf), "Templates are the .j2 files in prompts/.");
+    const hint = didYouMean(
+      name,
+      name.includes(".") ? known : known.map(stemOf),
+      "Templates are the .j2 files in prompts/.",
+    );
     throw new RunError("TemplateError", `there is no template "${name}"`, { ...place(), hint });
   }
 
@@ -98,7 +102,10 @@ export class Family {
       for (const { name, isParent, bound, isLate } of outline.references) {
         const inner = isParent ? undefined : this.#numbers.get(name);
         const theirs = inner === undefined ? [] : this.variables(inner, found);
-        append(variables, theirs.filter((use) => !bound.includes(use.name) && !isSet(use.name, isLate)));
+        append(
+          variables,
+          theirs.filter((use) => !bound.includes(use.name) && !isSet(use.name, isLate)),
+        );
       }
     }
     const distinct = uniqueBy(variables, ({ name, path, line, isGuarded }) => `${name} ${line} ${isGuarded} ${path}`);

@@ -31,7 +31,10 @@ function layersOf(family: Family, stated: PromptVersion, placeOf: (key: string) 
     const sibling = layers.find((one) => one.role === "user" && family.lineage(one.template).indexOf(parent ?? -1) > 0);
     if (sibling && sibling.template !== template) family.parents.set(template, sibling.template);
     const lineage = family.lineage(template);
-    layers = [...layers.filter((one) => !lineage.includes(one.template)), { template, role: key === "base" ? "system" : "user" }];
+    layers = [
+      ...layers.filter((one) => !lineage.includes(one.template)),
+      { template, role: key === "base" ? "system" : "user" },
+    ];
   }
   return layers;
 }
@@ -64,11 +67,21 @@ function assemble(shelves: Shelf[], stated: PromptVersion, placeOf: (key: string
 export function loadDeclared(shelves: Shelf[], declaration: Declaration, stated: PromptVersion): Loaded {
   const { file, stable } = declaration;
   const isOwn = (key: string) => stated[key as "task"] !== stable[key as "task"];
-  const placeOf = (key: string) => () => ({ path: file, line: declaration.lineOf(isOwn(key) ? ["canary", key] : [key]) });
+  const placeOf = (key: string) => () => ({
+    path: file,
+    line: declaration.lineOf(isOwn(key) ? ["canary", key] : [key]),
+  });
   const { variables, parts } = assemble(shelves, stated, placeOf);
   const isUsed = (name: string) => parts.layers.some(({ needs }) => needs?.includes(name) ?? true);
   const unused = stated.parameters.flatMap(({ name }) => (isUsed(name) ? [] : name));
-  return { ...parts, stated, file, optional: [], undeclared: undeclaredIn(variables, stated.parameters, declaration), unused };
+  return {
+    ...parts,
+    stated,
+    file,
+    optional: [],
+    undeclared: undeclaredIn(variables, stated.parameters, declaration),
+    unused,
+  };
 }
 
 /** A template with no declaration is the user message, and its variables are its parameters. */

@@ -75,11 +75,17 @@ export class Prompts {
       const template = templateOf(engine, host, loaded, valuesFor(owner, parameters, given, loaded.optional), run);
       if (run.injection.strikes("token_limit", `prompt/${name}`))
         throw new RunError("TokenLimitExceededError", `prompt/${name} does not fit its window (injected)`);
-      const wish: FitWish = { ...defined({ ...defaults }), ...defined({ model, window, maxTokens }), ...defined({ ...over }) };
+      const wish: FitWish = {
+        ...defined({ ...defaults }),
+        ...defined({ model, window, maxTokens }),
+        ...defined({ ...over }),
+      };
       const fitting = await this.options.fitting(wish, run);
       const fitted = await fit(template, fitting, run);
       Object.assign(run.span.fields, { tokens: fitted.tokens, compactions: fitted.compactions.length });
-      const texts = fitted.messages.flatMap(({ parts }) => parts.flatMap((part) => (part.type === "text" ? part.text : [])));
+      const texts = fitted.messages.flatMap(({ parts }) =>
+        parts.flatMap((part) => (part.type === "text" ? part.text : [])),
+      );
       const behaviour = { model: wish.model, temperature, maxTokens: wish.maxTokens, window: fitting.window };
       const version = run.span.fields.version as string;
       return { ...fitted, name, version, ...behaviour, text: texts.join("\n\n"), template };
@@ -120,12 +126,20 @@ export class Prompts {
   #find(catalogue: Catalogue, name: string): Entry {
     const file = this.options.engine.lastGood.get(this.#memoryKey(name, 0))?.file;
     const broken = catalogue.errors.find(({ path }) => path === file);
-    const entry = broken ? { name, site: this.options.sites[0]!, file: broken.path, broken, versions: [] } : catalogue.find(name);
+    const entry = broken
+      ? { name, site: this.options.sites[0]!, file: broken.path, broken, versions: [] }
+      : catalogue.find(name);
     if (!entry) throw catalogue.notFound(name);
     return entry;
   }
 
-  #choose(catalogue: Catalogue, name: string, given: Fields, run: Run, isFallback = false): { loaded: Loaded; owner: string } {
+  #choose(
+    catalogue: Catalogue,
+    name: string,
+    given: Fields,
+    run: Run,
+    isFallback = false,
+  ): { loaded: Loaded; owner: string } {
     const entry = this.#find(catalogue, name);
     const at = getsCanary(`prompt/${name}`, run.caller, entry.versions[1]?.weight ?? 0) ? 1 : 0;
     const version = entry.versions[at];
@@ -159,7 +173,9 @@ export class Prompts {
     const { name, site, file, declaration, versions, broken } = entry;
     const states = (broken ? [0] : [...versions.keys()]).map((at) => this.#version(entry, at));
     const stated = versions[0]?.stated;
-    const kept = states.flatMap(({ loaded, fault }) => (loaded && fault ? `it keeps its last good version, since ${told(fault)}` : []));
+    const kept = states.flatMap(({ loaded, fault }) =>
+      loaded && fault ? `it keeps its last good version, since ${told(fault)}` : [],
+    );
     const fault = states.find(({ loaded }) => !loaded)?.fault;
     return {
       name,

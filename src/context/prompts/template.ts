@@ -25,7 +25,9 @@ export function valuesFor(prompt: string, parameters: Parameter[], given: Fields
   if (parameter === undefined) return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   const extra = Object.keys(given).filter((key) => !parameters.some(({ name }) => name === key));
   const near = extra.find((key) => didYouMean(key, [parameter], "") !== "");
-  const hint = near ? `"${near}" was given, which is not declared.` : "Pass a value that is not null, or declare a default.";
+  const hint = near
+    ? `"${near}" was given, which is not declared.`
+    : "Pass a value that is not null, or declare a default.";
   const message = `prompt/${prompt} has no value for ${missing.map((name) => `"${name}"`).join(", ")}`;
   throw new RunError("MissingParameterError", message, { hint, data: { parameter, missing } });
 }
@@ -45,7 +47,10 @@ export function templateOf(engine: Engine, host: Host, loaded: Loaded, values: F
       throw new RunError("TemplateError", `the template ${PASSED[outcome.passed]}`, { ...details, hint });
     }
     if ("fault" in outcome)
-      throw new RunError("TemplateError", outcome.fault.message, { path: pathOf(outcome.fault), line: outcome.fault.line });
+      throw new RunError("TemplateError", outcome.fault.message, {
+        path: pathOf(outcome.fault),
+        line: outcome.fault.line,
+      });
     // What compaction has left out is no slip of the template's.
     if (Object.keys(values).every((name) => current[name] === values[name]))
       for (const remark of outcome.warnings) warn(run, placed(pathOf(remark), remark.line, remark.message));

@@ -1,11 +1,11 @@
-import { join } from "node:path";
 import { Disk } from "../../system/disk.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { append } from "../../system/values.ts";
 import { loadSettings } from "../load.ts";
 import type { Site } from "../locate.ts";
-import { type Settings, SETTINGS_FILE, type Switches } from "../settings.ts";
+import { settingsPaths } from "../settings-file.ts";
+import type { Settings, Switches } from "../settings.ts";
 import { defaultSwitches, type Member, type Switchable, whyWithheld } from "../switches.ts";
 import { asToolId, type ToolNames } from "../tool-rows.ts";
 import { loadCallables } from "./load.ts";
@@ -53,7 +53,7 @@ export function skillRoster(host: Host, sites: Site[], known: ToolNames): SkillR
     for (const [name, skill] of callables.skills) add(name, faults[0] ? { problem: faults[0] } : { skill });
     for (const [name, problem] of callables.broken) add(name, { problem });
     append(roster.errors, faults, callables.errors);
-    append(roster.sources, [join(site.dir, SETTINGS_FILE)], callables.sources);
+    append(roster.sources, settingsPaths(site), callables.sources);
   }
   return roster;
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { type Item, itemId, type Skill } from "../../hub/items.ts";
+import { type Item, itemId, promptNameIn, type Skill } from "../../hub/items.ts";
 import { SETTINGS_FILES } from "../../hub/settings-file.ts";
 import { storedPath } from "../../hub/skills.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
@@ -124,7 +124,8 @@ export async function fix(host: Host, options: SyncOptions): Promise<{ findings:
   const { plan, done, errors } = await transact(host, "lint --fix", () => {
     const problems: Problem[] = [];
     const taken = new Set<string>();
-    const hubs = survey(host, options).hubs.map((planned) => {
+    const mendable = options.items?.filter((id) => !promptNameIn(id));
+    const hubs = survey(host, { ...options, items: mendable }).hubs.map((planned) => {
       const { workspace } = planned;
       const items = [...workspace.hub.items.values()].filter((item) => !isKeyed(item) && planned.includes(item.id));
       const mends = items.flatMap((item) => attempt(problems, item.file, () => planItem(workspace, item, taken)) ?? []);

@@ -1,5 +1,15 @@
 import { dirname, join } from "node:path";
-import { apiId, FOLDERS, isKeyedKind, type Item, itemId, KINDS, promptNameIn, type Skill, splitId } from "../../hub/items.ts";
+import {
+  apiId,
+  FOLDERS,
+  isKeyedKind,
+  type Item,
+  itemId,
+  KINDS,
+  promptNameIn,
+  type Skill,
+  splitId,
+} from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
 import { type Site, userSite } from "../../hub/locate.ts";
 import { PERMISSIONS } from "../../hub/permissions.ts";

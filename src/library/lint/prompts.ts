@@ -30,9 +30,19 @@ function checkPrompt(entry: Entry, hubs: Hub[]): Finding[] {
     findings.push(as("info", "unused-parameter", item)({ path, line: declaration.lineOf(["parameters"]), message }));
   }
   for (const [at, { stated }] of versions.entries()) {
-    const fault = stated?.model !== undefined && (at === 0 || stated.model !== declaration.stable.model) && modelFault(stated.model, hubs);
+    const fault =
+      stated?.model !== undefined &&
+      (at === 0 || stated.model !== declaration.stable.model) &&
+      modelFault(stated.model, hubs);
     // A bare model, such as gpt-4o, still says whose tokens to count.
-    if (fault) findings.push(as("warning", "unknown-model", item)({ ...fault, path, line: declaration.lineOf(at ? ["canary", "model"] : ["model"]) }));
+    if (fault)
+      findings.push(
+        as(
+          "warning",
+          "unknown-model",
+          item,
+        )({ ...fault, path, line: declaration.lineOf(at ? ["canary", "model"] : ["model"]) }),
+      );
   }
   return findings;
 }
@@ -43,7 +53,10 @@ function summarizerFault(named: string, hubs: Hub[]): Pick<Problem, "message" | 
   const servers = hubs.flatMap(({ items }) => [...items.values()].flatMap((item) => (item.kind === "mcp" ? item : [])));
   const known = servers.flatMap(({ name, serving }) => [name, ...(serving?.capabilities ?? [])]);
   if (known.includes(wanted)) return undefined;
-  return { message: `no server or capability is named "${wanted}"`, hint: didYouMean(wanted, known, "Add one in mcp/.") };
+  return {
+    message: `no server or capability is named "${wanted}"`,
+    hint: didYouMean(wanted, known, "Add one in mcp/."),
+  };
 }
 
 function checkPolicy(site: Site, catalogue: Catalogue, hubs: Hub[]): Finding[] {
@@ -54,7 +67,12 @@ function checkPolicy(site: Site, catalogue: Catalogue, hubs: Hub[]): Finding[] {
   const { fallback_prompt: fallback, summarizer } = policy;
   if (fallback !== undefined && !attempt([], path, () => catalogue.find(fallback))) {
     const { hint } = catalogue.notFound(fallback).details;
-    errors.push({ path, line: stated.lineOf("fallback_prompt"), message: `the fallback prompt "${fallback}" is not in the hub`, hint });
+    errors.push({
+      path,
+      line: stated.lineOf("fallback_prompt"),
+      message: `the fallback prompt "${fallback}" is not in the hub`,
+      hint,
+    });
   }
   const fault = summarizer !== undefined && summarizerFault(summarizer, hubs);
   if (fault) errors.push({ path, line: stated.lineOf("summarizer"), ...fault });
@@ -62,7 +80,12 @@ function checkPolicy(site: Site, catalogue: Catalogue, hubs: Hub[]): Finding[] {
 }
 
 /** The prompts and `runtime` keys of `checked`, or just the prompts in `asked`. They may name what `known` holds. */
-export function checkPrompts(checked: Site[], known: Site[], hubs: Hub[], asked?: string[]): { findings: Finding[]; count: number } {
+export function checkPrompts(
+  checked: Site[],
+  known: Site[],
+  hubs: Hub[],
+  asked?: string[],
+): { findings: Finding[]; count: number } {
   const catalogue = new Catalogue(known);
   const shelves = catalogue.shelves.filter(({ site }) => checked.includes(site));
   const all = shelves.flatMap((shelf) => catalogue.entriesOf(shelf));
@@ -70,10 +93,17 @@ export function checkPrompts(checked: Site[], known: Site[], hubs: Hub[], asked?
     const entry = catalogue.find(name);
     if (entry) return entry;
     if (catalogue.errors.length > 0) throw catalogue.notFound(name);
-    throw unknownItem(`the hub has no item ${promptId(name)}`, promptId(name), all.map((one) => promptId(one.name)));
+    throw unknownItem(
+      `the hub has no item ${promptId(name)}`,
+      promptId(name),
+      all.map((one) => promptId(one.name)),
+    );
   });
   const findings = (entries ?? all).flatMap((entry) => checkPrompt(entry, hubs));
   if (entries) return { findings, count: entries.length };
   const unread = shelves.flatMap(({ declarations }) => declarations.errors.map(as("error", "load")));
-  return { findings: [...findings, ...unread, ...checked.flatMap((site) => checkPolicy(site, catalogue, hubs))], count: all.length };
+  return {
+    findings: [...findings, ...unread, ...checked.flatMap((site) => checkPolicy(site, catalogue, hubs))],
+    count: all.length,
+  };
 }

@@ -1,6 +1,17 @@
 import { dirname, join } from "node:path";
 import { keyedItem } from "../../hub/defined.ts";
-import { type AnyKind, API, apiId, FOLDERS, isKeyedKind, isSafeName, NOUNS, PROMPT, promptId, type Scope } from "../../hub/items.ts";
+import {
+  type AnyKind,
+  API,
+  apiId,
+  FOLDERS,
+  isKeyedKind,
+  isSafeName,
+  NOUNS,
+  PROMPT,
+  promptId,
+  type Scope,
+} from "../../hub/items.ts";
 import { providerNames } from "../../hub/load-providers.ts";
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
 import { loadDeclarations } from "../../hub/prompts.ts";

@@ -20,7 +20,9 @@ const isRepeatable = (code: string) => code.length < LONGEST_REPEATED && !/[\w\]
 
 /** A value that passes through JavaScript loses the difference between 2.0 and 2, and between undefined and none. */
 const asText = (code: string) =>
-  isRepeatable(code) ? `((${code})|string if (${code}) is not float and (${code}) is defined else (${code} ~ ""))` : `(${code})|string`;
+  isRepeatable(code)
+    ? `((${code})|string if (${code}) is not float and (${code}) is defined else (${code} ~ ""))`
+    : `(${code})|string`;
 
 export const inOrder = (code: string) =>
   isRepeatable(code) ? `((${code})|__keys if (${code}) is mapping else (${code}))` : code;
@@ -88,7 +90,7 @@ export class Expressions {
 
   #chain(signs: string[], operand: () => string, join = (a: string, sign: string, b: string) => `${a} ${sign} ${b}`) {
     let code = operand();
-    for (let sign; (sign = this.#tag.take(...signs)); ) code = join(code, sign, operand());
+    for (let sign; (sign = this.#tag.take(...signs));) code = join(code, sign, operand());
     return code;
   }
 
@@ -102,7 +104,7 @@ export class Expressions {
         : tag.take("==", "!=", "<", "<=", ">", ">=", "in");
     const comparisons: string[] = [];
     let left = sum();
-    for (let sign; (sign = nextSign()); ) comparisons.push(`${left} ${sign} ${(left = sum())}`);
+    for (let sign; (sign = nextSign());) comparisons.push(`${left} ${sign} ${(left = sum())}`);
     return comparisons.length > 0 ? `(${comparisons.join(" and ")})` : left;
   }
 
@@ -125,7 +127,7 @@ export class Expressions {
   }
 
   #filtered(): string {
-    for (let code = this.#signed(); ; ) {
+    for (let code = this.#signed(); ;) {
       if (this.#tag.take("|")) code = this.#filter(code);
       else if (this.#tag.take("is")) code = this.#test(code);
       else return code;
@@ -148,6 +150,9 @@ export class Expressions {
       return `${value}|default (${at("default_value", 0) ?? '""'}, ${at("boolean", 1) ?? "false"})`;
     }
     const code = `${ITERATING.includes(name) ? inOrder(value) : value}|${name} (${written(given)})`;
+    if (name === "forceescape") return `${code}|safe`;
+    if (["e", "escape"].includes(name) && isRepeatable(value))
+      return `((${value}) if (${value}) is escaped else ${asText(value)}|forceescape|safe)`;
     if (name === "float") return `(${code} * 1.0)`;
     // The sum is a float if the value was one.
     return name === "round" && isRepeatable(value) ? `(${code} + (${value}) * 0)` : code;
@@ -174,9 +179,10 @@ export class Expressions {
 
   #followed(start: string): string {
     const tag = this.#tag;
-    for (let code = start; ; ) {
+    for (let code = start; ;) {
       if (tag.take(".")) code = this.#attribute(code);
       else if (tag.take("[")) code += `[${this.#subscript()}${tag.need("]")}`;
+      else if (code === "cycler" && tag.sees("(")) code += `([${written(this.#arguments())}])`;
       else if (tag.sees("(")) code += `(${written(this.#arguments())})`;
       else return code;
     }
@@ -191,6 +197,10 @@ export class Expressions {
     if (index) return `${value}[${index}]`;
     const name = this.#tag.name();
     if (!this.#tag.sees("(") || value === "self" || this.#outline.modules.has(value)) return `${value}.${name}`;
+    if (name === "get") {
+      const [key = this.#tag.fail("a key"), otherwise] = this.#arguments().map(({ code }) => code);
+      return `(${value}[${key}]|default (${otherwise ?? "none"}))`;
+    }
     if (CHANGING.includes(name)) {
       const hint = "Use a namespace: {% set ns = namespace(all=[]) %}, and then {% set ns.all = ns.all + [item] %}.";
       throw syntaxError(`a template cannot change a list or a map, as ${name}() would`, this.#tag.line, hint);
@@ -205,7 +215,7 @@ export class Expressions {
     if (tag.take("{")) return this.#map();
     if (tag.next?.kind === "name") return this.#variable(tag.next.line);
     const texts: string[] = [];
-    for (let text; (text = tag.takeKind("string")) !== undefined; ) texts.push(text);
+    for (let text; (text = tag.takeKind("string")) !== undefined;) texts.push(text);
     return texts.length > 0 ? quoted(texts.join("")) : `(${tag.takeKind("number") ?? tag.fail("a value")})`;
   }
 
@@ -222,7 +232,8 @@ export class Expressions {
   #variable(line: number): string {
     const tag = this.#tag;
     const name = tag.name();
-    const isTested = tag.sees("is") && ["defined", "undefined"].some((test) => tag.sees(test, tag.sees("not", 1) ? 2 : 1));
+    const isTested =
+      tag.sees("is") && ["defined", "undefined"].some((test) => tag.sees(test, tag.sees("not", 1) ? 2 : 1));
     const isGuarded = isTested || (tag.sees("|") && (tag.sees("default", 1) || tag.sees("d", 1)));
     const isGlobal = GLOBALS.includes(name) && tag.sees(name === "self" ? "." : "(");
     if (!CONSTANT.test(name) && !isGlobal) this.#outline.read(name, line, isGuarded);

@@ -5,10 +5,14 @@ import { braces, entriesOf, fixed, itemsOf, json, numeric, padded, printf, repr,
 
 export type Filter = (value: unknown, ...given: unknown[]) => unknown;
 
-export const NATIVE_FILTERS = `abs attr batch bool capitalize count d default e escape first groupby last length list lower
+export const NATIVE_FILTERS =
+  `abs attr batch bool capitalize count d default e escape first groupby last length list lower
   map pprint reject rejectattr reverse safe select selectattr slice split striptags trim upper`.split(/\s+/);
-export const TESTS = `boolean defined divisibleby eq equalto escaped even false filter float ge greaterthan gt in integer
-  iterable le lessthan lower lt mapping ne none number odd sameas sequence string test true undefined upper`.split(/\s+/);
+export const TESTS =
+  `boolean defined divisibleby eq equalto escaped even false filter float ge greaterthan gt in integer
+  iterable le lessthan lower lt mapping ne none number odd sameas sequence string test true undefined upper`.split(
+    /\s+/,
+  );
 
 /** A filter whose arguments, given by place or by name, are the keys of `defaults`. Those by name come as a last map. */
 function taking<T extends object>(defaults: T, run: (value: unknown, given: T) => unknown): Filter {
@@ -31,7 +35,10 @@ const reach = (item: unknown, attribute: string | number) =>
   `${attribute}`
     .split(".")
     .filter(Boolean)
-    .reduce((value, key) => (Array.isArray(value) ? value[+key] : value instanceof Map ? value.get(key) : undefined), item);
+    .reduce(
+      (value, key) => (Array.isArray(value) ? value[+key] : value instanceof Map ? value.get(key) : undefined),
+      item,
+    );
 
 const COMPARING = { case_sensitive: false, attribute: "" };
 
@@ -42,7 +49,8 @@ const keyOf = (item: unknown, { case_sensitive, attribute }: typeof COMPARING) =
     .map((key) => (typeof key === "string" && !case_sensitive ? key.toLowerCase() : key));
 
 function compare(a: unknown, b: unknown): number {
-  if (!Array.isArray(a) || !Array.isArray(b)) return (a as string) < (b as string) ? -1 : Number((a as string) > (b as string));
+  if (!Array.isArray(a) || !Array.isArray(b))
+    return (a as string) < (b as string) ? -1 : Number((a as string) > (b as string));
   return a.reduce((order: number, one, at) => order || compare(one, b[at]), 0) || a.length - b.length;
 }
 
@@ -88,6 +96,8 @@ function numberIn(value: unknown): number | undefined {
   return isNumber && Number.isFinite(Number(value)) ? Number(value) : undefined;
 }
 
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&#34;", "'": "&#39;" };
+
 const forUrl = (value: unknown) =>
   encodeURIComponent(str(value)).replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
 
@@ -99,7 +109,10 @@ export const FILTERS: Record<string, Filter> = {
   center: onText({ width: 80 }, (text, { width }) => centred(text, width)),
   wordcount: onText({}, (text) => text.match(/[\p{L}\p{N}_]+/gu)?.length ?? 0),
   title: onText({}, (text) =>
-    text.replace(/([^-\s({[<])([^-\s({[<]*)/gu, (_, first: string, rest: string) => first.toUpperCase() + rest.toLowerCase()),
+    text.replace(
+      /([^-\s({[<])([^-\s({[<]*)/gu,
+      (_, first: string, rest: string) => first.toUpperCase() + rest.toLowerCase(),
+    ),
   ),
   replace: onText({ old: "", new: "", count: Infinity }, (text, given) => {
     let left = given.count < 0 ? Infinity : given.count;
@@ -111,17 +124,21 @@ export const FILTERS: Record<string, Filter> = {
       .map((line, at) => ((at === 0 ? first : blank || line !== "") ? margin + line : line))
       .join("\n");
   }),
-  truncate: onText({ length: 255, killwords: false, end: "...", leeway: 5 }, (text, { length, killwords, end, leeway }) => {
-    const letters = Array.from(text.slice(0, 2 * (length + leeway + 1)));
-    if (letters.length <= length + leeway) return text;
-    const kept = letters.slice(0, Math.max(0, length - end.length)).join("");
-    return (killwords || !kept.includes(" ") ? kept : kept.slice(0, kept.lastIndexOf(" "))) + end;
-  }),
+  truncate: onText(
+    { length: 255, killwords: false, end: "...", leeway: 5 },
+    (text, { length, killwords, end, leeway }) => {
+      const letters = Array.from(text.slice(0, 2 * (length + leeway + 1)));
+      if (letters.length <= length + leeway) return text;
+      const kept = letters.slice(0, Math.max(0, length - end.length)).join("");
+      return (killwords || !kept.includes(" ") ? kept : kept.slice(0, kept.lastIndexOf(" "))) + end;
+    },
+  ),
   wordwrap: onText({ width: 79, break_long_words: true, wrapstring: "\n", break_on_hyphens: true }, (text, given) =>
     linesOf(text.replace(/\r?\n$/, ""))
       .map((line) => wrapLine(line, given.width, given.break_long_words, given.break_on_hyphens).join(given.wrapstring))
       .join(given.wrapstring),
   ),
+  forceescape: onText({}, (text) => text.replace(/[&<>"']/g, (sign) => ENTITIES[sign]!)),
   urlencode: (value) =>
     typeof value !== "object"
       ? forUrl(value).replaceAll("%2F", "/")
@@ -179,11 +196,15 @@ export const METHODS: Record<string, Filter> = {
   zfill: onText({ width: 0 }, (text, { width }) =>
     text.replace(/^[-+]?/, (sign) => sign + "0".repeat(Math.max(0, width - text.length))),
   ),
-  removeprefix: onText({ prefix: "" }, (text, { prefix }) => (text.startsWith(prefix) ? text.slice(prefix.length) : text)),
+  removeprefix: onText({ prefix: "" }, (text, { prefix }) =>
+    text.startsWith(prefix) ? text.slice(prefix.length) : text,
+  ),
   removesuffix: onText({ suffix: "" }, (text, { suffix }) =>
     text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text,
   ),
-  partition: onText({ sep: "" }, (text, { sep }) => (text.includes(sep) ? parted(text, text.indexOf(sep), sep) : [text, "", ""])),
+  partition: onText({ sep: "" }, (text, { sep }) =>
+    text.includes(sep) ? parted(text, text.indexOf(sep), sep) : [text, "", ""],
+  ),
   rpartition: onText({ sep: "" }, (text, { sep }) =>
     text.includes(sep) ? parted(text, text.lastIndexOf(sep), sep) : ["", "", text],
   ),

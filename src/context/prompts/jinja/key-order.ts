@@ -5,7 +5,8 @@ export type Dict = Map<unknown, unknown>;
 
 const signatureOf = (keys: unknown[]) => JSON.stringify(keys.map(String).sort());
 
-function plain(value: unknown): unknown {
+/** MiniJinja takes a map back only as an object. */
+export function plain(value: unknown): unknown {
   if (value instanceof Map) return Object.fromEntries([...(value as Dict)].map(([key, one]) => [key, plain(one)]));
   return Array.isArray(value) ? value.map(plain) : (value ?? null);
 }
@@ -17,7 +18,10 @@ export class KeyOrder {
   #maps: Map<string, { keys: string[]; all: object[]; isMixed: boolean; byContent?: Map<string, object> }> | undefined;
 
   constructor(values: object, spelled: string[][]) {
-    this.#sources = [spelled.map((keys) => Object.fromEntries(keys.map((key) => [key, undefined]))), ...Object.values(values)];
+    this.#sources = [
+      spelled.map((keys) => Object.fromEntries(keys.map((key) => [key, undefined]))),
+      ...Object.values(values),
+    ];
   }
 
   entries(map: Dict): [unknown, unknown][] {

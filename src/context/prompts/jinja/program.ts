@@ -10,7 +10,9 @@ const context = createContext({});
 /** The deadline is kept here, so that it holds even if the parent was killed. `vm` is used for its timer alone. */
 function inTime(job: Job): Outcome {
   try {
-    return call.runInContext(Object.assign(context, { work: () => render(job) }), { timeout: job.deadlineMs }) as Outcome;
+    return call.runInContext(Object.assign(context, { work: () => render(job) }), {
+      timeout: job.deadlineMs,
+    }) as Outcome;
   } catch (error) {
     if ((error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return { passed: "time" };
     throw error;

@@ -47,7 +47,12 @@ export function json(value: unknown, indent?: number, margin = "\n"): string {
       : open + inner + parts.join(`,${inner}`) + margin + close;
   const of = (one: unknown) => json(one, indent, inner);
   if (Array.isArray(value)) return wrapped("[", value.map(of), "]");
-  if (value instanceof Map) return wrapped("{", [...(value as Dict)].map(([key, one]) => `${of(str(key))}: ${of(one)}`), "}");
+  if (value instanceof Map)
+    return wrapped(
+      "{",
+      [...(value as Dict)].map(([key, one]) => `${of(str(key))}: ${of(one)}`),
+      "}",
+    );
   if (typeof value !== "string") return value === undefined ? "null" : repr(value).toLowerCase();
   return JSON.stringify(value).replace(/[<>&'\u007f-\uffff]/g, (letter) => `\\u${hex(letter, 4)}`);
 }
@@ -87,13 +92,20 @@ function formatted(value: unknown, specification: string): string {
   const [, fill, align, plus = "", zero, width = 0, group, digits, type = ""] = match;
   const precision = digits === undefined ? undefined : Number(digits);
   if (type === "s" || (type === "" && typeof value !== "number"))
-    return padded(precision === undefined ? str(value) : Array.from(str(value)).slice(0, precision).join(""), +width, align ?? "<", fill);
+    return padded(
+      precision === undefined ? str(value) : Array.from(str(value)).slice(0, precision).join(""),
+      +width,
+      align ?? "<",
+      fill,
+    );
   const number = numeric(value);
   const sign = number < 0 ? "-" : plus.replace("-", "");
   let text = digitsOf(Math.abs(number), type.toLowerCase(), precision);
   if (group) text = text.replace(/^\d+/, (whole) => whole.replace(/\B(?=(?:\d{3})+$)/g, group));
   if (/[XEG]/.test(type)) text = text.toUpperCase();
-  return zero && !align ? sign + text.padStart(+width - sign.length, "0") : padded(sign + text, +width, align ?? ">", fill);
+  return zero && !align
+    ? sign + text.padStart(+width - sign.length, "0")
+    : padded(sign + text, +width, align ?? ">", fill);
 }
 
 function argument(values: unknown[], key: string | number): unknown {

@@ -3,7 +3,7 @@ import { Recent } from "../../../system/recent.ts";
 import { cached, type Fields, pick, sumBy } from "../../../system/values.ts";
 import { type Filter, FILTERS, METHODS, modulo } from "./filters.ts";
 import type { Bundle, Job, Outcome, Remark } from "./job.ts";
-import { KeyOrder } from "./key-order.ts";
+import { KeyOrder, plain } from "./key-order.ts";
 import { str, useKeyOrder } from "./python.ts";
 
 const MOST_BUNDLES = 50;
@@ -17,7 +17,7 @@ const caught =
   (name: string, filter: Filter): Filter =>
   (...given) => {
     try {
-      return met.fault ? undefined : filter(...given);
+      return met.fault ? undefined : plain(filter(...given));
     } catch (error) {
       met.fault = { ...met.place, message: `${name} failed: ${(error as Error).message}` };
       return undefined;
@@ -57,7 +57,9 @@ function reasonOf({ message }: Error): string {
   const reason = message.split("\n")[0]!.replace(/ \(in \d+:\d+\)$/, "");
   if (reason.startsWith("template not found")) return "the template that this names is not in prompts/";
   const isHidden = /^could not render/.test(reason);
-  return isHidden ? "this cannot be evaluated: a value is undefined or of the wrong type, or it repeats without end" : reason;
+  return isHidden
+    ? "this cannot be evaluated: a value is undefined or of the wrong type, or it repeats without end"
+    : reason;
 }
 
 function attempt(job: Job, values: Fields, isTraced: boolean): Outcome {

@@ -67,8 +67,10 @@ const AS_TEXT = "To keep such text as it is, put it between {% raw %} and {% end
 const unquoted = (literal: string) =>
   literal
     .slice(1, -1)
-    .replace(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|[ntrfbv\n\\'"])/g, (_, code: string) =>
-      code.length > 1 ? String.fromCodePoint(parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code),
+    .replace(
+      /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|[ntrfbv\n\\'"])/g,
+      (_, code: string) =>
+        code.length > 1 ? String.fromCodePoint(parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code),
     );
 
 /** A template's text and tags, with whitespace control applied. As in Jinja2, one final newline is dropped. */
@@ -89,7 +91,7 @@ export function* piecesOf(written: string): Generator<string | Tag> {
 
   function readTag(tag: Tag): Tag {
     const end = tag.isOutput ? /-\}\}\s*|\}\}/y : /-%\}\s*|\+?%\}/y;
-    for (let depth = 0; ; ) {
+    for (let depth = 0; ;) {
       pass(/\s*/y);
       if (depth <= 0 && pass(end)) return tag;
       if (at === source.length) throw syntaxError("this tag is never closed", tag.line, AS_TEXT);
