@@ -32,6 +32,8 @@ export interface FitWish {
   model?: string;
   window?: number;
   maxTokens?: number;
+  /** For a skill: the only providers that its values may be sent to, in lower case. */
+  providers?: string[];
 }
 
 /** Messages as a function of values. Only the values are ever compacted. */

@@ -19,7 +19,7 @@ const bounded = new Script("check()");
 const uncheckable = new WeakSet<McpTool>();
 
 /** A copy that refuses no call over a misspelt keyword, a `format` or a null that OpenAPI's `nullable` allows. */
-function asMeant(schema: unknown): unknown {
+export function asMeant(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map((one) => (isFields(one) ? asMeant(one) : one));
   if (!isFields(schema)) return schema !== false;
   const copy = mapValues(withSoundValues(omit(schema, ["$schema", "format"])), (value, key) => {

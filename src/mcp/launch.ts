@@ -56,7 +56,7 @@ export function resolveServer(host: Host, source: Source, folder: string): Serve
 }
 
 /** The env files that a server's references name. */
-export const filesReadFor = (host: Host, { server, hubDir }: Source) =>
+export const filesReadFor = (host: Host, { server, hubDir }: Pick<Source, "server" | "hubDir">) =>
   referencesIn(server).flatMap((piece) =>
     piece.kind === "file" ? resolve(hubDir, expandHome(host, piece.path.replace(/#[^#]*$/, ""))) : [],
   );

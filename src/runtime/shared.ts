@@ -5,6 +5,7 @@ import { type UsageLog, usageLog } from "../models/usage-log.ts";
 import type { Host } from "../system/host.ts";
 import { Hosts } from "./hosts/hosts.ts";
 import { ServerHealth } from "./services/server-health.ts";
+import { SharedSkills } from "./skills/shared.ts";
 import { TraceStore } from "./traces/store.ts";
 
 /** What all the runtimes of one process have in common. */
@@ -16,6 +17,7 @@ export class Shared {
   readonly engine = new Engine();
   readonly health = new ServerHealth();
   readonly hosts = new Hosts();
+  readonly skills: SharedSkills;
 
   /** The pool stays its owner's to close. The daemon gives the `traffic` of its model proxy. */
   constructor(host: Host, pool: Pool, traffic = localTraffic(() => {})) {
@@ -23,10 +25,12 @@ export class Shared {
     this.usage = usageLog(host);
     this.pool = pool;
     this.traces = new TraceStore(host);
+    this.skills = new SharedSkills(host, this.hosts);
   }
 
   async close(graceMs: number): Promise<void> {
     await this.hosts.close(graceMs);
+    await this.skills.close();
     await this.engine.close();
     await this.usage.flush();
     this.traces.flush();

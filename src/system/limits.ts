@@ -22,6 +22,12 @@ export const LIMITS = {
   runningModelRequests: 2000,
   /** A skill's plain request to an API, or its reply. */
   apiMessageBytes: 16 * MB,
+  /** Skills that call each other, in one chain. */
+  skillDepth: 16,
+  /** For each skill, and once more for its whole results. */
+  skillCacheEntries: 20_000,
+  skillCacheBytes: 128 * MB,
+  skillCacheValueBytes: 16 * MB,
 };
 
 export const inMegabytes = (bytes: number) => `${bytes / MB} MB`;

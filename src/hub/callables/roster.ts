@@ -11,16 +11,23 @@ import { asToolId, type ToolNames } from "../tool-rows.ts";
 import { loadCallables } from "./load.ts";
 import { type Callable, type Callables, nameKey } from "./types.ts";
 
+interface Switched {
+  name: string;
+  site: Site;
+  switches: Switches;
+  /** Why this caller does not get it. */
+  withheld?: string;
+}
+
 /** What one name stands for: a skill, or the reason why it cannot be read. */
-export type Listed = { name: string; site: Site; switches: Switches; withheld?: string } & (
-  { skill: Callable; problem?: undefined } | { skill?: undefined; problem: Problem }
-);
+export type Listed = Switched & ({ skill: Callable; problem?: undefined } | { skill?: undefined; problem: Problem });
 
 export interface SkillRoster {
   /** By `nameKey`. A project's stands in for the user's. */
   byKey: Map<string, Listed>;
   errors: Problem[];
   sources: string[];
+  switched: (site: Site, name: string) => Switched;
 }
 
 /** A hub's switches as they stand once its callable skills are counted among its items. */
@@ -35,20 +42,23 @@ export function withCallables(hub: Switchable<Member>, { skills }: Callables): S
 
 /** The callable skills of the hubs, for a caller in the working folder. It starts nothing. */
 export function skillRoster(host: Host, sites: Site[], known: ToolNames): SkillRoster {
-  const roster: SkillRoster = { byKey: new Map(), errors: [], sources: [] };
+  const switchesIn = new Map<string, Settings["items"] | undefined>();
+  const switched = (site: Site, name: string): Switched => {
+    const switches = switchesIn.get(site.dir)?.get(`skill/${name}`) ?? {};
+    return { name, site, switches, withheld: whyWithheld(host, site, switches, []) };
+  };
+  const roster: SkillRoster = { byKey: new Map(), errors: [], sources: [], switched };
   // A project may name tools that only the user's hub defines.
   const names = { ids: known.ids, resolve: (name: string) => known.resolve(name) ?? asToolId(name) };
   for (const site of sites) {
     const disk = new Disk(site.root);
     const callables = loadCallables(site, disk);
     const faults: Problem[] = [];
-    const stated = attempt(faults, site.dir, () => loadSettings(site, { disk }, names));
-    const hub = stated && withCallables({ settings: stated, items: new Map(), offInFile: new Set() }, callables);
-    const add = (name: string, what: { skill: Callable } | { problem: Problem }) => {
-      const switches = hub?.settings.items.get(`skill/${name}`) ?? {};
-      const withheld = whyWithheld(host, site, switches, []);
-      roster.byKey.set(nameKey(name), { name, site, switches, withheld, ...what });
-    };
+    const settings = attempt(faults, site.dir, () => loadSettings(site, { disk }, names));
+    const hub = settings && withCallables({ settings, items: new Map(), offInFile: new Set() }, callables);
+    switchesIn.set(site.dir, hub?.settings.items);
+    const add = (name: string, what: { skill: Callable } | { problem: Problem }) =>
+      roster.byKey.set(nameKey(name), { ...switched(site, name), ...what });
     // Settings that cannot be read may switch it off.
     for (const [name, skill] of callables.skills) add(name, faults[0] ? { problem: faults[0] } : { skill });
     for (const [name, problem] of callables.broken) add(name, { problem });

@@ -1,6 +1,11 @@
-import type { ErrorJson } from "../../system/run-errors.ts";
-import type { Fields } from "../../system/values.ts";
+import type { Version } from "../../hub/callables/types.ts";
+import { attempt } from "../../system/errors.ts";
+import { type InjectedKind, Injection } from "../../system/injection.ts";
+import { asFields, requiredOf } from "../../system/json-schema/keywords.ts";
+import { type ErrorJson, errorJson, RunError } from "../../system/run-errors.ts";
+import { type Fields, unique, valueAt } from "../../system/values.ts";
 import type { Runtime } from "../runtime.ts";
+import { MemoryCache } from "./cache.ts";
 
 export type Fault = "MCPError" | "APIError" | "TokenLimitExceededError";
 
@@ -32,7 +37,101 @@ export interface TestOptions {
   signal?: AbortSignal;
 }
 
+const FAULTS: { fault: Fault; kind: InjectedKind; through: string; lacking: string }[] = [
+  { fault: "MCPError", kind: "mcp", through: "mcp", lacking: "uses no MCP server" },
+  { fault: "APIError", kind: "api", through: "api", lacking: "uses no API" },
+  { fault: "TokenLimitExceededError", kind: "token_limit", through: "api", lacking: "uses no model and no prompt" },
+];
+
+/** Notes the places that a run came to at which a failure could be injected. */
+class Watched extends Injection {
+  readonly reached = new Set<InjectedKind>();
+
+  /** The plain run too is a test, and says nothing of a version's error rate. */
+  override get isActive(): boolean {
+    return true;
+  }
+
+  override strikes(kind: InjectedKind, subject?: string): boolean {
+    this.reached.add(kind);
+    return super.strikes(kind, subject);
+  }
+}
+
+/** Failing its own, one that is made of the first example of each field. */
+function examplesOf({ examples, input }: Version): Fields[] {
+  const fields = Object.entries(asFields(input.properties));
+  const firsts = fields.flatMap(([name, field]) => {
+    const own = valueAt(field, ["examples"]);
+    return Array.isArray(own) && own.length > 0 ? [[name, own[0] as unknown] as const] : [];
+  });
+  const made = Object.fromEntries(firsts);
+  const isGiven = (name: string) => Object.hasOwn(made, name) || valueAt(input, ["properties", name, "default"]) !== undefined;
+  return examples.length === 0 && firsts.length > 0 && requiredOf(input).every(isGiven) ? [made] : examples;
+}
+
+/** The kinds of all that it depends on, also through other skills. */
+function kindsBelow({ skills }: Runtime, { dependencies }: Version): Set<string> {
+  const all = new Map(dependencies.map(({ kind, name }) => [`${kind}/${name}`, { kind, name }]));
+  for (const { kind, name } of all.values()) {
+    const below = kind === "skill" ? attempt([], name, () => skills.find(name).dependencies) : [];
+    for (const one of below ?? []) all.set(`${one.kind}/${one.name}`, one);
+  }
+  return new Set([...all.values()].map(({ kind }) => kind));
+}
+
+async function rehearse(runtime: Runtime, name: string, version: string, input: Fields, signal?: AbortSignal, kind?: string) {
+  const injection = new Watched(kind ? [`${kind}:1`] : []);
+  const run = { ...runtime.begin("skill test", { signal }), injection };
+  const outcome = { reached: injection.reached, trace_id: run.span.traceId, warnings: run.warnings };
+  try {
+    await runtime.skills.call(name, input, run, { version, rehearsal: { cache: new MemoryCache() } });
+    run.span.end();
+    return { ...outcome, error: undefined };
+  } catch (error) {
+    run.span.end(error);
+    signal?.throwIfAborted();
+    return { ...outcome, error: errorJson(error) };
+  }
+}
+
+function verdict(fault: Fault, isReached: boolean, error?: ErrorJson): Pick<TestCase, "outcome" | "detail"> {
+  if (isReached && error) return { outcome: "failed", detail: `has no fallback for ${fault}` };
+  if (isReached) return { outcome: "passed", detail: `has a fallback for ${fault}` };
+  if (error) return { outcome: "failed", detail: `failed before it could meet ${fault}` };
+  return { outcome: "unreached", detail: `this example makes no call that could raise ${fault}` };
+}
+
 /** Each case is a trace of its own. It throws for a skill that is unknown, broken or untrusted, or has no examples. */
-export async function testSkill(_runtime: Runtime, _name: string, _options: TestOptions = {}): Promise<TestReport> {
-  throw new Error("to be built");
+export async function testSkill(runtime: Runtime, name: string, { input, signal }: TestOptions = {}): Promise<TestReport> {
+  const { skill, problem } = runtime.skills.trusted(name);
+  if (problem) throw new RunError("ConfigError", `${skill.id} cannot be tested: ${problem.message}`, problem);
+  const plans = skill.versions.map((one) => ({ one, examples: input ? [input] : examplesOf(one) }));
+  if (plans.some(({ examples }) => examples.length === 0))
+    throw new RunError("ConfigError", `${skill.id} has no example input to be tested with`, {
+      path: skill.file,
+      hint: "List some under `examples`, such as [{ query: hello }], or give one with --input.",
+    });
+  const [cases, warnings]: [TestCase[], string[]] = [[], []];
+  for (const { one, examples } of plans) {
+    const kinds = kindsBelow(runtime, one);
+    for (const [at, example] of examples.entries()) {
+      const of = { version: one.version, example: at + 1 };
+      const run = async (kind?: InjectedKind) => {
+        const { warnings: own, ...outcome } = await rehearse(runtime, name, one.version, example, signal, kind);
+        warnings.push(...own);
+        return outcome;
+      };
+      const { reached, ...plain } = await run();
+      const detail = plain.error ? "fails with no fault injected" : "runs";
+      cases.push({ ...of, outcome: plain.error ? "failed" : "passed", detail, ...plain });
+      for (const { fault, kind, through, lacking } of FAULTS) {
+        const met = kinds.has(through) || reached.has(kind) ? await run(kind) : undefined;
+        const { error, trace_id } = met ?? {};
+        const inapplicable = { outcome: "inapplicable", detail: `cannot meet ${fault}, since it ${lacking}` } as const;
+        cases.push({ ...of, fault, ...(met ? verdict(fault, met.reached.has(kind), error) : inapplicable), error, trace_id });
+      }
+    }
+  }
+  return { skill: skill.name, passed: cases.every(({ outcome }) => outcome !== "failed"), cases, warnings: unique(warnings) };
 }
