@@ -11,6 +11,8 @@ export interface Listed {
   enabled: boolean;
   /** Unless it is direct. */
   expose?: Exposure;
+  /** For a skill that Loadout can run. */
+  callable?: true;
   path: string;
 }
 

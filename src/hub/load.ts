@@ -4,6 +4,8 @@ import { readYaml } from "../system/edit/yaml.ts";
 import { attempt, blaming, LoadoutError, type Problem } from "../system/errors.ts";
 import { isWithin } from "../system/paths.ts";
 import { append } from "../system/values.ts";
+import { isByproduct, isDeclared } from "./callables/files.ts";
+import { callableIds } from "./callables/find.ts";
 import { keyedEntries, keyedItem, proseItem } from "./defined.ts";
 import { FOLDERS, isKeyedKind, type Item, itemId, type KeyedKind, type Kind, KINDS, type ProseKind } from "./items.ts";
 import { loadProviders, noProviders, type Providers } from "./load-providers.ts";
@@ -37,6 +39,7 @@ interface Loading extends SkillReader {
   site: Site;
   tools: ToolNames;
   hub: Hub;
+  callables?: Set<string>;
 }
 
 export const isBroken = (hub: Hub, id: string) => hub.broken.has(id) || hub.broken.has(id.split("/")[0] ?? "");
@@ -101,13 +104,20 @@ function add({ hub }: Loading, id: string, path: string, read: () => Item | unde
   }
 }
 
+/** Whether a folder is a callable skill's, or a Python package for them to share. */
+function servesCallables(loading: Loading, path: string, name: string): boolean {
+  const { site, disk } = loading;
+  if (isDeclared(disk, path) || disk.has(join(path, "__init__.py"))) return true;
+  return (loading.callables ??= callableIds(site, disk)).has(itemId("skill", name));
+}
+
 function loadSkills(loading: Loading, folder: string, listing: Problem[]): void {
   const { warnings } = loading.hub;
   for (const { path, name } of foldersIn(loading.disk, folder, listing)) {
+    if (isByproduct(name)) continue;
     add(loading, itemId("skill", name), path, () => {
       const skill = readSkill(loading, path, name, warnings);
-      const isCallableOnly = () => loading.disk.has(join(path, "skill.yaml"));
-      if (!skill && !isCallableOnly())
+      if (!skill && !servesCallables(loading, path, name))
         warnings.push({ path, message: "the folder has no SKILL.md, so it is not synced" });
       return skill;
     });

@@ -8,6 +8,7 @@ import { under } from "../system/paths.ts";
 import { BOM, decode } from "../system/text.ts";
 import type { TreeCache } from "../system/tree-cache.ts";
 import { type Fields, isFields, unique } from "../system/values.ts";
+import { isByproduct, isDeclared } from "./callables/files.ts";
 import { checkName, itemId, type Skill, type SkillFile, type SkillFlaw } from "./items.ts";
 import { tagsIn } from "./prose.ts";
 import { splitList, withKnownCase } from "./schema.ts";
@@ -24,8 +25,8 @@ const isEnvFile = (name: string) =>
   /(?:^|\/)\.env(?:rc|\.[^/]+)?$|\.env$/i.test(name) && !/(?:example|sample|template|dist)(?:\.env)?$/i.test(name);
 
 /** Tools look for `SKILL.md` in exactly that case, so a `skill.md` goes by that name. */
-export function skillFiles({ disk, trees }: SkillReader, folder: string): SkillFile[] {
-  const files = trees.files(disk.real(folder));
+export function skillFiles({ disk, trees }: SkillReader, folder: string, isLeftOut?: (name: string) => boolean): SkillFile[] {
+  const files = trees.files(disk.real(folder), isLeftOut);
   if (files.some(({ name }) => name === SKILL_FILE)) return files;
   const misnamed = files.find(({ name }) => name.toUpperCase() === SKILL_FILE.toUpperCase());
   return files.map((file) => (file === misnamed ? { ...file, name: SKILL_FILE, storedAs: file.name } : file));
@@ -120,7 +121,8 @@ export function readHeader(path: string, bytes: Buffer): Header {
 
 /** Undefined for a folder without a `SKILL.md`. */
 export function readSkill(reader: SkillReader, folder: string, name: string, warnings: Problem[]): Skill | undefined {
-  const found = skillFiles(reader, folder);
+  // A callable skill runs in the hub, and what it has installed there is no part of a copy.
+  const found = skillFiles(reader, folder, (entry) => isByproduct(entry) && isDeclared(reader.disk, folder));
   const main = found.find((file) => file.name === SKILL_FILE);
   if (!main) return undefined;
   checkName("skill", name);

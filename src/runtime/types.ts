@@ -60,8 +60,6 @@ export interface ChatOptions {
   model?: string;
   temperature?: number;
   window?: number;
-  /** The only providers that an alias may lead to, in lower case. */
-  providers?: string[];
   /** The prompts that this call of the skill has rendered. Where a message holds one, only its values are compacted. */
   rendered?: Rendered[];
   /** The providers that the skill declared, which are all that `model` can lead to. Without it, any. */

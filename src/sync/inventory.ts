@@ -1,15 +1,16 @@
 import { exposureOf } from "../hub/exposure.ts";
-import { ALL_KINDS, API, type Item, type Kind, KINDS, type Scope } from "../hub/items.ts";
+import { ALL_KINDS, API, type Item, itemId, type Kind, KINDS, type Scope } from "../hub/items.ts";
 import { type ItemFilter, type Listed, type Listing, passes, type Reach } from "../hub/listing.ts";
 import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import type { Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
-import { append, groupBy } from "../system/values.ts";
+import { append, groupBy, unique } from "../system/values.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
 import { installedTools } from "../targets/detect.ts";
 import { GUARDED } from "../targets/guards/tools.ts";
 import type { Tool } from "../targets/tool.ts";
 import { sightUnowned } from "./adopt/plan.ts";
+import { callablesOf, switchablesOf } from "./callables.ts";
 import { catalogueOfAll } from "./hub-catalogue.ts";
 import { openHubs } from "./sync.ts";
 import { Workspace } from "./workspace.ts";
@@ -45,6 +46,22 @@ export function listingsOf(workspace: Workspace): Listing[] {
   return [...[...hub.items.values()].map((item) => listingOf(workspace, item)), ...providers];
 }
 
+/** The same, with the callable skills marked, and those added that are nothing else. */
+function withCallableListings(workspace: Workspace, errors: Problem[]): Listing[] {
+  const { hub, site } = workspace;
+  const { skills, broken } = callablesOf(workspace);
+  const { settings } = switchablesOf(workspace);
+  append(errors, unique([...broken].flatMap(([name, problem]) => (hub.items.has(itemId("skill", name)) ? [] : problem))));
+  const listings = listingsOf(workspace);
+  for (const { listed } of listings) if (listed.kind === "skill" && skills.has(listed.name)) listed.callable = true;
+  for (const { id, name, description, tags, file: path } of skills.values()) {
+    const { enabled = true, targets } = settings.items.get(id) ?? {};
+    const listed = { kind: "skill", name, scope: site.scope, description, tags, enabled, callable: true, path } as const;
+    if (!hub.items.has(id)) listings.push({ listed, targets });
+  }
+  return listings;
+}
+
 /** A project's item stands in for the user's of the same name. */
 export function listItems(host: Host, filter: Narrowing & ItemFilter): { items: Listed[]; errors: Problem[] } {
   const errors: Problem[] = [];
@@ -52,7 +69,7 @@ export function listItems(host: Host, filter: Narrowing & ItemFilter): { items: 
   for (const workspace of openHubs(host, locateHubs(host, filter), filter, errors).workspaces) {
     append(errors, workspace.hub.errors);
     const reach = reachOf(workspace);
-    for (const listing of listingsOf(workspace)) {
+    for (const listing of withCallableListings(workspace, errors)) {
       const { listed } = listing;
       if (passes(listing, reach, filter)) items.set(`${listed.kind}/${listed.name}`, listed);
     }

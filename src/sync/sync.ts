@@ -1,3 +1,4 @@
+import { callableIds } from "../hub/callables/find.ts";
 import { apiNameIn, splitId } from "../hub/items.ts";
 import { isBroken } from "../hub/load.ts";
 import { locateHubs, type Narrowing, type Site, userSite } from "../hub/locate.ts";
@@ -86,6 +87,7 @@ function checkItems(workspaces: Workspace[], items: string[] = []): void {
     const provider = apiNameIn(id) ?? "";
     if (workspaces.some(({ hub: { api } }) => api.providers.has(provider) || api.broken.has(provider))) continue;
     if ([PERMISSIONS, GATEWAY_ID, MODEL].includes(id) || (splitId(id) && workspaces.some(isKnown))) continue;
+    if (workspaces.some(({ site, disk }) => callableIds(site, disk).has(id))) continue;
     throw unknownItem(
       `the hub has no item ${id}`,
       id,

@@ -1,7 +1,8 @@
-import { statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type FSWatcher, watch as watchPaths } from "chokidar";
+import { DECLARATION_FILE, isByproduct } from "../hub/callables/files.ts";
 import { FOLDERS } from "../hub/items.ts";
 import { PERMISSIONS_FILE } from "../hub/permissions.ts";
 import { SETTINGS_FILES } from "../hub/settings-file.ts";
@@ -57,10 +58,15 @@ function hubsNow(host: Host, options: SyncOptions): { dirs: string[]; identity: 
   return { dirs: found.map(({ dir }) => dir), identity: JSON.stringify(found) };
 }
 
+/** What is installed there is never synced, and can be more than the system lets a program watch. */
+const isAmongCallables = (folder: string) =>
+  basename(folder) === FOLDERS.skill || existsSync(join(folder, DECLARATION_FILE));
+
 async function watchHubs(dirs: string[], onChange: () => void, watcher: Watcher): Promise<FSWatcher> {
   const sources = dirs.flatMap((dir) => SOURCES.map((name) => join(dir, name)));
   const ignored = (path: string) =>
     basename(path) === ".git" ||
+    (isByproduct(basename(path)) && isAmongCallables(dirname(path))) ||
     basename(path).startsWith(TEMP_PREFIX) ||
     !sources.some((source) => isWithin(source, path) || isWithin(path, source));
   const files = watchPaths(dirs, { ignored, ignoreInitial: true, depth: LIMITS.folderDepth + 2 });

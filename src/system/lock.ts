@@ -11,7 +11,8 @@ import { OWNER_ONLY } from "./stored.ts";
 
 const PATIENCE_MS = 120_000;
 
-function isAlive(folder: string, ticket: string): boolean {
+/** Whether the process that an entry of the folder is named after still runs. */
+export function isAlive(folder: string, ticket: string): boolean {
   const pid = Number(ticket);
   const made = entryAt(join(folder, ticket))?.mtimeMs ?? 0;
   // After a restart the number may belong to some other process.

@@ -69,7 +69,7 @@ export class TreeCache {
   }
 
   /** `root` is a real path. */
-  files(root: string): TreeFile[] {
+  files(root: string, isLeftOut?: (name: string) => boolean): TreeFile[] {
     return cached(this.#seen, root, () => {
       const [index = -1, stamps = []] = this.#stored.roots[root] ?? [];
       const known = this.#stored.trees[index];
@@ -78,11 +78,12 @@ export class TreeCache {
         return known.files;
       }
       const now = Date.now();
-      const { stats, ...tree } = readTree(root, (exact, bytes) => {
+      const keep = (exact: string, bytes: Buffer) => {
         if (this.#contents.has(exact) || this.#bytesKept + bytes.length > MOST_BYTES_KEPT) return;
         this.#contents.set(exact, bytes);
         this.#bytesKept += bytes.length;
-      });
+      };
+      const { stats, ...tree } = readTree(root, keep, isLeftOut);
       if (stats.length === 0) return tree.files;
       this.misses += 1;
       if (stats.every(({ ctimeMs }) => isSettled(ctimeMs, now))) this.#keep.set(root, [tree, stampsOf(stats)]);

@@ -27,7 +27,7 @@ export const linkFingerprint = (target: string): Fingerprint => {
  * Reads and hashes everything under a real folder but `.git`. Links inside it are noted, never followed. `stats` is
  * what `lstat` said of each folder and then each file, before it was read.
  */
-export function readTree(root: string, onRead: (exact: string, bytes: Buffer) => void): Tree & { stats: Stats[] } {
+export function readTree(root: string, onRead: (exact: string, bytes: Buffer) => void, isLeftOut?: (name: string) => boolean): Tree & { stats: Stats[] } {
   const folders = new Map<string, Stats>();
   const found = new Map<string, Stats>();
   let size = 0;
@@ -49,7 +49,8 @@ export function readTree(root: string, onRead: (exact: string, bytes: Buffer) =>
     if (folders.size > LIMITS.filesPerSkill) throw refuse(`has more than ${LIMITS.filesPerSkill} folders`);
     if (depth > LIMITS.folderDepth) throw refuse(`is nested more than ${LIMITS.folderDepth} levels deep`);
     for (const child of readdirSync(path).sort()) {
-      if (child !== ".git" && !child.startsWith(TEMP_PREFIX)) visit(name ? `${name}/${child}` : child, depth + 1);
+      if (child === ".git" || child.startsWith(TEMP_PREFIX) || isLeftOut?.(child)) continue;
+      visit(name ? `${name}/${child}` : child, depth + 1);
     }
   };
   visit("", 0);

@@ -1,11 +1,13 @@
+import { relative } from "node:path";
 import { nativeProjectServers } from "../../cost/bill/project-servers.ts";
+import { describeProgram, describeReach } from "../../hub/callables/describe.ts";
 import { apiId } from "../../hub/items.ts";
 import type { Provider } from "../../hub/load-providers.ts";
 import { shownConnection } from "../../hub/providers.ts";
 import { describeServer } from "../../hub/servers.ts";
 import { maskPlainTokens } from "../../hub/tokens.ts";
 import type { Source } from "../../mcp/types.ts";
-import { trust, untrustedIn } from "../../sync/approvals.ts";
+import { trust, type Untrusted, untrustedIn } from "../../sync/approvals.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { unique } from "../../system/values.ts";
@@ -29,10 +31,26 @@ function aboutProvider({ name, file, connection }: Provider) {
   return { item: apiId(name), summary: `sends your prompts to ${base_url}`, settings, file };
 }
 
+const MOST_FILES_SHOWN = 20;
+
+function aboutSkill({ skill: { id, file, site, stated, versions }, files }: Untrusted["skills"][number]) {
+  const [stable, canary] = versions.map(({ entry, ...version }) =>
+    describeProgram({ ...version, module: entry ? relative(site.dir, entry) : version.module }),
+  );
+  const names = files.slice(0, MOST_FILES_SHOWN).map((path) => relative(site.dir, path));
+  const more = files.length > names.length ? ` and ${files.length - names.length} more` : "";
+  const settings = [
+    ...describeReach(stated),
+    ...(stated.canary ? [canary, ...describeReach(stated.canary)].map((line) => `its canary ${line}`) : []),
+    names.length > 0 ? `its code: ${names.join(", ")}${more}` : undefined,
+  ];
+  return { item: id, summary: stable!, settings, file };
+}
+
 export async function trustCommand({ host, terminal, flags }: Context): Promise<number> {
   const untrusted = untrustedIn(host, nativeProjectServers(host));
-  const { servers, providers } = untrusted;
-  const shown = [...servers.map(aboutServer), ...providers.map(aboutProvider)];
+  const { servers, providers, skills, warnings } = untrusted;
+  const shown = [...servers.map(aboutServer), ...providers.map(aboutProvider), ...skills.map(aboutSkill)];
   terminal.message(
     shown.flatMap(({ item, summary, settings, file }) => [
       `${oneLine(item)}: ${oneLine(summary)}`,
@@ -46,10 +64,10 @@ export async function trustCommand({ host, terminal, flags }: Context): Promise<
   const errors = await trust(host, untrusted);
   terminal.json({
     trusted: errors.length > 0 ? [] : unique(shown.map(({ item }) => item)),
-    ...problemsJson({ errors }),
+    ...problemsJson({ errors, warnings }),
   });
-  showProblems(terminal, { errors });
-  const counts = Object.entries({ server: servers, provider: providers }).flatMap(([noun, { length }]) =>
+  showProblems(terminal, { errors, warnings });
+  const counts = Object.entries({ server: servers, provider: providers, skill: skills }).flatMap(([noun, { length }]) =>
     length > 0 ? plural(length, noun) : [],
   );
   if (errors.length === 0)

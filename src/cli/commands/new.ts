@@ -16,11 +16,12 @@ export async function newCommand({
   terminal.json({ ...report, ...problemsJson(report) });
   showProblems(terminal, report);
   if (exitCodeOf(report) !== 0) return 1;
+  const test = `${scope === "project" && flags.config === undefined ? "trust && loadout " : ""}skill test ${name}`;
   const then = apiNameIn(item)
     ? `provider test ${name}`
     : promptNameIn(item)
       ? `prompt render ${name} --data '{"text": "..."}'`
-      : "sync";
+      : flags.callable ? test : "sync";
   terminal.print([
     `Made ${item} in the ${scope} hub: ${terminal.path(path)}`,
     enabled

@@ -8,6 +8,7 @@ function define(program: Command, runs: Runs): void {
     .command("new <kind> <name>")
     .description("start a skill, mcp, rule, agent, command, hook or api")
     .option("--description <text>", "what it does, when to use it and when not")
+    .addOption(new Option("--callable <type>", "a skill: code for Loadout to run").choices(["python", "node"]))
     .option("--globs <globs>", "a rule: the files that it loads for, with commas")
     .option("--tools <names>", "a subagent: the only tools that it may use, with commas")
     .option("--command <line>", "a server or a hook: what it runs")

@@ -4,7 +4,7 @@ import { lineOfKey, MOST_LINE_LOOKUPS, parseConfig } from "../../system/edit/con
 import { readYaml } from "../../system/edit/yaml.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { type Fields, isFields, mapValues, valueAt } from "../../system/values.ts";
-import { FOLDERS } from "../items.ts";
+import { FOLDERS, itemId } from "../items.ts";
 import type { Site } from "../locate.ts";
 import type { KeyPath } from "../schema.ts";
 import { type Entry, filesIn, foldersIn } from "../walk.ts";
@@ -94,4 +94,11 @@ export function findDeclarations(site: Site, disk: Disk, errors: Problem[]): Fin
   for (const entry of keyed) read(findings, disk, entry, true);
   for (const { path } of [...folders, ...keyed, ...loose]) findings.sources.push(path);
   return findings;
+}
+
+/** The ids that may be callable skills, told without checking a declaration or reading any code. */
+export function callableIds(site: Site, disk: Disk): Set<string> {
+  const { declared, unreadable, loose } = findDeclarations(site, disk, []);
+  const names = [...[...declared, ...loose].map(({ name }) => name), ...unreadable.flatMap((one) => one.names)];
+  return new Set(names.map((name) => itemId("skill", name)));
 }

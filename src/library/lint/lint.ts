@@ -14,12 +14,14 @@ import type { Hub } from "../../hub/load.ts";
 import { type Site, userSite } from "../../hub/locate.ts";
 import { PERMISSIONS } from "../../hub/permissions.ts";
 import { isOn } from "../../hub/switches.ts";
+import { callablesOf } from "../../sync/callables.ts";
 import type { Plan } from "../../sync/plan/settle.ts";
 import { openHubs, survey, type SyncOptions } from "../../sync/sync.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { below, isWithin } from "../../system/paths.ts";
 import { append, groupBy, unique, uniqueBy } from "../../system/values.ts";
+import { checkCallables } from "./callables.ts";
 import { checkDescription, isChosenByModel } from "./description.ts";
 import { checkEntries } from "./entries.ts";
 import { checkFiles } from "./files.ts";
@@ -144,15 +146,19 @@ export function lint(host: Host, asked: SyncOptions): LintReport {
     .filter(({ workspace, item }) => isOn(workspace.hub, item.id))
     .filter(isPage);
   const providers = plans.flatMap(({ workspace }) => [...workspace.hub.api.providers.keys()].map(apiId));
+  const onlyCallable = plans.flatMap(({ workspace }) =>
+    [...callablesOf(workspace).skills.values()].flatMap(({ id }) => (workspace.hub.items.has(id) ? [] : id)),
+  );
   const isAsked = (id: string | undefined) => options.items?.includes(id ?? "") ?? true;
   return {
     findings: inOrder([
       ...errors.map((problem): Finding => ({ ...problem, severity: "error", rule: "load" })),
       ...checked.flatMap(({ findings }) => findings),
+      ...plans.flatMap(({ workspace }) => checkCallables(workspace, isAsked)),
       ...prompts.findings,
       ...checkOverlap(inUse.filter(isChosenByModel)).filter(({ item }) => isAsked(item)),
     ]),
-    items: [...subjects.map(({ item }) => item.id), ...providers].filter(isAsked).length + prompts.count,
+    items: [...subjects.map(({ item }) => item.id), ...providers, ...onlyCallable].filter(isAsked).length + prompts.count,
     targets: unique(plans.flatMap(({ targets }) => [...targets.active])),
   };
 }

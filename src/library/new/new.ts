@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { nameKey } from "../../hub/callables/types.ts";
 import { keyedItem } from "../../hub/defined.ts";
 import {
   type AnyKind,
@@ -19,6 +20,7 @@ import { readProvider } from "../../hub/providers.ts";
 import { LONGEST_DESCRIPTION, SKILL_FILE } from "../../hub/skills.ts";
 import { holdsToken, literalTokens } from "../../hub/tokens.ts";
 import { refuseLoop } from "../../models/loop.ts";
+import { callablesOf } from "../../sync/callables.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { plainTask } from "../../sync/task.ts";
@@ -30,6 +32,7 @@ import type { Host } from "../../system/host.ts";
 import { valueAt } from "../../system/values.ts";
 import { BUILT_IN } from "../../targets/catalogue.ts";
 import { isSpecName, NAME_RULE, specName } from "../lint/spec.ts";
+import { callableFiles } from "./callable.ts";
 import { openForNewItem } from "./open-hub.ts";
 import { type Details, DETAILS, PROMPT_TASK, TEMPLATES } from "./templates.ts";
 
@@ -90,11 +93,21 @@ function pathIn(hubDir: string, kind: AnyKind, name: string): string {
   return join(hubDir, FOLDERS[kind], name + ending);
 }
 
-function refuseTaken({ hub, disk, site }: Workspace, kind: AnyKind, id: string, path: string): void {
+function filesOf(hubDir: string, kind: AnyKind, name: string, details: Details): [path: string, text: string][] {
+  const path = pathIn(hubDir, kind, name);
+  if (!details.callable) return [[path, TEMPLATES[kind](name, details)]];
+  const files = callableFiles(name, details.callable, details.description);
+  return files.map(([file, text]) => [join(dirname(path), file), text]);
+}
+
+function refuseTaken(workspace: Workspace, kind: AnyKind, id: string, path: string): void {
+  const { hub, disk, site } = workspace;
+  const { skills, broken } = callablesOf(workspace);
+  const callable = [...skills.keys(), ...broken.keys()].map((name) => `skill/${name}`).find((other) => nameKey(other) === id);
   // Names that differ only in letter case are one file on macOS and Windows.
   const providers = providerNames(hub.api).map(apiId);
   const prompts = kind === PROMPT ? [...loadDeclarations(site, disk).entries.keys()].map(promptId) : [];
-  const twin = [...hub.items.keys(), ...hub.broken, ...providers, ...prompts].find(
+  const twin = callable ?? [...hub.items.keys(), ...hub.broken, ...providers, ...prompts].find(
     (other) => other.toLowerCase() === id.toLowerCase(),
   );
   const spot = kind === "skill" ? dirname(path) : path;
@@ -115,12 +128,12 @@ export async function newItem(
 ): Promise<NewReport> {
   checkNewName(kind, name);
   checkDetails(kind, options);
-  const text = TEMPLATES[kind](name, options);
-  checkText(kind, name, text);
+  const site = locateHubs(host, options).at(-1)!;
+  const files = filesOf(site.dir, kind, name, options);
+  for (const [, text] of files) checkText(kind, name, text);
   if (kind === API && options.url) refuseLoop(host, options.url);
   const id = `${kind}/${name}`;
-  const site = locateHubs(host, options).at(-1)!;
-  const path = pathIn(site.dir, kind, name);
+  const [path] = files[0]!;
   // With nothing real to run yet, it would fail in every tool.
   const enabled = !isKeyedKind(kind) || (options.command ?? options.url) !== undefined;
 
@@ -129,7 +142,7 @@ export async function newItem(
     const hubs = openForNewItem(host, site, options, problems).map(({ workspace, start }) => {
       refuseTaken(workspace, kind, id, path);
       const switches = new Map(enabled ? [] : [[id, { enabled }]]);
-      const writes = [writeOf(workspace, path, WHOLE, text)];
+      const writes = files.map(([file, text]) => writeOf(workspace, file, WHOLE, text));
       if (kind === PROMPT) {
         const template = path.replace(/yaml$/, "j2");
         refuseTaken(workspace, kind, id, template);

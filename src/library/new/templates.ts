@@ -4,6 +4,7 @@ import { writePage } from "../../system/edit/frontmatter.ts";
 import { stringifyYaml } from "../../system/edit/yaml-values.ts";
 import { shellWords } from "../../system/shell-words.ts";
 import { defined, type Fields, nonEmpty } from "../../system/values.ts";
+import type { CallableType } from "./callable.ts";
 
 /** What the command line says of a new item. */
 export interface Details {
@@ -14,11 +15,12 @@ export interface Details {
   url?: string;
   event?: string;
   matcher?: string;
+  callable?: CallableType;
 }
 
 /** The details that each kind takes, besides a description. */
 export const DETAILS: Record<AnyKind, (keyof Details)[]> = {
-  skill: [],
+  skill: ["callable"],
   mcp: ["command", "url"],
   rule: ["globs"],
   agent: ["tools"],

@@ -1,8 +1,14 @@
+import { posix } from "node:path";
+import { describeProgram, describeReach } from "../../hub/callables/describe.ts";
+import { DECLARATION_FILES } from "../../hub/callables/files.ts";
+import { declaration } from "../../hub/callables/keys.ts";
 import { referencesIn, writeReferences } from "../../hub/references.ts";
+import { check } from "../../hub/schema.ts";
 import { describeServer, readServer } from "../../hub/servers.ts";
 import { holdsToken, maskPlainTokens } from "../../hub/tokens.ts";
 import { readPage } from "../../system/edit/frontmatter.ts";
-import { attempt } from "../../system/errors.ts";
+import { readYaml } from "../../system/edit/yaml.ts";
+import { attempt, type Problem } from "../../system/errors.ts";
 import { describeHidden, hiddenCharacters } from "../../system/hidden-text.ts";
 import type { Host } from "../../system/host.ts";
 import { plural } from "../../system/text.ts";
@@ -17,6 +23,7 @@ export interface Finding {
   item: string;
   sort:
     | "script"
+    | "callable"
     | "hook"
     | "server"
     | "shell"
@@ -94,6 +101,22 @@ function* inEntry(kind: Part, data: Fields): Generator<Found> {
     yield { sort: "secret", detail: `is given ${unique(stored.map((piece) => writeReferences([piece]))).join(", ")}` };
 }
 
+/** One that cannot be read still says that the skill has code, and may be mended by its next update. */
+function* inDeclaration(text: string): Generator<Found> {
+  const faults: Problem[] = [];
+  const stated = attempt(faults, "", () => {
+    const keys = readYaml(text).value;
+    const [only, ...rest] = Object.values(keys);
+    // It may be keyed by its skill's name.
+    return attempt([], "", () => check(declaration, keys)) ?? check(declaration, isFields(only) && rest.length === 0 ? only : keys);
+  });
+  if (!stated) return yield { sort: "callable", detail: `would make it run code, but is faulty: ${faults[0]!.message}` };
+  for (const [who, keys] of [["it", stated] as const, ...(stated.canary ? [["its canary", stated.canary] as const] : [])]) {
+    yield { sort: "callable", detail: `when it is called, ${who} ${describeProgram({ ...stated, command: keys.module ? undefined : stated.command, ...keys })}` };
+    for (const line of describeReach(keys)) yield { sort: "permission", detail: `${who} ${line}` };
+  }
+}
+
 function programsOf(kind: Part, content: Content, pieces: Piece[]): string[] {
   const command = valueAt(content[0]?.data, ["command"]);
   const first = typeof command === "string" ? (kind === "hook" ? command.trim().split(/\s/)[0]! : command) : "";
@@ -101,6 +124,8 @@ function programsOf(kind: Part, content: Content, pieces: Piece[]): string[] {
   const isName = /^[\w./+-]+$/.test(first) && !first.startsWith(".") && !SHELL_WORDS.test(first);
   return unique([...factsOf(content).commands, ...interpreters, ...(isName ? [first] : [])]);
 }
+
+const linked = (content: Content, { link = "" }: Piece) => content.find(({ name }) => name === posix.normalize(link));
 
 /** Reads the given pieces of an item, and runs nothing. */
 export function review(host: Host, item: string, kind: Part, content: Content, pieces: Piece[]): Finding[] {
@@ -121,7 +146,9 @@ export function review(host: Host, item: string, kind: Part, content: Content, p
       ? inEntry(kind, piece.data)
       : piece === main && kind !== "plugin"
         ? inPrompt(kind, text)
-        : [];
+        : kind === "skill" && DECLARATION_FILES.test(piece.name)
+          ? inDeclaration(piece.link === undefined ? text : (linked(content, piece)?.bytes.toString() ?? ""))
+          : [];
     const unset = kind === "plugin" ? [] : unique(text.match(PLUGIN_VARIABLE) ?? []);
     if (unset.length > 0)
       found.push({

@@ -4,6 +4,7 @@ import { MODEL_OVERRIDE } from "../../hub/model-choice.ts";
 import { didYouMean } from "../../hub/schema.ts";
 import { findProfile } from "../../hub/settings.ts";
 import { profilesByItem } from "../../hub/switches.ts";
+import { switchablesOf } from "../../sync/callables.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
@@ -17,8 +18,9 @@ export interface Profile {
   items: string[];
 }
 
-export function profilesOf({ hub, site }: Workspace): Profile[] {
-  const byItem = [...profilesByItem(hub)];
+export function profilesOf(workspace: Workspace): Profile[] {
+  const { hub, site } = workspace;
+  const byItem = [...profilesByItem(switchablesOf(workspace))];
   return [...hub.settings.profiles.keys()].map((name) => ({
     name,
     scope: site.scope,
@@ -30,7 +32,7 @@ export function profilesOf({ hub, site }: Workspace): Profile[] {
 /** Members of a profile that their own switch holds the other way. */
 function overridden(workspace: Workspace): Problem[] {
   const { hub, site } = workspace;
-  return [...profilesByItem(hub)].flatMap(([id, names]) => {
+  return [...profilesByItem(switchablesOf(workspace))].flatMap(([id, names]) => {
     const isInUse = names.some((name) => hub.settings.profilesInUse.includes(name));
     if (hub.settings.stated.get(id)?.enabled !== !isInUse) return [];
     const message = `${id} stays ${isInUse ? "off" : "on"}, since its own switch wins over its profile`;

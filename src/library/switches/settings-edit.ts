@@ -1,6 +1,7 @@
 import type { Scope } from "../../hub/items.ts";
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
-import { isOn } from "../../hub/switches.ts";
+import { isOn, type Member, type Switchable } from "../../hub/switches.ts";
+import { switchablesOf } from "../../sync/callables.ts";
 import type { Command } from "../../sync/run/history.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { settingsEdit } from "../../sync/settings-edit.ts";
@@ -28,15 +29,16 @@ export interface SwitchReport {
   workspaces: Workspace[];
 }
 
-function differences(before: Workspace, after: Workspace): Switched[] {
-  const stateIn = ({ hub }: Workspace, item: string) => {
+function differences(old: Workspace, workspace: Workspace): Switched[] {
+  const [before, after] = [switchablesOf(old), switchablesOf(workspace)];
+  const stateIn = (hub: Switchable<Member>, item: string) => {
     const { targets, except } = hub.settings.items.get(item) ?? {};
     return { enabled: isOn(hub, item), targets: except ? hub.settings.stated.get(item)?.targets : targets, except };
   };
-  return [...after.hub.items.keys()].flatMap((item) =>
+  return [...after.items.keys()].flatMap((item) =>
     sameValue(stateIn(before, item), stateIn(after, item))
       ? []
-      : { item, scope: after.site.scope, ...stateIn(after, item) },
+      : { item, scope: workspace.site.scope, ...stateIn(after, item) },
   );
 }
 

@@ -3,6 +3,7 @@ import { hasTag } from "../../hub/listing.ts";
 import { isBroken } from "../../hub/load.ts";
 import type { Narrowing } from "../../hub/locate.ts";
 import { defaultSwitches, isOn, skillsByServer } from "../../hub/switches.ts";
+import { callablesOf, switchablesOf } from "../../sync/callables.ts";
 import { unknownItem } from "../../sync/sync.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import type { KeyEdit } from "../../system/edit/config.ts";
@@ -17,10 +18,12 @@ export interface SwitchOptions extends Narrowing {
   targets?: string[];
 }
 
-function idsIn({ hub }: Workspace, word: string): string[] {
+function idsIn(workspace: Workspace, word: string): string[] {
+  const { items } = switchablesOf(workspace);
+  const isFaulty = workspace.hub.broken.has(word) || callablesOf(workspace).broken.has(word.replace(/^skill\//, ""));
   const tag = /^tag:(.+)/i.exec(word)?.[1];
-  if (tag === undefined && splitId(word)) return hub.items.has(word) || hub.broken.has(word) ? [word] : [];
-  return [...hub.items.values()].flatMap(({ id, name, tags }) =>
+  if (tag === undefined && splitId(word)) return items.has(word) || isFaulty ? [word] : [];
+  return [...items.values()].flatMap(({ id, name, tags }) =>
     (tag === undefined ? name === word : hasTag(tags, tag)) ? id : [],
   );
 }
@@ -45,14 +48,14 @@ function holdersOf(workspaces: Workspace[], word: string): Map<string, Workspace
   throw unknownItem(
     `the hub has no item ${word}`,
     word,
-    workspaces.flatMap(({ hub }) => [...hub.items.keys()]),
+    workspaces.flatMap((workspace) => [...switchablesOf(workspace).items.keys()]),
   );
 }
 
 /** Says only what differs from the default, so that switching back leaves nothing behind. */
 function editsFor(workspace: Workspace, ids: string[], turnsOn: boolean, asked: string[] | undefined): KeyEdit[] {
   const { hub, catalogue } = workspace;
-  const defaults = defaultSwitches(hub);
+  const defaults = defaultSwitches(switchablesOf(workspace));
   return ids.flatMap((id) => {
     const stated = hub.settings.stated.get(id) ?? {};
     const byDefault = defaults.get(id) ?? true;

@@ -83,8 +83,6 @@ const METHODS: { [M in keyof Callbacks]: (params: Fields, asking: Asking) => Pro
     asking.callSkill(asking.reach.skill(skill), input, asking.run),
   ),
   "prompt.render": method({ name, values: optional(anyMap) }, async (asked, { runtime, edition, run, reach, rendered }) => {
-    if (run.injection.strikes("token_limit", `prompt/${asked.name}`))
-      throw new RunError("TokenLimitExceededError", `prompt/${asked.name} does not fit its window (injected)`);
     const { model, window } = edition.version;
     const wishes = { over: { providers: reach.providers }, defaults: { model, window } };
     const prompt = await runtime.prompts.render(asked.name, asked.values ?? {}, run, wishes);

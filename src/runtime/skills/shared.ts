@@ -48,10 +48,11 @@ export class SharedSkills {
 
   #newFolder(): string {
     const all = join(realStateFolder(this.#host), "skills", "kept");
-    mkdirSync(all, { recursive: true, mode: OWNER_ONLY.folder });
+    const own = join(all, String(process.pid));
+    mkdirSync(own, { recursive: true, mode: OWNER_ONLY.folder });
     for (const name of readdirSync(all))
-      if (!isAlive(parseInt(name))) rmSync(join(all, name), { recursive: true, force: true });
-    return mkdtempSync(join(all, `${process.pid}-`));
+      if (name !== String(process.pid) && !isAlive(all, name)) rmSync(join(all, name), { recursive: true, force: true });
+    return mkdtempSync(join(own, "code-"));
   }
 
   /** For once the hosts have closed. */

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { callableIds } from "../../hub/callables/find.ts";
 import { exposureOf } from "../../hub/exposure.ts";
 import type { Hub } from "../../hub/load.ts";
 import { settingsPath } from "../../hub/settings-file.ts";
@@ -51,12 +52,14 @@ function idleSwitch(hub: Hub, id: string, userHub: Hub | undefined): string | un
 function noteOddities({ workspace, warnings }: Plan, placements: Placement[], userHub: Hub | undefined): void {
   const { hub, site, places, disk } = workspace;
   const path = settingsPath(site);
+  let callables: Set<string> | undefined;
+  const isOnlyCallable = (id: string) => !hub.items.has(id) && (callables ??= callableIds(site, disk)).has(id);
   for (const id of hub.settings.items.keys()) {
     const why = idleSwitch(hub, id, userHub);
-    if (why) warnings.push({ path, message: `${id} is under items, ${why}` });
+    if (why && !isOnlyCallable(id)) warnings.push({ path, message: `${id} is under items, ${why}` });
   }
   for (const [name, members] of hub.broken.size > 0 ? [] : hub.settings.profiles) {
-    for (const id of members.filter((one) => !one.startsWith("tag:") && !hub.items.has(one))) {
+    for (const id of members.filter((one) => !one.startsWith("tag:") && !hub.items.has(one) && !isOnlyCallable(one))) {
       warnings.push({ path, message: `${id} is in the profile ${name}, but not in the hub` });
     }
   }

@@ -1,0 +1,15 @@
+import { loadCallables } from "../hub/callables/load.ts";
+import { withCallables } from "../hub/callables/roster.ts";
+import type { Callables } from "../hub/callables/types.ts";
+import { cached } from "../system/values.ts";
+import type { Workspace } from "./workspace.ts";
+
+// A sync has no use for callable skills, so a workspace does not read them by itself.
+
+const read = new WeakMap<Workspace, Callables>();
+
+export const callablesOf = (workspace: Workspace) =>
+  cached(read, workspace, () => loadCallables(workspace.site, workspace.disk));
+
+/** All that a switch can name. */
+export const switchablesOf = (workspace: Workspace) => withCallables(workspace.hub, callablesOf(workspace));
