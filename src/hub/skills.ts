@@ -25,7 +25,11 @@ const isEnvFile = (name: string) =>
   /(?:^|\/)\.env(?:rc|\.[^/]+)?$|\.env$/i.test(name) && !/(?:example|sample|template|dist)(?:\.env)?$/i.test(name);
 
 /** Tools look for `SKILL.md` in exactly that case, so a `skill.md` goes by that name. */
-export function skillFiles({ disk, trees }: SkillReader, folder: string, isLeftOut?: (name: string) => boolean): SkillFile[] {
+export function skillFiles(
+  { disk, trees }: SkillReader,
+  folder: string,
+  isLeftOut?: (name: string) => boolean,
+): SkillFile[] {
   const files = trees.files(disk.real(folder), isLeftOut);
   if (files.some(({ name }) => name === SKILL_FILE)) return files;
   const misnamed = files.find(({ name }) => name.toUpperCase() === SKILL_FILE.toUpperCase());

@@ -8,7 +8,10 @@ type ReadKind = Exclude<AnyKind, "prompt">;
 
 const READ: Record<ReadKind, { endings: RegExp; rule: string }> = {
   // YAML and Python files here declare callable skills, which are never synced. The others say what those need.
-  skill: { endings: /\.(?:ya?ml|py)$|^(?:(?:package(?:-lock)?|tsconfig)\.json|pyproject\.toml|requirements.*\.txt)$/i, rule: "a skill is a folder with a SKILL.md in it" },
+  skill: {
+    endings: /\.(?:ya?ml|py)$|^(?:(?:package(?:-lock)?|tsconfig)\.json|pyproject\.toml|requirements.*\.txt)$/i,
+    rule: "a skill is a folder with a SKILL.md in it",
+  },
   mcp: { endings: /\.ya?ml$/i, rule: "servers are read from .yaml files, which may hold JSON" },
   rule: { endings: /\.md$/i, rule: "rules are read from .md files" },
   agent: { endings: /\.md$/i, rule: "subagents are read from .md files" },

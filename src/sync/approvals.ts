@@ -45,7 +45,11 @@ export function untrustedIn(host: Host, inTools: Source[]): Untrusted {
     const approval = code && skillApproval(skill, code);
     return approval && !isApproved(host, approval) ? { skill, files: [...code.files.keys()], approval } : [];
   });
-  append(approvals, providers.map(approvalOf), skills.map(({ approval }) => approval));
+  append(
+    approvals,
+    providers.map(approvalOf),
+    skills.map(({ approval }) => approval),
+  );
   return { site, servers, providers, skills, approvals, warnings };
 }
 

@@ -51,12 +51,24 @@ function withCallableListings(workspace: Workspace, errors: Problem[]): Listing[
   const { hub, site } = workspace;
   const { skills, broken } = callablesOf(workspace);
   const { settings } = switchablesOf(workspace);
-  append(errors, unique([...broken].flatMap(([name, problem]) => (hub.items.has(itemId("skill", name)) ? [] : problem))));
+  append(
+    errors,
+    unique([...broken].flatMap(([name, problem]) => (hub.items.has(itemId("skill", name)) ? [] : problem))),
+  );
   const listings = listingsOf(workspace);
   for (const { listed } of listings) if (listed.kind === "skill" && skills.has(listed.name)) listed.callable = true;
   for (const { id, name, description, tags, file: path } of skills.values()) {
     const { enabled = true, targets } = settings.items.get(id) ?? {};
-    const listed = { kind: "skill", name, scope: site.scope, description, tags, enabled, callable: true, path } as const;
+    const listed = {
+      kind: "skill",
+      name,
+      scope: site.scope,
+      description,
+      tags,
+      enabled,
+      callable: true,
+      path,
+    } as const;
     if (!hub.items.has(id)) listings.push({ listed, targets });
   }
   return listings;

@@ -27,7 +27,11 @@ export const linkFingerprint = (target: string): Fingerprint => {
  * Reads and hashes everything under a real folder but `.git`. Links inside it are noted, never followed. `stats` is
  * what `lstat` said of each folder and then each file, before it was read.
  */
-export function readTree(root: string, onRead: (exact: string, bytes: Buffer) => void, isLeftOut?: (name: string) => boolean): Tree & { stats: Stats[] } {
+export function readTree(
+  root: string,
+  onRead: (exact: string, bytes: Buffer) => void,
+  isLeftOut?: (name: string) => boolean,
+): Tree & { stats: Stats[] } {
   const folders = new Map<string, Stats>();
   const found = new Map<string, Stats>();
   let size = 0;

@@ -67,8 +67,8 @@ export async function trustCommand({ host, terminal, flags }: Context): Promise<
     ...problemsJson({ errors, warnings }),
   });
   showProblems(terminal, { errors, warnings });
-  const counts = Object.entries({ server: servers, provider: providers, skill: skills }).flatMap(([noun, { length }]) =>
-    length > 0 ? plural(length, noun) : [],
+  const counts = Object.entries({ server: servers, provider: providers, skill: skills }).flatMap(
+    ([noun, { length }]) => (length > 0 ? plural(length, noun) : []),
   );
   if (errors.length === 0)
     terminal.print([counts.length > 0 ? `Trusted ${counts.join(" and ")}.` : "Nothing here needs trust."]);

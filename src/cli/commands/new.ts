@@ -21,7 +21,9 @@ export async function newCommand({
     ? `provider test ${name}`
     : promptNameIn(item)
       ? `prompt render ${name} --data '{"text": "..."}'`
-      : flags.callable ? test : "sync";
+      : flags.callable
+        ? test
+        : "sync";
   terminal.print([
     `Made ${item} in the ${scope} hub: ${terminal.path(path)}`,
     enabled

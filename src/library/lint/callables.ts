@@ -53,7 +53,10 @@ function* checkInput({ input, examples }: Version): Generator<Placed> {
 function* checkVersion({ id, roots }: Callable, version: Version): Generator<Placed> {
   const { module, entry, env, model, dependencies } = version;
   if (module !== undefined && !entry) {
-    const [message, hint] = [`the module ${quote(module)} does not exist`, `It is looked for in ${roots.join(", then in ")}.`];
+    const [message, hint] = [
+      `the module ${quote(module)} does not exist`,
+      `It is looked for in ${roots.join(", then in ")}.`,
+    ];
     yield { severity: "error", rule: "missing-module", at: ["module"], message, hint };
   }
   for (const field of tokenFields({ env })) {

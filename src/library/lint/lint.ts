@@ -158,7 +158,8 @@ export function lint(host: Host, asked: SyncOptions): LintReport {
       ...prompts.findings,
       ...checkOverlap(inUse.filter(isChosenByModel)).filter(({ item }) => isAsked(item)),
     ]),
-    items: [...subjects.map(({ item }) => item.id), ...providers, ...onlyCallable].filter(isAsked).length + prompts.count,
+    items:
+      [...subjects.map(({ item }) => item.id), ...providers, ...onlyCallable].filter(isAsked).length + prompts.count,
     targets: unique(plans.flatMap(({ targets }) => [...targets.active])),
   };
 }

@@ -103,13 +103,17 @@ function filesOf(hubDir: string, kind: AnyKind, name: string, details: Details):
 function refuseTaken(workspace: Workspace, kind: AnyKind, id: string, path: string): void {
   const { hub, disk, site } = workspace;
   const { skills, broken } = callablesOf(workspace);
-  const callable = [...skills.keys(), ...broken.keys()].map((name) => `skill/${name}`).find((other) => nameKey(other) === id);
+  const callable = [...skills.keys(), ...broken.keys()]
+    .map((name) => `skill/${name}`)
+    .find((other) => nameKey(other) === id);
   // Names that differ only in letter case are one file on macOS and Windows.
   const providers = providerNames(hub.api).map(apiId);
   const prompts = kind === PROMPT ? [...loadDeclarations(site, disk).entries.keys()].map(promptId) : [];
-  const twin = callable ?? [...hub.items.keys(), ...hub.broken, ...providers, ...prompts].find(
-    (other) => other.toLowerCase() === id.toLowerCase(),
-  );
+  const twin =
+    callable ??
+    [...hub.items.keys(), ...hub.broken, ...providers, ...prompts].find(
+      (other) => other.toLowerCase() === id.toLowerCase(),
+    );
   const spot = kind === "skill" ? dirname(path) : path;
   if (twin === undefined && !disk.has(spot)) return;
   const message = `${twin ?? "something of that name"} is already there, and was left as it is`;

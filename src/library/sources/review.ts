@@ -108,11 +108,21 @@ function* inDeclaration(text: string): Generator<Found> {
     const keys = readYaml(text).value;
     const [only, ...rest] = Object.values(keys);
     // It may be keyed by its skill's name.
-    return attempt([], "", () => check(declaration, keys)) ?? check(declaration, isFields(only) && rest.length === 0 ? only : keys);
+    return (
+      attempt([], "", () => check(declaration, keys)) ??
+      check(declaration, isFields(only) && rest.length === 0 ? only : keys)
+    );
   });
-  if (!stated) return yield { sort: "callable", detail: `would make it run code, but is faulty: ${faults[0]!.message}` };
-  for (const [who, keys] of [["it", stated] as const, ...(stated.canary ? [["its canary", stated.canary] as const] : [])]) {
-    yield { sort: "callable", detail: `when it is called, ${who} ${describeProgram({ ...stated, command: keys.module ? undefined : stated.command, ...keys })}` };
+  if (!stated)
+    return yield { sort: "callable", detail: `would make it run code, but is faulty: ${faults[0]!.message}` };
+  for (const [who, keys] of [
+    ["it", stated] as const,
+    ...(stated.canary ? [["its canary", stated.canary] as const] : []),
+  ]) {
+    yield {
+      sort: "callable",
+      detail: `when it is called, ${who} ${describeProgram({ ...stated, command: keys.module ? undefined : stated.command, ...keys })}`,
+    };
     for (const line of describeReach(keys)) yield { sort: "permission", detail: `${who} ${line}` };
   }
 }

@@ -22,6 +22,8 @@ export interface HostSpec {
   command?: string[];
   /** As declared: a program's name or a path. */
   python?: string;
+  /** The commands that it requires, which the sandbox lets it run wherever they live. */
+  programs?: string[];
   /** Its declared variables, resolved. */
   env: Record<string, string>;
   project: string;
@@ -81,10 +83,13 @@ export interface Execution {
   callback(method: string, params: unknown, signal: AbortSignal): Promise<unknown>;
 }
 
+/** With these, a load also constructs the class, and code at import time can call back. */
+export type Preparation = Pick<Execution, "config" | "callback">;
+
 /** The warm processes of all skills. Failures are `RunError`s. */
 export interface SkillHosts {
   /** Has one process up, with the skill loaded. `host` is the caller's machine, for `PATH` and the home folder. */
-  load(host: Host, spec: HostSpec, run: Run): Promise<Loaded>;
+  load(host: Host, spec: HostSpec, run: Run, preparation?: Preparation): Promise<Loaded>;
   execute(host: Host, spec: HostSpec, execution: Execution): Promise<unknown>;
   /** Its idle processes end now, and the others after their calls. */
   retire(spec: HostSpec): void;

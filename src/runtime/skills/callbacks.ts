@@ -43,7 +43,10 @@ const key = v.string("text");
 const maps = optional(v.array(anyMap, "a list"));
 
 const method =
-  <T extends v.ObjectEntries, R>(entries: T, answer: (params: v.InferOutput<v.ObjectSchema<T, string>>, asking: Asking) => R) =>
+  <T extends v.ObjectEntries, R>(
+    entries: T,
+    answer: (params: v.InferOutput<v.ObjectSchema<T, string>>, asking: Asking) => R,
+  ) =>
   (params: Fields, asking: Asking) =>
     answer(check(v.object(entries, "given"), params), asking);
 
@@ -51,10 +54,13 @@ const spaceOf = ({ skill }: Edition) => `own ${nameKey(skill.name)} ${skill.site
 const isCaching = ({ runtime }: Asking) => runtime.policy().enable_cache;
 
 const METHODS: { [M in keyof Callbacks]: (params: Fields, asking: Asking) => Promise<Callbacks[M][1]> } = {
-  "client.open": method({ kind: v.picklist(["api", "mcp", "skill"], "api, mcp or skill"), name }, async (asked, { reach }) => {
-    reach[asked.kind](asked.name);
-    return {};
-  }),
+  "client.open": method(
+    { kind: v.picklist(["api", "mcp", "skill"], "api, mcp or skill"), name },
+    async (asked, { reach }) => {
+      reach[asked.kind](asked.name);
+      return {};
+    },
+  ),
   "api.chat": method({ api: name, request: anyMap }, ({ api, request }, { runtime, edition, run, reach, rendered }) => {
     const { model, temperature, window } = edition.version;
     const options = { model, temperature, window, rendered, providers: reach.providers };
@@ -72,24 +78,30 @@ const METHODS: { [M in keyof Callbacks]: (params: Fields, asking: Asking) => Pro
     },
     ({ api, ...request }, { runtime, run, reach }) => runtime.apis.request(reach.api(api), request, run),
   ),
-  "mcp.call": method({ server: name, tool: name, arguments: optional(anyMap) }, async (asked, { runtime, run, reach }) => {
-    const among = reach.mcp(asked.server);
-    return forSkill(await runtime.servers.call(asked.server, asked.tool, asked.arguments ?? {}, run, among));
-  }),
+  "mcp.call": method(
+    { server: name, tool: name, arguments: optional(anyMap) },
+    async (asked, { runtime, run, reach }) => {
+      const among = reach.mcp(asked.server);
+      return forSkill(await runtime.servers.call(asked.server, asked.tool, asked.arguments ?? {}, run, among));
+    },
+  ),
   "mcp.tools": method({ server: name }, ({ server }, { runtime, run, reach }) =>
     runtime.servers.tools(server, run, reach.mcp(server)),
   ),
   "skill.call": method({ skill: name, input: optional(anyMap) }, ({ skill, input = {} }, asking) =>
     asking.callSkill(asking.reach.skill(skill), input, asking.run),
   ),
-  "prompt.render": method({ name, values: optional(anyMap) }, async (asked, { runtime, edition, run, reach, rendered }) => {
-    const { model, window } = edition.version;
-    const wishes = { over: { providers: reach.providers }, defaults: { model, window } };
-    const prompt = await runtime.prompts.render(asked.name, asked.values ?? {}, run, wishes);
-    if (rendered.push(prompt) > MOST_PROMPTS_KEPT) rendered.shift();
-    const messages = prompt.messages.map(plainMessage);
-    return { text: prompt.text, messages, tokens: prompt.tokens, model: prompt.model };
-  }),
+  "prompt.render": method(
+    { name, values: optional(anyMap) },
+    async (asked, { runtime, edition, run, reach, rendered }) => {
+      const { model, window } = edition.version;
+      const wishes = { over: { providers: reach.providers }, defaults: { model, window } };
+      const prompt = await runtime.prompts.render(asked.name, asked.values ?? {}, run, wishes);
+      if (rendered.push(prompt) > MOST_PROMPTS_KEPT) rendered.shift();
+      const messages = prompt.messages.map(plainMessage);
+      return { text: prompt.text, messages, tokens: prompt.tokens, model: prompt.model };
+    },
+  ),
   "tokens.count": method(
     { text: optional(v.string("text")), messages: maps, tools: maps, model: optional(name) },
     async (what, { runtime, edition }) => {

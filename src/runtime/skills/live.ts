@@ -7,7 +7,7 @@ import { type Callable, nameKey } from "../../hub/callables/types.ts";
 import { FOLDERS } from "../../hub/items.ts";
 import type { Site } from "../../hub/locate.ts";
 import { didYouMean } from "../../hub/schema.ts";
-import { SETTINGS_FILE } from "../../hub/settings.ts";
+import { SETTINGS_FILES, settingsPath } from "../../hub/settings-file.ts";
 import { isApproved, trustFile } from "../../hub/trust.ts";
 import { watchChangeTimes } from "../../system/change-times.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
@@ -70,11 +70,15 @@ export class LiveSkills {
     if (listed && !listed.withheld) return this.standingOf(listed);
     if (listed) {
       const hint = `See skill/${listed.name} under \`items\`, or run \`loadout enable skill/${listed.name}\`.`;
-      const path = join(listed.site.dir, SETTINGS_FILE);
+      const path = settingsPath(listed.site);
       throw new RunError("NotFoundError", `skill/${listed.name} ${listed.withheld}`, { path, hint });
     }
     const names = [...roster.byKey.values()].map((one) => one.name);
-    const hint = didYouMean(name, names, "A skill.yaml makes a skill callable. `loadout skill list` shows those that are.");
+    const hint = didYouMean(
+      name,
+      names,
+      "A skill.yaml makes a skill callable. `loadout skill list` shows those that are.",
+    );
     throw new RunError("NotFoundError", `there is no callable skill named "${name}"`, { hint });
   }
 
@@ -91,7 +95,7 @@ export class LiveSkills {
     if (!skill || !editions) return this.#lastGood(listed, problems[0]!);
     const standing = { skill, editions, isTrusted: this.#isTrusted(editions[0]!) };
     const places = sites.flatMap(({ dir }) =>
-      [SETTINGS_FILE, FOLDERS.skill, join(FOLDERS.skill, name, DECLARATION_FILE)].map((path) => join(dir, path)),
+      [...SETTINGS_FILES, FOLDERS.skill, join(FOLDERS.skill, name, DECLARATION_FILE)].map((path) => join(dir, path)),
     );
     const declaring = unique([...places, ...skill.sources]);
     const others = editions[0]!.code.sources.filter((path) => !declaring.includes(path));
@@ -117,7 +121,8 @@ export class LiveSkills {
     if (!good || !existsSync(good.skill.file)) return undefined;
     const { name, site, file } = good.skill;
     const isTaken = [...byKey.values()].some(({ skill }) => skill?.sources.includes(file));
-    const lone = file.endsWith(".py") && !isTaken ? { path: file, message: "it holds no single Skill class" } : undefined;
+    const lone =
+      file.endsWith(".py") && !isTaken ? { path: file, message: "it holds no single Skill class" } : undefined;
     const problem = errors.find(({ path }) => path === file) ?? lone;
     return problem && { ...switched(site, name), problem };
   }

@@ -51,7 +51,8 @@ export class SharedSkills {
     const own = join(all, String(process.pid));
     mkdirSync(own, { recursive: true, mode: OWNER_ONLY.folder });
     for (const name of readdirSync(all))
-      if (name !== String(process.pid) && !isAlive(all, name)) rmSync(join(all, name), { recursive: true, force: true });
+      if (name !== String(process.pid) && !isAlive(all, name))
+        rmSync(join(all, name), { recursive: true, force: true });
     return mkdtempSync(join(own, "code-"));
   }
 

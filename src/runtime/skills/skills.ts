@@ -36,13 +36,25 @@ function summaryOf({ skill, isTrusted }: Pick<Standing, "skill" | "isTrusted">):
   const { name, site, file, description, isServed, versions } = skill;
   const [{ type, input, dependencies }] = versions;
   const shares = versions.map(({ version, weight }) => ({ version, weight }));
-  return { name, scope: site.scope, file, description, type, input, dependencies, isTrusted, isServed, versions: shares };
+  return {
+    name,
+    scope: site.scope,
+    file,
+    description,
+    type,
+    input,
+    dependencies,
+    isTrusted,
+    isServed,
+    versions: shares,
+  };
 }
 
 function editionFor({ skill, editions }: Standing, caller: string, version?: string): Edition {
   const [stable, canary] = editions as [Edition, Edition?];
   const weight = skill.versions[1]?.weight ?? 0;
-  const isCanary = version === undefined ? weight > 0 && getsCanary(skill.id, caller, weight) : version === canary?.version.version;
+  const isCanary =
+    version === undefined ? weight > 0 && getsCanary(skill.id, caller, weight) : version === canary?.version.version;
   return isCanary && canary ? canary : stable;
 }
 
@@ -68,7 +80,9 @@ export class Skills {
       const faults: Problem[] = [];
       // Only trust needs a skill's code to be read.
       const isPlain = skill && !this.#live.needsTrust(site);
-      const standing = isPlain ? { skill, isTrusted: true } : attempt(faults, site.dir, () => this.#live.standingOf(listed));
+      const standing = isPlain
+        ? { skill, isTrusted: true }
+        : attempt(faults, site.dir, () => this.#live.standingOf(listed));
       if (standing) found.skills.push(summaryOf(standing));
       else found.broken.set(name, problem ?? faults[0]!);
       if (!problem) found.errors.push(...faults);

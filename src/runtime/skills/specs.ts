@@ -80,7 +80,9 @@ export class Specs {
     const { host } = this.#setting;
     const withHomeSet = { ...host, env: { HOME: host.home, ...host.env } };
     try {
-      return mapValues(version.env, (text) => resolveReferences(withHomeSet, skill.site.dir, withHome(text, "${HOME}")));
+      return mapValues(version.env, (text) =>
+        resolveReferences(withHomeSet, skill.site.dir, withHome(text, "${HOME}")),
+      );
     } catch (error) {
       if (!(error instanceof LoadoutError)) throw error;
       const { message, ...place } = toProblem(error, skill.file);
@@ -118,7 +120,10 @@ export class Specs {
       programs: version.requires.commands,
       revision,
     };
-    const secrets = nonEmpty(env) && [secretsFile(host), ...filesReadFor(host, { server: { env }, hubDir: spec.hubDir })];
+    const secrets = nonEmpty(env) && [
+      secretsFile(host),
+      ...filesReadFor(host, { server: { env }, hubDir: spec.hubDir }),
+    ];
     const made = { spec, key: valueHash(spec), hasChanged: watchChangeTimes(secrets ?? [], readAt) };
     this.#made.set(edition, made);
     return made;

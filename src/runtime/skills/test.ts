@@ -66,7 +66,8 @@ function examplesOf({ examples, input }: Version): Fields[] {
     return Array.isArray(own) && own.length > 0 ? [[name, own[0] as unknown] as const] : [];
   });
   const made = Object.fromEntries(firsts);
-  const isGiven = (name: string) => Object.hasOwn(made, name) || valueAt(input, ["properties", name, "default"]) !== undefined;
+  const isGiven = (name: string) =>
+    Object.hasOwn(made, name) || valueAt(input, ["properties", name, "default"]) !== undefined;
   return examples.length === 0 && firsts.length > 0 && requiredOf(input).every(isGiven) ? [made] : examples;
 }
 
@@ -80,7 +81,14 @@ function kindsBelow({ skills }: Runtime, { dependencies }: Version): Set<string>
   return new Set([...all.values()].map(({ kind }) => kind));
 }
 
-async function rehearse(runtime: Runtime, name: string, version: string, input: Fields, signal?: AbortSignal, kind?: string) {
+async function rehearse(
+  runtime: Runtime,
+  name: string,
+  version: string,
+  input: Fields,
+  signal?: AbortSignal,
+  kind?: string,
+) {
   const injection = new Watched(kind ? [`${kind}:1`] : []);
   const run = { ...runtime.begin("skill test", { signal }), injection };
   const outcome = { reached: injection.reached, trace_id: run.span.traceId, warnings: run.warnings };
@@ -103,7 +111,11 @@ function verdict(fault: Fault, isReached: boolean, error?: ErrorJson): Pick<Test
 }
 
 /** Each case is a trace of its own. It throws for a skill that is unknown, broken or untrusted, or has no examples. */
-export async function testSkill(runtime: Runtime, name: string, { input, signal }: TestOptions = {}): Promise<TestReport> {
+export async function testSkill(
+  runtime: Runtime,
+  name: string,
+  { input, signal }: TestOptions = {},
+): Promise<TestReport> {
   const { skill, problem } = runtime.skills.trusted(name);
   if (problem) throw new RunError("ConfigError", `${skill.id} cannot be tested: ${problem.message}`, problem);
   const plans = skill.versions.map((one) => ({ one, examples: input ? [input] : examplesOf(one) }));
@@ -129,9 +141,20 @@ export async function testSkill(runtime: Runtime, name: string, { input, signal 
         const met = kinds.has(through) || reached.has(kind) ? await run(kind) : undefined;
         const { error, trace_id } = met ?? {};
         const inapplicable = { outcome: "inapplicable", detail: `cannot meet ${fault}, since it ${lacking}` } as const;
-        cases.push({ ...of, fault, ...(met ? verdict(fault, met.reached.has(kind), error) : inapplicable), error, trace_id });
+        cases.push({
+          ...of,
+          fault,
+          ...(met ? verdict(fault, met.reached.has(kind), error) : inapplicable),
+          error,
+          trace_id,
+        });
       }
     }
   }
-  return { skill: skill.name, passed: cases.every(({ outcome }) => outcome !== "failed"), cases, warnings: unique(warnings) };
+  return {
+    skill: skill.name,
+    passed: cases.every(({ outcome }) => outcome !== "failed"),
+    cases,
+    warnings: unique(warnings),
+  };
 }
