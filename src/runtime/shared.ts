@@ -4,6 +4,7 @@ import { localTraffic, type Traffic } from "../models/calling/traffic.ts";
 import { type UsageLog, usageLog } from "../models/usage-log.ts";
 import type { Host } from "../system/host.ts";
 import { Hosts } from "./hosts/hosts.ts";
+import type { SkillHosts } from "./hosts/types.ts";
 import { ServerHealth } from "./services/server-health.ts";
 import { SharedSkills } from "./skills/shared.ts";
 import { TraceStore } from "./traces/store.ts";
@@ -16,7 +17,7 @@ export class Shared {
   readonly usage: UsageLog;
   readonly engine = new Engine();
   readonly health = new ServerHealth();
-  readonly hosts = new Hosts();
+  readonly hosts: SkillHosts = new Hosts();
   readonly skills: SharedSkills;
 
   /** The pool stays its owner's to close. The daemon gives the `traffic` of its model proxy. */

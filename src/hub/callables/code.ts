@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { Disk } from "../../system/disk.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import { exactHash, valueHash } from "../../system/hash.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { isWithin } from "../../system/paths.ts";
+import { unique } from "../../system/values.ts";
 import { FOLDERS } from "../items.ts";
 import type { Approval } from "../trust.ts";
 import { isByproduct } from "./files.ts";
@@ -35,12 +36,17 @@ class Gathering {
   readonly links: string[] = [];
   readonly #skill: Callable;
   readonly #disk: Disk;
+  readonly #importRoots: string[];
   readonly #tried = new Set<string>();
   #size = 0;
 
   constructor(skill: Callable) {
     this.#skill = skill;
     this.#disk = new Disk(skill.site.root);
+    this.#importRoots = unique([
+      ...skill.roots,
+      ...skill.versions.flatMap(({ entry }) => (entry ? dirname(entry) : [])),
+    ]);
   }
 
   add(...paths: string[]): void {
@@ -91,7 +97,8 @@ class Gathering {
     for (const { name } of this.#disk.list(root).filter((entry) => !/^\./.test(entry.name))) {
       const path = join(root, name);
       if (isByproduct(name)) continue;
-      if (!name.endsWith(".py")) this.add(...[join(path, "__init__.py")].filter((one) => existsSync(one)));
+      if (/\.(?:so|pyd)$/.test(name)) this.add(path);
+      else if (!name.endsWith(".py")) this.add(...[join(path, "__init__.py")].filter((one) => existsSync(one)));
       else if (skillClassesIn(attempt([], path, () => this.#disk.text(path)) ?? "").length === 0) this.add(path);
     }
   }
@@ -106,13 +113,15 @@ class Gathering {
     this.sources.add(path).add(dirname(path));
   }
 
-  addVersion({ type, module = "", entry, command = [], python }: Version): void {
+  addVersion({ type, entry, command = [], python }: Version): void {
     const { folder, roots, site } = this.#skill;
     const [program, ...args] = command;
     if (entry) this.add(entry);
-    if (type === "python") this.add(...pythonFiles(roots, /^[\w.]+$/.test(module) ? module : ""));
+    // Its packages run before it.
+    for (const root of type === "python" && entry ? roots.filter((one) => isWithin(one, entry)) : [])
+      this.add(...pythonFiles([root], relative(root, dirname(entry!)).replaceAll(sep, ".")));
     if (type === "node") this.add(...roots.map((root) => join(root, "package.json")));
-    for (const root of type === "python" && site.root ? roots : []) {
+    for (const root of type === "python" && site.root ? this.#importRoots : []) {
       this.addImportable(root);
       const interpreters = python ? [resolve(root, python)] : VENV_FILES.map((name) => join(root, ".venv", name));
       for (const path of interpreters) this.addProgram(path);
@@ -129,7 +138,7 @@ class Gathering {
   /** The map grows while it is walked. */
   addImports(): void {
     for (const [path, { bytes }] of this.files) {
-      const imported = bytes.length > LIMITS.textBytes ? [] : importsOf(path, bytes.toString(), this.#skill.roots);
+      const imported = bytes.length > LIMITS.textBytes ? [] : importsOf(path, bytes.toString(), this.#importRoots);
       for (const file of imported) if (!file.includes("node_modules")) this.add(file);
     }
   }

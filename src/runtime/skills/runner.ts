@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { realIfThere } from "../../hub/locate.ts";
 import { type Problem, toProblem } from "../../system/errors.ts";
 import { errorFrom, errorJson, RunError } from "../../system/run-errors.ts";
 import { type Run, warn } from "../../system/run.ts";
@@ -25,6 +26,14 @@ export interface Work {
 function warnOfEdit(run: Run, { skill }: Edition, { path, line, message }: Problem): void {
   const place = line === undefined ? path : `${path}:${line}`;
   warn(run, `${skill.id} keeps its last good version, since an edit broke it: ${place}: ${message}`);
+}
+
+function warnOfUnseen(run: Run, { skill, code }: Edition, { files }: Loaded): void {
+  const unmatched = files.filter((file) => !code.files.has(file));
+  const known = unmatched.length > 0 ? [...code.files.keys()].map(realIfThere) : [];
+  const unseen = unmatched.find((file) => !known.includes(realIfThere(file)));
+  if (unseen)
+    warn(run, `${skill.id} loads ${unseen} by a computed name, so neither reload nor trust sees an edit of it`);
 }
 
 /** Loads and runs editions, and goes back to the last good one where an edit does not load. */
@@ -99,6 +108,7 @@ export class Runner {
     if (isKept) slot.keepOnly(spec.revision);
     // A subprocess has no handshake, so only an answer shows that it works.
     else if (version.type !== "subprocess") slot.promote(edition);
+    if (!isKept) warnOfUnseen(work.run, edition, loaded);
     return loaded;
   }
 
