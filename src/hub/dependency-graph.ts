@@ -1,4 +1,5 @@
 import { RunError } from "../system/run-errors.ts";
+import { nameKey } from "./callables/types.ts";
 import { type Dependency, type DependencyKind, readDependency } from "./dependencies.ts";
 import { didYouMean } from "./schema.ts";
 import type { Serving } from "./servers.ts";
@@ -14,9 +15,7 @@ const KINDS: Record<DependencyKind, { noun: string; client: string; first: strin
   skill: { noun: "a callable skill", client: "get_skill_client", first: "A skill.yaml makes a skill callable." },
 };
 
-const folded = (name: string) => name.toLowerCase().replaceAll("-", "_");
-/** In any letter case, with - and _ alike. */
-export const isSameName = (a: string, b: string) => a === b || folded(a) === folded(b);
+export const isSameName = (a: string, b: string) => a === b || nameKey(a) === nameKey(b);
 
 export const asChain = (ids: string[]) => ids.join(" → ");
 

@@ -9,7 +9,7 @@ const FLUSH_MS = 100;
 const MOST_LINES_PER_FLUSH = 200;
 
 export const olderLog = (path: string) => `${path}.1`;
-export const logLabel = (server?: string) => `[${server === undefined ? "daemon" : `mcp/${server}`}]`;
+const logLabel = (server?: string) => `[${server === undefined ? "daemon" : `mcp/${server}`}]`;
 
 /** The daemon's log. It holds what servers write to stderr, and never a call's arguments or its result. */
 export class DaemonLog {

@@ -50,11 +50,12 @@ function define(program: Command, runs: Runs): void {
     .description("stop the daemon and its servers")
     .action(runs(async () => (await import("../commands/daemon-control.ts")).stopCommand));
   program
-    .command("logs [server]")
-    .description("show the daemon's log, with what its servers wrote to stderr")
+    .command("logs [component]")
+    .description("show what the daemon, its servers and the runtime have logged, or that of a server or skill/NAME")
     .option("-n, --lines <count>", "how many of the last lines", wholeNumber(0, 1_000_000), 100)
     .option("-f, --follow", "go on showing new lines")
-    .action(runs(async () => (await import("../commands/daemon-control.ts")).logsCommand));
+    .option("--trace <id>", "draw the call tree of a run, by its id, the start of that, or `last`")
+    .action(runs(async () => (await import("../commands/logs.ts")).logsCommand));
 }
 
 export const serving: Definition = { define };

@@ -8,7 +8,7 @@ import type { Target } from "../roster.ts";
 import type { Outcome, Outgoing, Receiver } from "./attempt.ts";
 import { exchange } from "./exchange.ts";
 import { type Line, originOf } from "./line.ts";
-import { POLICY, type Policy } from "./policy.ts";
+import { backoff, POLICY, type Policy } from "./policy.ts";
 import { localTraffic, type Traffic } from "./traffic.ts";
 import { Translator } from "./translator.ts";
 import { describe, type Tried, verdictOf } from "./verdict.ts";
@@ -123,17 +123,12 @@ export class ModelCaller {
         continue;
       }
       if (!isWorthRetrying(last)) return last;
-      const delay = failure.retryAfterMs ?? this.#backoff(retries);
+      const delay = failure.retryAfterMs ?? backoff(policy, retries);
       if (delay > policy.longestDelayMs) return { ...last, isDeferred: true };
       if (++retries > (target.provider.connection.max_retries ?? DEFAULT_RETRIES)) return last;
       this.#options.log(`trying again in ${delay} ms, since ${describe(last)}`);
       await pause(delay, signal);
     }
-  }
-
-  #backoff(retries: number): number {
-    const { firstBackoffMs, longestBackoffMs } = this.#policy;
-    return Math.round(Math.min(firstBackoffMs * 2 ** retries, longestBackoffMs) * (1 - Math.random() / 4));
   }
 
   /** Waits until the target may be called, or says why it may not. */

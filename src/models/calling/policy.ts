@@ -21,3 +21,6 @@ export const POLICY = {
 };
 
 export type Policy = typeof POLICY;
+
+export const backoff = ({ firstBackoffMs, longestBackoffMs }: Policy, retries: number) =>
+  Math.round(Math.min(firstBackoffMs * 2 ** retries, longestBackoffMs) * (1 - Math.random() / 4));
