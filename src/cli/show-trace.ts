@@ -33,9 +33,17 @@ export function logLine({ at, line, record }: LogEntry): string {
   const words =
     "level" in record
       ? [logWords(record)]
-      : [record.name, duration(record.duration_ms), ...fieldWords(record.fields), causesOf(record.error).map(told).join(", caused by ")];
+      : [
+          record.name,
+          duration(record.duration_ms),
+          ...fieldWords(record.fields),
+          causesOf(record.error).map(told).join(", caused by "),
+        ];
   const trace = "trace_id" in record ? `trace=${record.trace_id.slice(0, SHORT_ID)}` : "";
-  return [new Date(at).toISOString(), `[${record.component}]`, ...words, trace].filter(Boolean).join(" ").replaceAll("\n", " ");
+  return [new Date(at).toISOString(), `[${record.component}]`, ...words, trace]
+    .filter(Boolean)
+    .join(" ")
+    .replaceAll("\n", " ");
 }
 
 const toldBelow = (node: TraceNode): string[] => node.children.flatMap(({ error }) => causesOf(error).map(told));
@@ -69,7 +77,10 @@ function draw(terminal: Terminal, node: TraceNode): string[] {
   const lines = [heading.filter(Boolean).join("  ")];
   for (const [at, branch] of branches.entries()) {
     const [first, rest] = at === branches.length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
-    append(lines, branch.map((line, row) => (row === 0 ? first : rest) + line));
+    append(
+      lines,
+      branch.map((line, row) => (row === 0 ? first : rest) + line),
+    );
   }
   return lines;
 }

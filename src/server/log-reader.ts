@@ -66,7 +66,9 @@ const wordsOf = ({ record }: LogEntry) => `${record.component} ${"message" in re
 function merged(daemon: LogEntry[], traced: LogEntry[]): LogEntry[] {
   const byWords = groupBy(daemon, wordsOf);
   const alone = traced.filter((entry) => {
-    const twins = isRelayed(entry) ? byWords.get(wordsOf(entry))?.filter(({ at }) => Math.abs(at - entry.at) < TWIN_MS) : [];
+    const twins = isRelayed(entry)
+      ? byWords.get(wordsOf(entry))?.filter(({ at }) => Math.abs(at - entry.at) < TWIN_MS)
+      : [];
     const free = twins?.find(({ record }) => !("trace_id" in record));
     if (free) free.record = entry.record;
     return !twins?.length;
@@ -118,6 +120,9 @@ export class LogReader {
   /** The entries since the last time. The two logs are written at different moments, so a server's lines are left to the daemon's. */
   next(): LogEntry[] {
     const [daemon, traced] = this.#fresh(Infinity);
-    return merged(daemon, traced.filter((entry) => !isRelayed(entry)));
+    return merged(
+      daemon,
+      traced.filter((entry) => !isRelayed(entry)),
+    );
   }
 }

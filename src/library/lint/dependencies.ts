@@ -1,6 +1,14 @@
 import { loadCallables } from "../../hub/callables/load.ts";
 import { type Dependency, readDependency } from "../../hub/dependencies.ts";
-import { asChain, isSameName, type KnownNames, mixUp, notKnown, serversNamed, wayToCycle } from "../../hub/dependency-graph.ts";
+import {
+  asChain,
+  isSameName,
+  type KnownNames,
+  mixUp,
+  notKnown,
+  serversNamed,
+  wayToCycle,
+} from "../../hub/dependency-graph.ts";
 import type { Defined } from "../../hub/items.ts";
 import { providerNames } from "../../hub/load-providers.ts";
 import type { KeyPath } from "../../hub/schema.ts";
@@ -93,7 +101,8 @@ export function checkDependencies(host: Host, checked: Workspace[], all: Workspa
     return kind === "skill" ? skills.filter((skill) => isSameName(skill.name, name)).map(({ id }) => id) : [];
   };
   const edges = new Map<string, string[]>();
-  const below = (id: string) => cached(edges, id, () => inUse.get(id)!.needs.flatMap(({ dependency }) => idsOf(dependency)));
+  const below = (id: string) =>
+    cached(edges, id, () => inUse.get(id)!.needs.flatMap(({ dependency }) => idsOf(dependency)));
   const cleared = new Set<string>();
 
   for (const dependent of dependents.filter(({ workspace }) => checked.includes(workspace))) {

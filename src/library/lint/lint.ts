@@ -22,6 +22,7 @@ import type { Host } from "../../system/host.ts";
 import { below, isWithin } from "../../system/paths.ts";
 import { append, groupBy, unique, uniqueBy } from "../../system/values.ts";
 import { checkCallables } from "./callables.ts";
+import { checkDependencies } from "./dependencies.ts";
 import { checkDescription, isChosenByModel } from "./description.ts";
 import { checkEntries } from "./entries.ts";
 import { checkFiles } from "./files.ts";
@@ -156,6 +157,7 @@ export function lint(host: Host, asked: SyncOptions): LintReport {
       ...checked.flatMap(({ findings }) => findings),
       ...plans.flatMap(({ workspace }) => checkCallables(workspace, isAsked)),
       ...prompts.findings,
+      ...checkDependencies(host, workspaces, [...unopened, ...workspaces]).filter(({ item }) => isAsked(item)),
       ...checkOverlap(inUse.filter(isChosenByModel)).filter(({ item }) => isAsked(item)),
     ]),
     items:

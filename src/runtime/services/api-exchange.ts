@@ -17,7 +17,8 @@ const SHORTEST_ECHO = 12;
 const UNSENT = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "ENETUNREACH"];
 
 /** A reply, or why none came. */
-export type Exchanged = { reply: HttpReply; fault?: undefined } | { reply?: undefined; fault: string; isUnsent: boolean };
+export type Exchanged =
+  { reply: HttpReply; fault?: undefined } | { reply?: undefined; fault: string; isUnsent: boolean };
 
 /** The same endpoint, with its secrets as a reply may spell them. */
 function echoing(endpoint: Endpoint): Endpoint {

@@ -103,7 +103,8 @@ export class Apis {
     if (roomInMs !== undefined)
       throw failure("has too many requests waiting for its rate_limit", true, { retry_after_ms: roomInMs });
     const answer = await exchange(line, outgoing, signal);
-    if (!answer.reply) throw failure(`gave no reply: ${answer.fault}`, answer.isUnsent || isIdempotent(outgoing.method));
+    if (!answer.reply)
+      throw failure(`gave no reply: ${answer.fault}`, answer.isUnsent || isIdempotent(outgoing.method));
     span.fields.status = answer.reply.status;
     const refusal = failureIn(name, answer.reply, outgoing.method);
     if (refusal) throw refusal;

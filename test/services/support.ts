@@ -1,0 +1,53 @@
+import { once } from "node:events";
+import { createServer, type RequestListener } from "node:http";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+import { stringify } from "yaml";
+import { runtimeOn } from "../runtime/support.ts";
+import { type Files, machine } from "../support/machine.ts";
+
+const SERVER = fileURLToPath(new URL("server.mjs", import.meta.url));
+
+/** A user hub with these servers. One without a `url` is server.mjs, with `extra` for more tools. */
+export function hubWith(servers: Record<string, any>, files: Files = {}) {
+  const m = machine({ "~/flags/events": "", ...files });
+  const entries = Object.entries(servers).map(([name, { extra = [], env, ...keys }]) => {
+    const program = {
+      command: process.execPath,
+      args: [SERVER, name, ...extra],
+      env: { FLAGS: m.path("~/flags"), ...env },
+    };
+    return [name, { ...(!keys.url && program), ...keys }];
+  });
+  m.write({ "~/.loadout/mcp/servers.yaml": stringify(Object.fromEntries(entries)) });
+  const runtime = runtimeOn(m);
+  const begin = (options = {}) => runtime.begin("test", options);
+  return {
+    m,
+    runtime,
+    begin,
+    events: () => m.read("~/flags/events").split("\n").filter(Boolean),
+    set: (flag: string) => m.write({ [`~/flags/${flag}`]: "" }),
+    clear: (flag: string) => m.remove(`~/flags/${flag}`),
+    async ask(name: string, tool = "who", run = begin()) {
+      const { content } = (await runtime.servers.call(name, tool, {}, run)) as any;
+      return JSON.parse(content[0].text);
+    },
+  };
+}
+
+export const failureOf = (work: Promise<unknown>): Promise<any> =>
+  work.then(
+    (value) => Promise.reject(new Error(`it gave ${JSON.stringify(value)}`)),
+    (error) => error,
+  );
+
+export async function listen(listener: RequestListener): Promise<string> {
+  const server = createServer(listener);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as any).port}`;
+}
+
+/** For what comes back by itself. */
+export const SOON = { timeout: 15_000, interval: 50 };
