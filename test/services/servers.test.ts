@@ -1,12 +1,35 @@
 import { request as forward } from "node:http";
 import { expect, test } from "vitest";
+import { inOrder } from "../../src/runtime/services/routing.ts";
 import { readTrace } from "../../src/runtime/traces/read.ts";
+import { Injection } from "../../src/system/injection.ts";
 import { remoteServer } from "../gateway/servers/remote.ts";
 import { failureOf, hubWith, listen, SOON } from "./support.ts";
 
 const browser = (weight: number, more = {}) => ({ capabilities: ["browser_control"], weight, ...more });
 
-test("a capability goes by weight, stays with one server in a run, and finds the one that has the tool", async () => {
+test("servers come first in proportion to their weights, also when one has dropped out", () => {
+  const members: any[] = Object.entries({ a: 6, b: 3, c: undefined, d: 0 }).map(([name, weight]) => ({
+    served: { name, serving: { weight } },
+  }));
+  const orders = Array.from({ length: 10_000 }, (_, seed) => {
+    const run: any = { spent: {}, injection: new Injection(["mcp:0"], seed) };
+    return inOrder(members, run)
+      .map(({ served }) => served.name)
+      .join("");
+  });
+  const share = (pattern: RegExp) => orders.filter((order) => pattern.test(order)).length / orders.length;
+  for (const [pattern, wanted] of [
+    [/^a/, 0.6],
+    [/^b/, 0.3],
+    [/^c/, 0.1],
+    [/^a?b/, 0.75],
+  ] as const)
+    expect(Math.abs(share(pattern) - wanted)).toBeLessThan(0.02);
+  expect(share(/d$/)).toBe(1);
+});
+
+test("a capability stays with one server in a run, and finds the one that has the tool", async () => {
   const { runtime, begin, ask, events } = hubWith({
     a: browser(3),
     b: browser(1, { extra: ["rare"], tools: { deny: ["refuse"] } }),
@@ -19,13 +42,13 @@ test("a capability goes by weight, stays with one server in a run, and finds the
   ]);
 
   const chosen = [];
-  for (let seed = 0; seed < 200; seed += 1) {
+  for (let seed = 0; seed < 40; seed += 1) {
     const run = begin({ inject: ["summarize:0"], seed });
     const names = await Promise.all([1, 2, 3].map(async () => (await ask("browser_control", "who", run)).name));
     expect(new Set(names).size).toBe(1);
     chosen.push(names[0]);
   }
-  expect(chosen.filter((name) => name === "a").length / 200).toBeCloseTo(0.75, 1);
+  expect(new Set(chosen)).toEqual(new Set(["a", "b"]));
   expect(
     events()
       .filter((event) => event.endsWith("start"))

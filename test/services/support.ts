@@ -51,3 +51,18 @@ export async function listen(listener: RequestListener): Promise<string> {
 
 /** For what comes back by itself. */
 export const SOON = { timeout: 15_000, interval: 50 };
+
+const ANSWERS = `require("readline").createInterface({input: process.stdin}).on("line", (line) => {
+  const { id } = JSON.parse(line);
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: { ok: true } }));
+})`;
+/** The files of a callable skill that answers `{ok: true}`. */
+export const skill = (name: string, dependencies: string[]) => ({
+  [`~/.loadout/skills/${name}/skill.yaml`]: stringify({
+    type: "subprocess",
+    command: [process.execPath, "main.cjs"],
+    dependencies,
+  }),
+  [`~/.loadout/skills/${name}/main.cjs`]: ANSWERS,
+  "~/.loadout/loadout.yaml": "runtime: {sandbox: off}",
+});

@@ -1,14 +1,13 @@
 import type { IncomingMessage } from "node:http";
 import { decoded } from "../../models/calling/encodings.ts";
 import type { Line } from "../../models/calling/line.ts";
-import { maskedBytes } from "../../models/calling/masking.ts";
 import { POLICY } from "../../models/calling/policy.ts";
 import { type HttpRequest as Outgoing, startRequest } from "../../models/calling/send.ts";
-import { type Endpoint, withoutSecrets } from "../../models/endpoint.ts";
+import type { Endpoint } from "../../models/endpoint.ts";
 import { errorCode, LoadoutError } from "../../system/errors.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { RunError } from "../../system/run-errors.ts";
-import { unique } from "../../system/values.ts";
+import { cached, unique } from "../../system/values.ts";
 import type { HttpReply } from "../types.ts";
 
 /** A shorter value in `base_url` or `headers` is a setting, such as a version's date, which a reply may well hold. */
@@ -20,13 +19,23 @@ const UNSENT = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "ENETU
 export type Exchanged =
   { reply: HttpReply; fault?: undefined } | { reply?: undefined; fault: string; isUnsent: boolean };
 
-/** The same endpoint, with its secrets as a reply may spell them. */
-function echoing(endpoint: Endpoint): Endpoint {
-  const secrets = endpoint.secrets
+/** A character as it stands, as JSON may escape it, or as an address or a page would. */
+function spellings(char: string): string {
+  const code = char.charCodeAt(0);
+  const hex = code.toString(16).padStart(4, "0");
+  return String.raw`(?:\\?\u${hex}|\\u${hex}|%${hex.slice(2)}|&#x0{0,2}${code.toString(16)};|&#${code};)`;
+}
+
+const masks = new WeakMap<Endpoint, (text: string) => string>();
+
+function maskFor({ key, secrets }: Endpoint): (text: string) => string {
+  const echoes = secrets
     .flatMap((secret) => [secret, secret.split(" ").at(-1)!])
-    .filter((secret) => secret === endpoint.key || secret.length >= SHORTEST_ECHO)
-    .flatMap((secret) => [secret, encodeURIComponent(secret)]);
-  return { ...endpoint, secrets: unique(secrets) };
+    // The pattern for a token of some thousand characters would be too large to compile.
+    .flatMap((secret) => secret.match(/[^]{1,256}/g) ?? [])
+    .filter((secret) => secret === key || secret.length >= SHORTEST_ECHO);
+  const patterns = unique(echoes).map((secret) => new RegExp(secret.replace(/[^]/g, spellings), "gi"));
+  return (text) => patterns.reduce((masked, pattern) => masked.replace(pattern, "***"), text);
 }
 
 async function replyOf(response: IncomingMessage, line: Line, onData: () => void): Promise<HttpReply> {
@@ -42,12 +51,12 @@ async function replyOf(response: IncomingMessage, line: Line, onData: () => void
     chunks.push(chunk);
     onData();
   }
-  const endpoint = echoing(line.endpoint);
+  const mask = cached(masks, line.endpoint, () => maskFor(line.endpoint));
   // A cookie may be a session that the key has opened.
   const headers = Object.entries(response.headers)
     .filter(([name]) => name !== "set-cookie" && name !== "content-encoding")
-    .map(([name, value]) => [name, withoutSecrets(String(value), endpoint)] as const);
-  const text = new TextDecoder().decode(maskedBytes(Buffer.concat(chunks), endpoint));
+    .map(([name, value]) => [name, mask(String(value))] as const);
+  const text = mask(new TextDecoder().decode(Buffer.concat(chunks)));
   return { status: response.statusCode!, headers: Object.fromEntries(headers), text };
 }
 

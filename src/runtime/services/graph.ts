@@ -78,9 +78,9 @@ export class Graph {
     await this.ready(`mcp/${served.name}`, this.#dependenciesOf(served), run);
   }
 
-  #dependenciesOf({ name, serving, file }: Served): Dependency[] {
+  #dependenciesOf({ name, serving, file, isTrusted }: Served): Dependency[] {
     try {
-      return blaming(file, () => serverDependencies(name, serving));
+      return isTrusted ? blaming(file, () => serverDependencies(name, serving)) : [];
     } catch (error) {
       throw notReady([`mcp/${name}`], error);
     }
@@ -118,7 +118,9 @@ export class Graph {
       return { id: `api/${provider.name}`, below: [], start: async () => apis.lineTo(provider) };
     }
     if (kind === "skill") {
-      const { name: own, dependencies } = this.#unlessMixedUp(dependency, () => skills.find(name));
+      const { name: own, ...skill } = this.#unlessMixedUp(dependency, () => skills.find(name));
+      // Nothing is started on behalf of a skill that is not trusted.
+      const dependencies = skill.isTrusted ? skill.dependencies : [];
       const start = async (walk: Walk) => {
         await this.#startAll(`skill/${own}`, dependencies, walk);
         return skills.start(own, walk.run);
