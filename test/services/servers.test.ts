@@ -1,6 +1,6 @@
 import { request as forward } from "node:http";
 import { expect, test } from "vitest";
-import { inOrder } from "../../src/runtime/services/routing.ts";
+import { routeOf } from "../../src/runtime/services/routing.ts";
 import { readTrace } from "../../src/runtime/traces/read.ts";
 import { Injection } from "../../src/system/injection.ts";
 import { remoteServer } from "../gateway/servers/remote.ts";
@@ -14,7 +14,8 @@ test("servers come first in proportion to their weights, also when one has dropp
   }));
   const orders = Array.from({ length: 10_000 }, (_, seed) => {
     const run: any = { spent: {}, injection: new Injection(["mcp:0"], seed) };
-    return inOrder(members, run)
+    return routeOf(members, run)
+      .inOrder(members)
       .map(({ served }) => served.name)
       .join("");
   });
@@ -85,13 +86,16 @@ test.each([
 ])("a server that is %s is passed over, and comes back by itself", async (fault, reason) => {
   const { begin, ask, set, clear } = hubWith({ main: browser(1, { timeout: 400 }), spare: browser(0) });
   if (fault !== "down") expect((await ask("browser_control")).name).toBe("main");
+  const earlier = begin();
+  if (fault === "mute") await ask("browser_control", "who", earlier);
   set(`main.${fault}`);
   const run = begin();
   expect((await ask("browser_control", "who", run)).name).toBe("spare");
   expect(run.warnings).toEqual([expect.stringMatching(reason)]);
   expect((await ask("browser_control")).name).toBe("spare");
   clear(`main.${fault}`);
-  if (fault === "mute") return;
+  // A run that it has not failed stays with it, though new ones pass it over.
+  if (fault === "mute") return expect((await ask("browser_control", "who", earlier)).name).toBe("main");
   await expect.poll(async () => (await ask("browser_control")).name, SOON).toBe("main");
   expect((await ask("browser_control", "who", run)).name).toBe("spare");
 });

@@ -9,6 +9,7 @@ import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { cached, unique } from "../../system/values.ts";
 import type { HttpReply } from "../types.ts";
+import { onAbort } from "./waiting.ts";
 
 /** A shorter value in `base_url` or `headers` is a setting, such as a version's date, which a reply may well hold. */
 const SHORTEST_ECHO = 12;
@@ -67,9 +68,7 @@ export async function exchange(line: Line, outgoing: Outgoing, signal: AbortSign
   const request = startRequest(line.env, line.endpoint, outgoing);
   let isLate = false;
   const timer = setTimeout(() => ((isLate = true), request.destroy()), silenceMs);
-  const cancel = () => request.destroy();
-  const own = AbortSignal.any([signal]);
-  own.addEventListener("abort", cancel);
+  const stopListening = onAbort(signal, () => request.destroy());
   try {
     const response = await new Promise<IncomingMessage>((done, fail) => request.on("response", done).on("error", fail));
     timer.refresh();
@@ -83,6 +82,6 @@ export async function exchange(line: Line, outgoing: Outgoing, signal: AbortSign
     return { fault, isUnsent: UNSENT.includes(code) };
   } finally {
     clearTimeout(timer);
-    own.removeEventListener("abort", cancel);
+    stopListening();
   }
 }

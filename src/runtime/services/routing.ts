@@ -3,11 +3,6 @@ import { seededShare } from "../../system/injection.ts";
 import type { Run } from "../../system/run.ts";
 import { cached } from "../../system/values.ts";
 
-/** For each run, by the object that all its steps share: the servers of each capability, the preferred first. */
-const orders = new WeakMap<Run["spent"], Map<string, string[]>>();
-
-const nameOf = ({ served }: Member) => served.name;
-
 /**
  * A race of exponential times, in which each server comes first in proportion to its weight, and does so too among
  * any that are left when others drop out. A weight of 0 comes last.
@@ -21,20 +16,40 @@ function draw(members: Member[], { injection }: Run): string[] {
   return timed.sort((a, b) => a.time - b.time).map(({ name }) => name);
 }
 
-function orderOf(members: Member[], run: Run): string[] {
-  const own = cached(orders, run.spent, () => new Map<string, string[]>());
-  // Two capabilities of the same servers lead to the same one.
-  return cached(own, members.map(nameOf).join("\0"), () => draw(members, run));
+/** The servers of one capability, as one run prefers them. It is the same all through, since a browser has state. */
+export class Route {
+  readonly #order: string[];
+  readonly #used = new Set<string>();
+
+  constructor(members: Member[], run: Run) {
+    this.#order = draw(members, run);
+  }
+
+  inOrder(members: Member[]): Member[] {
+    const placeOf = ({ served }: Member) => this.#order.indexOf(served.name);
+    return members.toSorted((a, b) => placeOf(a) - placeOf(b));
+  }
+
+  /** The run leaves such a server when it fails the run itself, and not for being slow or for failing another. */
+  hasUsed({ served }: Member): boolean {
+    return this.#used.has(served.name);
+  }
+
+  noteUse({ served }: Member): void {
+    this.#used.add(served.name);
+  }
+
+  /** The run does not go back to it, unless the others fail too. */
+  putLast({ served }: Member): void {
+    this.#order.push(...this.#order.splice(this.#order.indexOf(served.name), 1));
+  }
 }
 
-/** The same all through a run, since a server such as a browser keeps state between calls. */
-export function inOrder(members: Member[], run: Run): Member[] {
-  if (members.length === 1) return members;
-  return orderOf(members, run).map((name) => members.find((member) => nameOf(member) === name)!);
-}
+/** For each run, by the object that all its steps share. */
+const routes = new WeakMap<Run["spent"], Map<string, Route>>();
 
-/** The run does not go back to a server that has failed it, unless the others fail too. */
-export function putLast(members: Member[], failed: Member, run: Run): void {
-  const order = orderOf(members, run);
-  order.push(...order.splice(order.indexOf(nameOf(failed)), 1));
+/** Two capabilities of the same servers have one route. */
+export function routeOf(members: Member[], run: Run): Route {
+  const own = cached(routes, run.spent, () => new Map<string, Route>());
+  return cached(own, members.map(({ served }) => served.name).join("\0"), () => new Route(members, run));
 }

@@ -10,6 +10,7 @@ import { RunError } from "../../system/run-errors.ts";
 import type { Run } from "../../system/run.ts";
 import { type Fields, valueAt } from "../../system/values.ts";
 import type { Vitals } from "./server-health.ts";
+import { onAbort } from "./waiting.ts";
 
 const MOST_LINES = 200;
 const LONGEST_REASON = 2000;
@@ -75,8 +76,11 @@ export async function callServer(
   const upstream = upstreamOf(found.member);
   const { span, signal } = run;
   const ask = () => Promise.reject(refusal("a skill cannot be asked"));
+  // The SDK's listeners then end with the call, while the run's signal may last as long as the process.
+  const leaving = new AbortController();
+  const stopListening = onAbort(signal, () => leaving.abort(signal.reason));
   // Asking for progress lets a long call outlast the server's `timeout` while it reports some.
-  const call = { ...from, capabilities: {}, signal, ask, notify() {}, onProgress() {} };
+  const call = { ...from, capabilities: {}, signal: leaving.signal, ask, notify() {}, onProgress() {} };
   const params = { arguments: input, _meta: { traceparent: span.traceparent } };
   const startedAt = performance.now();
   span.fields.pid = upstream.supervisor.running?.pid;
@@ -88,6 +92,8 @@ export async function callServer(
     if (!signal.aborted) throw failureOf(error, found, vitals);
     vitals.doubt();
     throw signal.reason;
+  } finally {
+    stopListening();
   }
   vitals.noteAnswer();
   if (performance.now() - startedAt > SLOW_MS) span.fields.memory_bytes = await vitals.sample();

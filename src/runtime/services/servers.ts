@@ -8,7 +8,7 @@ import { isRunError, RunError } from "../../system/run-errors.ts";
 import { type Run, step, warn } from "../../system/run.ts";
 import type { Fields } from "../../system/values.ts";
 import type { Runtime } from "../runtime.ts";
-import { inOrder, putLast } from "./routing.ts";
+import { type Route, routeOf } from "./routing.ts";
 import { callServer, missed, missOf, overhearing } from "./server-call.ts";
 import { serverWarnings } from "./server-warnings.ts";
 import { waitFor } from "./waiting.ts";
@@ -18,7 +18,8 @@ const PATIENCE_MS = 5000;
 const SLOW = Symbol("slow");
 
 /** Has the dependencies of a server up. */
-export type Below = (member: Member) => Promise<void>;
+type Below = (member: Member) => Promise<void>;
+type Work<T> = (member: Member, route: Route) => Promise<T>;
 
 function noneServed(name: string, failures: Map<Member, RunError>): RunError {
   const all = [...failures.values()];
@@ -64,7 +65,7 @@ export class Servers {
 
   /** The tool's own result. One with `isError` is thrown. With `among`, no server but those is used. */
   call(name: string, tool: string, input: Fields, run: Run, among?: string[]): Promise<Fields> {
-    return this.#route(name, among, run, async (member) => {
+    return this.#route(name, among, run, async (member, route) => {
       const { name: server } = member.served;
       const found = await findOwnTool(member, tool, `\`loadout mcp tools ${server}\` lists them.`).catch(
         (error: unknown) => {
@@ -72,6 +73,7 @@ export class Servers {
           throw missed(isAbsent ? "absent" : "down", server, error);
         },
       );
+      route.noteUse(member);
       return step(run, `mcp/${server}`, tool, async (own) => {
         if (server !== name) own.span.fields.capability = name;
         if (own.injection.strikes("mcp", `${name} ${tool}`)) {
@@ -96,12 +98,7 @@ export class Servers {
     return this.#along(name, members, run, below, async () => {});
   }
 
-  async #route<T>(
-    name: string,
-    among: string[] | undefined,
-    run: Run,
-    work: (member: Member) => Promise<T>,
-  ): Promise<T> {
+  async #route<T>(name: string, among: string[] | undefined, run: Run, work: Work<T>): Promise<T> {
     const { graph } = this.#runtime;
     const members = this.members(name).filter(({ served }) => among?.includes(served.name) ?? true);
     if (members.length === 0) throw graph.absence({ kind: "mcp", name });
@@ -109,21 +106,22 @@ export class Servers {
   }
 
   /** Goes through the servers until one has served. One that is down or slow to come up gets its turn after the rest. */
-  async #along<T>(name: string, members: Member[], run: Run, below: Below, work: (member: Member) => Promise<T>) {
-    const queue = [...inOrder(members, run)];
+  async #along<T>(name: string, members: Member[], run: Run, below: Below, work: Work<T>) {
+    const route = routeOf(members, run);
+    const queue = route.inOrder(members);
     const failures = new Map<Member, RunError>();
     for (const [at, member] of queue.entries()) {
-      const mayPass = at < members.length && at < queue.length - 1;
+      const mayPass = at < members.length && at < queue.length - 1 && !route.hasUsed(member);
       try {
         if (mayPass && member.upstream && this.#runtime.shared.health.of(member.upstream).isDown()) throw SLOW;
         await this.#bringUp(member, run, below, mayPass);
-        return await work(member);
+        return await work(member, route);
       } catch (error) {
         if (error === SLOW) queue.push(member);
         else if (missOf(error) || isRunError(error, "DependencyNotReadyError")) failures.set(member, error as RunError);
         else throw error;
         if (members.length === 1 || missOf(error) === "absent") continue;
-        putLast(members, member, run);
+        route.putLast(member);
         if (error !== SLOW && at < queue.length - 1) warn(run, `${name} fails over: ${(error as Error).message}`);
       }
     }
