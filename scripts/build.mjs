@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { writeBytecode } from "./setup/bytecode.mjs";
+import { buildSkillSdk } from "./setup/skill-sdk.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -203,6 +204,8 @@ writeBytecode(
   join(root, "dist"),
   outputs.map((path) => join(root, path)),
 );
+
+results.push(...(await buildSkillSdk(common)));
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const bundled = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));

@@ -21,7 +21,7 @@ export interface SkillReader {
   trees: TreeCache;
 }
 
-const isEnvFile = (name: string) =>
+export const isEnvFile = (name: string) =>
   /(?:^|\/)\.env(?:rc|\.[^/]+)?$|\.env$/i.test(name) && !/(?:example|sample|template|dist)(?:\.env)?$/i.test(name);
 
 /** Tools look for `SKILL.md` in exactly that case, so a `skill.md` goes by that name. */

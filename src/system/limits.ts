@@ -28,6 +28,10 @@ export const LIMITS = {
   skillCacheEntries: 20_000,
   skillCacheBytes: 128 * MB,
   skillCacheValueBytes: 16 * MB,
+  /** An input, a result or a callback. */
+  skillMessageBytes: 64 * MB,
+  skillProcesses: 64,
+  queuedSkillCalls: 1000,
 };
 
 export const inMegabytes = (bytes: number) => `${bytes / MB} MB`;

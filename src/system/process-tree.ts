@@ -24,7 +24,9 @@ signal KILL "$1"`;
 export interface ProcessTree {
   child: ChildProcessWithoutNullStreams;
   /** Closes its input, then terminates and at last kills it and whatever it started. */
-  end(): Promise<void>;
+  end: () => Promise<void>;
+  /** Kills its process group with no grace. `end` has to follow, for whatever left the group. */
+  kill: () => void;
 }
 
 const ending = (child: { once(event: "exit" | "error", listener: () => void): unknown }) =>
@@ -45,7 +47,8 @@ function guardFor(mark: string) {
 export function startTree(
   command: string,
   args: string[],
-  options: { cwd: string; env: NodeJS.ProcessEnv },
+  /** `more` are the descriptors from 3 on. */
+  options: { cwd: string; env: NodeJS.ProcessEnv; more?: ("pipe" | "ipc" | "ignore")[] },
 ): ProcessTree {
   // On Windows Node puts a child that is not detached into a job, which ends with this process.
   const isWindows = process.platform === "win32";
@@ -57,6 +60,7 @@ export function startTree(
     child = spawn(command, args, {
       cwd: options.cwd,
       env: { ...options.env, [TREE_MARK]: mark },
+      stdio: ["pipe", "pipe", "pipe", ...(options.more ?? [])],
       detached: !isWindows,
       windowsHide: true,
     }) as ChildProcessWithoutNullStreams;
@@ -77,6 +81,14 @@ export function startTree(
     // The guard may have been killed by someone else.
     child.kill("SIGKILL");
   };
+  const kill = () => {
+    const hasExited = child.exitCode !== null || child.signalCode !== null;
+    try {
+      if (child.pid !== undefined && !hasExited && !isWindows) process.kill(-child.pid, "SIGKILL");
+    } catch {
+      // It has just gone.
+    }
+  };
   let finished: Promise<void> | undefined;
-  return { child, end: () => (finished ??= finish()) };
+  return { child, kill, end: () => (finished ??= finish()) };
 }
