@@ -1,4 +1,4 @@
-import { codeOf, skillApproval } from "../hub/callables/code.ts";
+import { codeOf, skillApproval, type Survey } from "../hub/callables/code.ts";
 import type { Callable } from "../hub/callables/types.ts";
 import type { Provider } from "../hub/load-providers.ts";
 import { existingProject, possibleProject, type Site } from "../hub/locate.ts";
@@ -40,8 +40,9 @@ export function untrustedIn(host: Host, inTools: Source[]): Untrusted {
   const approvalOf = ({ name, connection }: Provider) => providerApproval(root, name, connection);
   const providers = [...hub.api.providers.values()].filter((provider) => !isApproved(host, approvalOf(provider)));
   const warnings = [...callablesOf(workspace).errors];
+  const survey: Survey = new Map();
   const skills = [...callablesOf(workspace).skills.values()].flatMap((skill) => {
-    const code = attempt(warnings, skill.file, () => codeOf(skill));
+    const code = attempt(warnings, skill.file, () => codeOf(skill, survey));
     const approval = code && skillApproval(skill, code);
     return approval && !isApproved(host, approval) ? { skill, files: [...code.files.keys()], approval } : [];
   });

@@ -5,7 +5,7 @@ import { attempt, LoadoutError } from "../../system/errors.ts";
 import { exactHash, valueHash } from "../../system/hash.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { isWithin } from "../../system/paths.ts";
-import { unique } from "../../system/values.ts";
+import { cached, unique } from "../../system/values.ts";
 import { FOLDERS } from "../items.ts";
 import type { Approval } from "../trust.ts";
 import { isByproduct } from "./files.ts";
@@ -27,6 +27,9 @@ export interface Code {
   sources: string[];
 }
 
+/** What skills that are looked at together have in common, so that it is read once. */
+export type Survey = Map<string, string[]>;
+
 export const hasOwnFolder = ({ folder, site }: Callable) => folder !== join(site.dir, FOLDERS.skill);
 
 class Gathering {
@@ -37,10 +40,12 @@ class Gathering {
   readonly #skill: Callable;
   readonly #disk: Disk;
   readonly #importRoots: string[];
+  readonly #survey: Survey;
   readonly #tried = new Set<string>();
   #size = 0;
 
-  constructor(skill: Callable) {
+  constructor(skill: Callable, survey: Survey) {
+    this.#survey = survey;
     this.#skill = skill;
     this.#disk = new Disk(skill.site.root);
     this.#importRoots = unique([
@@ -94,13 +99,14 @@ class Gathering {
   /** A library's own imports look in the roots too, so any module there that is no other skill can come to run. */
   addImportable(root: string): void {
     this.sources.add(root);
-    for (const { name } of this.#disk.list(root).filter((entry) => !/^\./.test(entry.name))) {
+    const moduleAt = (name: string) => {
       const path = join(root, name);
-      if (isByproduct(name)) continue;
-      if (/\.(?:so|pyd)$/.test(name)) this.add(path);
-      else if (!name.endsWith(".py")) this.add(...[join(path, "__init__.py")].filter((one) => existsSync(one)));
-      else if (skillClassesIn(attempt([], path, () => this.#disk.text(path)) ?? "").length === 0) this.add(path);
-    }
+      if (name.startsWith(".") || isByproduct(name)) return [];
+      if (/\.(?:so|pyd)$/.test(name)) return path;
+      if (!name.endsWith(".py")) return existsSync(join(path, "__init__.py")) ? join(path, "__init__.py") : [];
+      return skillClassesIn(attempt([], path, () => this.#disk.text(path)) ?? "").length === 0 ? path : [];
+    };
+    this.add(...cached(this.#survey, root, () => this.#disk.list(root).flatMap(({ name }) => moduleAt(name))));
   }
 
   /** A virtual environment's interpreter is a link out of the project, and so is known by where it leads. */
@@ -145,8 +151,8 @@ class Gathering {
 }
 
 /** The code in its folder, what its declaration names, and what these import. A project's cannot lie outside it. */
-export function codeOf(skill: Callable): Code {
-  const found = new Gathering(skill);
+export function codeOf(skill: Callable, survey: Survey = new Map()): Code {
+  const found = new Gathering(skill, survey);
   if (hasOwnFolder(skill)) found.addFolder(skill.folder);
   for (const version of skill.versions) found.addVersion(version);
   found.addImports();

@@ -9,6 +9,7 @@ import { check, FieldError, withLine } from "../schema.ts";
 import { readHeader, SKILL_FILE } from "../skills.ts";
 import { findDeclarations, type Found } from "./find.ts";
 import { declaration, type Stated } from "./keys.ts";
+import { moduleFiles } from "./modules.ts";
 import { type SkillClass, skillClassesIn } from "./python-text.ts";
 import { type Callable, type Callables, nameKey } from "./types.ts";
 import { plainModule, versionsOf } from "./version.ts";
@@ -63,6 +64,7 @@ function readCallable({ site, disk, top, folders, loose }: Loading, found: Found
   const versions = versionsOf(place, { version: header?.version, ...stated }, at);
   for (const version of versions)
     version.requires.commands = unique([...version.requires.commands, ...(header?.needs.commands ?? [])]);
+  const modules = versions.flatMap((one) => one.entry ?? (one.module ? moduleFiles(place.roots, one.module) : []));
   return {
     id: itemId("skill", name),
     name,
@@ -75,7 +77,7 @@ function readCallable({ site, disk, top, folders, loose }: Loading, found: Found
     isServed: stated.serve ?? true,
     versions,
     stated,
-    sources: unique([file, page, ...versions.flatMap((version) => version.entry ?? [])]),
+    sources: unique([file, page, ...modules]),
   };
 }
 

@@ -1,4 +1,4 @@
-import { codeOf } from "../../hub/callables/code.ts";
+import { codeOf, type Survey } from "../../hub/callables/code.ts";
 import type { Callable, Version } from "../../hub/callables/types.ts";
 import { itemId } from "../../hub/items.ts";
 import { splitModel } from "../../hub/model-choice.ts";
@@ -82,10 +82,11 @@ export function checkCallables(workspace: Workspace, isAsked: (id: string | unde
     ...errors.filter(isNew).map((one): Finding => ({ ...one, severity: "error", rule: "load", item: owners.get(one) })),
     ...warnings.map((one): Finding => ({ ...one, severity: "warning", rule: "load" })),
   ].filter(({ item }) => isAsked(item));
+  const survey: Survey = new Map();
   for (const skill of [...skills.values()].filter(({ id }) => isAsked(id))) {
     const { id: item, file: path } = skill;
     const faults: Problem[] = [];
-    attempt(faults, path, () => codeOf(skill));
+    attempt(faults, path, () => codeOf(skill, survey));
     findings.push(...faults.map((one): Finding => ({ ...one, severity: "error", rule: "load", item })));
     // A canary takes over the stable version's faults with its keys.
     const said = new Set<string>();

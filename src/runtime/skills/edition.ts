@@ -1,4 +1,4 @@
-import { type Code, codeOf, skillApproval } from "../../hub/callables/code.ts";
+import { type Code, codeOf, skillApproval, type Survey } from "../../hub/callables/code.ts";
 import type { Callable, Version } from "../../hub/callables/types.ts";
 import type { Approval } from "../../hub/trust.ts";
 import { valueHash } from "../../system/hash.ts";
@@ -18,8 +18,8 @@ export interface Edition {
   checkInput: (input: unknown) => Fields;
 }
 
-export function editionsOf(skill: Callable): Edition[] {
-  const code = codeOf(skill);
+export function editionsOf(skill: Callable, survey?: Survey): Edition[] {
+  const code = codeOf(skill, survey);
   const approval = skillApproval(skill, code);
   return skill.versions.map((version, index) => {
     const revision = valueHash([skill.folder, skill.id, version, code.hash]);

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../../hub/callables/code.ts";
+import { codeOf, type Survey } from "../../hub/callables/code.ts";
 import { DECLARATION_FILE } from "../../hub/callables/files.ts";
 import { type Listed, type SkillRoster, skillRoster } from "../../hub/callables/roster.ts";
 import { type Callable, nameKey } from "../../hub/callables/types.ts";
@@ -83,7 +83,7 @@ export class LiveSkills {
   }
 
   /** For one of the roster that was just asked for. */
-  standingOf(listed: Listed): Standing {
+  standingOf(listed: Listed, survey?: Survey): Standing {
     const key = nameKey(listed.name);
     const known = this.#known.get(key);
     if (known?.hasChanged() === false) return known.standing;
@@ -91,7 +91,7 @@ export class LiveSkills {
     const { skill, site, name } = listed;
     const readAt = Date.now();
     const problems = listed.problem ? [listed.problem] : [];
-    const editions = skill && attempt(problems, skill.file, () => editionsOf(skill));
+    const editions = skill && attempt(problems, skill.file, () => editionsOf(skill, survey));
     if (!skill || !editions) return this.#lastGood(listed, problems[0]!);
     const standing = { skill, editions, isTrusted: this.#isTrusted(editions[0]!) };
     const places = sites.flatMap(({ dir }) =>

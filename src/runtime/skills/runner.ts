@@ -20,6 +20,8 @@ export interface Choice {
 
 export interface Work {
   run: Run;
+  /** A test is of the files as they stand, and waits for no backoff. */
+  isTest: boolean;
   callbacks(edition: Edition, run: Run): Execution["callback"];
 }
 
@@ -59,7 +61,7 @@ export class Runner {
     const slot = this.#slot(edition);
     if (!slot.before(edition)) return { edition };
     const known = slot.recentFailure(edition);
-    if (known !== undefined) return this.#goBack(edition, known, work.run);
+    if (known !== undefined) return this.#goBack(edition, known, work);
     // What the caller's machine lacks is no fault of the edit.
     this.#specs.checkRequirements(edition);
     this.#specs.of(edition);
@@ -69,13 +71,13 @@ export class Runner {
     } catch (error) {
       if (work.run.signal.aborted || !(error instanceof RunError) || error.name === "LimitError") throw error;
       slot.noteFailure(edition, error);
-      return this.#goBack(edition, error, work.run);
+      return this.#goBack(edition, error, work);
     }
   }
 
-  #goBack(edit: Edition, error: unknown, run: Run): Choice {
+  #goBack(edit: Edition, error: unknown, { run, isTest }: Work): Choice {
     const edition = this.#slot(edit).before(edit);
-    if (!edition) throw error;
+    if (!edition || isTest) throw error;
     warnOfEdit(run, edition, toProblem(error, edit.skill.file));
     return { edition, isKept: true };
   }
@@ -138,14 +140,14 @@ export class Runner {
     } catch (error) {
       const hasEnded = error instanceof RunError && error.data?.ended === true;
       if (!isOnTrial || !hasEnded || run.signal.aborted) throw error;
-      return this.#attempt(this.#goBack(edition, error, run), input, work);
+      return this.#attempt(this.#goBack(edition, error, work), input, work);
     }
   }
 
   /** Tries again after a transient error. `again` looks at the skill anew, since it may have changed by then. */
-  async execute(choice: Choice, input: Fields, work: Work, retry: { waits: boolean; again(): Promise<Choice> }) {
+  async execute(choice: Choice, input: Fields, work: Work, again: () => Promise<Choice>) {
     const { run } = work;
-    for (let attempts = 1, now = choice; ; attempts += 1, now = await retry.again()) {
+    for (let attempts = 1, now = choice; ; attempts += 1, now = await again()) {
       if (attempts > 1) run.span.fields.attempts = attempts;
       try {
         return await this.#attempt(now, input, work);
@@ -155,7 +157,7 @@ export class Runner {
         if (attempts > now.edition.version.retries) throw attempts > 1 ? lasting(error) : error;
         run.span.log("info", `trying again after ${error.name}`);
         const wait = Math.min(FIRST_BACKOFF_MS * 2 ** (attempts - 1), LONGEST_BACKOFF_MS) * (1 + Math.random() / 4);
-        if (retry.waits) await sleep(wait, undefined, { signal: run.signal }).catch(() => run.signal.throwIfAborted());
+        if (!work.isTest) await sleep(wait, undefined, { signal: run.signal }).catch(() => run.signal.throwIfAborted());
       }
     }
   }

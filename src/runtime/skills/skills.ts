@@ -1,3 +1,4 @@
+import type { Survey } from "../../hub/callables/code.ts";
 import { nameKey } from "../../hub/callables/types.ts";
 import { getsCanary } from "../../hub/canary.ts";
 import { whyWithheld } from "../../hub/switches.ts";
@@ -74,6 +75,7 @@ export class Skills {
   list(targets: string[] = []): { skills: SkillSummary[]; broken: Map<string, Problem>; errors: Problem[] } {
     const { byKey, errors } = this.#live.roster();
     const found = { skills: [] as SkillSummary[], broken: new Map<string, Problem>(), errors: [...errors] };
+    const survey: Survey = new Map();
     for (const [, listed] of [...byKey].sort(([a], [b]) => (a < b ? -1 : 1))) {
       const { name, site, skill, switches, problem } = listed;
       if (whyWithheld(this.#runtime.host, site, switches, targets)) continue;
@@ -82,7 +84,7 @@ export class Skills {
       const isPlain = skill && !this.#live.needsTrust(site);
       const standing = isPlain
         ? { skill, isTrusted: true }
-        : attempt(faults, site.dir, () => this.#live.standingOf(listed));
+        : attempt(faults, site.dir, () => this.#live.standingOf(listed, survey));
       if (standing) found.skills.push(summaryOf(standing));
       else found.broken.set(name, problem ?? faults[0]!);
       if (!problem) found.errors.push(...faults);
@@ -114,7 +116,7 @@ export class Skills {
         (await this.call(name, input, nested, conditions)).result;
       return callbacksFor({ runtime: this.#runtime, edition, cache, callSkill }, within);
     };
-    return { run, callbacks };
+    return { run, callbacks, isTest: rehearsal !== undefined };
   }
 
   /** Checks its trust, commands and paths, and has a process up. It does not look at its dependencies, and is quick when warm. */
@@ -142,12 +144,11 @@ export class Skills {
       };
       if (run.injection.isActive) own.span.fields.injected = true;
       const choice = await choose(standing);
-      const retry = { waits: !conditions.rehearsal, again: () => choose(this.trusted(name)) };
-      return this.#answer(choice, input, work, retry);
+      return this.#answer(choice, input, work, () => choose(this.trusted(name)));
     });
   }
 
-  async #answer(choice: Choice, given: Fields, work: Work, retry: Parameters<Runner["execute"]>[3]): Promise<Called> {
+  async #answer(choice: Choice, given: Fields, work: Work, again: () => Promise<Choice>): Promise<Called> {
     const { edition } = choice;
     const { span, injection, signal } = work.run;
     const { cache } = edition.version;
@@ -155,7 +156,7 @@ export class Skills {
     signal.throwIfAborted();
     const input = edition.checkInput(given);
     const execute = async () => {
-      const { result, ran } = await this.#runner.execute(choice, input, work, retry);
+      const { result, ran } = await this.#runner.execute(choice, input, work, again);
       version = span.fields.version = ran.edition.version.version;
       return { result, mayKeep: ran.edition.revision === edition.revision };
     };

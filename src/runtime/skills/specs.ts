@@ -98,7 +98,7 @@ export class Specs {
     const known = this.#made.get(edition);
     if (known?.spec.sandbox === sandbox && !known.hasChanged()) return known;
     const { skill, version, revision } = edition;
-    const { type, module, command, python, permissions, concurrency, env } = version;
+    const { type, entry, command, python, permissions, concurrency, env } = version;
     const paths = (list: string[]) => list.map((typed) => this.#path(typed));
     const readAt = Date.now();
     const spec: HostSpec = {
@@ -108,7 +108,8 @@ export class Specs {
       folder: skill.folder,
       hubDir: skill.site.dir,
       roots: skill.roots,
-      module,
+      // The very file that was approved.
+      module: entry,
       class: version.class,
       command,
       python,
