@@ -137,7 +137,7 @@ class Gathering {
     for (const word of args.flatMap((arg) => [arg, ...arg.split(/[\s"';&|=]+/)])) {
       const path = resolve(folder, word);
       if (isWithin(site.root ?? site.dir, path)) this.add(path);
-      if (/^python/.test(basename(program!)) && /^[\w.]+$/.test(word)) this.add(...pythonFiles([folder], word));
+      if (basename(program!).startsWith("python") && /^[\w.]+$/.test(word)) this.add(...pythonFiles([folder], word));
     }
   }
 

@@ -8,33 +8,13 @@ import { checkArguments } from "../../mcp/check-arguments.ts";
 import { callablesOf } from "../../sync/callables.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
-import {
-  asFields,
-  DEFINITIONS,
-  HOLDS_LIST,
-  HOLDS_NAMED,
-  HOLDS_ONE,
-  withSoundValues,
-} from "../../system/json-schema/keywords.ts";
-import { isFields, mapValues, valueAt } from "../../system/values.ts";
+import { asFields, idleKeywords } from "../../system/json-schema/keywords.ts";
+import { mapValues, valueAt } from "../../system/values.ts";
 import { type Finding, quote, type Remark } from "./finding.ts";
 import { hubLines } from "./providers.ts";
 import { ROTATE } from "./text.ts";
 
 type Placed = Omit<Remark, "line"> & { at: KeyPath };
-
-/** The keywords whose values are not what JSON Schema wants there, so that they check nothing. */
-function* idleKeywords(schema: unknown, at: KeyPath): Generator<KeyPath> {
-  if (Array.isArray(schema)) for (const [index, one] of schema.entries()) yield* idleKeywords(one, [...at, index]);
-  if (!isFields(schema)) return;
-  const sound = withSoundValues(schema);
-  for (const [key, value] of Object.entries(schema)) {
-    if (sound[key] === undefined && value !== true) yield [...at, key];
-    else if (HOLDS_ONE.has(key) || HOLDS_LIST.has(key)) yield* idleKeywords(value, [...at, key]);
-    else if (HOLDS_NAMED.has(key) || DEFINITIONS.includes(key))
-      for (const [name, one] of Object.entries(asFields(value))) yield* idleKeywords(one, [...at, key, name]);
-  }
-}
 
 function* checkInput({ input, examples }: Version): Generator<Placed> {
   for (const at of idleKeywords(input, ["input"])) {

@@ -98,16 +98,15 @@ export class FileCache implements Cache {
 
   /** The first write of a process sweeps every space, since some belong to skills that are gone. */
   #note(space: string, size: number): void {
-    this.#sweeping ??= readdir(this.#folder).then(
-      async (spaces) => {
-        for (const one of spaces) await this.#sweep(one);
-      },
-      () => {},
-    );
+    this.#sweeping ??= this.#sweepAll();
     const { entries = 0, bytes = 0 } = this.#written.get(space) ?? {};
     const isDue = entries + 1 > this.#most.entries * SLACK || bytes + size > this.#most.bytes * SLACK;
     this.#written.set(space, isDue ? { entries: 0, bytes: 0 } : { entries: entries + 1, bytes: bytes + size });
     if (isDue) this.#sweeping = this.#sweeping.then(() => this.#sweep(space));
+  }
+
+  async #sweepAll(): Promise<void> {
+    for (const space of await readdir(this.#folder).catch(() => [])) await this.#sweep(space);
   }
 
   /** Drops what has expired, and then the oldest. Other processes may be at it too, so a file can be gone at any step. */
