@@ -206,8 +206,8 @@ export const CASES = [
   ],
   ["{{ 1|filesizeformat }} {{ 123456|filesizeformat }} {{ 3000000|filesizeformat(true) }}", "1 Byte 123.5 kB 2.9 MiB"],
   [
-    '{{ d.nope|default("x") }} {{ ""|default("x", true) }} {{ ""|d("y", boolean=true) }} {{ d.a|default("x") }} {{ d.nope|default }}|',
-    "x x y None |",
+    '{{ d.nope|default("x") }} {{ ""|default("x", true) }} {{ ""|d("y", boolean=true) }} {{ d.a|default("x") }} {{ d.nope|default }}|{{ d.nope|default(none) }}',
+    "x x y None |None",
   ],
   [
     '{{ [1, true, none]|join(", ") }} {{ rows|join("/", attribute="name") }} {{ rows|map(attribute="name")|map("truncate", 5)|join }}',

@@ -1,7 +1,7 @@
 import type { Site } from "../../hub/locate.ts";
-import { type Declaration, isDeclaration, type PromptVersion } from "../../hub/prompts.ts";
+import { type Declaration, isDeclaration, LAYERS, type PromptVersion } from "../../hub/prompts.ts";
 import { didYouMean } from "../../hub/schema.ts";
-import { type Problem, toProblem } from "../../system/errors.ts";
+import { attempt, type Problem, toProblem } from "../../system/errors.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { cached, unique } from "../../system/values.ts";
 import { loadBare, loadDeclared, type Loaded } from "./load.ts";
@@ -32,6 +32,8 @@ function versionOf(file: string, weight: number, load: () => Loaded, stated?: Pr
     return { stated, weight, fault: toProblem(error, file) };
   }
 }
+
+const reachedBy = (version: Version) => ("loaded" in version ? version.loaded.reached : []);
 
 /** The prompts of the hubs at one moment. A project's prompt may use the user's templates, but not the reverse. */
 export class Catalogue {
@@ -74,23 +76,20 @@ export class Catalogue {
   /** One hub's declared prompts, and its templates that are no part of another. */
   entriesOf(shelf: Shelf): Entry[] {
     const declared = [...shelf.declarations.entries.keys()].map((name) => this.#entry(shelf, name)!);
-    const parts = new Set(
-      declared.flatMap(({ versions }) => versions.flatMap((one) => ("loaded" in one ? one.loaded.reached : []))),
+    const versions = declared.flatMap((entry) => entry.versions);
+    // A version that does not load still has the templates that it names.
+    const named = versions.flatMap(({ stated }) => LAYERS.flatMap((layer) => stated?.[layer] ?? []));
+    const parts = new Set([
+      ...versions.flatMap(reachedBy),
+      ...named.map((name) => attempt([], name, () => shelf.find(name))),
+    ]);
+    const isPlain = (stem: string) =>
+      !shelf.declarations.entries.has(stem) && attempt([], stem, () => shelf.find(stem));
+    const bare = [...shelf.templates].flatMap(([name, path]) =>
+      parts.has(path) ? [] : (this.#entry(shelf, isPlain(stemOf(name)) ? stemOf(name) : name) ?? []),
     );
-    const stems = [...shelf.templates.keys()].map(stemOf);
-    const bare = [...shelf.templates].flatMap(([name, path]) => {
-      const isPlain =
-        stems.indexOf(stemOf(name)) === stems.lastIndexOf(stemOf(name)) &&
-        !shelf.declarations.entries.has(stemOf(name));
-      return parts.has(path) ? [] : this.#entry(shelf, isPlain ? stemOf(name) : name)!;
-    });
-    const inner = bare.flatMap(({ versions: [one] }) => (one && "loaded" in one ? one.loaded.reached.slice(1) : []));
-    const named = declared.flatMap(({ versions }) =>
-      versions.flatMap(({ stated }) => [stated?.base, stated?.task, stated?.context]),
-    );
-    const isNamed = (name: string) =>
-      named.some((one) => one !== undefined && stemOf(one.replace(/^prompts\//, "")) === stemOf(name));
-    return [...declared, ...bare.filter(({ name, file }) => !inner.includes(file) && !isNamed(name))];
+    const inner = new Set(bare.flatMap((entry) => reachedBy(entry.versions[0]!).slice(1)));
+    return [...declared, ...bare.filter(({ file }) => !inner.has(file))];
   }
 
   /** A project's prompt stands in for the user's of the same name. */

@@ -114,11 +114,11 @@ export class Engine {
     const values = asJson(given);
     const most = LIMITS.mcpMessageBytes;
     if (values.length > most) throw new RunError("LimitError", `a prompt's values are over ${inMegabytes(most)}`);
-    const size = values.length + sumBy(what.bundle.codes, ({ length }) => length);
+    const size = values.length;
     const allowed = {
       fuel: 10_000_000 + 50 * size,
       deadlineMs: 5000 + Math.round((5000 * size) / MB),
-      mostLetters: Math.min(4 * MB + 16 * size, 4 * most),
+      mostLetters: Math.min(4 * MB + 16 * size, 4 * most) + sumBy(what.bundle.codes, ({ length }) => length),
     };
     return (size > SMALL_BYTES ? this.#large : this.#small).run(host, { ...what, values, ...allowed }, signal);
   }

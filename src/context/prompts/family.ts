@@ -72,16 +72,17 @@ export class Family {
   }
 
   /** A template and those that it may extend, nearest first. */
-  lineage(number: number, below: number[] = []): number[] {
+  lineage(number: number, below: number[] = [], found = new Set<number>()): number[] {
+    found.add(number);
     const { path, outline } = this.members[number]!;
-    const above = outline.references.flatMap(({ name, line, isParent }) => {
+    for (const { name, line, isParent } of outline.references) {
       const parent = isParent ? (this.parents.get(number) ?? this.#numbers.get(name)) : undefined;
-      if (parent === undefined) return [];
+      if (parent === undefined) continue;
       if (parent === number || below.includes(parent))
         throw new RunError("TemplateError", `this extends "${name}", which leads back to it`, { path, line });
-      return this.lineage(parent, [...below, number]);
-    });
-    return [number, ...above];
+      if (!found.has(parent)) this.lineage(parent, [...below, number], found);
+    }
+    return [...found];
   }
 
   /** What a template and those that it reaches read without setting it, in any branch. */
@@ -96,15 +97,15 @@ export class Family {
       const isSet = (name: string, isLate: boolean, block = "") =>
         lineage.some(
           ({ outline: other }, at) =>
-            ((isLate || at < level) && other.exported.has(name)) || other.blocks.get(block)?.includes(name),
+            ((isLate || at < level) && other.exported.has(name)) || other.blocks.get(block)?.(name),
         );
       for (const use of outline.uses) if (!isSet(use.name, use.isLate, use.block)) variables.push({ ...use, path });
-      for (const { name, isParent, bound, isLate } of outline.references) {
+      for (const { name, isParent, isBound, isLate } of outline.references) {
         const inner = isParent ? undefined : this.#numbers.get(name);
         const theirs = inner === undefined ? [] : this.variables(inner, found);
         append(
           variables,
-          theirs.filter((use) => !bound.includes(use.name) && !isSet(use.name, isLate)),
+          theirs.filter((use) => !isBound(use.name) && !isSet(use.name, isLate)),
         );
       }
     }

@@ -27,6 +27,10 @@ const asText = (code: string) =>
 export const inOrder = (code: string) =>
   isRepeatable(code) ? `((${code})|__keys if (${code}) is mapping else (${code}))` : code;
 
+/** MiniJinja's `default` takes none for no argument. */
+const defaulted = (code: string, otherwise: string) =>
+  isRepeatable(code) ? `((${code}) if (${code}) is defined else ${otherwise})` : `(${code}|default (${otherwise}))`;
+
 interface Argument {
   key?: string;
   code: string;
@@ -147,7 +151,8 @@ export class Expressions {
     if (name === "default" || name === "d") {
       const at = (key: string, place: number) =>
         (given.find((one) => one.key === key) ?? given.filter((one) => !one.key)[place])?.code;
-      return `${value}|default (${at("default_value", 0) ?? '""'}, ${at("boolean", 1) ?? "false"})`;
+      const [otherwise = '""', ifFalse] = [at("default_value", 0), at("boolean", 1)];
+      return ifFalse ? `${value}|default (${otherwise}, ${ifFalse})` : defaulted(value, otherwise);
     }
     const code = `${ITERATING.includes(name) ? inOrder(value) : value}|${name} (${written(given)})`;
     if (name === "forceescape") return `${code}|safe`;
@@ -199,7 +204,7 @@ export class Expressions {
     if (!this.#tag.sees("(") || value === "self" || this.#outline.modules.has(value)) return `${value}.${name}`;
     if (name === "get") {
       const [key = this.#tag.fail("a key"), otherwise] = this.#arguments().map(({ code }) => code);
-      return `(${value}[${key}]|default (${otherwise ?? "none"}))`;
+      return defaulted(`${value}[${key}]`, otherwise ?? "none");
     }
     if (CHANGING.includes(name)) {
       const hint = "Use a namespace: {% set ns = namespace(all=[]) %}, and then {% set ns.all = ns.all + [item] %}.";

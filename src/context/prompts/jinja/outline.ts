@@ -9,14 +9,16 @@ export interface Use {
   block?: string;
 }
 
+/** Whether a name is set at one point of a template. */
+type Bound = (name: string) => boolean;
+
 /** Another template, named in `extends`, `include` or an import. */
 export interface Reference {
   name: string;
   line: number;
   isParent: boolean;
   isOptional: boolean;
-  /** What is set at that point. */
-  bound: string[];
+  isBound: Bound;
   isLate: boolean;
 }
 
@@ -26,23 +28,25 @@ export class Outline {
   readonly mentioned = new Set<string>();
   readonly references: Reference[] = [];
   /** What its top level sets, which its parents and its children see too. */
-  readonly exported = new Set<string>();
+  readonly exported = new Map<string, number>();
   /** What is set where each block stands, which a child's version of the block sees too. */
-  readonly blocks = new Map<string, string[]>();
+  readonly blocks = new Map<string, Bound>();
   /** The keys of each map that it spells out, in their order. */
   readonly keyOrders: string[][] = [];
   /** The names that it gives to imported templates. */
   readonly modules = new Set<string>();
   /** Whether an expression chooses a template, so that any may be needed. */
   choosesTemplates = false;
-  readonly #frames: { names: Set<string>; isLate?: boolean; block?: string }[] = [{ names: this.exported }];
+  /** Each name has the count of names that its scope held before it. */
+  readonly #frames: { names: Map<string, number>; isLate?: boolean; block?: string }[] = [{ names: this.exported }];
 
   get #isLate(): boolean {
     return this.#frames.some(({ isLate }) => isLate);
   }
 
-  get #bound(): string[] {
-    return this.#frames.flatMap(({ names }) => [...names]);
+  get #bound(): Bound {
+    const scopes = this.#frames.map(({ names }) => ({ names, count: names.size }));
+    return (name) => scopes.some(({ names, count }) => (names.get(name) ?? count) < count);
   }
 
   read(name: string, line: number, isGuarded: boolean): void {
@@ -52,17 +56,19 @@ export class Outline {
     this.uses.push({ name, line, isGuarded, isLate: this.#isLate, block });
   }
 
-  refer(reference: Omit<Reference, "bound" | "isLate">): void {
-    this.references.push({ ...reference, bound: this.#bound, isLate: this.#isLate });
+  refer(reference: Omit<Reference, "isBound" | "isLate">): void {
+    this.references.push({ ...reference, isBound: this.#bound, isLate: this.#isLate });
   }
 
   set(names: string[]): void {
-    for (const name of names) this.#frames.at(-1)!.names.add(name);
+    const scope = this.#frames.at(-1)!.names;
+    for (const name of names) if (!scope.has(name)) scope.set(name, scope.size);
   }
 
   enter(names: string[] = [], kind: { isLate?: boolean; block?: string } = {}): void {
     if (kind.block !== undefined) this.blocks.set(kind.block, this.#bound);
-    this.#frames.push({ names: new Set(names), ...kind });
+    this.#frames.push({ names: new Map(), ...kind });
+    this.set(names);
   }
 
   leave(): void {

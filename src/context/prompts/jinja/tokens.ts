@@ -62,6 +62,7 @@ const PATTERNS: [Token["kind"], RegExp][] = [
   ["sign", /\/\/|\*\*|[=!<>]=|[-+*/%~[\](){}<>=.:|,]/y],
 ];
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", f: "\f", b: "\b", v: "\v", "\n": "" };
+const MOST_TOKENS = 200_000;
 const AS_TEXT = "To keep such text as it is, put it between {% raw %} and {% endraw %}.";
 
 const unquoted = (literal: string) =>
@@ -76,7 +77,7 @@ const unquoted = (literal: string) =>
 /** A template's text and tags, with whitespace control applied. As in Jinja2, one final newline is dropped. */
 export function* piecesOf(written: string): Generator<string | Tag> {
   const source = splitBom(written)[1].replace(/\r\n?/g, "\n").replace(/\n$/, "");
-  let [at, line] = [0, 1];
+  let [at, line, count] = [0, 1, 0];
   const moveTo = (end: number) => {
     for (; at < end; at += 1) if (source[at] === "\n") line += 1;
   };
@@ -95,6 +96,7 @@ export function* piecesOf(written: string): Generator<string | Tag> {
       pass(/\s*/y);
       if (depth <= 0 && pass(end)) return tag;
       if (at === source.length) throw syntaxError("this tag is never closed", tag.line, AS_TEXT);
+      if (++count > MOST_TOKENS) throw syntaxError(`its tags hold more than ${MOST_TOKENS} words and signs`, line);
       const from = { at, line };
       const [kind] = PATTERNS.find(([, pattern]) => pass(pattern)) ?? [];
       if (!kind) throw syntaxError(`unexpected ${JSON.stringify(source[at])} in a tag`, line, AS_TEXT);

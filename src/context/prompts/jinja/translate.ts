@@ -47,8 +47,10 @@ function reference({ tag, read, outline }: Reading, isParent = false): string {
   const tokens = tag.tokens.slice(from, tag.at);
   const isChosen = tokens.length > 1 || tokens[0]!.kind !== "string";
   outline.choosesTemplates ||= isChosen;
-  for (const { kind, text: name, line } of tokens)
-    if (kind === "string") outline.refer({ name, line, isParent, isOptional: isChosen || tag.sees("ignore") });
+  const isCompared = (at: number) => ["==", "!="].includes(tokens[at - 1]?.text ?? "");
+  for (const [at, { kind, text: name, line }] of tokens.entries())
+    if (kind === "string" && !isCompared(at))
+      outline.refer({ name, line, isParent, isOptional: isChosen || tag.sees("ignore") });
   return `(${code})|__template`;
 }
 
