@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { writeBytecode } from "./setup/bytecode.mjs";
 import { buildSkillSdk } from "./setup/skill-sdk.mjs";
+import { extractVocabularies, vocabularyNotices } from "./vocabularies/extract.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -30,6 +31,7 @@ const LIBRARIES = [
   "@clack/prompts",
   "@pydantic/genai-prices",
   "chokidar",
+  "gpt-tokenizer/BytePairEncodingCore",
   "gpt-tokenizer/encoding/o200k_base",
   "node-diff3",
   "node-sqlite3-wasm",
@@ -70,6 +72,7 @@ const librariesApart = {
     const filter = new RegExp(`^(?:${[...APART, ...Object.keys(GUESTS)].join("|")})$`);
     plugin.onResolve({ filter }, ({ path }) => ({ path: GUESTS[path] ?? path, namespace: "apart" }));
     plugin.onResolve({ filter: /^\.\/libraries\// }, ({ path }) => ({ path, external: true }));
+    plugin.onResolve({ filter: /^#vocabularies\// }, ({ path }) => ({ path: `./${path.slice(1)}.cjs`, external: true }));
     plugin.onLoad({ filter: /./, namespace: "apart" }, ({ path }) => ({ contents: standIn(path) }));
   },
 };
@@ -145,6 +148,7 @@ async function buildAdapter(host) {
 rmSync(join(root, "dist/bytecode"), { recursive: true, force: true });
 mkdirSync(join(root, "dist/adapters"), { recursive: true });
 await Promise.all(["command", "opencode", "pi"].map(buildAdapter));
+extractVocabularies();
 
 function entryOf(library) {
   const guests = Object.keys(GUESTS).filter((name) => GUESTS[name] === library);
@@ -216,4 +220,5 @@ const notices = [...bundled].sort().map((folder) => {
   const licence = readdirSync(join(root, holder)).find((file) => /^licen[cs]e/i.test(file));
   return `${name} ${version}\n\n${readFileSync(join(root, holder, licence), "utf8").trim()}\n`;
 });
+notices.push(...vocabularyNotices());
 writeFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), notices.join(`\n${"-".repeat(80)}\n\n`));

@@ -43,6 +43,8 @@ export interface Template {
   /** A compacted list is still a list, and a compacted map a map, so that loops and lookups go on working. */
   render(values: Fields): Promise<Message[]>;
   tools?: ToolDefinition[];
+  /** The values that are known to be shown once and as they are, which spares a trial render for each. */
+  verbatim?: Set<string>;
 }
 
 export interface Compaction {

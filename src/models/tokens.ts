@@ -1,4 +1,7 @@
 import { countTokens as count } from "gpt-tokenizer/encoding/o200k_base";
+import { familyOf } from "./counting/families.ts";
+
+export { setMergeCacheSize } from "gpt-tokenizer/encoding/o200k_base";
 
 export const TOKENIZER = "o200k_base";
 
@@ -9,4 +12,4 @@ const AS_TEXT = { disallowedSpecial: new Set<string>() };
 export const countTokens = (text: string): number => count(text, AS_TEXT);
 
 /** Whether o200k is the model's own tokenizer. For any other model a count is an estimate. */
-export const isOwnTokenizer = (model: string) => /(?:^|\/)(?:gpt-(?:4o|4\.1|5|oss)|o[134](?:-|$))/.test(model);
+export const isOwnTokenizer = (model: string) => familyOf(model).isOwn && familyOf(model).vocabulary === TOKENIZER;

@@ -1,5 +1,6 @@
 import { checking } from "./checking.ts";
 import { costing } from "./costing.ts";
+import { counting } from "./counting.ts";
 import type { Definition } from "./definition.ts";
 import { exporting } from "./exporting.ts";
 import { exposing } from "./exposing.ts";
@@ -17,6 +18,7 @@ export const DEFINITIONS: Definition[] = [
   sources,
   finding,
   costing,
+  counting,
   checking,
   exporting,
   serving,

@@ -27,6 +27,8 @@ export interface CallerOptions {
   log: (line: string) => void;
   policy?: Partial<Policy>;
   traffic?: Traffic;
+  /** For a caller that is made for one call, so that what a provider has refused is still known. */
+  translator?: Translator;
 }
 
 const isSettled = ({ failure, isCancelled, begunAt }: Outcome) => !failure || isCancelled || begunAt !== undefined;
@@ -45,7 +47,7 @@ export class ModelCaller {
   readonly #traffic: Traffic;
 
   constructor(options: CallerOptions) {
-    this.translator = new Translator(options.log);
+    this.translator = options.translator ?? new Translator(options.log);
     this.#options = options;
     this.#policy = { ...POLICY, ...options.policy };
     this.#traffic = options.traffic ?? localTraffic(options.log, this.#policy);
