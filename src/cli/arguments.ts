@@ -1,3 +1,4 @@
+import { InvalidArgumentError } from "commander";
 import { ALL_KINDS, type AnyKind, apiId, apiNameIn, FOLDERS, itemId, splitId } from "../hub/items.ts";
 import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import { didYouMean } from "../hub/schema.ts";
@@ -8,6 +9,11 @@ import { nonEmpty } from "../system/values.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
 
 export const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+
+export const wholeNumber = (least: number, most: number) => (typed: string) => {
+  if (/^\d+$/.test(typed) && Number(typed) >= least && Number(typed) <= most) return Number(typed);
+  throw new InvalidArgumentError(`It should be a whole number from ${least} to ${most}.`);
+};
 
 export function toolArgument(name: string, tools: ToolNames = BUILT_IN): string {
   const id = tools.resolve(name);

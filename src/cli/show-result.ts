@@ -2,7 +2,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Fields, isFields } from "../system/values.ts";
-import { printable, type Terminal } from "./terminal.ts";
+import { forStdout, type Terminal } from "./terminal.ts";
 
 /** A model that runs the command can open a picture from a file, and has no use for its base64. */
 function saved(base64: string, mimeType: unknown): string {
@@ -34,7 +34,6 @@ export function showResult(terminal: Terminal, result: Fields): number {
 function showText(terminal: Terminal, { content, structuredContent, isError }: Fields): void {
   const texts = Array.isArray(content) ? content.map(textOf) : [];
   if (texts.length === 0 && structuredContent !== undefined) texts.push(JSON.stringify(structuredContent));
-  // What goes into a pipe or a file stays as it is.
-  terminal.print(process.stdout.isTTY ? texts.map((text) => printable(text.replaceAll("\r\n", "\n"))) : texts);
+  terminal.print(texts.map(forStdout));
   if (isError === true) terminal.message([`${terminal.color.red("error")} the tool reports a failure`]);
 }

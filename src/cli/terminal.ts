@@ -16,6 +16,9 @@ export const printable = (text: string) =>
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
+/** What goes into a pipe or a file stays as it is. */
+export const forStdout = (text: string) => (process.stdout.isTTY ? printable(text.replaceAll("\r\n", "\n")) : text);
+
 export const oneLine = (text: string) => printable(text.replace(/\s+/g, " ").trim());
 
 export interface OutputFlags {

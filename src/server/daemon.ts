@@ -21,6 +21,7 @@ import { httpRoutes } from "./http.ts";
 import { KEEPING_ALIVE, listenOnLoopback, listenPrivately, tokenFor } from "./listening.ts";
 import { DaemonLog } from "./log.ts";
 import { ModelRoutes } from "./model-routes.ts";
+import { Runtimes } from "./runtimes.ts";
 import { SocketRoutes } from "./socket-routes.ts";
 import type { Hello, Reply, Status, Verdict } from "./wire.ts";
 
@@ -39,11 +40,12 @@ export interface DaemonOptions {
   echo?: (text: string) => void;
 }
 
-/** The one process for a state folder that keeps its servers warm. */
+/** The one process for a state folder that keeps its servers and skills warm. */
 export class Daemon {
   readonly log: DaemonLog;
   /** Resolves when its servers are gone. */
   readonly stopped: Promise<void>;
+  readonly runtimes: Runtimes;
   status!: Status;
   readonly #host: Host;
   readonly #options: DaemonOptions;
@@ -65,7 +67,8 @@ export class Daemon {
     this.#options = options;
     this.log = new DaemonLog(daemonFile(host, "daemon.log"), options.echo);
     this.#pool = new Pool(this.log.write);
-    this.#routes = new SocketRoutes(this.#pool);
+    this.runtimes = new Runtimes(host, this.#pool);
+    this.#routes = new SocketRoutes(this.#pool, this.runtimes);
     this.#environments = new Environments(host.env);
     this.#builtAt = this.#programTime();
     this.#toolsHub = locateHubs(host, { global: true, config: options.narrowing.config })[0]!.dir;
@@ -129,7 +132,7 @@ export class Daemon {
         return lasting ? [proxyTokenFor(lasting, originAt(port)), lasting, token] : [token];
       },
     }));
-    web.on("request", httpRoutes({ host, narrowing, token, pool: this.#pool, models }));
+    web.on("request", httpRoutes({ host, narrowing, token, pool: this.#pool, models, runtimes: this.runtimes }));
     this.status = { pid: process.pid, url: originAt(port), version, isForeground };
     const { path, clear } = await listenPrivately(host, local);
     writeRecord(host, { pid: process.pid, socket: path, port });
@@ -138,7 +141,8 @@ export class Daemon {
 
     let usedAt = Date.now();
     const watch = setInterval(() => {
-      if (isForeground || this.#connections.size + this.#pool.active.length > 0) usedAt = Date.now();
+      const busy = this.#connections.size + this.#pool.active.length + this.runtimes.shared.hosts.size;
+      if (isForeground || busy > 0) usedAt = Date.now();
       if (Date.now() - usedAt > IDLE_MS) {
         if (this.#isProxying) usedAt = Date.now();
         else void this.stop("it was idle");
@@ -196,6 +200,8 @@ export class Daemon {
     if (this.#ending.signal.aborted) return;
     this.#ending.abort();
     this.log.write(`stopping: ${why}`);
+    // A running skill still needs its servers and models.
+    await this.runtimes.shared.close(GRACE_MS);
     await Promise.all([this.#pool.close(GRACE_MS), this.#models?.close(GRACE_MS)]);
     // The last results are still on their way out.
     await new Promise((resume) => setTimeout(resume, 20));

@@ -10,11 +10,13 @@ import type { Pool } from "../mcp/upstream/pool.ts";
 import { attempt } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
+import type { ErrorType } from "../system/run-errors.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
 import { holdsToken, isLocal, NOT_LOCAL, offeredTokens } from "./access.ts";
 import { type HttpScope, McpOverHttp, refusalBody } from "./mcp-http.ts";
 import { MODEL_ROUTES } from "./model-address.ts";
 import type { ModelRoutes } from "./model-routes.ts";
+import type { Runtimes } from "./runtimes.ts";
 
 export interface HttpOptions {
   host: Host;
@@ -22,6 +24,7 @@ export interface HttpOptions {
   token: string;
   pool: Pool;
   models: ModelRoutes;
+  runtimes: Runtimes;
 }
 
 const MCP_ROUTE = /^\/mcp(?:\/([^/]+))?\/?$/;
@@ -30,8 +33,12 @@ function send(response: ServerResponse, status: number, body: object, headers: o
   response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }
 
-const refuse = (response: ServerResponse, status: number, message: string, headers?: object) =>
-  send(response, status, refusalBody(message), headers);
+const isForApi = (request: IncomingMessage) => /^\/api(?:[/?]|$)/.test(request.url ?? "");
+
+function refuse(response: ServerResponse, status: number, message: string, headers?: object): void {
+  const type: ErrorType = status === 400 ? "InvalidInputError" : status === 500 ? "SkillError" : "PermissionDeniedError";
+  send(response, status, isForApi(response.req) ? { error: { type, message } } : refusalBody(message), headers);
+}
 
 /** Gives the reason where the address names no scope. */
 function scopeOf(
@@ -59,9 +66,17 @@ export function httpRoutes(options: HttpOptions): RequestListener {
         "www-authenticate": "Bearer",
       });
     const [isMcp, name] = MCP_ROUTE.exec(pathname) ?? [];
-    if (!isMcp) return refuse(response, 404, `No such route. MCP is at /mcp. ${MODEL_ROUTES}`);
+    if (!isMcp && !isForApi(request))
+      return refuse(response, 404, `No such route. MCP is at /mcp, and skills and prompts at /api. ${MODEL_ROUTES}`);
     const scope = scopeOf(options, searchParams, name && unescape(name));
     if (typeof scope === "string") return refuse(response, 400, scope);
+    if (!isMcp) {
+      const left = new AbortController();
+      response.on("close", () => response.writableFinished || left.abort("the caller left"));
+      const { serveApi } = await import("./api/serve.ts");
+      const { status, body, headers } = await serveApi(options.runtimes, { request, pathname, scope, signal: left.signal });
+      return send(response, status, body, headers);
+    }
     const isNew = request.headers["mcp-session-id"] === undefined;
     if (isNew && name && !rosterOf(scope.host, scope).servers.some((served) => served.name === scope.only))
       return refuse(response, 404, `No server named ${scope.only} is on here`);

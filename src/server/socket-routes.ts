@@ -5,12 +5,14 @@ import { Shell } from "../mcp/gateway/shell.ts";
 import { projectFolder } from "../mcp/launch.ts";
 import { asLine } from "../mcp/lines.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
+import { operate } from "../runtime/operations.ts";
 import { LoadoutError, type Problem, toProblem } from "../system/errors.ts";
 import { valueHash } from "../system/hash.ts";
 import { isDescendant } from "../system/process-tree.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
 import { Expiring } from "./expiring.ts";
 import { serveStream } from "./mcp-stream.ts";
+import type { Runtimes } from "./runtimes.ts";
 import type { Hello, Reply } from "./wire.ts";
 
 const SHELL_IDLE_MS = 15 * 60_000;
@@ -28,13 +30,16 @@ function errorReply(error: unknown): Reply {
   return { error: { path: "", message: error instanceof Error ? error.message : String(error), code: "unavailable" } };
 }
 
-/** What the daemon does for the requests on its socket that concern MCP. */
+/** What the daemon does for the requests on its socket that concern MCP or the runtime. */
 export class SocketRoutes {
   readonly #pool: Pool;
   readonly #shells = new Expiring<Shell>(SHELL_IDLE_MS, MOST_SHELLS);
 
-  constructor(pool: Pool) {
+  readonly #runtimes: Runtimes;
+
+  constructor(pool: Pool, runtimes: Runtimes) {
     this.#pool = pool;
+    this.#runtimes = runtimes;
   }
 
   async handle(hello: Hello, socket: Socket): Promise<void> {
@@ -72,6 +77,12 @@ export class SocketRoutes {
 
   #answer(hello: Hello, signal: AbortSignal): Promise<unknown> {
     const { host, caller } = hello;
+    if (hello.ask === "runtime") {
+      const request = { ...hello.request, signal };
+      const outcome = this.#runtimes.with(host, caller, (runtime) => operate(runtime, hello.operation, request));
+      // The caller's next command may ask for the trace.
+      return outcome.finally(() => this.#runtimes.shared.traces.flush());
+    }
     const shell = this.#shells.use(valueHash([host, caller]), signal, () => {
       const session = `shell ${projectFolder(host)} ${host.env.LOADOUT_SESSION ?? ""}`;
       return new Shell(this.#pool, { ...caller, host, names: BUILT_IN, session });

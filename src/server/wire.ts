@@ -1,5 +1,6 @@
 import type { Narrowing } from "../hub/locate.ts";
 import type { ShellCall, ShellTools } from "../mcp/gateway/shell.ts";
+import type { Operation, RequestOf } from "../runtime/operations.ts";
 import type { ErrorCode, Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 
@@ -12,6 +13,7 @@ export type Ask =
   | ({ ask: "call" } & ShellCall)
   | ({ ask: "tools" } & ShellTools)
   | { ask: "search"; text: string; limit?: number }
+  | { ask: "runtime"; operation: Operation; request: RequestOf<Operation> }
   /** The model proxy is to stay up, and to read `${VAR}` in this caller's environment. */
   | { ask: "wake" }
   | { ask: "status" }

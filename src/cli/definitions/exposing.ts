@@ -15,7 +15,7 @@ function define(program: Command, runs: Runs): void {
     .addOption(new Option("--share <among>", "whom one process may serve").choices(["user", "project", "session"]))
     .option("--description <text>", "when to use it")
     .action(runs(async () => (await import("../commands/add-server.ts")).addServerCommand));
-  const skill = program.command("skill").description("find and load the hub's skills");
+  const skill = program.command("skill").description("find, load and call the hub's skills");
   skill
     .command("search <text...>")
     .description("find the skills that are on, best first")

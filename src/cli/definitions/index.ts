@@ -7,6 +7,7 @@ import { exposing } from "./exposing.ts";
 import { finding } from "./finding.ts";
 import { logins } from "./logins.ts";
 import { providers } from "./providers.ts";
+import { running } from "./running.ts";
 import { serving } from "./serving.ts";
 import { sources } from "./sources.ts";
 import { switching } from "./switching.ts";
@@ -24,6 +25,7 @@ export const DEFINITIONS: Definition[] = [
   serving,
   logins,
   exposing,
+  running,
   providers,
   switching,
 ];

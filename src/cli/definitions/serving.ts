@@ -1,11 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
-import { toolsArgument } from "../arguments.ts";
+import { type Command, Option } from "commander";
+import { toolsArgument, wholeNumber } from "../arguments.ts";
 import type { Definition, Runs } from "./definition.ts";
-
-const wholeNumber = (least: number, most: number) => (typed: string) => {
-  if (/^\d+$/.test(typed) && Number(typed) >= least && Number(typed) <= most) return Number(typed);
-  throw new InvalidArgumentError(`It should be a whole number from ${least} to ${most}.`);
-};
 
 /** Its value goes where that of `--targets` does, since several tools may read the file that names them. */
 function targetOption(): Option {
@@ -43,6 +38,7 @@ function define(program: Command, runs: Runs): void {
     .command("start")
     .description("run the daemon in the foreground; it otherwise starts when it is needed")
     .option("--port <port>", "on loopback; a free one if it is taken, or 0", wholeNumber(0, 65_535))
+    .option("--no-health", "do not start and check the APIs, servers, skills and prompts")
     .addOption(new Option("--on-demand").hideHelp())
     .action(runs(async () => (await import("../commands/daemon.ts")).startCommand));
   program

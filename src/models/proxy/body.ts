@@ -9,7 +9,7 @@ import { parsedValue } from "./repeated.ts";
 const BOM = Buffer.from("\ufeff");
 
 const tooLarge = () =>
-  new LoadoutError("limit", `the request is larger than ${inMegabytes(LIMITS.modelMessageBytes)}, the proxy's limit`);
+  new LoadoutError("limit", `the request is larger than ${inMegabytes(LIMITS.modelMessageBytes)}, the daemon's limit`);
 const notJson = () => new LoadoutError("invalid", "the request's body is not a JSON object");
 
 /** The limit holds after any decompression. */

@@ -1,0 +1,70 @@
+import type { Compaction } from "../context/types.ts";
+import { coerce } from "../mcp/gateway/coerce.ts";
+import type { Message } from "../models/message.ts";
+import type { Fields } from "../system/values.ts";
+import { traced } from "./outcome.ts";
+import type { RunOptions, Runtime } from "./runtime.ts";
+import { healthReport } from "./services/health-report.ts";
+
+export interface SkillRequest extends RunOptions {
+  name: string;
+  input?: Fields;
+  /** Typed as text, and put over `input` in the types that the schema wants. */
+  pairs?: [key: string, text: string][];
+}
+
+export interface PromptRequest extends RunOptions {
+  name: string;
+  data?: Fields;
+  model?: string;
+  window?: number;
+}
+
+export interface RenderedPrompt {
+  messages: { role: Message["role"]; content: string }[];
+  tokens: number;
+  estimated: boolean;
+  compactions: Compaction[];
+  /** Null where none is known. */
+  window: number | null;
+  model?: string;
+  version?: string;
+}
+
+const contentOf = ({ parts }: Message) => parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+
+/** What the CLI, the daemon's routes, the MCP tools and the library can ask of a runtime. Each gives plain JSON. */
+export const OPERATIONS = {
+  callSkill: (runtime: Runtime, { name, input = {}, pairs = [], ...options }: SkillRequest) =>
+    traced(runtime, `skill call ${name}`, options, (run) => {
+      const typed = pairs.length > 0 && coerce(pairs, runtime.skills.find(name).input);
+      return runtime.skills.call(name, typed ? { ...input, ...typed } : input, run);
+    }),
+
+  renderPrompt: (runtime: Runtime, { name, data = {}, model, window, ...options }: PromptRequest) =>
+    traced(runtime, `prompt render ${name}`, options, async (run): Promise<RenderedPrompt> => {
+      const rendered = await runtime.prompts.render(name, data, run, { over: { model, window } });
+      const { tokens, estimated, compactions, version } = rendered;
+      return {
+        messages: rendered.messages.map((message) => ({ role: message.role, content: contentOf(message) })),
+        tokens,
+        estimated,
+        compactions,
+        window: Number.isFinite(rendered.window) ? rendered.window : null,
+        model: rendered.model,
+        version,
+      };
+    }),
+
+  health: (runtime: Runtime, options: RunOptions) =>
+    traced(runtime, "health", options, (run) => healthReport(runtime, run)),
+};
+
+export type Operation = keyof typeof OPERATIONS;
+export type RequestOf<O extends Operation> = Parameters<(typeof OPERATIONS)[O]>[1];
+export type OutcomeOf<O extends Operation> = Awaited<ReturnType<(typeof OPERATIONS)[O]>>;
+
+export function operate<O extends Operation>(runtime: Runtime, operation: O, request: RequestOf<O>) {
+  const run = OPERATIONS[operation] as (runtime: Runtime, request: RequestOf<O>) => Promise<OutcomeOf<O>>;
+  return run(runtime, request);
+}

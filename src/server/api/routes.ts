@@ -1,0 +1,107 @@
+import * as v from "valibot";
+import { listPrompts, listSkills } from "../../runtime/listings.ts";
+import { OPERATIONS } from "../../runtime/operations.ts";
+import type { Outcome } from "../../runtime/outcome.ts";
+import { readTrace } from "../../runtime/traces/reading.ts";
+import { openApi } from "./openapi.ts";
+import { type Route, route } from "./route.ts";
+import { SHAPES } from "./shapes.ts";
+
+const about = <T extends v.GenericSchema>(schema: T, text: string) => v.optional(v.pipe(schema, v.description(text)));
+const whole = (least: number) => v.pipe(v.number("a whole number"), v.integer("a whole number"), v.minValue(least));
+const text = v.string("text");
+const values = v.looseObject({}, "an object");
+const objects = v.array(values, "a list of objects");
+
+const RUN = {
+  caller: about(text, "Who is asking. A canary gives one caller one version"),
+  inject_failure: about(v.array(text, "a list of text"), "Such as summarize:0.3 or context_window:1024"),
+  seed: about(whole(0), "For injected failures and for samples"),
+};
+
+const flat = <T>({ value, ...rest }: Outcome<T>) => ({ ...value, ...rest });
+
+export const ROUTES: Route[] = [
+  route({
+    id: "listSkills",
+    method: "GET",
+    path: "/api/skills",
+    summary: "The callable skills, with their input schemas",
+    reply: SHAPES.skills,
+    handle: ({ runtime }) => listSkills(runtime),
+  }),
+  route({
+    id: "callSkill",
+    method: "POST",
+    path: "/api/skills/{name}/call",
+    summary: "Run a skill",
+    body: v.strictObject({ input: about(values, "As the skill's schema says"), ...RUN }),
+    reply: SHAPES.called,
+    handle: async ({ runtime, name, body: { inject_failure: inject, ...body }, run }) =>
+      flat(await OPERATIONS.callSkill(runtime, { name, inject, ...body, ...run })),
+  }),
+  route({
+    id: "listPrompts",
+    method: "GET",
+    path: "/api/prompts",
+    summary: "The prompts, with their parameters",
+    reply: SHAPES.prompts,
+    handle: ({ runtime }) => listPrompts(runtime),
+  }),
+  route({
+    id: "renderPrompt",
+    method: "POST",
+    path: "/api/prompts/{name}/render",
+    summary: "Render a prompt so that it fits its window",
+    body: v.strictObject({
+      data: about(values, "Its parameters"),
+      model: about(text, "Count and fit for this model"),
+      window: about(whole(1), "Fit into this many tokens"),
+      ...RUN,
+    }),
+    reply: SHAPES.rendered,
+    handle: async ({ runtime, name, body: { inject_failure: inject, ...body }, run }) =>
+      flat(await OPERATIONS.renderPrompt(runtime, { name, inject, ...body, ...run })),
+  }),
+  route({
+    id: "countTokens",
+    method: "POST",
+    path: "/api/tokens",
+    summary: "Count a text, or messages with their tools",
+    body: v.strictObject({
+      model: v.optional(text),
+      text: v.optional(text),
+      messages: about(objects, "In the shape of Chat Completions"),
+      tools: v.optional(objects),
+    }),
+    reply: SHAPES.counted,
+    handle: ({ runtime, body }) => runtime.models.count(body),
+  }),
+  route({
+    id: "checkHealth",
+    method: "GET",
+    path: "/api/health",
+    summary: "Start and check every API, server, callable skill and prompt",
+    reply: SHAPES.health,
+    handle: async ({ runtime, run }) => flat(await OPERATIONS.health(runtime, run)),
+  }),
+  route({
+    id: "readTrace",
+    method: "GET",
+    path: "/api/traces/{id}",
+    summary: "The spans and logs of one run",
+    reply: SHAPES.trace,
+    handle({ runtime, name }) {
+      runtime.shared.traces.flush();
+      return readTrace(runtime.host, name);
+    },
+  }),
+  route({
+    id: "describe",
+    method: "GET",
+    path: "/api/openapi.json",
+    summary: "This document",
+    reply: { type: "object" },
+    handle: () => openApi(ROUTES),
+  }),
+];
