@@ -72,7 +72,10 @@ const librariesApart = {
     const filter = new RegExp(`^(?:${[...APART, ...Object.keys(GUESTS)].join("|")})$`);
     plugin.onResolve({ filter }, ({ path }) => ({ path: GUESTS[path] ?? path, namespace: "apart" }));
     plugin.onResolve({ filter: /^\.\/libraries\// }, ({ path }) => ({ path, external: true }));
-    plugin.onResolve({ filter: /^#vocabularies\// }, ({ path }) => ({ path: `./${path.slice(1)}.cjs`, external: true }));
+    plugin.onResolve({ filter: /^#vocabularies\// }, ({ path }) => ({
+      path: `./${path.slice(1)}.cjs`,
+      external: true,
+    }));
     plugin.onLoad({ filter: /./, namespace: "apart" }, ({ path }) => ({ contents: standIn(path) }));
   },
 };

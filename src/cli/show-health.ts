@@ -14,7 +14,7 @@ function compactionOf({ auto_compaction, compaction_threshold, context_window_li
   return `Compaction: at ${percent(compaction_threshold)} of ${window}${summarizer ? `; summaries by ${summarizer}` : ""}.`;
 }
 
-function versionLines({ versions = [] }: Health): string[] {
+export function versionLines({ versions = [] }: Pick<Health, "versions">): string[] {
   const total = sumBy(versions, ({ weight }) => weight);
   const isCanary = versions.length > 1;
   return versions.flatMap(({ version, weight, calls, errors }) => {

@@ -67,7 +67,7 @@ export class Daemon {
     this.#options = options;
     this.log = new DaemonLog(daemonFile(host, "daemon.log"), options.echo);
     this.#pool = new Pool(this.log.write);
-    this.runtimes = new Runtimes(host, this.#pool);
+    this.runtimes = new Runtimes(host, this.#pool, this.#traffic);
     this.#routes = new SocketRoutes(this.#pool, this.runtimes);
     this.#environments = new Environments(host.env);
     this.#builtAt = this.#programTime();

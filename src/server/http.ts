@@ -36,7 +36,8 @@ function send(response: ServerResponse, status: number, body: object, headers: o
 const isForApi = (request: IncomingMessage) => /^\/api(?:[/?]|$)/.test(request.url ?? "");
 
 function refuse(response: ServerResponse, status: number, message: string, headers?: object): void {
-  const type: ErrorType = status === 400 ? "InvalidInputError" : status === 500 ? "SkillError" : "PermissionDeniedError";
+  const type: ErrorType =
+    status === 400 ? "InvalidInputError" : status === 500 ? "SkillError" : "PermissionDeniedError";
   send(response, status, isForApi(response.req) ? { error: { type, message } } : refusalBody(message), headers);
 }
 
@@ -74,7 +75,12 @@ export function httpRoutes(options: HttpOptions): RequestListener {
       const left = new AbortController();
       response.on("close", () => response.writableFinished || left.abort("the caller left"));
       const { serveApi } = await import("./api/serve.ts");
-      const { status, body, headers } = await serveApi(options.runtimes, { request, pathname, scope, signal: left.signal });
+      const { status, body, headers } = await serveApi(options.runtimes, {
+        request,
+        pathname,
+        scope,
+        signal: left.signal,
+      });
       return send(response, status, body, headers);
     }
     const isNew = request.headers["mcp-session-id"] === undefined;

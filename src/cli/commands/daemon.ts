@@ -1,15 +1,29 @@
+import { OPERATIONS } from "../../runtime/operations.ts";
 import { Daemon } from "../../server/daemon.ts";
 import { followProxy } from "../../sync/switching/following.ts";
 import { daemonFile } from "../../system/daemon-record.ts";
 import { toProblem } from "../../system/errors.ts";
+import { errorFrom } from "../../system/run-errors.ts";
+import { showHealth } from "../show-health.ts";
+import { showProblems } from "../show-problems.ts";
 import { printable } from "../terminal.ts";
 import type { Context } from "./context.ts";
 
-export async function startCommand({
-  host,
-  terminal,
-  flags,
-}: Context<{ port?: number; onDemand?: boolean }>): Promise<number> {
+/** The daemon serves meanwhile, and whatever the report finds. */
+async function reportHealth(daemon: Daemon, { host, terminal, flags }: Context): Promise<void> {
+  try {
+    const { value, error } = await daemon.runtimes.with(host, flags, (runtime) => OPERATIONS.health(runtime, {}));
+    if (error) throw errorFrom(error);
+    showHealth(terminal, value);
+  } catch (error) {
+    showProblems(terminal, { errors: [toProblem(error, "")] });
+  }
+}
+
+export async function startCommand(
+  context: Context<{ port?: number; onDemand?: boolean; health?: boolean }>,
+): Promise<number> {
+  const { host, terminal, flags } = context;
   const { port, onDemand, global, project, config } = flags;
   const echo = onDemand ? undefined : (text: string) => void process.stderr.write(printable(text));
   const daemon = new Daemon(host, { port, isForeground: !onDemand, narrowing: { global, project, config }, echo });
@@ -27,6 +41,7 @@ export async function startCommand({
   ]);
   const problems = await followProxy(host, config).catch((error: unknown) => [toProblem(error, "")]);
   for (const { path, message } of problems) daemon.log.write(`a tool may still have its old port: ${path}: ${message}`);
+  if (!onDemand && flags.health && !flags.json) void reportHealth(daemon, context);
   await daemon.stopped;
   // Whoever waits for it to go learns that from the end of their connection.
   return process.exit(0);

@@ -39,8 +39,7 @@ function countableIn(text: string): Countable {
   const value = jsonIn(text);
   if (Array.isArray(value) && value.some((item) => isFields(item) && "role" in item)) return { messages: value };
   const isRequest =
-    isFields(value) &&
-    ([value.messages, value.contents].some(Array.isArray) || ("input" in value && "model" in value));
+    isFields(value) && ([value.messages, value.contents].some(Array.isArray) || ("input" in value && "model" in value));
   return isRequest ? value : { text };
 }
 

@@ -12,7 +12,8 @@ const SPEAKER = /^[#*>[ ]{0,4}(\p{L}[\p{L}\d ._-]{0,23})[*\]]{0,2}(?::\*{0,2}(?:
 const ROLE = /^(?:user|assistant|human|ai|system|customer|agent|q|a|用户|助手)$/i;
 const MOST_SPEAKERS = 6;
 const BULLET = /^\s*(?:[-*+•]|\d+[.)])\s/;
-const CODE = /[;{}]$|^\s*(?:import|from|def|class|function|const|let|fn|func|package|return|#include)\b|^\s+\S.*[=(:]|^\s*<\/?\w/;
+const CODE =
+  /[;{}]$|^\s*(?:import|from|def|class|function|const|let|fn|func|package|return|#include)\b|^\s+\S.*[=(:]|^\s*<\/?\w/;
 /** Prose puts a space after its commas. */
 const DELIMITERS = [/\t/g, /\|/g, /,(?! )/g, /;(?! |$)/g];
 

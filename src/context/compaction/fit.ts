@@ -45,7 +45,8 @@ export async function fit(template: Template, fitting: Fitting, run: Run): Promi
   const { messages, tokens, estimated } = whole;
   if (tokens <= (fitting.isOn ? targetOf(fitting) : fitting.window))
     return { messages, tokens, estimated, compactions: [] };
-  if (!fitting.isOn) throw tooMuch("the messages have", tokens, fitting, "Send less, or turn on runtime.auto_compaction.");
+  if (!fitting.isOn)
+    throw tooMuch("the messages have", tokens, fitting, "Send less, or turn on runtime.auto_compaction.");
   return step(run, "context", "compact", async (inner) => {
     const fitted = await fitter.compact(whole, inner);
     Object.assign(inner.span.fields, { before: tokens, tokens: fitted.tokens, compactions: fitted.compactions });
@@ -135,7 +136,8 @@ class Fitter {
     if (bare && bare.tokens <= window) return done(bare, truncated(empty));
     if (whole.tokens <= window) return done(whole, new Map());
     const fixed = bare ?? floor;
-    if (!fixed) throw tooMuch("the template needs its values whole, which come to", whole.tokens, this.#fitting, LARGER);
+    if (!fixed)
+      throw tooMuch("the template needs its values whole, which come to", whole.tokens, this.#fitting, LARGER);
     throw tooMuch("the template's own text and the tools have", fixed.tokens, this.#fitting, LARGER);
   }
 

@@ -97,7 +97,9 @@ export class Pieces implements Template {
         const texts = textsOf(await render(values));
         return (message === undefined ? texts.join("\n\n") : (texts[message] ?? "")).trim();
       };
-      return text.split(held).flatMap((around, at) => [...(at > 0 ? [again] : []), ...this.#text(around, name, cutting)]);
+      return text
+        .split(held)
+        .flatMap((around, at) => [...(at > 0 ? [again] : []), ...this.#text(around, name, cutting)]);
     }
     if (cutting.isWhole || text.length <= SHORT_TEXT) return [() => text];
     const [opening, body, closing] = endsOf(text, cutting.ends);

@@ -135,7 +135,10 @@ export class Shrinker {
     const shares = sharesOf([...sizes.values()], room);
     const kept = new Map<number, unknown>();
     const cuts: Shrunk[] = [];
-    const inner = { named: keys || named === "summarize" || named === "truncate" ? named : undefined, depth: depth + 1 };
+    const inner = {
+      named: keys || named === "summarize" || named === "truncate" ? named : undefined,
+      depth: depth + 1,
+    };
     for (const [index, [at, size]] of [...sizes].entries()) {
       const job = { ...inner, budget: shares[index]!, path: keys ? `${path}.${keys[at]}` : `${path}[${at}]` };
       const cut = job.budget < size ? await this.shrink(items[at], job) : undefined;

@@ -31,7 +31,10 @@ const FAMILIES: [RegExp, Family][] = [
   [/^qwen-?(?:3\.[5-9]|[4-9](?![\d.]*b))/, { ...own("qwen3", qwen), isOwn: false }],
   [/^(?:qwen|qwq|qvq)/, own("qwen3", qwen)],
   // These are older, or are other makers' models that DeepSeek has tuned.
-  [/^deepseek-(?:v2|coder|llm|math|vl|.*(?:distill|qwen)|r1:(?!671b))/, { ...own("deepseek_v3", deepSeek), isOwn: false }],
+  [
+    /^deepseek-(?:v2|coder|llm|math|vl|.*(?:distill|qwen)|r1:(?!671b))/,
+    { ...own("deepseek_v3", deepSeek), isOwn: false },
+  ],
   [/^deepseek/, own("deepseek_v3", deepSeek)],
   // Anthropic says that the tokenizer of Opus 4.7 and later gives about 30% more.
   [/^claude-[a-z]+-(?:4[-.][7-9]|[5-9])(?!\d)/, judged(1.43, 6, 2, 549, 53)],

@@ -18,9 +18,13 @@ export function modelsAt(roster: ModelRoster, api: string, typed: string, provid
   const allowed = models.filter((model) => isAmong(providers, model));
   if (allowed.length > 0) return allowed;
   const other = splitModel(models[0]!)!.provider;
-  throw new RunError("PermissionDeniedError", `the model ${typed} is at api/${other}, which the skill has not declared`, {
-    hint: `Add api://${other} to its dependencies, or write ${name}/${typed} for a model of that name at ${name}.`,
-  });
+  throw new RunError(
+    "PermissionDeniedError",
+    `the model ${typed} is at api/${other}, which the skill has not declared`,
+    {
+      hint: `Add api://${other} to its dependencies, or write ${name}/${typed} for a model of that name at ${name}.`,
+    },
+  );
 }
 
 /** Those that may be asked for a summary. A bare name is at the skill's provider, if it has just one. */

@@ -11,7 +11,7 @@ import { errorFrom, errorJson, RunError } from "../../system/run-errors.ts";
 import { type Run, step } from "../../system/run.ts";
 import { defined, nonEmpty, unique, uniqueBy } from "../../system/values.ts";
 import type { Runtime } from "../runtime.ts";
-import { type VersionStats, versionStats } from "../traces/version-stats.ts";
+import { type VersionStats, versionStats, withTallies } from "../traces/version-stats.ts";
 import type { Health, SkillSummary } from "../types.ts";
 import { missed, overhearing } from "./server-call.ts";
 import { serverWarnings } from "./server-warnings.ts";
@@ -116,8 +116,7 @@ async function lineOf(check: Check, run: Run, stats: Promise<VersionStats>, ms: 
   const found = await step({ ...run, warnings }, item, "health", (own) =>
     waitFor(check.look(own), run.signal, { ms, late }),
   ).catch((error: unknown): Partial<Health> => ({ status: "unavailable", error: errorJson(error) }));
-  const tallies = (await stats).get(item);
-  const versions = check.versions?.map((one) => ({ ...one, calls: 0, errors: 0, ...tallies?.get(one.version) }));
+  const versions = check.versions && withTallies(await stats, item, check.versions);
   const all = unique([...warnings, ...(found.warnings ?? [])]);
   return defined<Health>({ item, status: "ready", ...found, dependencies, warnings: all, versions });
 }

@@ -33,3 +33,6 @@ export async function versionStats(host: Host): Promise<VersionStats> {
   }
   return stats;
 }
+
+export const withTallies = (stats: VersionStats, item: string, versions: { version: string; weight: number }[]) =>
+  versions.map((one) => ({ ...one, calls: 0, errors: 0, ...stats.get(item)?.get(one.version) }));

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { listPrompts, listSkills } from "../../runtime/listings.ts";
+import { promptListing, skillListing } from "../../runtime/listings.ts";
 import { OPERATIONS } from "../../runtime/operations.ts";
 import type { Outcome } from "../../runtime/outcome.ts";
-import { readTrace } from "../../runtime/traces/reading.ts";
+import { readTrace } from "../../runtime/traces/read.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route } from "./route.ts";
 import { SHAPES } from "./shapes.ts";
@@ -28,7 +28,7 @@ export const ROUTES: Route[] = [
     path: "/api/skills",
     summary: "The callable skills, with their input schemas",
     reply: SHAPES.skills,
-    handle: ({ runtime }) => listSkills(runtime),
+    handle: ({ runtime }) => skillListing(runtime),
   }),
   route({
     id: "callSkill",
@@ -46,7 +46,7 @@ export const ROUTES: Route[] = [
     path: "/api/prompts",
     summary: "The prompts, with their parameters",
     reply: SHAPES.prompts,
-    handle: ({ runtime }) => listPrompts(runtime),
+    handle: ({ runtime }) => promptListing(runtime),
   }),
   route({
     id: "renderPrompt",

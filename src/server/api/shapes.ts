@@ -1,4 +1,4 @@
-import { STRATEGIES } from "../../context/types.ts";
+import { STRATEGIES } from "../../hub/prompts.ts";
 import { ERROR_TYPES } from "../../system/run-errors.ts";
 import type { Fields } from "../../system/values.ts";
 
@@ -15,6 +15,7 @@ function shape(keys: Fields): Fields {
 }
 
 const error = { $ref: "#/components/schemas/Error" };
+const traceStep = { $ref: "#/components/schemas/Step" };
 const place = { "path?": text, "line?": count, message: text, "hint?": text };
 const problems = listOf(shape(place));
 const versions = listOf(shape({ version: text, weight: amount, calls: count, errors: count }));
@@ -26,9 +27,18 @@ const account = {
   usage: shape({ input: count, cache_read: count, cache_write: count, output: count }),
 };
 const compaction = { parameter: text, strategy: oneOf(...STRATEGIES), before: count, after: count };
+const record = { time: amount, span_id: text, component: text, "fields?": map };
 
 export const COMPONENTS = {
   Error: shape({ type: oneOf(...ERROR_TYPES), ...place, "transient?": flag, "data?": map, "cause?": error }),
+  Step: shape({
+    ...record,
+    name: text,
+    duration_ms: amount,
+    "error?": error,
+    logs: listOf(shape({ ...record, level: text, message: text })),
+    children: listOf(traceStep),
+  }),
 };
 
 export const SHAPES = {
@@ -64,5 +74,5 @@ export const SHAPES = {
     policy: map,
     errors: problems,
   }),
-  trace: shape({ trace_id: text, records: listOf(shape({ time: amount, span_id: text, component: text })) }),
+  trace: shape({ trace_id: text, roots: listOf(traceStep) }),
 };
