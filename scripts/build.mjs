@@ -4,6 +4,8 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { writeBytecode } from "./setup/bytecode.mjs";
+import { tool } from "./setup/packages.mjs";
+import { runStep } from "./setup/run.mjs";
 import { buildSkillSdk } from "./setup/skill-sdk.mjs";
 import { extractVocabularies, vocabularyNotices } from "./vocabularies/extract.mjs";
 
@@ -212,7 +214,21 @@ writeBytecode(
   outputs.map((path) => join(root, path)),
 );
 
-results.push(...(await buildSkillSdk(common)));
+results.push(
+  ...(await buildSkillSdk(common)),
+  // Errors take their names from their classes.
+  await build({
+    ...minified,
+    keepNames: true,
+    entryPoints: ["src/exported/index.ts"],
+    outfile: "dist/index.cjs",
+    plugins: [librariesApart],
+  }),
+);
+const TYPES =
+  "--ignoreConfig --declaration --emitDeclarationOnly --noCheck --noResolve --rootDir src --outDir dist/types";
+const typed = ["exported/index.ts", "exported/types.ts", "runtime/sdk/errors.ts"].map((path) => `src/${path}`);
+runStep(tool("typescript/bin/tsc", ...typed, ...TYPES.split(" ")));
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const bundled = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));

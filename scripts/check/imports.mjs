@@ -3,7 +3,7 @@ import { join, posix, sep } from "node:path";
 
 /** The folders of `src`, top row first. A folder imports only from itself and from the rows below its own. */
 const ROWS = [
-  ["cli"],
+  ["cli", "exported"],
   ["server"],
   ["agent"],
   ["library", "cost", "runtime"],
