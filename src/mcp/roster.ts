@@ -28,6 +28,8 @@ export interface Roster {
   servers: Served[];
   /** For each server of a hub that this caller does not get, why. */
   withheld: Map<string, string>;
+  /** Those of all the hubs. None if one of them cannot be read, and nothing is then served. */
+  denies?: Rule[];
   problems: Problem[];
 }
 
@@ -89,7 +91,7 @@ export function rosterOf(host: Host, options: RosterOptions): Roster {
   // What cannot be read may hold a deny.
   if (hubs.length < sites.length) return roster;
 
-  const denies = hubs.flatMap((opened) => opened.denies);
+  const denies = (roster.denies = hubs.flatMap((opened) => opened.denies));
   for (const [at, { site, hub }] of hubs.entries()) {
     const above = hubs.slice(at + 1);
     const held = attempt(roster.problems, site.dir, () => heldExposures(host, site));

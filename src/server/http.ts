@@ -17,6 +17,7 @@ import { type HttpScope, McpOverHttp, refusalBody } from "./mcp-http.ts";
 import { MODEL_ROUTES } from "./model-address.ts";
 import type { ModelRoutes } from "./model-routes.ts";
 import type { Runtimes } from "./runtimes.ts";
+import { skillServer } from "./skill-server.ts";
 
 export interface HttpOptions {
   host: Host;
@@ -90,7 +91,8 @@ export function httpRoutes(options: HttpOptions): RequestListener {
     const done = new AbortController();
     // After the SDK's own listener, which tells a hang-up from an end.
     response.on("close", () => setImmediate(() => done.abort()));
-    const fetch = (web: Request) => mcp.fetch(web, scope, done.signal);
+    const fetch = (web: Request) =>
+      mcp.fetch(web, { ...scope, skills: skillServer(options.runtimes, scope) }, done.signal);
     await toNodeHandler({ fetch }, { maxRequestBodySize: LIMITS.mcpMessageBytes })(request, response);
   };
   return (request, response) =>

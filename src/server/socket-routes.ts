@@ -13,6 +13,7 @@ import { BUILT_IN } from "../targets/catalogue.ts";
 import { Expiring } from "./expiring.ts";
 import { serveStream } from "./mcp-stream.ts";
 import type { Runtimes } from "./runtimes.ts";
+import { skillServer } from "./skill-server.ts";
 import type { Hello, Reply } from "./wire.ts";
 
 const SHELL_IDLE_MS = 15 * 60_000;
@@ -34,7 +35,6 @@ function errorReply(error: unknown): Reply {
 export class SocketRoutes {
   readonly #pool: Pool;
   readonly #shells = new Expiring<Shell>(SHELL_IDLE_MS, MOST_SHELLS);
-
   readonly #runtimes: Runtimes;
 
   constructor(pool: Pool, runtimes: Runtimes) {
@@ -61,7 +61,7 @@ export class SocketRoutes {
       });
     const scope = { ...caller, host, only, names: BUILT_IN, targets: targetsFor(caller.targets, clientName) };
     socket.write(asLine({ result: this.#problemsOf({ ...scope, era: "legacy", session: "" }) }));
-    serveStream(this.#pool, scope, socket);
+    serveStream(this.#pool, { ...scope, skills: skillServer(this.#runtimes, scope) }, socket);
   }
 
   /** For the client's own log, which is where its user will look. */

@@ -4,7 +4,7 @@ import type { Callables } from "../hub/callables/types.ts";
 import { cached } from "../system/values.ts";
 import type { Workspace } from "./workspace.ts";
 
-// A sync has no use for callable skills, so a workspace does not read them by itself.
+// Most commands have no use for callable skills, so a workspace does not read them by itself.
 
 const read = new WeakMap<Workspace, Callables>();
 

@@ -50,7 +50,7 @@ export function runnable(host: Host, site: Site, words: string[]): Runnable {
 }
 
 /** The warning for a project's server that its tools reach by `loadout mcp VERB`. */
-export const needsLoadout = ({ id, file }: Item, verb: string): Problem => ({
+export const needsLoadout = ({ id, file }: Pick<Item, "id" | "file">, verb: string): Problem => ({
   path: file,
   message: `${id} starts through \`loadout mcp ${verb}\`, so teammates need Loadout on their PATH`,
   hint: "It starts once approved with `loadout trust`, on this machine too.",

@@ -21,12 +21,19 @@ function prepare(m: Machine): void {
       "hooks/hooks.yaml": json({
         guard: { event: "PreToolUse", matcher: "mcp__listed__get-sum", command: "echo HOOK_SAYS_NO >&2; exit 2" },
       }),
+      "skills/greet/skill.yaml": json({
+        description: "Greets",
+        input: { required: ["name"], properties: { name: { type: "string" } } },
+        env: { WORD: "${GREETING}" },
+      }),
+      "skills/greet/main.mjs": `import { Skill } from "loadout/skill";
+        export default class extends Skill { execute({ name }) { return process.env.WORD + ", " + name; } }`,
       "agents/reader.md": agent("reader", "tools: Read, mcp__listed\ndisallowedTools: mcp__listed__get-env"),
     }),
     "~/.claude/settings.json": json({ permissions: { deny: ["mcp__listed__get-tiny-image"] } }),
     [OPENCODE]: json({ tools: { "listed_get-resource-*": false } }),
   });
-  m.env.MY_API_KEY = "proof-of-variable";
+  Object.assign(m.env, { MY_API_KEY: "proof-of-variable", GREETING: "Well met" });
 }
 
 describeSynced("a real server behind the gateway", prepare, (scenario) => {
@@ -41,34 +48,39 @@ describeSynced("a real server behind the gateway", prepare, (scenario) => {
     return result;
   }
 
-  test.for(MCP_CLIENTS)("%s calls its tools as gateway and as search, and the guards hold", async (client) => {
-    const name = (tool: string) => (client === "codex" ? tool.replaceAll("-", "_") : tool);
-    const call = (tool: string, args = {}) => ({ ...mcpCall(client, "loadout", name(tool)), args });
-    const sum = { a: 20, b: 22 };
-    const { tools, results } = await run(client, {
-      // Claude Code has only the hub's allow, renamed, for the listed tools.
-      args:
-        client === "claude-code"
-          ? ["--allowedTools", "mcp__loadout__search_tools,mcp__loadout__call_tool"]
-          : UNGUARDED[client],
-      calls: [
-        call("listed__get-env"),
-        call("search_tools", { query: "echo a message" }),
-        call("call_tool", { name: "found__echo", arguments: { message: "through search" } }),
-        call("listed__get-sum", sum),
-        call("call_tool", { name: "found__get-sum", arguments: sum }),
-      ],
-    });
-    const [env, found, echoed, hooked, denied] = results;
-    expect(env).toMatch(/PROOF\W+proof-of-variable/);
-    expect(found).toContain("found__echo");
-    expect(echoed).toContain("Echo: through search");
-    expect(hooked).toContain("HOOK_SAYS_NO");
-    expect(denied).toMatch(/Denied by the permission rule|get-sum of mcp\/found is not allowed/);
-    expect(results.join()).not.toContain("is 42");
-    expect(tools).toContain(toolName(client, "loadout", "listed__echo"));
-    expect(tools.filter((tool) => /tiny.image|get.resource.|found__|shelled/.test(tool))).toEqual([]);
-  });
+  test.for(MCP_CLIENTS)(
+    "%s calls its tools as gateway and as search, and a callable skill, and the guards hold",
+    async (client) => {
+      const name = (tool: string) => (client === "codex" ? tool.replaceAll("-", "_") : tool);
+      const call = (tool: string, args = {}) => ({ ...mcpCall(client, "loadout", name(tool)), args });
+      const sum = { a: 20, b: 22 };
+      const { tools, results } = await run(client, {
+        // Claude Code has only the hub's allow, renamed, for the listed tools.
+        args:
+          client === "claude-code"
+            ? ["--allowedTools", "mcp__loadout__search_tools,mcp__loadout__call_tool,mcp__loadout__skill__greet"]
+            : UNGUARDED[client],
+        calls: [
+          call("listed__get-env"),
+          call("search_tools", { query: "echo a message" }),
+          call("call_tool", { name: "found__echo", arguments: { message: "through search" } }),
+          call("listed__get-sum", sum),
+          call("call_tool", { name: "found__get-sum", arguments: sum }),
+          call("skill__greet", { name: "Ada" }),
+        ],
+      });
+      const [env, found, echoed, hooked, denied, greeted] = results;
+      expect(greeted).toContain("Well met, Ada");
+      expect(env).toMatch(/PROOF\W+proof-of-variable/);
+      expect(found).toContain("found__echo");
+      expect(echoed).toContain("Echo: through search");
+      expect(hooked).toContain("HOOK_SAYS_NO");
+      expect(denied).toMatch(/Denied by the permission rule|get-sum of mcp\/found is not allowed/);
+      expect(results.join()).not.toContain("is 42");
+      expect(tools).toContain(toolName(client, "loadout", "listed__echo"));
+      expect(tools.filter((tool) => /tiny.image|get.resource.|found__|shelled/.test(tool))).toEqual([]);
+    },
+  );
 
   test("a Claude Code subagent keeps its limits under the new names", async () => {
     const { tools } = await run("claude-code", { args: ["--agent", "reader"] });

@@ -16,10 +16,10 @@ export function statusCommand({ host, terminal, flags }: Context<{ targets?: str
   const report = reportOf(found.isEmpty ? { ...found, errors: [], warnings: found.errors } : found);
   const { plans, changes } = report;
   const unmanaged = found.workspaces.flatMap(unmanagedIn);
-  const hubs = plans.map(({ workspace: { site, hub } }) => ({
+  const hubs = plans.map(({ workspace: { site, hub }, servedSkills }) => ({
     scope: site.scope,
     path: site.dir,
-    items: [...hub.items.keys(), ...[...hub.api.providers.keys()].map(apiId)],
+    items: unique([...hub.items.keys(), ...servedSkills.keys(), ...[...hub.api.providers.keys()].map(apiId)]),
   }));
   const targets = inDisplayOrder(plans.flatMap((plan) => [...plan.targets.active])).map((id) => ({
     id,

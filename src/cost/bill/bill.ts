@@ -1,8 +1,12 @@
+import { type SkillRoster, skillRoster } from "../../hub/callables/roster.ts";
+import { locateHubs } from "../../hub/locate.ts";
+import { whyWithheld } from "../../hub/switches.ts";
 import { rosterOf } from "../../mcp/roster.ts";
-import type { Served } from "../../mcp/types.ts";
+import { skillTools } from "../../mcp/skill-tools.ts";
 import { distinctProblems } from "../../sync/report.ts";
 import type { Host } from "../../system/host.ts";
 import { cached, canonical } from "../../system/values.ts";
+import { BUILT_IN } from "../../targets/catalogue.ts";
 import { askServer, inTurns } from "./ask.ts";
 import { withListings } from "./listings.ts";
 import { priceInventory } from "./price.ts";
@@ -14,16 +18,26 @@ import type { Bill, BillOptions } from "./types.ts";
 
 function rosterFor({ host, options, user, project: near }: Ground): Roster {
   const names = (near?.workspace ?? user.workspace)?.catalogue;
-  const known = new Map<string, Served[]>();
+  const known = new Map<string, ReturnType<typeof rosterOf>>();
   const { global, project } = options;
-  return ({ targets, config }) =>
-    cached(known, canonical([targets, config]), () => {
-      return rosterOf(host, {
-        targets,
-        names,
-        ...(config === undefined ? { global, project, config: options.config } : { config }),
-      }).servers;
-    });
+  const narrowing = { global, project, config: options.config };
+  const rosterWith = ({ targets, config }: Parameters<Roster["servers"]>[0]) =>
+    cached(known, canonical([targets, config]), () =>
+      rosterOf(host, { targets, names, ...(config === undefined ? narrowing : { config }) }),
+    );
+  let skills: SkillRoster | undefined;
+  return {
+    servers: (wish) => rosterWith(wish).servers,
+    skillTools(targets) {
+      skills ??= skillRoster(host, locateHubs(host, narrowing), names ?? BUILT_IN);
+      const served = [...skills.byKey.values()].flatMap(({ skill, site, switches }) =>
+        skill?.isServed && !whyWithheld(host, site, switches, targets)
+          ? { ...skill, input: skill.versions[0].input }
+          : [],
+      );
+      return [...skillTools(served, rosterWith({ targets }).denies).values()];
+    },
+  };
 }
 
 /** A skill for a server is written from its tools, so a sync would ask for them first and then plan again. */

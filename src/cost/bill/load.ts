@@ -32,14 +32,14 @@ function gateway(behind: HeldServer[], entry: HeldServer | undefined): Connected
       definition,
     })),
   );
-  const meta = metaTools(searched);
+  const own = [...metaTools(searched), ...(entry?.tools ?? [])];
   return {
     item: GATEWAY_ID,
     name: GATEWAY,
     instructions: gatewayInstructions(behind.map((served) => ({ served, listing: served.listing }))),
     hasResources: behind.some(hasResources),
     isAlwaysLoaded: entry?.isAlwaysLoaded ?? false,
-    tools: [...tools, ...meta.map((definition) => ({ item: GATEWAY_ID, tool: definition.name, definition }))],
+    tools: [...tools, ...own.map((definition) => ({ item: GATEWAY_ID, tool: definition.name, definition }))],
   };
 }
 
@@ -55,6 +55,7 @@ export function loadOf({ items, model, behaviour }: Inventory): Load {
   const entries = items.flatMap(entryOf).filter(({ shows }) => shows !== "nothing");
   const servers = items.filter((held) => held.kind === "mcp");
   const behind = servers.filter(isBehindGateway);
+  const entry = servers.find(({ isGateway }) => isGateway);
   const connected = servers.filter(
     ({ exposure, listing, isGateway }) => exposure === "direct" && listing && !isGateway,
   );
@@ -65,16 +66,6 @@ export function loadOf({ items, model, behaviour }: Inventory): Load {
     commands: entries.filter(({ kind, isSkill }) => kind === "command" && !isSkill),
     agents: entries.filter(({ kind }) => kind === "agent"),
     rules: items.filter((held) => held.kind === "rule"),
-    servers: [
-      ...connected.map(direct),
-      ...(behind.length > 0
-        ? [
-            gateway(
-              behind,
-              servers.find(({ isGateway }) => isGateway),
-            ),
-          ]
-        : []),
-    ],
+    servers: [...connected.map(direct), ...(behind.length > 0 || entry?.tools.length ? [gateway(behind, entry)] : [])],
   };
 }

@@ -67,7 +67,7 @@ export interface HeldServer extends Identity {
   tools: McpTool[];
   /** The entry opts out of the client's deferral. */
   isAlwaysLoaded?: boolean;
-  /** The gateway's own entry. Its row is for the meta-tools and the instructions. */
+  /** The gateway's own entry. Its row is for the meta-tools, the instructions and the callable skills, which are its `tools`. */
   isGateway?: boolean;
   /** For `expose: skill`: the skill that stands for it. */
   skill?: Pick<HeldEntry, "listedAs" | "description" | "path" | "shows">;

@@ -74,7 +74,8 @@ function readCallable({ site, disk, top, folders, loose }: Loading, found: Found
     roots: place.roots,
     description: stated.description ?? (header?.description || (skillClass?.description ?? "")),
     tags: unique([...(stated.tags ?? []), ...(header?.tags ?? [])]),
-    isServed: stated.serve ?? true,
+    // A model must not get as a tool what only the user may start.
+    isServed: stated.serve ?? !header?.isManual,
     versions,
     stated,
     sources: unique([file, page, ...modules]),

@@ -5,6 +5,7 @@ import type { Host } from "../../system/host.ts";
 import { sameValue } from "../../system/values.ts";
 import { launchOf, projectFolder } from "../launch.ts";
 import type { Roster, RosterOptions } from "../roster.ts";
+import type { SkillServer } from "../skill-tools.ts";
 import type { Served } from "../types.ts";
 import type { Era, Message } from "../upstream/connection.ts";
 import { changeNotice, UPDATED } from "../upstream/notices.ts";
@@ -23,6 +24,7 @@ export interface Scope extends RosterOptions {
   only?: string;
   /** Every server, whatever its exposure. */
   isShell?: boolean;
+  skills?: SkillServer;
 }
 
 /** A server in scope. One that may not be started, or whose references cannot be filled in, has a `fault`. */
@@ -72,6 +74,11 @@ export class Gateway implements Tenant {
   /** Faults in the hubs. */
   get problems(): Problem[] {
     return this.#roster?.problems ?? [];
+  }
+
+  get denies(): Roster["denies"] {
+    this.#refresh();
+    return this.#roster?.denies;
   }
 
   /** For each server of a hub that this client does not get, why. */

@@ -12,6 +12,7 @@ import { type Gateway, type Member, upstreamOf } from "./gateway.ts";
 import { gather } from "./gather.ts";
 import { Resources } from "./resources.ts";
 import { ToolSearch } from "./search.ts";
+import { SkillTools } from "./skills.ts";
 import { callTool, findOwnTool, findTool, type Found, notFound } from "./tools.ts";
 
 export const invalidParams = (message: string) => new ProtocolError(ProtocolErrorCode.InvalidParams, message);
@@ -36,12 +37,14 @@ export type Project = (result: Fields, outputSchema: unknown) => Fields;
 export class Router {
   readonly gateway: Gateway;
   readonly resources: Resources;
+  readonly skills: SkillTools;
   readonly #search = new ToolSearch();
   readonly #only: string | undefined;
 
   constructor(gateway: Gateway) {
     this.gateway = gateway;
     this.resources = new Resources(gateway);
+    this.skills = new SkillTools(gateway);
     this.#only = gateway.scope.only;
   }
 
@@ -87,10 +90,10 @@ export class Router {
     }
     const onLate = () => this.gateway.tell(changeNotice("tools"));
     const { found } = await gather(this.#exposed("gateway"), (upstream) => upstream.listing(), { onLate });
-    return [
-      ...metaTools(this.#exposed("search")),
-      ...found.flatMap(({ served, value }) => presentTools(served, value)),
-    ];
+    const ofServers = found.flatMap(({ served, value }) => presentTools(served, value));
+    const taken = new Set(ofServers.map(({ name }) => name));
+    const ofSkills = (await this.skills.list()).filter(({ name }) => !taken.has(name));
+    return [...metaTools(this.#exposed("search")), ...ofServers, ...ofSkills];
   }
 
   #isMetaCall({ name }: Fields): boolean {
@@ -107,7 +110,17 @@ export class Router {
     };
     const name = textAt(params, "name");
     if (this.#only !== undefined) return run(await findOwnTool(this.gateway.member(this.#only), name), params);
-    if (!this.#isMetaCall(params)) return run(await findTool(this.#exposed("gateway"), name), params);
+    if (!this.#isMetaCall(params)) {
+      // A server that is named `skill` keeps its tools' names.
+      const found = await findTool(this.#exposed("gateway"), name).catch((error: unknown) => {
+        if (error instanceof LoadoutError && error.code === "not-found") return error;
+        throw error;
+      });
+      if (!(found instanceof LoadoutError)) return run(found, params);
+      const result = await this.skills.call(name, () => argumentsIn(params.arguments), params, call);
+      if (result) return project(result, undefined);
+      throw found;
+    }
 
     const given = argumentsIn(params.arguments);
     const key = name === SEARCH_TOOLS ? "query" : "name";

@@ -130,6 +130,7 @@ export class Session {
 
   close(): void {
     this.#parking.close();
+    this.#router.skills.close();
     this.gateway.close();
   }
 }

@@ -1,6 +1,7 @@
 import { exposureOf, usesGateway } from "../../hub/exposure.ts";
 import type { Item } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
+import { connectionOf } from "../../hub/servers.ts";
 import { deniedBy } from "../../mcp/roster.ts";
 import { attempt } from "../../system/errors.ts";
 import { append, cached, unique } from "../../system/values.ts";
@@ -16,9 +17,12 @@ import { FINDER_ID, GATEWAY_ID, isGeneratedId } from "./generated.ts";
 import { type Decided, decideExposures } from "./holds.ts";
 import { listingFor } from "./listing.ts";
 import { retire } from "./retire.ts";
+import { servedSkills } from "./served-skills.ts";
 import { SkillMaker } from "./skills.ts";
 import { dropSnapshots } from "./snapshot.ts";
 import { guardsAround } from "./surroundings.ts";
+
+const NO_MCP = "the tool takes no MCP servers here, so it can only run `loadout skill call`";
 
 /** An item that reaches its tools by way of another copy: the gateway's entry, or a generated skill. */
 interface StoodIn extends Request {
@@ -36,6 +40,7 @@ export class Exposing {
   readonly #stoodIn: StoodIn[] = [];
   /** The servers that Loadout served until now, and that this run hands to the tools. */
   readonly #handedBack: Item[] = [];
+  #hasBrokenSkill = false;
 
   constructor(plan: Plan, requests: Request[], userHub: Hub | undefined) {
     const { hub } = plan.workspace;
@@ -119,9 +124,20 @@ export class Exposing {
   }
 
   layOutGateway(): Layout {
-    const { hub } = this.#plan.workspace;
-    const servers = this.#stoodIn.filter(({ by }) => by === GATEWAY_ID) as ServerRequest[];
-    const layout = layOutGateway(this.#plan, hub.items.has(GATEWAY_ID) ? [] : servers);
+    const plan = this.#plan;
+    const { hub, site } = plan.workspace;
+    const servers = (this.#stoodIn.filter(({ by }) => by === GATEWAY_ID) as ServerRequest[]).map((server) => ({
+      ...server,
+      connections: [connectionOf(server.item.fields)],
+    }));
+    const { served, hasBroken } = servedSkills(plan.workspace, plan.targets.all);
+    this.#hasBrokenSkill = hasBroken;
+    for (const { item, wanted } of served) plan.servedSkills.set(item.id, wanted);
+    if (site.root && servers.length === 0 && served[0] && plan.includes(GATEWAY_ID))
+      plan.warnings.push(needsLoadout(served[0].item, "serve"));
+    const layout = layOutGateway(plan, hub.items.has(GATEWAY_ID) ? [] : [...servers, ...served]);
+    for (const loss of layout.losses.filter(({ item, field }) => field === "mcp" && plan.servedSkills.has(item)))
+      Object.assign(loss, { field: "serve", reason: NO_MCP });
     if (this.#userHub) append(layout.losses, withheldVariables(hub, this.#userHub, layout.placements));
     return layout;
   }
@@ -168,9 +184,12 @@ export class Exposing {
       }
       for (const tool of wanted.filter((id) => has(id, by))) cached(plan.delivered, tool, () => new Set()).add(item.id);
     }
+    for (const [id, wanted] of plan.servedSkills)
+      for (const tool of wanted.filter((one) => has(one, GATEWAY_ID))) plan.delivered.get(tool)!.add(id);
     for (const item of this.#handedBack) this.#noteLostFilters(item);
     for (const id of [GATEWAY_ID, FINDER_ID].filter((one) => isGeneratedId(hub, one))) {
       // What cannot be read may still need it.
+      if (id === GATEWAY_ID && this.#hasBrokenSkill) this.#keep(id);
       if ([...hub.broken].some((broken) => broken.split("/")[0] === id.split("/")[0])) this.#keep(id);
       for (const ids of plan.delivered.values()) ids.delete(id);
     }

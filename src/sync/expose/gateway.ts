@@ -2,7 +2,6 @@ import { exposureOf, GATEWAY, usesGateway } from "../../hub/exposure.ts";
 import type { Defined } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
 import { variablesIn } from "../../hub/references.ts";
-import { connectionOf } from "../../hub/servers.ts";
 import { settingsPath } from "../../hub/settings-file.ts";
 import { isOn } from "../../hub/switches.ts";
 import { attempt } from "../../system/errors.ts";
@@ -22,16 +21,24 @@ export interface ServerRequest extends Request {
   item: Defined;
 }
 
+/** A server or a callable skill that its tools reach through the gateway. */
+export interface Behind {
+  item: { id: string; file: string };
+  wanted: string[];
+  /** These may refer to variables. */
+  connections: Fields[];
+}
+
 export interface GatewayItem extends Defined {
   launcher: Launcher;
-  /** The servers behind it, whose variables it needs. */
+  /** What is behind it, whose variables it needs. */
   serves: Fields[];
 }
 
-function gatewayItem({ host, site }: Workspace, tools: string[], servers: ServerRequest[]): GatewayItem {
+function gatewayItem({ host, site }: Workspace, tools: string[], servers: Behind[]): GatewayItem {
   const launcher = launcherForBoth(host, site, ["mcp", "serve", "--target", tools.join(",")]);
-  const serves = servers.flatMap(({ item, wanted }) =>
-    wanted.some((tool) => tools.includes(tool)) ? connectionOf(item.fields) : [],
+  const serves = servers.flatMap(({ connections, wanted }) =>
+    wanted.some((tool) => tools.includes(tool)) ? connections : [],
   );
   const named = { id: GATEWAY_ID, name: GATEWAY, file: settingsPath(site), description: "", tags: [] };
   const fields = { command: launcher.command, args: launcher.args };
@@ -46,8 +53,8 @@ function withOwnKeys(workspace: Workspace, { place, path, slot }: Placement, ite
   return { ...item, fields, overrides: { [speakerOf(place)]: found.own } };
 }
 
-/** One entry for each file, for all the servers that go through the gateway. Its losses are theirs. */
-export function layOutGateway({ workspace, targets }: Plan, servers: ServerRequest[]): Layout {
+/** One entry for each file, for all that goes through the gateway. Its losses are theirs. */
+export function layOutGateway({ workspace, targets }: Plan, servers: Behind[]): Layout {
   const wanted = targets.all.filter((tool) => servers.some((server) => server.wanted.includes(tool)));
   if (wanted.length === 0) return { placements: [], losses: [] };
   const layout = layOutItems(workspace, [{ item: gatewayItem(workspace, wanted, []), wanted }], targets.all);

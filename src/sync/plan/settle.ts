@@ -28,6 +28,8 @@ export interface PlanOptions {
 
 /** What one hub's sync would do. `status`, `diff`, `--dry-run` and `--check` all show this. */
 export class Plan {
+  /** The callable skills that need the gateway's entry, with the tools that are to get each. */
+  readonly servedSkills = new Map<string, string[]>();
   readonly workspace: Workspace;
   readonly targets: Targets;
   readonly options: PlanOptions;
@@ -82,6 +84,7 @@ export class Plan {
   includes(item: string): boolean {
     const { items } = this.options;
     if (!items || items.includes(item)) return true;
+    if (item === GATEWAY_ID && items.some((id) => this.servedSkills.has(id))) return true;
     if (item === GATEWAY_ID || item === FINDER_ID) return items.some((id) => splitId(id)?.kind === splitId(item)?.kind);
     return item === WIRING && items.some(mayNeedWires);
   }

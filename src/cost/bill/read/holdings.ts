@@ -7,6 +7,7 @@ import { entriesOf } from "./entries.ts";
 import { folderListing } from "./folder-listing.ts";
 import { everySpot } from "./places.ts";
 import { rulesOf } from "./rules.ts";
+import type { Served } from "../../../mcp/types.ts";
 import { type Roster, serversOf, type Unlisted } from "./servers.ts";
 import type { Settings } from "./settings.ts";
 
@@ -52,7 +53,7 @@ function withOrigin<T extends Held>({ shelves }: Settings, held: T): T {
   return { ...held, origin: "hub", isPending: shelf.pending.has(held.id) || undefined };
 }
 
-function asServer(skill: HeldEntry, roster: ReturnType<Roster>): Unlisted | undefined {
+function asServer(skill: HeldEntry, roster: Served[]): Unlisted | undefined {
   const source = roster.find(({ name }) => itemId("mcp", name) === skill.id);
   if (!source) return undefined;
   const { name, description } = source;
@@ -87,7 +88,7 @@ export function holdingsOf(settings: Settings, roster: Roster): Holdings {
   const adjusted = found.flatMap((held) =>
     isOff(held) ? [] : client.adjust ? (client.adjust(settings, held) ?? []) : held,
   );
-  const served = roster({ targets: [tool.id] });
+  const served = roster.servers({ targets: [tool.id] });
   const servers = serversOf(settings, plugins, roster).filter(({ held }) => held.exposure !== "direct" || !isOff(held));
   const items = adjusted
     .map((held) => withOrigin(settings, held))

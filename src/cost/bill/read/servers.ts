@@ -6,7 +6,7 @@ import { mapStrings } from "../../../hub/references.ts";
 import type { Server } from "../../../hub/servers.ts";
 import { isTrusted } from "../../../hub/trust.ts";
 import { isAllowed } from "../../../mcp/present.ts";
-import type { Served, Source } from "../../../mcp/types.ts";
+import type { McpTool, Served, Source } from "../../../mcp/types.ts";
 import { readValue } from "../../../sync/plan/render.ts";
 import { attempt, type Problem } from "../../../system/errors.ts";
 import { type Fields, groupBy, omit } from "../../../system/values.ts";
@@ -105,10 +105,18 @@ export function loadoutArguments({ command, args = [] }: Server): string[] | und
 
 const flagIn = (args: string[], flag: string) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined);
 
-export type Roster = (options: { targets?: string[]; config?: string }) => Served[];
+export interface Roster {
+  servers(options: { targets?: string[]; config?: string }): Served[];
+  /** Those of the callable skills, as the gateway lists them. */
+  skillTools(targets: string[]): McpTool[];
+}
 
-function throughGateway(entry: Unlisted, served: Served[]): Unlisted[] {
-  const gateway = { ...entry, source: undefined, held: { ...entry.held, origin: "hub" as const, isGateway: true } };
+function throughGateway(entry: Unlisted, served: Served[], tools: McpTool[]): Unlisted[] {
+  const gateway = {
+    ...entry,
+    source: undefined,
+    held: { ...entry.held, origin: "hub" as const, isGateway: true, tools },
+  };
   const servers = served.filter(({ exposure }) => usesGateway(exposure));
   return [
     gateway,
@@ -156,13 +164,14 @@ function unlistedOf(settings: Settings, configured: Configured, roster: Roster):
   const config = shelf.scope === "user" && verb === "exec" ? flagIn(args, "--config") : undefined;
   if (verb === "serve") {
     const targets = flagIn(args, "--target")?.split(",") ?? [tool.id];
-    return throughGateway({ held: { ...held, id: itemId("mcp", GATEWAY) }, keeps }, roster({ targets }));
+    const tools = roster.skillTools(targets).filter((one) => keeps(one.name));
+    return throughGateway({ held: { ...held, id: itemId("mcp", GATEWAY) }, keeps }, roster.servers({ targets }), tools);
   }
   const hubName = verb === "exec" ? args[0] : shelf.manages(id) ? name : undefined;
   if (hubName === undefined) return [{ held, source: native, keeps }];
-  const source = roster({ config }).find(
-    (served) => served.name === hubName && (verb || served.root === shelf.site.root),
-  );
+  const source = roster
+    .servers({ config })
+    .find((served) => served.name === hubName && (verb || served.root === shelf.site.root));
   const unknown = {
     path: held.path,
     message: `it starts ${hubName} through Loadout, but no hub here has that server switched on`,
