@@ -85,7 +85,7 @@ test("sync writes the gateway's entry for them, with the variables that their ca
     ...inFolder("~/.loadout", {
       "loadout.yaml": "targets: [codex, pi]\nitems: { mcp/web: { targets: [pi] } }",
       "api/all.yaml": ["paid", "unused"]
-        .map((name) => `${name}: { base_url: "http://127.0.0.1:1", api_key: "\${KEY_${name}}" }`)
+        .map((name) => `${name}: { type: http, base_url: "http://127.0.0.1:1", api_key: "\${KEY_${name}}" }`)
         .join("\n"),
       "mcp/web.yaml": "web: { command: web, capabilities: [browsing], env: { B: '${WEB}' } }",
     }),
@@ -96,7 +96,7 @@ test("sync writes the gateway's entry for them, with the variables that their ca
   expect(entry().env_vars.sort()).toEqual(["KEY_paid", "OWN", "WEB"]);
   expect(m.json("status").targets[0]).toEqual({ id: "codex", items: ["skill/top"] });
   expect(m.json("cost --targets codex").targets[0].items).toMatchObject([
-    { item: "mcp/loadout", tools: [{ tool: "skill__top" }] },
+    { item: "mcp/loadout", tools: [{ name: "skill__top" }] },
   ]);
 
   m.write({ [`${SKILLS}/top/skill.yaml`]: "description: [" });

@@ -25,7 +25,7 @@ async function json(args: string, code = 0) {
 }
 
 test("start prints a line for each API, skill and prompt, and the compaction policy", () => {
-  expect(printed).toMatch(/^api\/mock +ready +\d+ ms/m);
+  expect(printed).toMatch(/^api\/mock +ready +[\d.]+ m?s .*\n +warning .*no list of models/m);
   expect(printed).toMatch(/^skill\/ask +ready .*needs api\/mock/m);
   expect(printed).toMatch(/^prompt\/brief +ready .*window 400/m);
   expect(printed).toContain("Compaction: at 80% of the window");

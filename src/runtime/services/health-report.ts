@@ -42,14 +42,16 @@ function apiCheck({ apis, host }: Runtime, provider: Listed): Check {
     apis.lineTo(provider);
     const { status, latency_ms, models, error } = await probe(host, provider, undefined, run.signal);
     // Few plain APIs serve their bare address, and some providers list no models.
-    const isListless = status === 404 || status === 405;
+    const isListless = status === 200 || status === 404 || status === 405;
     const isThere = connection.type === "http" ? status !== null && status < 500 && status !== 401 : isListless;
     if (error && !isThere)
       throw new RunError("APIError", `api/${name}: ${error.message}`, { ...error, data: { status } });
     const detail = [connection.type, ...(models ? [count(models.length, "model")] : [])].join(", ");
     const isUntried = error && (connection.type !== "http" || !isListless);
     const warnings = isUntried
-      ? [`it answered the probe with HTTP ${status}, so its address and key are unproven`]
+      ? [
+          `it answered the probe with ${status === 200 ? "no list of models" : `HTTP ${status}`}, so its address and key are unproven`,
+        ]
       : [];
     return { latency_ms: latency_ms ?? undefined, detail, warnings };
   }
