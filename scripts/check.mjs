@@ -10,7 +10,7 @@ const lint = (...args) => passes("oxlint/bin/oxlint", "--deny-warnings", ...args
 const CHECKS = {
   format: () => passes("prettier/bin/prettier.cjs", "--check", "."),
   "lint of the source": () => lint("--type-aware", "src"),
-  "lint of the rest": () => lint("test", "scripts", "bench"),
+  "lint of the rest": () => lint("test", "scripts", "bench", "examples"),
   types: () => passes("typescript/bin/tsc"),
   "import direction": () => {
     const problems = importProblems(join(ROOT, "src"));

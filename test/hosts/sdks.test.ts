@@ -182,6 +182,7 @@ describeWith(["/usr/bin/python3"], "both SDKs", () => {
       const names = await it.call(either("return list(os.environ)", "return Object.keys(process.env)"));
       expect(names.filter((name) => !/^(PYTHON|LC_CTYPE|LOADOUT_PROCESS_TREE)/.test(name)).sort()).toEqual([
         "HOME",
+        "LOADOUT_PROJECT",
         "PASS",
         "PATH",
       ]);

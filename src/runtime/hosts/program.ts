@@ -32,7 +32,8 @@ function environmentOf(host: Host, spec: HostSpec): Record<string, string> {
   const [broken] = Object.entries(spec.env).find((variable) => variable.join().includes("\0")) ?? [];
   if (broken !== undefined)
     throw new RunError("ConfigError", `env.${broken} holds a NUL character`, { path: spec.file });
-  return { ...(Object.fromEntries(inherited) as Record<string, string>), HOME: host.home, ...FOR_PYTHON, ...spec.env };
+  const places = { HOME: host.home, LOADOUT_PROJECT: spec.project };
+  return { ...(Object.fromEntries(inherited) as Record<string, string>), ...places, ...FOR_PYTHON, ...spec.env };
 }
 
 const missing = (spec: HostSpec, program: string, hint: string, cause?: unknown) =>
