@@ -1,6 +1,4 @@
 import { execFile } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { buildSync } from "esbuild";
@@ -11,6 +9,7 @@ import { loginFile } from "../../src/mcp/oauth/store.ts";
 import { authorizedFetch } from "../../src/mcp/oauth/tokens.ts";
 import type { Host } from "../../src/system/host.ts";
 import { machine, type RunOptions } from "../support/machine.ts";
+import { freePort } from "../support/ports.ts";
 import { listen, protectedServer } from "./oauth-servers.ts";
 
 const CALL = { method: "POST", body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call" }) };
@@ -48,14 +47,6 @@ async function loggedIn(faults = {}) {
   Object.assign(world.faults, faults);
   await world.loginHere();
   return world;
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as { port: number };
-  await once(server.close(), "close");
-  return port;
 }
 
 describe("login", () => {

@@ -1,10 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { startMockModel } from "../clients/mock-model.ts";
 import { type Files, Machine, STATE } from "../support/machine.ts";
+import { freePort } from "../support/ports.ts";
 
 export const KEYS = { A_KEY: "canary-of-a-5521", B_KEY: "canary-of-b-8830" };
 export const RECORD = `${STATE}/daemon/daemon.json`;
@@ -15,14 +14,6 @@ export const userHub = (settings: object, providers: object): Files => ({
   "~/.loadout/loadout.yaml": stringify(settings),
   "~/.loadout/api/all.yaml": stringify(providers),
 });
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as { port: number };
-  await once(server.close(), "close");
-  return port;
-}
 
 /** A machine for the current test, whose daemon has a port of its own and ends with it. */
 export async function switchable(files: Files): Promise<Machine> {
