@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { stringify } from "yaml";
 import { readDependency } from "../../src/hub/dependencies.ts";
 import { wayToCycle } from "../../src/hub/dependency-graph.ts";
 import { machine } from "../support/machine.ts";

@@ -43,7 +43,7 @@ const reach = (item: unknown, attribute: string | number) =>
 const COMPARING = { case_sensitive: false, attribute: "" };
 
 const keyOf = (item: unknown, { case_sensitive, attribute }: typeof COMPARING) =>
-  `${attribute}`
+  str(attribute)
     .split(",")
     .map((path) => reach(item, path))
     .map((key) => (typeof key === "string" && !case_sensitive ? key.toLowerCase() : key));
@@ -63,13 +63,14 @@ const sorted = (items: unknown[], given: typeof COMPARING, isReversed: boolean) 
 function wrapLine(line: string, width: number, breaksWords: boolean, atHyphens: boolean): string[] {
   if (width < 1) throw new TypeError("the width is below 1");
   const lines: string[] = [];
+  const longest = breaksWords ? width : Infinity;
   let current = "";
   const finish = () => {
     if (current.trim()) lines.push(current.trimEnd());
     current = "";
   };
   for (let word of line.split(atHyphens ? /([ \t]+)|(?<=\p{L}{2}-)(?=\p{L}{2})/u : /([ \t]+)/).filter(Boolean)) {
-    while (breaksWords && word.length > width) {
+    while (word.length > longest) {
       const room = width - current.length;
       const cut = room + Number(/[\udc00-\udfff]/.test(word.charAt(room)));
       current += word.slice(0, cut);

@@ -56,7 +56,7 @@ const compiled = new Recent<string, Environment>(MOST_BUNDLES);
 function reasonOf({ message }: Error): string {
   const reason = message.split("\n")[0]!.replace(/ \(in \d+:\d+\)$/, "");
   if (reason.startsWith("template not found")) return "the template that this names is not in prompts/";
-  const isHidden = /^could not render/.test(reason);
+  const isHidden = reason.startsWith("could not render");
   return isHidden
     ? "this cannot be evaluated: a value is undefined or of the wrong type, or it repeats without end"
     : reason;

@@ -17,7 +17,7 @@ interface Reading {
   read: Expressions;
   outline: Outline;
   /** Opens a statement with a body. `sets` is what its end sets. */
-  open(sets?: string[]): void;
+  open: (sets?: string[]) => void;
 }
 
 const MOST_DEPTH = 50;
@@ -167,7 +167,10 @@ export function translate(source: string): Translation {
     if (word === "elif" && inner?.word === "if" && !inner.hasElse) return `{% elif ${read.tuple()} %}`;
     if (word === "else" && inner && ["if", "for"].includes(inner.word) && !inner.hasElse) {
       inner.hasElse = true;
-      if (inner.word === "for") (outline.leave(), outline.enter());
+      if (inner.word === "for") {
+outline.leave();
+outline.enter();
+}
       return "{% else %}";
     }
     if (inner && word === `end${inner.word}`) {
