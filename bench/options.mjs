@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 
 const USAGE =
-  "npm run bench -- [--runs N] [--no-peers] [--search] [--gateway] [--proxy] [--toole FILE] [--node PROGRAM]";
+  "npm run bench -- [--runs N] [--no-peers] [--search] [--gateway] [--proxy] [--runtime] [--toole FILE] [--node PROGRAM]";
 
 function existing(path) {
   if (path === undefined) return undefined;
@@ -23,12 +23,13 @@ export function readOptions() {
         search: flag,
         gateway: flag,
         proxy: flag,
+        runtime: flag,
         toole: text,
         node: text,
       },
     });
     if (!/^[1-9]\d*$/.test(values.runs)) throw new Error(`"${values.runs}" is not a number of runs.`);
-    const isAll = !values.search && !values.gateway && !values.proxy;
+    const isAll = !values.search && !values.gateway && !values.proxy && !values.runtime;
     return {
       runs: Number(values.runs),
       withPeers: !values["no-peers"],
@@ -36,6 +37,7 @@ export function readOptions() {
       withSearch: isAll || values.search,
       withGateway: isAll || values.gateway,
       withProxy: isAll || values.proxy,
+      withRuntime: isAll || values.runtime,
       toole: existing(values.toole),
       node: existing(values.node),
     };
