@@ -210,8 +210,10 @@ export function readSettings(path: string, source: string, tools: ToolNames): Se
   const raw = readYaml(source).value;
   const lineOf = (keyPath: KeyPath) => lineOfKey("yaml", source, keyPath);
   if (isCcSwitchFile(path)) {
-    const { own, ignored } = withoutForeignKeys(raw, [...Object.keys(KEYS), ...CC_SWITCH_SECTIONS], path, lineOf);
-    const sections = Object.keys(own).filter((key) => CC_SWITCH_SECTIONS.includes(key.toLowerCase()));
+    // Its `version` does not number our format.
+    const passedOver = [...CC_SWITCH_SECTIONS, "version"];
+    const { own, ignored } = withoutForeignKeys(raw, [...Object.keys(KEYS), ...passedOver], path, lineOf);
+    const sections = Object.keys(own).filter((key) => passedOver.includes(key.toLowerCase()));
     return { ...withLine(lineOf, () => settingsFrom(omit(own, sections), tools)), ignored };
   }
   // Before the other keys, which a newer format may have changed.

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { runtimeOn } from "../runtime/support.ts";
 import { Machine, machine } from "../support/machine.ts";
@@ -64,6 +65,7 @@ describeWith(["python3"], "a project's skill", () => {
 
   test("cannot be given the home folder by a link", async () => {
     await approve(m);
+    rmSync(m.path("out"), { recursive: true });
     m.write({ out: { link: "~/" } });
     expect(await failure("report")).toMatchObject({
       name: "PermissionDeniedError",

@@ -74,7 +74,7 @@ targets: [codex]
   const runtime = runtimeOn(m, { config });
   expect(runtime.policy()).toMatchObject({ log_level: "debug", context_window_limit: 24576, cache_ttl: 60 });
   const lint = (code = 0) => brief(m.json(["lint", "--config", config], code));
-  expect(lint()).toEqual(["warning cc-switch.yaml:1 load", "warning cc-switch.yaml:5 load"]);
+  expect(lint()).toEqual(["warning cc-switch.yaml:5 load"]);
 
   m.json(["disable", "rule/brief", "--config", config]);
   m.json(["new", "prompt", "digest", "--config", config]);

@@ -62,7 +62,6 @@ test("the report has a line for each item, spends no tokens, and is not held up 
   const print = vi.spyOn(terminal, "print").mockImplementation(() => {});
   showHealth(terminal, report);
   const text = print.mock.calls.flat(2).join("\n");
-  console.log(text);
   expect(text).toMatch(/^mcp\/web +ready +[\d.]+ m?s +\d+ MB +6 tools, browser\n {2}warning mcp\/web does not match/m);
   expect(text).toMatch(/^skill\/crawl .*needs mcp\/browser, api\/good\n {2}version .*: 0 of 1 calls failed/m);
   expect(text).toContain("5 of 11 ready.\nCompaction: at 80% of the window, which is at most 24576 tokens.");

@@ -1,3 +1,4 @@
+import { parse } from "node:path";
 import type { Site } from "../../hub/locate.ts";
 import { type Declaration, isDeclaration, LAYERS, type PromptVersion } from "../../hub/prompts.ts";
 import { didYouMean } from "../../hub/schema.ts";
@@ -65,11 +66,15 @@ export class Catalogue {
         ...unread,
         message: `there is no prompt "${name}", unless in this file: ${unread.message}`,
       });
+    const inFile = this.entries.filter(({ declaration }) => declaration && parse(declaration.file).name === name);
     const names = this.shelves.flatMap(({ declarations, templates }) => [
       ...declarations.entries.keys(),
       ...[...templates.keys()].map(stemOf),
     ]);
-    const hint = didYouMean(name, names, "`loadout prompt list` shows them, and `loadout new prompt NAME` starts one.");
+    const hint =
+      inFile.length > 0
+        ? `The file of that name declares ${inFile.map((entry) => entry.name).join(", ")}.`
+        : didYouMean(name, names, "`loadout prompt list` shows them, and `loadout new prompt NAME` starts one.");
     return new RunError("NotFoundError", `there is no prompt "${name}"`, { hint });
   }
 

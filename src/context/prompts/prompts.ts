@@ -70,9 +70,10 @@ export class Prompts {
     const name = typed.replace(/^prompt\//, "");
     return step(outer, `prompt/${name}`, "render", async (run) => {
       const { engine, host } = this.options;
-      const { loaded, owner } = this.#reading((catalogue) => this.#choose(catalogue, name, given, run));
+      if (run.injection.isActive) run.span.fields.injected = true;
+      const loaded = this.#reading((catalogue) => this.#choose(catalogue, name, given, run));
       const { parameters, model, temperature, context_window: window, max_tokens: maxTokens } = loaded.stated;
-      const template = templateOf(engine, host, loaded, valuesFor(owner, parameters, given, loaded.optional), run);
+      const template = templateOf(engine, host, loaded, valuesFor(name, parameters, given, loaded.optional), run);
       if (run.injection.strikes("token_limit", `prompt/${name}`))
         throw new RunError("TokenLimitExceededError", `prompt/${name} does not fit its window (injected)`);
       const wish: FitWish = {
@@ -133,13 +134,7 @@ export class Prompts {
     return entry;
   }
 
-  #choose(
-    catalogue: Catalogue,
-    name: string,
-    given: Fields,
-    run: Run,
-    isFallback = false,
-  ): { loaded: Loaded; owner: string } {
+  #choose(catalogue: Catalogue, name: string, given: Fields, run: Run, isFallback = false): Loaded {
     const entry = this.#find(catalogue, name);
     const at = getsCanary(`prompt/${name}`, run.caller, entry.versions[1]?.weight ?? 0) ? 1 : 0;
     const version = entry.versions[at];
@@ -151,7 +146,7 @@ export class Prompts {
       // A file that cannot be read may hold the declaration that should have won.
       if (!fault && (!entry.declaration || entry.site !== catalogue.shelves[0]!.site))
         for (const unread of catalogue.errors) warn(run, told(unread));
-      return { loaded, owner: name };
+      return loaded;
     }
     const error = problemError(entry.broken ? "ConfigError" : "TemplateError", fault!);
     const fallback = version && "fault" in version && !isFallback ? this.options.policy().fallback_prompt : undefined;
@@ -159,6 +154,7 @@ export class Prompts {
     valuesFor(name, version?.stated?.parameters ?? [], given);
     try {
       const chosen = this.#choose(catalogue, fallback, given, run, true);
+      valuesFor(fallback, chosen.stated.parameters, given, chosen.optional);
       warn(run, `the fallback prompt ${fallback} stands in for prompt/${name}, which does not load: ${told(fault!)}`);
       run.span.fields.fallback = fallback;
       return chosen;

@@ -24,7 +24,7 @@ export function valuesFor(prompt: string, parameters: Parameter[], given: Fields
   const [parameter] = missing;
   if (parameter === undefined) return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   const extra = Object.keys(given).filter((key) => !parameters.some(({ name }) => name === key));
-  const near = extra.find((key) => didYouMean(key, [parameter], "") !== "");
+  const near = extra.find((key) => didYouMean(key, missing, "") !== "");
   const hint = near
     ? `"${near}" was given, which is not declared.`
     : "Pass a value that is not null, or declare a default.";

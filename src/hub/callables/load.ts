@@ -11,7 +11,8 @@ import { findDeclarations, type Found } from "./find.ts";
 import { declaration, type Stated } from "./keys.ts";
 import { moduleFiles } from "./modules.ts";
 import { type SkillClass, skillClassesIn } from "./python-text.ts";
-import { type Callable, type Callables, nameKey } from "./types.ts";
+import { schemaOf } from "./signature.ts";
+import { type Callable, type Callables, nameKey, type Version } from "./types.ts";
 import { plainModule, versionsOf } from "./version.ts";
 
 /** Not `timeout`, `cache`, `config` or `model`, which a class may well use in a sense of its own. */
@@ -41,6 +42,11 @@ function attributesOf(file: string, { attributes }: SkillClass): Stated {
   return blaming(file, () => withLine(([key]) => attributes.get(String(key))?.line(), read));
 }
 
+function classOf(disk: Disk, { type, entry, class: named }: Version): SkillClass | undefined {
+  const classes = type === "python" && entry ? attempt([], entry, () => skillClassesIn(disk.text(entry)!)) : [];
+  return classes?.find(({ name }) => named === undefined || name === named);
+}
+
 /** None for a `skill.yaml` that only gives an exported function its parameters. */
 function readCallable({ site, disk, top, folders, loose }: Loading, found: Found): Callable | undefined {
   const { name, file, at } = found;
@@ -57,13 +63,16 @@ function readCallable({ site, disk, top, folders, loose }: Loading, found: Found
   });
   if (header && Object.keys(own).every((key) => key === "input") && !plainModule(place, own, at)) return undefined;
 
-  const { entry = "", type } = versionsOf(place, own, at)[0];
-  const classes = type === "python" && entry ? (attempt([], entry, () => skillClassesIn(disk.text(entry)!)) ?? []) : [];
-  const skillClass = own.class ? classes.find((one) => one.name === own.class) : classes[0];
-  const stated = { ...(skillClass && entry === lone && attributesOf(entry, skillClass)), ...own };
+  const [stable] = versionsOf(place, own, at);
+  const skillClass = classOf(disk, stable);
+  const stated = { ...(skillClass && lone && stable.entry === lone && attributesOf(lone, skillClass)), ...own };
   const versions = versionsOf(place, { version: header?.version, ...stated }, at);
-  for (const version of versions)
+  for (const [index, version] of versions.entries()) {
     version.requires.commands = unique([...version.requires.commands, ...(header?.needs.commands ?? [])]);
+    if (stated.input || (index > 0 && stated.canary?.input)) continue;
+    const parameters = (index === 0 ? skillClass : classOf(disk, version))?.parameters;
+    if (parameters) Object.assign(version, { input: schemaOf(parameters), isInputInferred: true });
+  }
   const modules = versions.flatMap((one) => one.entry ?? (one.module ? moduleFiles(place.roots, one.module) : []));
   return {
     id: itemId("skill", name),

@@ -8,6 +8,16 @@ export interface SkillClass {
   description: string;
   /** What its body assigns. `value` is missing where that is no literal. */
   attributes: Map<string, { value?: unknown; line: () => number }>;
+  /** Those of its own `execute` after `self`, unless a decorator may change them. */
+  parameters?: PythonParameter[];
+}
+
+export interface PythonParameter {
+  name: string;
+  /** Without spaces. */
+  annotation: string;
+  /** `value` is missing where the default is no literal. */
+  default?: { value?: unknown };
 }
 
 /** A string that is not closed runs to the end, so that no text is scanned twice. */
@@ -20,6 +30,8 @@ interface Statement {
   tokens: string[];
 }
 
+const nesting = (token: string) => ("([{".includes(token) ? 1 : ")]}".includes(token) ? -1 : 0);
+
 function statementsOf(source: string): Statement[] {
   const statements: Statement[] = [];
   let [depth, lineStart, isOpen] = [0, 0, false];
@@ -28,7 +40,7 @@ function statementsOf(source: string): Statement[] {
     if (token === "\n" || token === "\\\n" || token.startsWith("#")) continue;
     if (!isOpen) statements.push({ indent: index - lineStart, offset: index, tokens: [] });
     isOpen = true;
-    depth = Math.max(0, depth + ("([{".includes(token) ? 1 : ")]}".includes(token) ? -1 : 0));
+    depth = Math.max(0, depth + nesting(token));
     statements.at(-1)!.tokens.push(token);
   }
   return statements;
@@ -76,6 +88,24 @@ function docstringIn(statement?: Statement): string | undefined {
     .replace(/\s+/g, " ");
 }
 
+/** `*args` and `**kwargs` are left out. */
+function parametersIn({ tokens }: Statement): PythonParameter[] {
+  const groups: string[][] = [[]];
+  let depth = 0;
+  for (const token of tokens.slice(tokens.indexOf("(") + 1)) {
+    depth += nesting(token);
+    if (depth < 0) break;
+    if (token === "," && depth === 0) groups.push([]);
+    else groups.at(-1)!.push(token);
+  }
+  return groups.slice(1).flatMap(([name = "", ...rest]) => {
+    if (!/^[a-z_]\w*$/i.test(name)) return [];
+    const at = rest.indexOf("=");
+    const annotation = rest.slice(1, at < 0 ? undefined : at).join("");
+    return { name, annotation, default: at < 0 ? undefined : literalIn(rest.slice(at + 1)) };
+  });
+}
+
 interface Class {
   name: string;
   bases: string[];
@@ -98,7 +128,7 @@ function classesIn(statements: Statement[]): Class[] {
 export function skillClassesIn(text: string): SkillClass[] {
   const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const statements = source.includes("Skill") ? statementsOf(source) : [];
-  const skills = new Map<string, Class & { runs: boolean }>();
+  const skills = new Map<string, Class & Pick<SkillClass, "parameters"> & { runs: boolean }>();
   const parents = new Set<string>();
   for (const { name, bases, body } of classesIn(statements)) {
     const own = bases.flatMap((base) => skills.get(base) ?? []);
@@ -108,12 +138,14 @@ export function skillClassesIn(text: string): SkillClass[] {
     const isInherited = own.some(({ runs }) => runs) || imported.some((base) => base !== "Skill");
     const runs = at < 0 ? isInherited : !body[at - 1]?.tokens.includes("abstractmethod");
     for (const parent of own) parents.add(parent.name);
-    skills.set(name, { name, bases, body, runs });
+    const parameters = at < 0 || body[at - 1]?.tokens[0] === "@" ? undefined : parametersIn(body[at]!);
+    skills.set(name, { name, bases, body, runs, parameters });
   }
   return [...skills.values()]
     .filter(({ name, runs }) => runs && !parents.has(name))
-    .map(({ name, body }) => ({
+    .map(({ name, body, parameters }) => ({
       name,
+      parameters,
       description: docstringIn(body[0]) ?? docstringIn(statements[0]) ?? "",
       attributes: new Map(
         body.flatMap(({ tokens, offset }) => {

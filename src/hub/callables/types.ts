@@ -24,6 +24,8 @@ export interface Version {
   dependencies: Dependency[];
   /** JSON Schema of an object. */
   input: Fields;
+  /** No `input` was stated, so it is what the signature of `execute` suggests. It informs callers, and refuses nothing. */
+  isInputInferred?: true;
   /** Paths as they were typed. */
   permissions: { read: string[]; write: string[]; network: string[] };
   /** Its values may hold references. */

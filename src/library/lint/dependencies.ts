@@ -30,7 +30,7 @@ interface Dependent {
   server?: Defined;
   needs: { dependency: Dependency; at: KeyPath }[];
   /** `at` starts at a skill's file, and at a server's entry. */
-  finding(rule: string, at: KeyPath, problem: Omit<Problem, "path">, severity?: Severity): Finding;
+  finding: (rule: string, at: KeyPath, problem: Omit<Problem, "path">, severity?: Severity) => Finding;
 }
 
 function dependentsOf(workspace: Workspace, findings: Finding[]): { dependents: Dependent[]; broken: string[] } {

@@ -105,7 +105,7 @@ export class Graph {
         const node = this.#lookUp(dependency);
         return cached(nodes, node.id, () => node);
       } catch (error) {
-        return { id: dependencyId(dependency), below: [], start: () => Promise.reject(error as Error) };
+        return { id: dependencyId(dependency), below: [], start: () => Promise.reject(error) };
       }
     });
   }

@@ -11,9 +11,9 @@ export function onAbort(signal: AbortSignal, listener: () => void): () => void {
 
 /** Stops waiting when `signal` aborts, with its reason, or after `ms`, with `late()`. The work goes on for whoever asks next. */
 export function waitFor<T>(work: Promise<T>, signal: AbortSignal, limit?: { ms: number; late(): unknown }): Promise<T> {
-  return new Promise((done, fail) => {
+  return new Promise((resolve, fail) => {
     const timer = limit && setTimeout(() => fail(limit.late()), limit.ms);
     const stopListening = onAbort(signal, () => (clearTimeout(timer), fail(signal.reason)));
-    void work.then(done, fail).finally(() => (clearTimeout(timer), stopListening()));
+    void work.then(resolve, fail).finally(() => (clearTimeout(timer), stopListening()));
   });
 }

@@ -23,6 +23,7 @@ export function editionsOf(skill: Callable, survey?: Survey): Edition[] {
   const approval = skillApproval(skill, code);
   return skill.versions.map((version, index) => {
     const revision = valueHash([skill.folder, skill.id, version, code.hash]);
-    return { skill, version, index, code, revision, approval, checkInput: inputChecker(skill, version.input) };
+    const checkInput = inputChecker(skill, version.isInputInferred ? { type: "object" } : version.input);
+    return { skill, version, index, code, revision, approval, checkInput };
   });
 }

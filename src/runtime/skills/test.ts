@@ -58,7 +58,7 @@ class Watched extends Injection {
   }
 }
 
-/** Failing its own, one that is made of the first example of each field. */
+/** Failing its own, one that is made of each field's first example or default, if its fields are known. */
 function examplesOf({ examples, input }: Version): Fields[] {
   const fields = Object.entries(asFields(input.properties));
   const firsts = fields.flatMap(([name, field]) => {
@@ -68,7 +68,9 @@ function examplesOf({ examples, input }: Version): Fields[] {
   const made = Object.fromEntries(firsts);
   const isGiven = (name: string) =>
     Object.hasOwn(made, name) || valueAt(input, ["properties", name, "default"]) !== undefined;
-  return examples.length === 0 && firsts.length > 0 && requiredOf(input).every(isGiven) ? [made] : examples;
+  return examples.length === 0 && input.properties !== undefined && requiredOf(input).every(isGiven)
+    ? [made]
+    : examples;
 }
 
 /** The kinds of all that it depends on, also through other skills. */

@@ -4,7 +4,7 @@ import type { Host } from "../../system/host.ts";
 import { jsonLines } from "../../system/json-lines.ts";
 import { RunError } from "../../system/run-errors.ts";
 import type { LogRecord, SpanRecord, TraceRecord } from "../../system/trace.ts";
-import { append, type Fields, groupBy, unique } from "../../system/values.ts";
+import { append, type Fields, groupBy, omit, unique } from "../../system/values.ts";
 import { KEPT, traceFiles, unlessPruned } from "./files.ts";
 
 /** A step with what it logged and what it called. */
@@ -24,7 +24,8 @@ export interface Trace {
 export const isSpan = (record: TraceRecord): record is SpanRecord => "duration_ms" in record;
 
 /** None for a line that is no record. */
-export function recordOf({ version: _, ...row }: Fields): TraceRecord | undefined {
+export function recordOf(stored: Fields): TraceRecord | undefined {
+  const row = omit(stored, ["version"]);
   const texts = [row.trace_id, row.span_id, row.component, "duration_ms" in row ? row.name : row.message];
   const isWhole = typeof row.time === "number" && texts.every((text) => typeof text === "string");
   return isWhole ? (row as unknown as TraceRecord) : undefined;

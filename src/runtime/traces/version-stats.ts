@@ -28,7 +28,8 @@ export async function versionStats(host: Host): Promise<VersionStats> {
       const versions = cached(stats, component, () => new Map<string, Tally>());
       const tally = cached(versions, fields.version, () => ({ calls: 0, errors: 0 }));
       tally.calls += 1;
-      if (error) tally.errors += 1;
+      // A version for which the fallback prompt stood in has failed, though its caller got an answer.
+      if (error || fields.fallback) tally.errors += 1;
     }
   }
   return stats;

@@ -1,5 +1,6 @@
 import { didYouMean } from "../../../hub/schema.ts";
-import { FILTERS, METHODS, NATIVE_FILTERS, TESTS } from "./filters.ts";
+import { FILTERS, NATIVE_FILTERS, TESTS } from "./filters.ts";
+import { METHODS } from "./methods.ts";
 import type { Outline } from "./outline.ts";
 import { syntaxError, type Tag } from "./tokens.ts";
 
@@ -117,7 +118,8 @@ export class Expressions {
       this.#chain(
         ["*", "/", "//", "%"],
         () => this.#chain(["**"], () => this.#filtered()),
-        (a, sign, b) => (sign === "%" ? `(${a})|__modulo (${b})` : `${a} ${sign} ${b}`),
+        (a, sign, b) =>
+          sign === "%" ? `(${a})|__modulo (${b})` : `${a} ${sign} (${b})${sign === "/" ? "|__divisor" : ""}`,
       );
     const parts = [product()];
     while (this.#tag.take("~")) parts.push(product());
@@ -154,6 +156,9 @@ export class Expressions {
       const [otherwise = '""', ifFalse] = [at("default_value", 0), at("boolean", 1)];
       return ifFalse ? `${value}|default (${otherwise}, ${ifFalse})` : defaulted(value, otherwise);
     }
+    if (name === "length" || name === "count") return `${defaulted(value, '""')}|length (${written(given)})`;
+    // JavaScript can hand back only none, so an empty list stands for no result.
+    if (name === "min" || name === "max") return `${value}|${name} (${written(given)})|first ()`;
     const code = `${ITERATING.includes(name) ? inOrder(value) : value}|${name} (${written(given)})`;
     if (name === "forceescape") return `${code}|safe`;
     if (["e", "escape"].includes(name) && isRepeatable(value))
@@ -165,7 +170,9 @@ export class Expressions {
 
   #test(value: string): string {
     const tag = this.#tag;
-    const head = `${value} is ${tag.take("not") ?? ""} ${this.#known("test", TESTS)}`;
+    const [not = "", name] = [tag.take("not"), this.#known("test", TESTS)];
+    if (name === "sequence") return `(${not} (${value})|__isSequence)`;
+    const head = `${value} is ${not} ${name}`;
     const isOperand = tag.next && (tag.next.kind !== "sign" || tag.sees("[") || tag.sees("{"));
     const isBare = isOperand && !["else", "or", "and", "if", "is", "recursive"].some((word) => tag.sees(word));
     return `(${head} (${isBare ? this.#followed(this.#primary()) : written(this.#arguments())}))`;
@@ -186,15 +193,29 @@ export class Expressions {
     const tag = this.#tag;
     for (let code = start; ;) {
       if (tag.take(".")) code = this.#attribute(code);
-      else if (tag.take("[")) code += `[${this.#subscript()}${tag.need("]")}`;
+      else if (tag.take("[")) code = this.#subscript(code);
+      else if (code === "dict" && tag.sees("(")) code += `(${written(this.#noted(this.#arguments()))})`;
       else if (code === "cycler" && tag.sees("(")) code += `([${written(this.#arguments())}])`;
       else if (tag.sees("(")) code += `(${written(this.#arguments())})`;
       else return code;
     }
   }
 
-  #subscript(): string {
-    return this.#chain([":"], () => (this.#tag.sees(":") || this.#tag.sees("]") ? "" : this.any()));
+  #noted(given: Argument[]): Argument[] {
+    this.#outline.keyOrders.push(given.flatMap(({ key }) => key ?? []));
+    return given;
+  }
+
+  /** MiniJinja finds nothing in a slice that starts before the beginning, as `[-10:]` of a shorter list does. */
+  #subscript(value: string): string {
+    const tag = this.#tag;
+    const bounds: string[] = [];
+    do bounds.push(tag.sees(":") || (bounds.length > 0 && tag.sees("]")) ? "" : this.any());
+    while (bounds.length < 3 && tag.take(":"));
+    tag.need("]");
+    if (bounds.length === 1 || bounds.every((bound) => /^(?:\(\d+\))?$/.test(bound)))
+      return `${value}[${bounds.join(":")}]`;
+    return `(${value}|__slice (${bounds.map((bound) => bound || "none").join(", ")}))`;
   }
 
   #attribute(value: string): string {

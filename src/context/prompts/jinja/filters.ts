@@ -1,5 +1,5 @@
 import { sum } from "../../../system/values.ts";
-import { braces, entriesOf, fixed, itemsOf, json, numeric, padded, printf, repr, str } from "./python.ts";
+import { entriesOf, fixed, itemsOf, json, numeric, padded, printf, repr, str } from "./python.ts";
 
 // What MiniJinja lacks of Jinja2, or does otherwise. https://jinja.palletsprojects.com/en/stable/templates/
 
@@ -7,7 +7,7 @@ export type Filter = (value: unknown, ...given: unknown[]) => unknown;
 
 export const NATIVE_FILTERS =
   `abs attr batch bool capitalize count d default e escape first groupby last length list lower
-  map pprint reject rejectattr reverse safe select selectattr slice split striptags trim upper`.split(/\s+/);
+  map reject rejectattr reverse safe select selectattr slice split striptags trim upper`.split(/\s+/);
 export const TESTS =
   `boolean defined divisibleby eq equalto escaped even false filter float ge greaterthan gt in integer
   iterable le lessthan lower lt mapping ne none number odd sameas sequence string test true undefined upper`.split(
@@ -15,7 +15,7 @@ export const TESTS =
   );
 
 /** A filter whose arguments, given by place or by name, are the keys of `defaults`. Those by name come as a last map. */
-function taking<T extends object>(defaults: T, run: (value: unknown, given: T) => unknown): Filter {
+export function taking<T extends object>(defaults: T, run: (value: unknown, given: T) => unknown): Filter {
   const names = Object.keys(defaults);
   return (value, ...given) => {
     const named = given.at(-1) instanceof Map ? [...(given.pop() as Map<string, unknown>)] : [];
@@ -27,7 +27,7 @@ function taking<T extends object>(defaults: T, run: (value: unknown, given: T) =
 }
 
 const textOf = (value: unknown) => (value === undefined ? "" : str(value));
-const onText = <T extends object>(defaults: T, run: (text: string, given: T) => unknown) =>
+export const onText = <T extends object>(defaults: T, run: (text: string, given: T) => unknown) =>
   taking(defaults, (value, given) => run(textOf(value), given));
 
 /** `attribute` is a path such as `author.name`. */
@@ -86,7 +86,7 @@ function wrapLine(line: string, width: number, breaksWords: boolean, atHyphens: 
 
 const linesOf = (text: string) => text.split(/\r\n?|\n/);
 
-function centred(text: string, width: number, fill = " "): string {
+export function centred(text: string, width: number, fill = " "): string {
   // Python gives the odd space to the left when the width is odd.
   const spare = width - Array.from(text).length;
   return padded(spare > 0 && spare % 2 === 1 && width % 2 === 1 ? fill + text : text, width, "^", fill);
@@ -94,7 +94,8 @@ function centred(text: string, width: number, fill = " "): string {
 
 function numberIn(value: unknown): number | undefined {
   const isNumber = typeof value === "string" ? /^[-+]?\.?\d/.test(value.trim()) : typeof value !== "object";
-  return isNumber && Number.isFinite(Number(value)) ? Number(value) : undefined;
+  const number = Number(typeof value === "string" ? value.replace(/(?<=\d)_(?=\d)/g, "") : value);
+  return isNumber && Number.isFinite(number) ? number : undefined;
 }
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&#34;", "'": "&#39;" };
@@ -104,6 +105,7 @@ const forUrl = (value: unknown) =>
 
 export const FILTERS: Record<string, Filter> = {
   string: str,
+  pprint: (value) => repr(value, true),
   format: (text, ...values) => printf(str(text), values),
   items: (map) => (map === undefined ? [] : entriesOf(map)),
   tojson: taking({ indent: undefined as number | undefined }, (value, { indent }) => json(value, indent)),
@@ -119,12 +121,15 @@ export const FILTERS: Record<string, Filter> = {
     let left = given.count < 0 ? Infinity : given.count;
     return text.replaceAll(str(given.old), (old) => (left-- > 0 ? str(given.new) : old));
   }),
-  indent: onText({ width: 4 as number | string, first: false, blank: false }, (text, { width, first, blank }) => {
-    const margin = typeof width === "string" ? width : " ".repeat(width);
-    return linesOf(text)
-      .map((line, at) => ((at === 0 ? first : blank || line !== "") ? margin + line : line))
-      .join("\n");
-  }),
+  indent: onText<{ width: number | string; first: boolean; blank: boolean }>(
+    { width: 4, first: false, blank: false },
+    (text, { width, first, blank }) => {
+      const margin = typeof width === "string" ? width : " ".repeat(width);
+      return linesOf(text)
+        .map((line, at) => ((at === 0 ? first : blank || line !== "") ? margin + line : line))
+        .join("\n");
+    },
+  ),
   truncate: onText(
     { length: 255, killwords: false, end: "...", leeway: 5 },
     (text, { length, killwords, end, leeway }) => {
@@ -146,11 +151,11 @@ export const FILTERS: Record<string, Filter> = {
       : ((value instanceof Map ? entriesOf(value) : value) as unknown[][])
           .map((pair) => pair.map(forUrl).join("=").replaceAll("%20", "+"))
           .join("&"),
-  int: taking({ default: 0 as unknown, base: 10 }, (value, given) => {
+  int: taking({ default: 0, base: 10 }, (value, given) => {
     const number = given.base === 10 ? numberIn(value) : numberIn(parseInt(str(value), given.base));
     return number === undefined ? given.default : Math.trunc(number);
   }),
-  float: taking({ default: 0 as unknown }, (value, given) => numberIn(value) ?? given.default),
+  float: taking({ default: 0 }, (value, given) => numberIn(value) ?? given.default),
   round: taking({ precision: 0, method: "common" }, (value, { precision, method }) => {
     const [number, scale] = [numeric(value), 10 ** precision];
     if (method === "ceil" || method === "floor") return Math[method](number * scale) / scale;
@@ -167,13 +172,16 @@ export const FILTERS: Record<string, Filter> = {
       .map((item) => str(attribute === "" ? item : reach(item, attribute)))
       .join(str(d)),
   ),
-  sum: taking({ attribute: "", start: 0 as number | unknown[] }, (list, { attribute, start }) => {
-    const terms = itemsOf(list).map((item) => reach(item, attribute));
-    return Array.isArray(start) ? [start, ...terms].flat() : start + sum(terms.map(numeric));
-  }),
+  sum: taking<{ attribute: string; start: number | unknown[] }>(
+    { attribute: "", start: 0 },
+    (list, { attribute, start }) => {
+      const terms = itemsOf(list).map((item) => reach(item, attribute));
+      return Array.isArray(start) ? [start, ...terms].flat() : start + sum(terms.map(numeric));
+    },
+  ),
   sort: taking({ reverse: false, ...COMPARING }, (list, given) => sorted(itemsOf(list), given, given.reverse)),
-  min: taking(COMPARING, (list, given) => sorted(itemsOf(list), given, false)[0]),
-  max: taking(COMPARING, (list, given) => sorted(itemsOf(list), given, true)[0]),
+  min: taking(COMPARING, (list, given) => sorted(itemsOf(list), given, false).slice(0, 1)),
+  max: taking(COMPARING, (list, given) => sorted(itemsOf(list), given, true).slice(0, 1)),
   unique: taking(COMPARING, (list, given) => {
     const seen = new Set<string>();
     return itemsOf(list).filter((item) => seen.size < seen.add(repr(keyOf(item, given))).size);
@@ -182,50 +190,3 @@ export const FILTERS: Record<string, Filter> = {
     sorted(entriesOf(map), { case_sensitive, attribute: by === "value" ? "1" : "0" }, reverse),
   ),
 };
-
-const parted = (text: string, at: number, sep: string) => [text.slice(0, at), sep, text.slice(at + sep.length)];
-
-/** Python's methods, beyond those of MiniJinja's compatibility mode. */
-export const METHODS: Record<string, Filter> = {
-  items: entriesOf,
-  keys: (map) => entriesOf(map).map(([key]) => key),
-  values: (map) => entriesOf(map).map(([, value]) => value),
-  format: (text, ...values) => braces(str(text), values),
-  center: onText({ width: 0, fillchar: " " }, (text, { width, fillchar }) => centred(text, width, fillchar)),
-  ljust: onText({ width: 0, fillchar: " " }, (text, { width, fillchar }) => padded(text, width, "<", fillchar)),
-  rjust: onText({ width: 0, fillchar: " " }, (text, { width, fillchar }) => padded(text, width, ">", fillchar)),
-  zfill: onText({ width: 0 }, (text, { width }) =>
-    text.replace(/^[-+]?/, (sign) => sign + "0".repeat(Math.max(0, width - text.length))),
-  ),
-  removeprefix: onText({ prefix: "" }, (text, { prefix }) =>
-    text.startsWith(prefix) ? text.slice(prefix.length) : text,
-  ),
-  removesuffix: onText({ suffix: "" }, (text, { suffix }) =>
-    text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text,
-  ),
-  partition: onText({ sep: "" }, (text, { sep }) =>
-    text.includes(sep) ? parted(text, text.indexOf(sep), sep) : [text, "", ""],
-  ),
-  rpartition: onText({ sep: "" }, (text, { sep }) =>
-    text.includes(sep) ? parted(text, text.lastIndexOf(sep), sep) : ["", "", text],
-  ),
-  rsplit: onText({ sep: "", maxsplit: -1 }, (text, { sep, maxsplit }) => {
-    const parts = sep ? text.split(sep) : text.trim().split(/\s+/);
-    const whole = maxsplit < 0 ? 1 : Math.max(1, parts.length - maxsplit);
-    return [parts.slice(0, whole).join(sep || " "), ...parts.slice(whole)];
-  }),
-  index: (whole, part) => {
-    const at = typeof whole === "string" ? whole.indexOf(str(part)) : itemsOf(whole).map(repr).indexOf(repr(part));
-    if (at < 0) throw new TypeError("the value is not there");
-    return typeof whole === "string" ? Array.from(whole.slice(0, at)).length : at;
-  },
-};
-
-/** `%`, which formats a text, and takes the sign of the divisor. */
-export function modulo(left: unknown, right: unknown): unknown {
-  if (typeof left === "string") return printf(left, Array.isArray(right) ? right : [right]);
-  const divisor = numeric(right);
-  if (divisor === 0) throw new TypeError("it divides by zero");
-  const rest = numeric(left) % divisor;
-  return rest * divisor < 0 ? rest + divisor : rest || 0;
-}

@@ -23,16 +23,18 @@ const ESCAPED: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t",
 const hex = (letter: string, digits: number) => letter.charCodeAt(0).toString(16).padStart(digits, "0");
 const withLongExponent = (text: string) => text.replace(/(e[-+])(\d)$/, "$10$2");
 
-export function repr(value: unknown): string {
+export function repr(value: unknown, isSorted = false): string {
   if (typeof value === "string") {
     const text = value.replace(/[\p{Cc}\\]/gu, (letter) => ESCAPED[letter] ?? `\\x${hex(letter, 2)}`);
     return text.includes("'") && !text.includes('"') ? `"${text}"` : `'${text.replaceAll("'", "\\'")}'`;
   }
   if (typeof value === "boolean") return value ? "True" : "False";
   if (typeof value === "number" || typeof value === "bigint") return withLongExponent(String(value));
-  if (Array.isArray(value)) return `[${value.map(repr).join(", ")}]`;
+  if (Array.isArray(value)) return `[${value.map((one) => repr(one, isSorted)).join(", ")}]`;
   if (!(value instanceof Map)) return "None";
-  const entries = entriesOf(value).map(([key, one]) => `${repr(key)}: ${repr(one)}`);
+  const entries = (isSorted ? [...(value as Dict)] : entriesOf(value)).map(
+    ([key, one]) => `${repr(key)}: ${repr(one, isSorted)}`,
+  );
   return `{${entries.join(", ")}}`;
 }
 
@@ -131,9 +133,10 @@ export function printf(text: string, values: unknown[]): string {
 /** `text.format(values)` */
 export function braces(text: string, values: unknown[]): string {
   let next = 0;
-  return text.replace(/\{\{|\}\}|\{(\w*)(![rs])?(?::([^{}]*))?\}/g, (...match: string[]) => {
+  return text.replace(/\{\{|\}\}|\{([\w.[\]]*)(![rs])?(?::([^{}]*))?\}/g, (...match: string[]) => {
     const [whole = "", key, conversion, specification = ""] = match;
     if (key === undefined) return whole[0]!;
+    if (/\W/.test(key)) throw new TypeError(`a field such as {${key}} is not supported, so pass its value`);
     const value = argument(values, key === "" ? next++ : /^\d+$/.test(key) ? Number(key) : key);
     return formatted(conversion === "!r" ? repr(value) : value, specification);
   });

@@ -1,9 +1,10 @@
 import { Environment } from "minijinja-js";
 import { Recent } from "../../../system/recent.ts";
 import { cached, type Fields, pick, sumBy } from "../../../system/values.ts";
-import { type Filter, FILTERS, METHODS, modulo } from "./filters.ts";
+import { type Filter, FILTERS } from "./filters.ts";
 import type { Bundle, Job, Outcome, Remark } from "./job.ts";
 import { KeyOrder, plain } from "./key-order.ts";
+import { METHODS, OPERATORS } from "./methods.ts";
 import { str, useKeyOrder } from "./python.ts";
 
 const MOST_BUNDLES = 50;
@@ -35,7 +36,7 @@ function compile({ codes, names, parents }: Bundle, isTraced: boolean): Environm
   const template: Filter = (name, child) =>
     Array.isArray(name) ? name.map((one) => template(one)) : `${replaced.get(child) ?? numbers.get(str(name)) ?? "?"}`;
   for (const [name, filter] of Object.entries(FILTERS)) environment.addFilter(name, caught(name, filter));
-  for (const [name, method] of Object.entries({ ...METHODS, modulo, template }))
+  for (const [name, method] of Object.entries({ ...METHODS, ...OPERATORS, template }))
     environment.addFilter(`__${name}`, caught(name, method));
   environment.addGlobal("__at", (at: number, line: number) => ((met.place = { template: at, line }), ""));
   environment.addGlobal("__absent", (at: number, line: number, path: string) => {

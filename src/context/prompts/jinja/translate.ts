@@ -108,6 +108,7 @@ const STATEMENTS: Record<string, (reading: Reading) => string> = {
     reading.outline.enter();
     return `{% call${signature(reading)} ${reading.read.any()} %}`;
   },
+  print: ({ tag, read }) => output(tag, read),
   filter: ({ read, outline, open }) => (open(), outline.enter(), `{% filter ${read.filters()} %}`),
   autoescape: ({ read, outline, open }) => (open(), outline.enter(), `{% autoescape ${read.any()} %}`),
   extends: (reading) => `{% extends ${reference(reading, true)} ({#@self#}) %}`,
@@ -144,7 +145,8 @@ const STATEMENTS: Record<string, (reading: Reading) => string> = {
 function output(tag: Tag, read: Expressions): string {
   const code = read.tuple();
   // A bare path that leads nowhere is most often a slip.
-  const isPath = tag.tokens.every(({ kind, text }, at) => (at % 2 === 0 ? kind === "name" : text === "."));
+  const isPath =
+    tag.isOutput && tag.tokens.every(({ kind, text }, at) => (at % 2 === 0 ? kind === "name" : text === "."));
   const path = tag.tokens.map(({ text }) => text).join("");
   const absent = isPath ? `__absent({#@self#}, ${tag.line}, "${path}")` : '""';
   const printed = `__v if __v is string or __v is number else __v|string if __v is defined else ${absent}`;
@@ -168,9 +170,9 @@ export function translate(source: string): Translation {
     if (word === "else" && inner && ["if", "for"].includes(inner.word) && !inner.hasElse) {
       inner.hasElse = true;
       if (inner.word === "for") {
-outline.leave();
-outline.enter();
-}
+        outline.leave();
+        outline.enter();
+      }
       return "{% else %}";
     }
     if (inner && word === `end${inner.word}`) {
@@ -191,6 +193,8 @@ outline.enter();
     else {
       const read = new Expressions(piece, outline);
       code += `{#@${piece.line}#}${piece.isOutput ? output(piece, read) : statement(piece, read)}`;
+      // Jinja2 allows Python's colon after a tag that opens a body.
+      if (!piece.isOutput) piece.take(":");
       if (piece.next) piece.fail("the end of the tag");
     }
   }
