@@ -154,24 +154,25 @@ describeWith([...SANDBOXED, "setsid"], "nothing is left", () => {
   function stubborn(sandbox: string) {
     const seconds = `999.${process.pid}${++count}`;
     const it = shell(`trap '' TERM; setsid sleep ${seconds} & sleep ${seconds}`, { sandbox });
-    const has = (left: number) => vi.waitFor(() => expect(running(`sleep\0${seconds}\0`)).toHaveLength(left), 20_000);
-    return { it, has };
+    const expectRunning = (left: number) =>
+      vi.waitFor(() => expect(running(`sleep\0${seconds}\0`)).toHaveLength(left), 20_000);
+    return { it, expectRunning };
   }
   const MODES = ["off", "required"];
 
   test.concurrent.each(MODES)("after an abort or a timeout, with the sandbox %s", async (sandbox) => {
-    const { it, has } = stubborn(sandbox);
+    const { it, expectRunning } = stubborn(sandbox);
     const stop = new AbortController();
     const aborted = it.failure({}, { run: it.begin(stop.signal) });
-    await has(2);
+    await expectRunning(2);
     stop.abort();
     expect(await aborted).toBe(stop.signal.reason);
     expect(await it.failure({}, { timeout: 200 })).toMatchObject({ name: "SkillTimeoutError" });
-    await has(0);
+    await expectRunning(0);
   });
 
   test.concurrent.each(MODES)("when Loadout is killed, with the sandbox %s", async (sandbox) => {
-    const { it, has } = stubborn(sandbox);
+    const { it, expectRunning } = stubborn(sandbox);
     const outfile = m.path(`${sandbox}.cjs`);
     const contents = `import { Hosts } from "../../src/runtime/hosts/hosts.ts";
       new Hosts().load(${JSON.stringify(host)}, ${JSON.stringify(it.spec)}, { span: {}, signal: new AbortController().signal })`;
@@ -184,7 +185,7 @@ describeWith([...SANDBOXED, "setsid"], "nothing is left", () => {
       outfile,
     });
     const loadout = spawn(process.execPath, [outfile], { env: m.env, stdio: "inherit" });
-    await has(2).finally(() => loadout.kill("SIGKILL"));
-    await has(0);
+    await expectRunning(2).finally(() => loadout.kill("SIGKILL"));
+    await expectRunning(0);
   });
 });

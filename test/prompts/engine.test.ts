@@ -27,6 +27,8 @@ const REFUSED: [string, string, number][] = [
   ["\n\n{{ 1|uper }}", 'no filter "uper"', 3],
   ["{% set all = [] %}{{ all.append(1) }}", "cannot change a list", 1],
   ['\n{{ "%d"|format("x") }}', "format failed", 2],
+  ["{{ 1 / 0 }}", "divides by zero", 1],
+  ['{{ "{0.a}".format({"a": 1}) }}', "is not supported", 1],
   ['\n\n{{ 1 + "a" }}', "unsupported types", 3],
 ];
 

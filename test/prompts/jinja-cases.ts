@@ -245,4 +245,17 @@ export const CASES = [
     '{{ "5".zfill(3) }} {{ "a".ljust(3, ".") }} {{ "a".rjust(3) }} {{ "a.b.c".rsplit(".", 1) }} {{ "a=b".partition("=")[2] }} {{ "xa".removeprefix("x") }} {{ "ax".removesuffix("x") }} {{ xs.index(2) }} {{ "-" * 3 }}',
     "005 a..   a ['a.b', 'c'] b a a 2 ---",
   ],
+  [
+    "{{ xs[-10:] }} {{ xs[:-1] }} {{ xs[::-1] }} {{ xs[n - 6:] }} {{ s[-3:] }} {{ s[4:0:-2] }}",
+    "[3, 1, 2] [3, 1] [2, 1, 3] [1, 2] ' 😀 ol",
+  ],
+  [
+    '{{ d.nope|length }} {{ []|max is defined }} {{ s is sequence }} {{ n is not sequence }} {{ "1_000"|int }} {{ d|pprint }}',
+    "0 False True True 1000 {'a': None, 'm': [True, \"it's\"], 'z': 1}",
+  ],
+  [
+    '{{ "😀é-a".find("-") }} {{ "a-b-c".rfind("-") }} {{ "a b  c ".split(None, 1) }} {{ "ß".casefold() }} {{ dict(z=1, a=2) }}',
+    "2 3 ['a', 'b  c '] ss {'z': 1, 'a': 2}",
+  ],
+  ["{% if t: %}{% print n %}{% else: %}no{% endif %}", "7"],
 ];

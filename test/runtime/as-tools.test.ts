@@ -14,7 +14,8 @@ test("callable skills are tools of the gateway, and a failure is a result that t
   expect(tools.map(({ name }) => name)).toEqual(["skill__ask", "skill__broken", "skill__echo", "skill__slow"]);
   expect(tools[2]).toMatchObject({ description: "Repeats", inputSchema: { type: "object", required: ["text"] } });
   const result = await client.call("skill__echo", { text: "a" });
-  expect([result.structuredContent, JSON.parse(textOf(result))]).toEqual(Array(2).fill({ text: "a", times: 1 }));
+  expect(result.structuredContent).toEqual({ text: "a", times: 1 });
+  expect(JSON.parse(textOf(result))).toEqual(result.structuredContent);
   expect(result._meta["loadout/trace_id"]).toMatch(/^[\da-f]{32}$/);
   const refused = await client.call("skill__echo", { text: 1 });
   expect([refused.isError, textOf(refused)]).toEqual([true, expect.stringMatching(/^InvalidInputError: .*text/)]);

@@ -3,7 +3,7 @@ import type { Message } from "../../models/message.ts";
 import { isRunError, RunError } from "../../system/run-errors.ts";
 import { type Run, step, warn } from "../../system/run.ts";
 import { defined, type Fields, mapValues, sameValue } from "../../system/values.ts";
-import type { Compaction, Fitted, Fitting, Strategy, Template } from "../types.ts";
+import type { Compaction, Fitted, Fitting, Template } from "../types.ts";
 import { emptied, leastOf } from "./least.ts";
 import { sharesOf } from "./shares.ts";
 import { MOST_MEASURED, Shrinker, type Shrunk } from "./shrinker.ts";
@@ -120,7 +120,7 @@ class Fitter {
     }
     loads.sort((a, b) => b.adds - a.adds);
 
-    for (let [round, room] = [0, (goal - own) * 0.99]; round < ROUNDS && own <= goal; round++) {
+    for (let [round, room] = [0, (goal - own) * 0.99]; room >= 0 && round < ROUNDS; round++) {
       const cuts = await this.#cuts(loads, room, shrinker, round < TRUSTING_ROUNDS);
       const draft = await this.#tried(Object.fromEntries([...cuts].map(([name, { value }]) => [name, value])));
       if (!draft) break;
@@ -129,7 +129,9 @@ class Fitter {
     }
 
     const truncated = (changed: Fields) =>
-      new Map(Object.entries(changed).map(([name, value]) => [name, { value, strategy: "truncate" as Strategy }]));
+      new Map(
+        Object.entries(changed).map(([name, value]): [string, Shrunk] => [name, { value, strategy: "truncate" }]),
+      );
     if (floor && own <= window) return done(floor, truncated(least));
     const empty = mapValues(values, emptied);
     const bare = await this.#tried(empty);

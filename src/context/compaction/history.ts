@@ -30,8 +30,8 @@ interface Thinning {
   budget: number;
   seed: string;
   /** Whether the message may not be left out, and whether it may not be cut. */
-  isNeeded(at: number): boolean;
-  isWhole(at: number): boolean;
+  isNeeded: (at: number) => boolean;
+  isWhole: (at: number) => boolean;
 }
 
 /** Leaves out whole turns where cutting the large ones would not be enough. The last always stays. */

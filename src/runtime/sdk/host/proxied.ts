@@ -10,5 +10,5 @@ if (proxy && isMainThread && !process.allowedNodeEnvironmentFlags.has("--use-env
   const { HttpsProxyAgent } = require("https-proxy-agent") as typeof import("https-proxy-agent");
   setGlobalDispatcher(new ProxyAgent(proxy));
   http.globalAgent = new HttpProxyAgent(proxy);
-  https.globalAgent = new HttpsProxyAgent(proxy);
+  Object.assign(https, { globalAgent: new HttpsProxyAgent(proxy) });
 }
