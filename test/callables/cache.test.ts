@@ -5,9 +5,10 @@ import { Runtime } from "../../src/runtime/runtime.ts";
 import { FileCache } from "../../src/runtime/skills/cache.ts";
 import { until } from "../gateway/support.ts";
 import { runtimeOn } from "../runtime/support.ts";
+import { hostOf } from "../support/host.ts";
 import { Machine, machine, STATE } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
-import { callerOf, callerOn, hostOf, SETTINGS, skill, SKILLS, UNBOXED } from "./support.ts";
+import { callerOf, callerOn, SETTINGS, skill, SKILLS, UNBOXED } from "./support.ts";
 
 test("the store drops what has expired and then the oldest, within each space", async () => {
   const m = machine();
@@ -64,7 +65,7 @@ describeWith(["python3"], "a skill's cache", () => {
       false,
       { cached: true, result: first.result },
     ]);
-    const elsewhere = new Runtime(runtime.shared, hostOf(m, { env: { ...m.env, A: "b" } }), {});
+    const elsewhere = new Runtime(runtime.shared, { ...hostOf(m), env: { ...m.env, A: "b" } }, {});
     const others = [
       await result("kept", { a: 2, b: 2 }),
       await result("kept", { a: 1, b: 2 }, { inject: ["mcp:1"] }),

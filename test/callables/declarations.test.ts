@@ -145,3 +145,21 @@ test("names that clash, computed dependencies and two classes in a lone file are
   ]);
   expect(warnings).toMatchObject([{ message: expect.stringContaining("2 Skill classes") }]);
 });
+
+test("with no `input`, the signature of `execute` describes one", () => {
+  const parameters = "url: str, top=5, tags: Optional[list[str]] = None, deep: bool | None = None, odd=f(1, 2), **more";
+  const code = `class Main(Skill):\n    def execute(self, ${parameters}): ...\n`;
+  const { stable } = load({ "lone.py": code, "stated/main.py": code, "stated/skill.yaml": "input: { required: [a] }" });
+  expect(stable("lone").input).toEqual({
+    type: "object",
+    required: ["url"],
+    properties: {
+      url: { type: "string" },
+      top: { type: "number", default: 5 },
+      tags: { type: "array", items: {} },
+      deep: { type: "boolean" },
+      odd: {},
+    },
+  });
+  expect(stable("stated").input).toEqual({ type: "object", required: ["a"] });
+});

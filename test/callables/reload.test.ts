@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { Runtime } from "../../src/runtime/runtime.ts";
 import { until } from "../gateway/support.ts";
+import { hostOf } from "../support/host.ts";
 import { Machine } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
-import { callerOf, callerOn, hostOf, inFolder, python, skill, SKILLS } from "./support.ts";
+import { callerOf, callerOn, inFolder, python, skill, SKILLS } from "./support.ts";
 
 const USES_HELPER = [
   'if given.get("exit"): os._exit(1)',

@@ -1,7 +1,6 @@
-import { afterAll } from "vitest";
 import type { RunOptions, Runtime } from "../../src/runtime/runtime.ts";
-import { standalone } from "../../src/runtime/standalone.ts";
-import { CLI, type Files, type Machine } from "../support/machine.ts";
+import { suiteRuntimeOn } from "../runtime/support.ts";
+import type { Files, Machine } from "../support/machine.ts";
 
 export const SKILLS = "~/.loadout/skills";
 export const SETTINGS = "~/.loadout/loadout.yaml";
@@ -19,15 +18,6 @@ export const python = (body: string, head = "") =>
 export const skill = (name: string, keys: string, body: string, hub = SKILLS): Files =>
   inFolder(`${hub}/${name}`, { "skill.yaml": keys, "main.py": python(body) });
 
-export const hostOf = (m: Machine, more = {}) => ({
-  home: m.home,
-  cwd: m.project,
-  platform: process.platform,
-  env: m.env,
-  program: [process.execPath, CLI],
-  ...more,
-});
-
 export function callerOf(runtime: Runtime) {
   async function call(name: string, input = {}, options: RunOptions = {}) {
     const run = runtime.begin("test", options);
@@ -42,9 +32,4 @@ export function callerOf(runtime: Runtime) {
   return { runtime, call, result, failure };
 }
 
-/** One runtime for all the tests of a suite. */
-export function callerOn(m: Machine) {
-  const { runtime, close } = standalone(hostOf(m), {});
-  afterAll(() => close().finally(() => m.dispose()));
-  return callerOf(runtime);
-}
+export const callerOn = (m: Machine) => callerOf(suiteRuntimeOn(m));

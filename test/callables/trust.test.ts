@@ -1,10 +1,11 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { runtimeOn } from "../runtime/support.ts";
+import { hostOf } from "../support/host.ts";
 import { Machine, machine } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
 import { trust, untrustedIn } from "../../src/sync/approvals.ts";
-import { callerOf, callerOn, hostOf, inFolder, python, SETTINGS, skill, UNBOXED } from "./support.ts";
+import { callerOf, callerOn, inFolder, python, SETTINGS, skill, UNBOXED } from "./support.ts";
 
 const OWN = ".loadout/skills";
 const UNTRUSTED = { name: "PermissionDeniedError", hint: expect.stringContaining("loadout trust") };

@@ -2,7 +2,8 @@ import { afterAll } from "vitest";
 import { Hosts } from "../../src/runtime/hosts/hosts.ts";
 import { Injection } from "../../src/system/injection.ts";
 import { Span } from "../../src/system/trace.ts";
-import { CLI, type Files, Machine } from "../support/machine.ts";
+import { hostOf } from "../support/host.ts";
+import { type Files, Machine } from "../support/machine.ts";
 
 export const SANDBOXED = ["bwrap", "/usr/bin/python3", "curl"];
 
@@ -33,8 +34,7 @@ export const EVALUATING = {
 export function rig(files: Files = {}, capacity = {}) {
   const m = new Machine(files);
   const hosts = new Hosts(capacity);
-  const host: any = { home: m.home, cwd: m.project, platform: process.platform, env: m.env };
-  host.program = [process.execPath, CLI];
+  const host = hostOf(m);
   afterAll(async () => {
     await hosts.close(0);
     m.dispose();

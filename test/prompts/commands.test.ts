@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { expect, test } from "vitest";
+import { inFolder } from "../callables/support.ts";
 import { runtimeOn } from "../runtime/support.ts";
 import { machine } from "../support/machine.ts";
-import { HUB, inPrompts, under } from "./support.ts";
+import { HUB, inPrompts } from "./support.ts";
 
 const brief = (findings) =>
   findings.map(({ severity, path, line, rule }) => `${severity} ${basename(path)}:${line ?? ""} ${rule}`);
@@ -69,7 +70,7 @@ skills:
   cache_ttl: 60
 targets: [codex]
 `;
-  const m = machine(under("~/team", { "cc-switch.yaml": main, "rules/brief.md": "Be brief.\n" }));
+  const m = machine(inFolder("~/team", { "cc-switch.yaml": main, "rules/brief.md": "Be brief.\n" }));
   const config = m.path("~/team");
   const runtime = runtimeOn(m, { config });
   expect(runtime.policy()).toMatchObject({ log_level: "debug", context_window_limit: 24576, cache_ttl: 60 });

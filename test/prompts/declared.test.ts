@@ -2,7 +2,8 @@ import { rmSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { Runtime } from "../../src/runtime/runtime.ts";
 import { Span } from "../../src/system/trace.ts";
-import { HUB, inPrompts, sharedRuntime, under } from "./support.ts";
+import { inFolder } from "../callables/support.ts";
+import { HUB, inPrompts, sharedRuntime } from "./support.ts";
 
 const { m, host, runtime, render, failure } = sharedRuntime({
   [`${HUB}/loadout.yaml`]: "runtime: { fallback_prompt: plain }\n",
@@ -47,7 +48,7 @@ shadowed: { task: plain, parameters: [text] }
     "orphan.j2": "{% extends 'garbled' %}",
     "bare.j2": "{{ who.name }}{{ who.titel }}{{ tone|default('!') }}",
   }),
-  ...under(".loadout/prompts", { "own.yaml": "shadowed: { base: frame, task: own }", "own.j2": "The project's" }),
+  ...inFolder(".loadout/prompts", { "own.yaml": "shadowed: { base: frame, task: own }", "own.j2": "The project's" }),
 });
 
 const said = ({ messages }) => messages.map(({ role, parts }) => `${role}: ${parts[0].text}`);

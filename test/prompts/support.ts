@@ -1,26 +1,15 @@
-import { afterAll } from "vitest";
 import type { RunOptions } from "../../src/runtime/runtime.ts";
-import { standalone } from "../../src/runtime/standalone.ts";
-import { CLI, type Files, Machine } from "../support/machine.ts";
-
-export const under = (folder: string, files: Files): Files =>
-  Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]));
+import { inFolder } from "../callables/support.ts";
+import { suiteRuntimeOn } from "../runtime/support.ts";
+import { type Files, Machine } from "../support/machine.ts";
 
 export const HUB = "~/.loadout";
-export const inPrompts = (files: Files) => under(`${HUB}/prompts`, files);
+export const inPrompts = (files: Files) => inFolder(`${HUB}/prompts`, files);
 
 /** One machine and one runtime for all the tests of a file. */
 export function sharedRuntime(files: Files) {
   const m = new Machine(files);
-  const host = {
-    home: m.home,
-    cwd: m.project,
-    platform: process.platform,
-    env: m.env,
-    program: [process.execPath, CLI],
-  };
-  const { runtime, close } = standalone(host, {});
-  afterAll(() => close().finally(() => m.dispose()));
+  const runtime = suiteRuntimeOn(m);
   async function render(name: string, values = {}, options: RunOptions = {}, wishes = {}) {
     const run = runtime.begin("test", options);
     return { ...(await runtime.prompts.render(name, values, run, wishes)), warnings: run.warnings };
@@ -30,5 +19,5 @@ export function sharedRuntime(files: Files) {
       ({ text }) => Promise.reject(new Error(`it rendered ${text.slice(0, 200)}`)),
       (error) => error,
     );
-  return { m, host, runtime, render, failure };
+  return { m, host: runtime.host, runtime, render, failure };
 }

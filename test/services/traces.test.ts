@@ -122,6 +122,7 @@ test("a version's error rate leaves out injected and cached calls, and callers' 
     ["mcp/a", "call", { version: "2" }],
     ["prompt/p", "render", { version: "1" }, "MissingParameterError"],
     ["prompt/p", "render", { version: "1" }, "TemplateError"],
+    ["prompt/p", "render", { version: "1", fallback: "plain" }],
   ];
   for (const [component, name, fields, type] of steps) {
     const span = run.span.child(component, name);
@@ -132,6 +133,6 @@ test("a version's error rate leaves out injected and cached calls, and callers' 
   const stats = [...(await versionStats(runtime.host))].map(([item, versions]) => [item, Object.fromEntries(versions)]);
   expect(Object.fromEntries(stats)).toEqual({
     "skill/a": { 1: { calls: 1, errors: 0 }, 2: { calls: 3, errors: 2 } },
-    "prompt/p": { 1: { calls: 1, errors: 1 } },
+    "prompt/p": { 1: { calls: 2, errors: 2 } },
   });
 });

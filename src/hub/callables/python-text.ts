@@ -88,8 +88,8 @@ function docstringIn(statement?: Statement): string | undefined {
     .replace(/\s+/g, " ");
 }
 
-/** `*args` and `**kwargs` are left out. */
-function parametersIn({ tokens }: Statement): PythonParameter[] {
+/** `*args` and `**kwargs` are left out, and by themselves tell nothing. */
+function parametersIn({ tokens }: Statement): PythonParameter[] | undefined {
   const groups: string[][] = [[]];
   let depth = 0;
   for (const token of tokens.slice(tokens.indexOf("(") + 1)) {
@@ -98,6 +98,7 @@ function parametersIn({ tokens }: Statement): PythonParameter[] {
     if (token === "," && depth === 0) groups.push([]);
     else groups.at(-1)!.push(token);
   }
+  if (groups.length > 1 && groups.slice(1).every(([first = "*"]) => first.startsWith("*"))) return undefined;
   return groups.slice(1).flatMap(([name = "", ...rest]) => {
     if (!/^[a-z_]\w*$/i.test(name)) return [];
     const at = rest.indexOf("=");
