@@ -6,12 +6,12 @@ import { decode, splitBom } from "../system/text.ts";
 import { type Fields, isFields } from "../system/values.ts";
 
 /** An object, given as JSON, as `@FILE`, or as `-` for stdin. */
-export function jsonArgument(host: Host, typed: string): Fields {
+export function jsonArgument(host: Host, typed: string, prepare = (text: string) => text): Fields {
   const path = typed.startsWith("@") ? resolve(host.cwd, expandHome(host, typed.slice(1))) : undefined;
   const text = path !== undefined || typed === "-" ? splitBom(decode(readFileSync(path ?? 0)))[1] : typed;
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = JSON.parse(prepare(text));
   } catch (error) {
     // The rest of the parser's message quotes the text, which may hold a secret.
     const place = /at position \d+/.exec(String(error))?.[0];

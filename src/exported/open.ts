@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { skillListing } from "../runtime/listings.ts";
@@ -27,8 +26,6 @@ function start(options: OpenOptions) {
 
 export function open(options: OpenOptions): Runtime {
   const { runtime, close } = start(options);
-  const path = runtime.sites[0]!.dir;
-  if (options.config !== undefined && !existsSync(path)) throw new ConfigError(`there is no hub at ${path}`, { path });
   let closed: Promise<void> | undefined;
   const use = <T>(work: (inner: Inner) => Promise<T>) =>
     closed ? Promise.reject(new ConfigError("this runtime is closed")) : withExportedErrors(() => work(runtime));

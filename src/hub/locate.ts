@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { entryAt } from "../system/disk.ts";
+import { entryAt, entryIfReachable } from "../system/disk.ts";
 import { LoadoutError } from "../system/errors.ts";
 import { expandHome, folderFromEnv, type Host } from "../system/host.ts";
 import { ancestors, isWithin } from "../system/paths.ts";
@@ -64,7 +64,9 @@ export const isInGitProject = (host: Host) => candidates(host).gitRoot !== undef
 /** The hubs that a command acts on, the user's first. */
 export function locateHubs(host: Host, { global, project, config }: Narrowing): Site[] {
   if (config !== undefined) {
-    const dir = resolve(host.cwd, expandHome(host, config));
+    const named = resolve(host.cwd, expandHome(host, config));
+    // A hub's main file stands for its folder.
+    const dir = named.endsWith(".yaml") && entryIfReachable(named)?.isFile() ? dirname(named) : named;
     const root = realIfThere(dirname(dir));
     const isProject = basename(dir) === HUB_FOLDER && dir !== userSite(host).dir && root !== realIfThere(host.home);
     return [isProject ? projectAt(root) : { scope: "user", dir }];

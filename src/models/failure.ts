@@ -16,8 +16,17 @@ const MONEY_CODES =
 // Not "quota" or "billing" alone: Gemini's throttling says "check your plan and billing details".
 const MONEY_WORDS =
   /credit balance is too low|insufficient (?:account )?(?:balance|credits?|funds)|spend(?:ing)? (?:limit|cap)|specified (?:workspace )?API usage limits|enable billing|余额不足/i;
-const OVERFLOW =
-  /context_length_exceeded|exceed_context_size|prompt is too long|exceeds? (?:the )?(?:available |model's )?context (?:window|limit|size)|maximum (?:context|prompt) length|input token count.*exceeds the maximum|exceeded model token limit/is;
+const OVERFLOW = new RegExp(
+  [
+    "context_length_exceeded|exceed_context_size|(?:prompt|input) (?:is )?too long|maximum (?:context|prompt) length",
+    "exceeds? (?:the )?(?:available |model's )?context (?:window|limit|size)|(?:longer|greater) than the.{1,9}context length",
+    // Gemini, Kimi, MiniMax
+    "input token count.*exceeds the maximum|exceeded model token limit|context window exceeds limit",
+    // Alibaba, Z.ai, Groq
+    "range of input length should be|prompt exceeds max length|prompt 超长|reduce the length of the messages",
+  ].join("|"),
+  "is",
+);
 const BAD_KEY = /API_KEY_INVALID|API key (?:not valid|expired)/i;
 const MODERATION = /moderation|guardrail|flagged|content[_ ](?:policy|filter)/i;
 const REGION = /FAILED_PRECONDITION/;

@@ -62,6 +62,8 @@ export interface ModelRequest {
   wantsUsage?: boolean;
   /** What the client sent that only its own vendor can serve, such as `web_search`. */
   leftOut?: string[];
+  /** Keys of a skill's request that only a provider in the Chat format is sent, such as `seed`. */
+  chatOnly?: Fields;
 }
 
 /** The four do not overlap. `reasoning` is a part of `output`. */

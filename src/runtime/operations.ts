@@ -1,7 +1,7 @@
 import type { Compaction } from "../context/types.ts";
 import { coerce } from "../mcp/gateway/coerce.ts";
 import type { Message } from "../models/message.ts";
-import type { Fields } from "../system/values.ts";
+import { type Fields, valueAt } from "../system/values.ts";
 import { traced } from "./outcome.ts";
 import type { RunOptions, Runtime } from "./runtime.ts";
 import { healthReport } from "./services/health-report.ts";
@@ -33,11 +33,21 @@ export interface RenderedPrompt {
 
 const contentOf = ({ parts }: Message) => parts.map((part) => (part.type === "text" ? part.text : "")).join("");
 
+/** A flag is written with hyphens, where Python's names have underscores. */
+function inputOf(pairs: [key: string, text: string][], schema: Fields): Fields {
+  const fieldOf = (key: string) =>
+    [key, key.replaceAll("-", "_")].find((one) => valueAt(schema, ["properties", one])) ?? key;
+  return coerce(
+    pairs.map(([key, text]) => [fieldOf(key), text]),
+    schema,
+  );
+}
+
 /** What the CLI, the daemon's routes, the MCP tools and the library can ask of a runtime. Each gives plain JSON. */
 export const OPERATIONS = {
   callSkill: (runtime: Runtime, { name, input = {}, pairs = [], ...options }: SkillRequest) =>
     traced(runtime, `skill call ${name}`, options, (run) => {
-      const typed = pairs.length > 0 && coerce(pairs, runtime.skills.find(name).input);
+      const typed = pairs.length > 0 && inputOf(pairs, runtime.skills.find(name).input);
       return runtime.skills.call(name, typed ? { ...input, ...typed } : input, run);
     }),
 

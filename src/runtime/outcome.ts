@@ -33,6 +33,7 @@ export async function traced<T>(
   const { span, spent, warnings } = run;
   const account = () => ({ trace_id: span.traceId, warnings, turns: spent.calls, usage: usageOf(spent) });
   try {
+    runtime.requireNamedHub();
     const value = await work(run);
     span.end();
     return { value, ...account() };

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { Prompts } from "../context/prompts/prompts.ts";
 import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import { type RuntimePolicy, runtimePolicy } from "../hub/runtime-policy.ts";
@@ -6,6 +7,7 @@ import { projectFolder } from "../mcp/launch.ts";
 import { watchChangeTimes } from "../system/change-times.ts";
 import type { Host } from "../system/host.ts";
 import { Injection } from "../system/injection.ts";
+import { RunError } from "../system/run-errors.ts";
 import type { Run } from "../system/run.ts";
 import { LOG_LEVELS, type Sink, Span } from "../system/trace.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
@@ -65,6 +67,13 @@ export class Runtime implements Setting {
       policy: () => this.policy(),
       fitting: (wish, run) => this.models.fitting(wish, run),
     });
+  }
+
+  /** A mistyped `--config` must not pass for an empty hub. */
+  requireNamedHub(): void {
+    const path = this.sites[0]!.dir;
+    if (this.narrowing.config !== undefined && !existsSync(path))
+      throw new RunError("ConfigError", `there is no hub at ${path}`, { path });
   }
 
   policy(): RuntimePolicy {

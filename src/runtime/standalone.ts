@@ -11,6 +11,7 @@ export function standalone(host: Host, narrowing: Narrowing): { runtime: Runtime
   const pool = new Pool(() => {});
   const shared = new Shared(host, pool);
   const runtime = new Runtime(shared, host, narrowing);
+  runtime.requireNamedHub();
   async function close(): Promise<void> {
     await shared.close(GRACE_MS);
     runtime.close();

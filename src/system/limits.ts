@@ -35,3 +35,10 @@ export const LIMITS = {
 };
 
 export const inMegabytes = (bytes: number) => `${bytes / MB} MB`;
+
+export function isTooDeep(value: unknown, room = LIMITS.valueDepth): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (room === 0) return true;
+  for (const inner of Array.isArray(value) ? value : Object.values(value)) if (isTooDeep(inner, room - 1)) return true;
+  return false;
+}

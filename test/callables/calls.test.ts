@@ -60,6 +60,12 @@ const m = new Machine({
     `if cache.get("seen"): raise Exception("a case saw another's cache")\ncache.set("seen", True)\ntry:\n    if given: get_mcp_client("one").call("echo", {})\n    ${CHAT}\nexcept (MCPError, APIError, TokenLimitExceededError):\n    return "fallback"`,
   ),
   ...skill(
+    "half",
+    'dependencies: ["mcp://one"]\nexamples: [{}]\nretries: 0',
+    'one = get_mcp_client("one")\ntry:\n    one.call("echo")\nexcept MCPError:\n    return "fallback"\none.call("echo")',
+  ),
+  ...skill("files", "permissions: { write: [out, logs/report.txt] }", 'open(given["path"], "w").write("new")'),
+  ...skill(
     "careless",
     'dependencies: ["api://llm"]\ninput: { examples: [{}] }',
     `try:\n    ${CHAT}\nexcept APIError:\n    pass`,
@@ -128,6 +134,31 @@ describeWith(["python3"], "a call", () => {
     expect(whole).toMatchObject({ text: "one", not: "as the output schema says" });
   });
 
+  test("gets the keys of a tool's JSON text", async () => {
+    expect(await ask('get_mcp_client("one").call("who", {})["key"]')).toBe("one");
+  });
+
+  test("keeps the digits of a 64-bit id, as text and with a warning", async () => {
+    const code = "[2**63 + 1, -2**63, 2**53 - 1, 0.1234567890123456, 1e21, '\"a\": 12345678901234567890']";
+    expect(await call("runs", { code })).toMatchObject({
+      result: [
+        "9223372036854775809",
+        "-9223372036854775808",
+        2 ** 53 - 1,
+        0.1234567890123456,
+        1e21,
+        '"a": 12345678901234567890',
+      ],
+      warnings: [expect.stringContaining("above 2^53")],
+    });
+  });
+
+  test("can write a file that it declared, and is told where the project is", async () => {
+    await call("files", { path: m.path("logs/report.txt") });
+    expect(m.read("logs/report.txt")).toBe("new");
+    expect((await failure("files", { path: "out/a.txt" })).hint).toContain("$LOADOUT_PROJECT");
+  });
+
   test("routes a capability only among the servers that it declared", async () => {
     const texts = await ask('[get_mcp_client("tell").call("who", {})["text"] for _ in range(8)]');
     expect(texts.map((text: string) => JSON.parse(text).key)).toEqual(Array(8).fill("one"));
@@ -170,6 +201,11 @@ describeWith(["python3"], "a call", () => {
   test("a test passes a skill that has each fallback, and leaves the real cache alone", async () => {
     expect(await outcomes("careful")).toBe("true passed passed passed passed passed unreached passed passed");
     expect(await result("careful")).toBe(null);
+  });
+
+  test("a test fails a skill that has a fallback for its first call only", async () => {
+    const { passed, cases } = await testSkill(runtime, "half");
+    expect([passed, cases[1]!.detail]).toEqual([false, "has no fallback for MCPError in its call 2"]);
   });
 
   test("a test fails a skill that lacks a fallback, or an example", async () => {

@@ -69,6 +69,7 @@ test("lint checks declarations, modules, schemas, examples and secrets", () => {
     ...skill("typo", "\ntimeut: 1", "return 1"),
     ...skill("gone", "type: python\ncanary:\n  weight: 5%\n  module: next", "return 1"),
     ...skill("schema", "input:\n  required: [b]\n  properties:\n    a: { type: strng }\nexamples:\n  - {}", "return 1"),
+    ...skill("slip", "input:\n  x-note: a\n  requried: [a]\n  a: { type: string }", "return 1"),
     ...skill("secret", `env:\n  API_KEY: ghp_${"a1B2".repeat(9)}`, "return 1"),
   });
   const found = (findings: any[]) => findings.map(({ item, rule, line }) => `${item} ${rule} ${line}`);
@@ -77,6 +78,8 @@ test("lint checks declarations, modules, schemas, examples and secrets", () => {
     "skill/schema input-schema 4",
     "skill/schema input-schema 6",
     "skill/secret secret 2",
+    "skill/slip input-schema 3",
+    "skill/slip input-schema 4",
     "skill/typo load 2",
   ]);
   expect(m.json("lint skill/good")).toEqual([]);

@@ -163,3 +163,14 @@ test("with no `input`, the signature of `execute` describes one", () => {
   });
   expect(stable("stated").input).toEqual({ type: "object", required: ["a"] });
 });
+
+test("a lone file's class may build on another of the file's, and on Skill by another name", () => {
+  const code = `from loadout import Skill as Base
+class Common(Base):
+    dependencies = ["api://a"]
+    version = "1"
+class Main(Common):
+    version = "2"
+    def execute(self): ...`;
+  expect(load({ "lone.py": code }).stable("lone")).toMatchObject({ version: "2", dependencies: [{ name: "a" }] });
+});

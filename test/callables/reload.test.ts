@@ -39,6 +39,11 @@ describeWith(["python3"], "an edit", () => {
       "sh/skill.yaml": "command: [sh, run.sh]",
       "sh/run.sh": script("one"),
       "lone.py": python("return 1"),
+      "lazy/skill.yaml": "",
+      "lazy/main.py": python("import late\nreturn late.N"),
+      "lazy/late.py": "N = 2",
+      "needy/skill.yaml": "",
+      "needy/main.py": python("return 3"),
       "never.py": python("return ("),
     }),
   });
@@ -83,6 +88,8 @@ describeWith(["python3"], "an edit", () => {
     ["js", "js/end.mjs", "export default (", "js!"],
     ["sh", "sh/run.sh", "while ((", "one"],
     ["lone", "lone.py", "clas Main(", 1],
+    ["lazy", "lazy/late.py", "N = (", 2],
+    ["needy", "needy/skill.yaml", "dependencies: [mcp://typo]", 3],
   ])("that breaks %s leaves its last good version", async (name, file, text, value) => {
     expect(await result(name)).toBe(value);
     m.write({ [`${SKILLS}/${file}`]: text });

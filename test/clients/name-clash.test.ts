@@ -18,7 +18,8 @@ function prepare(m: Machine): void {
   acknowledgeGeminiAgent(m, "reviewer");
 }
 
-const SENT = { user: [1, 0], project: [0, 1], both: [1, 1], neither: [0, 0] };
+/** How often the user's and the project's may be in the request. */
+const SENT = { user: ["1 0"], project: ["0 1"], both: ["1 1"], neither: ["0 0"], either: ["1 0", "0 1"] };
 type Winners = Partial<Record<"skill" | "agent" | "command", keyof typeof SENT>>;
 
 /** Where the project's item does not simply win, and the items whose clash sync has to report beside the rule's. */
@@ -27,7 +28,7 @@ const EXCEPTIONS: Partial<Record<ClientId, Winners & { reported: string[] }>> = 
   // Codex sends no skill's description. Like OpenCode, it merges the two servers' entries key by key.
   codex: { skill: "neither", command: "neither", reported: ["command/mend", "mcp/files", "skill/deploy"] },
   "gemini-cli": { command: "neither", reported: ["command/mend"] },
-  opencode: { reported: ["mcp/files"] },
+  opencode: { skill: "either", reported: ["mcp/files", "skill/deploy"] },
   "copilot-cli": { agent: "user", command: "user", reported: ["agent/reviewer", "command/mend"] },
   pi: { agent: "neither", reported: [] },
 };
@@ -38,11 +39,11 @@ describeSynced("a user's and a project's item of the same name", prepare, (scena
   test.for(CLIENT_IDS)("%s takes the project's, or sync says that it will not", async (client) => {
     const { reported = [], ...exceptions } = EXCEPTIONS[client] ?? {};
     const winners = { skill: "project", agent: "project", command: "project", rule: "both", ...exceptions } as const;
+    const { tools, text } = await scenario.turn(client, MEND);
     for (const [kind, winner] of Object.entries(winners)) {
-      const [user, project] = SENT[winner];
-      await scenario.expectSent(client, { [`user.${kind}`]: user, [`project.${kind}`]: project }, MEND);
+      const counts = ["user", "project"].map((scope) => text.split(`${scope}.${kind}`).length - 1);
+      expect(SENT[winner], kind).toContain(counts.join(" "));
     }
-    const { tools } = await scenario.turn(client, MEND);
     expect(tools.filter((tool) => /(user|project)_tool/.test(tool))).toEqual(
       client === "pi" ? [] : [toolName(client, "files", "project_tool")],
     );

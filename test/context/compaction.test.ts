@@ -115,7 +115,17 @@ describe("extract", () => {
   });
 });
 
+test("JSON text with a 64-bit id is cut by lines, which keep its digits", async () => {
+  const json = `{\n "ids": [\n${"  1234567890123456789,\n".repeat(500)}  1\n ]\n}`;
+  expect(new Set((await fitted({ json })).kept.json.match(/\d{16,}/g))).toEqual(new Set(["1234567890123456789"]));
+});
+
 describe("sample", () => {
+  test("keeps some of a run of results that is too long to stay together", async () => {
+    const history = Array.from({ length: 300 }, (_, at) => ({ role: at % 299 === 0 ? "user" : "tool", at }));
+    expect((await fitted({ history })).kept.history.length).toBeGreaterThan(30);
+  });
+
   const turnsOf = async (seed: number) =>
     (await fitted({ chat: TEXTS.chat(1000) }, { seed })).kept.chat.match(/(?<=turn )\d+/g).map(Number);
 

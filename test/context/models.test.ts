@@ -15,7 +15,7 @@ beforeEach(() => void (upstream.heard.length = upstream.steps.length = 0));
 
 const OWN_TEXT = `Judge the report below. ${"Be fair, and give your reasons. ".repeat(40)}`;
 const ASKS = `messages = given.get("messages") or [{"role": "user", "content": render_prompt("judge", **given)}]
-reply = get_api_client(given.get("api", "openai-compatible")).chat.completions.create(model="gpt-4o", messages=messages)
+reply = get_api_client(given.get("api", "openai-compatible")).chat.completions.create(model="gpt-4o", messages=messages, **given.get("more", {}))
 return [reply.object, reply.choices[0].message.content, reply.choices[0].finish_reason, reply.usage.total_tokens]`;
 const HUB = {
   ...skill("ask", `dependencies: [${FORMATS.map((type) => `api://${type}`)}]\ncontext_window: 1000\nretries: 0`, ASKS),
@@ -39,6 +39,21 @@ describeWith(["python3"], "a skill's model call", () => {
   test.each(FORMATS)("to %s is answered in the OpenAI SDK's shape", async (api) => {
     expect(await result("ask", { api, messages: [user("Hi")] })).toEqual(["chat.completion", "In short.", "stop", 18]);
     expect(upstream.last.format).toBe(api);
+  });
+
+  test("passes other keys on to a provider in the Chat format, and warns of them elsewhere", async () => {
+    const input = { messages: [user("Hi")], more: { seed: 1, extra_body: { enable_thinking: false } } };
+    expect((await call("ask", input)).warnings).toEqual([]);
+    expect(upstream.last.body).toMatchObject({ seed: 1, enable_thinking: false });
+    const { warnings } = await call("ask", { ...input, api: "anthropic" });
+    expect(warnings).toEqual(["not passed on to the model: seed, enable_thinking"]);
+    expect(upstream.last.body.max_tokens).toBeLessThan(1000);
+  });
+
+  test("is counted with the schema of its reply", async () => {
+    const properties = Object.fromEntries(Array.from({ length: 400 }, (_, at) => [`field${at}`, { type: "string" }]));
+    const more = { response_format: { type: "json_schema", json_schema: { name: "a", schema: { properties } } } };
+    expect(await failure("ask", { messages: [user("Hi")], more })).toMatchObject({ name: "TokenLimitExceededError" });
   });
 
   test("is compacted without a template, and keeps the system text and the question", async () => {

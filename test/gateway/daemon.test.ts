@@ -85,13 +85,14 @@ test.concurrent(
     const m = ownDaemon({}, { [`${STATE}/daemon/daemon.log`]: "a long first line\n" });
     const log = m.path(`${STATE}/daemon/daemon.log`);
     const reader = new LogReader({ home: m.home, cwd: m.project, platform: "linux", env: m.env, program: ["", ""] });
-    expect(reader.next()).toEqual(["a long first line"]);
+    const next = () => reader.next().map(({ line }) => line);
+    expect(next()).toEqual(["a long first line"]);
     appendFileSync(log, "last\n");
     renameSync(log, `${log}.1`);
     appendFileSync(log, "second file\n");
-    expect(reader.next()).toEqual(["last", "second file"]);
+    expect(next()).toEqual(["last", "second file"]);
     m.write({ [log]: "anew\n" });
-    expect(reader.next()).toEqual(["anew"]);
+    expect(next()).toEqual(["anew"]);
   },
 );
 

@@ -19,6 +19,7 @@ export const VALUES = {
   long: "The quick brown fox jumps over the well-known lazy dog, and supercalifragilistic things.\n\nSecond  paragraph here.",
   evil: "{{ 7*7 }} {% include 'part.j2' %} {#@1#}",
   which: "part",
+  问候: "你好",
 };
 
 export const PARTS = {
@@ -258,4 +259,8 @@ export const CASES = [
     "2 3 ['a', 'b  c '] ss {'z': 1, 'a': 2}",
   ],
   ["{% if t: %}{% print n %}{% else: %}no{% endif %}", "7"],
+  [
+    '{% macro 框(内容, größe=1) %}[{{ 内容 }}{{ größe }}]{% endmacro %}{% set 空间 = namespace(数=1) %}{% set 空间.数 = 2 %}{% for 行 in [{"名": 问候}] %}{{ 框(行.名, größe=空间.数) }}{% endfor %}',
+    "[你好2]",
+  ],
 ];

@@ -69,7 +69,7 @@ test("every route answers as the document says", async () => {
 test.for([
   ["/skills/echo/call", {}, 400, "InvalidInputError", "text"],
   ["/skills/echo/call", { inptu: {} }, 400, "InvalidInputError", "inptu"],
-  ["/skills/echo/call", { input: [] }, 400, "InvalidInputError", "input"],
+  ["/skills/echo/call", { input: [1] }, 400, "InvalidInputError", "input should be an object"],
   ["/skills/echo/call", "{", 400, "InvalidInputError", "JSON"],
   ["/skills/echo/call", { inject_failure: ["x:1"] }, 400, "InvalidInputError", "x:1"],
   ["/skills/echo/call", undefined, 405, "InvalidInputError", "POST"],

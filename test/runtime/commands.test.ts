@@ -42,6 +42,35 @@ test("skill call prints the result alone, and gives typed flags over --input", (
   expect(m.run(stderr.trim().split(" ").slice(1)).stdout).toMatch(/skill\/echo call[^]*info: echoing/);
 });
 
+test("a flag's hyphen finds a field's underscore, and a long id keeps its digits", () => {
+  const { stdout, stderr } = m.run([
+    "skill",
+    "call",
+    "echo",
+    "--input",
+    '{"text":12345678901234567891}',
+    "--per-line",
+    "x",
+  ]);
+  expect(JSON.parse(stdout)).toEqual({ text: "12345678901234567891", times: 1, per_line: "x" });
+  expect(stderr).toContain("above 2^53");
+  expect(m.run("skill call echo --text a --times 12345678901234567891").stderr).toContain("times is above 2^53");
+});
+
+test("JSON that is nested too deeply is refused", () => {
+  const input = `{"text":${"[".repeat(9000)}${"]".repeat(9000)}}`;
+  expect(m.run("prompt render brief --data -", { input })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("100 levels"),
+  });
+});
+
+test("--config takes a hub's main file too, and refuses a folder that is not there", () => {
+  expect(m.json("prompt list --config ~/.loadout/loadout.yaml").prompts).toMatchObject([{ name: "brief" }]);
+  for (const command of ["skill test", "health", "skill call echo"])
+    expect(m.run(`${command} --config nope`)).toMatchObject({ code: 1, stderr: expect.stringContaining("no hub at") });
+});
+
 test("a value needs a key", () => {
   expect(pairsIn(["--a=1=2", "b=x y", "--c", "--d", "-1"])).toEqual([
     ["a", "1=2"],

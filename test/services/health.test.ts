@@ -18,6 +18,8 @@ test("the report has a line for each item, spends no tokens, and is not held up 
     {
       ...skill("crawl", ["mcp://browser", "api://good"]),
       ...skill("archive", ["mcp://store"]),
+      ...skill("digest", ["skill://explain"]),
+      ...skill("explain", ["api://refusing"]),
       "~/.loadout/api/all.yaml": stringify({
         ...at("good"),
         ...at("refusing"),
@@ -54,6 +56,8 @@ test("the report has a line for each item, spends no tokens, and is not held up 
     { item: "mcp/theirs", ...error("not trusted") },
     { item: "skill/archive", ...error("skill/archive → mcp/store") },
     { item: "skill/crawl", ...measured, detail: "subprocess, not sandboxed", versions: [{ calls: 1, errors: 0 }] },
+    { item: "skill/digest", ...error("skill/digest → skill/explain → api/refusing") },
+    { item: "skill/explain", status: "unavailable", error: { type: "DependencyNotReadyError" } },
     { item: "prompt/loose", status: "ready", warnings: [expect.any(String)] },
   ]);
   expect([report.errors, asked.filter((one) => !one.startsWith("GET"))]).toEqual([[], []]);
@@ -64,5 +68,5 @@ test("the report has a line for each item, spends no tokens, and is not held up 
   const text = print.mock.calls.flat(2).join("\n");
   expect(text).toMatch(/^mcp\/web +ready +[\d.]+ m?s +\d+ MB +6 tools, browser\n {2}warning mcp\/web does not match/m);
   expect(text).toMatch(/^skill\/crawl .*needs mcp\/browser, api\/good\n {2}version .*: 0 of 1 calls failed/m);
-  expect(text).toContain("5 of 11 ready.\nCompaction: at 80% of the window, which is at most 24576 tokens.");
+  expect(text).toContain("5 of 13 ready.\nCompaction: at 80% of the window, which is at most 24576 tokens.");
 });

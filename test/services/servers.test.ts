@@ -1,5 +1,5 @@
 import { request as forward } from "node:http";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { routeOf } from "../../src/runtime/services/routing.ts";
 import { readTrace } from "../../src/runtime/traces/read.ts";
 import { Injection } from "../../src/system/injection.ts";
@@ -120,6 +120,16 @@ test("a failure is transient only where a repeat is safe, and a caller can leave
   await expect.poll(starts, SOON).toBeGreaterThan(before);
   leaving.abort(new Error("left"));
   expect((await waiting).message).toBe("left");
+});
+
+test("a server that hangs at its start is waited for once, and then passed over", async () => {
+  const { ask, set, begin } = hubWith({ a: browser(1), b: browser(0) });
+  set("a.slow");
+  expect((await ask("browser_control")).name).toBe("b");
+  const run = begin();
+  const steps = vi.spyOn(run.span, "child");
+  expect((await ask("browser_control", "who", run)).name).toBe("b");
+  expect(steps.mock.calls.map(([component]) => component)).not.toContain("mcp/a");
 });
 
 test("injected failures strike each attempt, repeat with their seed, and leave the servers healthy", async () => {

@@ -41,6 +41,7 @@ class _Host:
 
     def load(self, params):
         _loading.roots[:] = params["roots"]
+        _loading.check_syntax(params.get("edited", []))
         self.kind = _loading.load_class(params["file"], params.get("class"))
         if "config" in params:
             self._configure(params["config"])

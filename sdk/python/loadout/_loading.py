@@ -61,6 +61,13 @@ def _import(file):
     return module
 
 
+def check_syntax(paths):
+    for path in paths:
+        if path.endswith(".py") and os.path.exists(path):
+            with open(path, "rb") as file:
+                compile(file.read(), path, "exec")
+
+
 def _skills_in(module):
     """Without those that it only imports, or that are only the base of another."""
     found = {value for value in vars(module).values() if isinstance(value, type) and issubclass(value, Skill)} - {Skill}

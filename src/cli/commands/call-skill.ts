@@ -1,7 +1,6 @@
 import type { OutcomeOf } from "../../runtime/operations.ts";
 import { askDaemon } from "../../server/client.ts";
-import { jsonArgument } from "../json-argument.ts";
-import { type RunFlags, runOptions } from "../run-flags.ts";
+import { type RunFlags, runOptions, valuesArgument } from "../run-flags.ts";
 import { failureJson, showAccount } from "../show-outcome.ts";
 import { pairsIn } from "../skill-arguments.ts";
 import { forStdout, type Terminal } from "../terminal.ts";
@@ -9,10 +8,11 @@ import type { Context } from "./context.ts";
 
 type Flags = RunFlags & { input?: string };
 
-function call({ host, flags }: Context<Flags>, name: string, words: string[] = []) {
+function call(context: Context<Flags>, name: string, words: string[] = []) {
+  const { host, flags } = context;
   const request = {
     name: name.replace(/^skill(?:\/|:\/\/)/, ""),
-    input: flags.input === undefined ? {} : jsonArgument(host, flags.input),
+    input: flags.input === undefined ? {} : valuesArgument(context, flags.input),
     pairs: pairsIn(words),
     ...runOptions(flags, host.env),
   };

@@ -1,7 +1,6 @@
 import type { Compaction } from "../../context/types.ts";
 import type { RenderedPrompt } from "../../runtime/operations.ts";
-import { jsonArgument } from "../json-argument.ts";
-import { type RunFlags, runOptions } from "../run-flags.ts";
+import { type RunFlags, runOptions, valuesArgument } from "../run-flags.ts";
 import { failureJson, showAccount } from "../show-outcome.ts";
 import { forStdout, oneLine, type Terminal } from "../terminal.ts";
 import { operateWherever } from "../wherever.ts";
@@ -27,7 +26,7 @@ export async function renderPromptCommand(
   const { host, terminal, flags, args } = context;
   const outcome = await operateWherever(context, "renderPrompt", {
     name: args[0]!.replace(/^prompt\//, ""),
-    data: flags.data === undefined ? {} : jsonArgument(host, flags.data),
+    data: flags.data === undefined ? {} : valuesArgument(context, flags.data),
     model: flags.model,
     window: flags.window,
     ...runOptions(flags, host.env),

@@ -3,8 +3,8 @@ import { type TestCase, type TestReport, testSkill } from "../../runtime/skills/
 import { LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import type { Fields } from "../../system/values.ts";
-import { jsonArgument } from "../json-argument.ts";
 import { withOwnRuntime } from "../own-runtime.ts";
+import { valuesArgument } from "../run-flags.ts";
 import { showRunError } from "../show-outcome.ts";
 import { problemsJson, showProblems } from "../show-problems.ts";
 import { oneLine, type Terminal } from "../terminal.ts";
@@ -41,10 +41,10 @@ async function testAll(runtime: Runtime, terminal: Terminal, typed: string[], in
 }
 
 export async function testSkillCommand(context: Context<{ input?: string }>): Promise<number> {
-  const { host, terminal, flags, args } = context;
+  const { terminal, flags, args } = context;
   if (flags.input !== undefined && args.length !== 1)
     throw new LoadoutError("usage", "--input is for one skill", { hint: "Give its name." });
-  const input = flags.input === undefined ? undefined : jsonArgument(host, flags.input);
+  const input = flags.input === undefined ? undefined : valuesArgument(context, flags.input);
   const { skills, errors } = await withOwnRuntime(context, (runtime) => testAll(runtime, terminal, args, input));
   const passing = skills.filter(({ passed }) => passed).length;
   const passed = errors.length === 0 && passing === skills.length;

@@ -2,7 +2,7 @@ import { seededShare } from "../../system/injection.ts";
 
 // Each order gives the positions from 0 up to `count`, those most worth keeping first. Few are ever asked for.
 
-function* distinct(count: number, ...orders: Iterable<number>[]): Generator<number> {
+export function* distinct(count: number, ...orders: Iterable<number>[]): Generator<number> {
   const seen = new Set<number>();
   for (const order of orders) {
     for (const at of order) {

@@ -3,9 +3,10 @@ import type { Message, ModelRequest } from "../../models/message.ts";
 import { textOf } from "../../models/wire/media.ts";
 import type { Run } from "../../system/run.ts";
 import type { Fitted, Fitting, Rendered } from "../types.ts";
-import { fit, targetOf } from "./fit.ts";
+import { fit } from "./fit.ts";
 import { thinned } from "./history.ts";
 import { Pieces, promptIn } from "./pieces.ts";
+import { targetOf } from "./room.ts";
 
 /** The system text and the question stay whole if they take no more of the target than this. */
 const MOST_HELD = 0.85;
@@ -16,11 +17,13 @@ const LONGEST_END = 400;
  * results stay or go together.
  */
 export async function fitRequest(
-  { messages, tools }: Pick<ModelRequest, "messages" | "tools">,
+  { messages, tools: offered, output }: Pick<ModelRequest, "messages" | "tools" | "output">,
   fitting: Fitting,
   run: Run,
   rendered: Rendered[] = [],
 ): Promise<Fitted> {
+  // A model reads the schema of its reply much as it reads a tool's.
+  const tools = output?.schema ? [...offered, { name: output.name ?? "reply", schema: output.schema }] : offered;
   const counter = new Counter(fitting.model);
   const target = targetOf(fitting);
   const countOf = (some: Message[]) => counter.conversation({ messages: some, tools }, target);

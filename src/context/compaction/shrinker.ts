@@ -1,11 +1,12 @@
 import type { Counter } from "../../models/counting/counter.ts";
+import { mayHoldLongInteger } from "../../system/long-integers.ts";
 import type { Run } from "../../system/run.ts";
 import { cached, type Fields, isFields, jsonIn, sum, valueAt } from "../../system/values.ts";
 import type { Compaction, Strategy, Summarizer } from "../types.ts";
 import { classifyList, classifyText, looksLikeJson } from "./classify.ts";
 import { extractLines, sampleTurns } from "./excerpts.ts";
 import { DEEPEST, emptied, RECORD_KEYS, SHORT_TEXT } from "./least.ts";
-import { extractOrder, fromBothEnds, sampleOrder, withGaps } from "./orders.ts";
+import { distinct, extractOrder, fromBothEnds, sampleOrder, withGaps } from "./orders.ts";
 import { sharesOf } from "./shares.ts";
 import { Summaries, type Summary } from "./summaries.ts";
 import { type Cutter, leftOut, longestCut, truncate } from "./truncate.ts";
@@ -28,11 +29,20 @@ export const MOST_MEASURED = 20_000;
 /** A list's item of up to this many tokens is kept whole or left out. A larger one can also be cut. */
 const SMALL_ITEM = 128;
 const JSON_TRIES = 4;
+/** A call with more results than this would be too much to keep together. */
+const MOST_RESULTS = 8;
 
 /** A tool's result, which has to stay with the call before it. */
 function isResult(item: unknown): boolean {
   const blocks = [valueAt(item, ["content"])].flat();
   return valueAt(item, ["role"]) === "tool" || blocks.some((block) => valueAt(block, ["type"]) === "tool_result");
+}
+
+function groupAt(items: unknown[], at: number): number[] {
+  let [first, last] = [at, at];
+  while (first > 0 && isResult(items[first]) && last - first <= MOST_RESULTS) first--;
+  while (isResult(items[last + 1]) && last - first <= MOST_RESULTS) last++;
+  return last - first > MOST_RESULTS ? [at] : Array.from({ length: last - first + 1 }, (_, step) => first + step);
 }
 
 /** What an item needs of a list's budget to be worth keeping. */
@@ -46,8 +56,11 @@ export class Shrinker {
   readonly #summaries: Summaries;
   /** A value that has to be cut once more is not sent again. */
   readonly #summarized = new Map<string, Promise<Summary>>();
+  /** The other values, by which a template may look up an entry of a map. */
+  readonly #lookedUp: string[];
 
-  constructor(counter: Counter, summarizer: Summarizer | undefined, run: Run) {
+  constructor(counter: Counter, summarizer: Summarizer | undefined, run: Run, values: unknown[]) {
+    this.#lookedUp = values.filter((value) => typeof value === "string" || typeof value === "number").map(String);
     this.#counter = counter;
     this.#run = run;
     this.#summaries = new Summaries(summarizer, this.sizeOf, run);
@@ -75,7 +88,7 @@ export class Shrinker {
         return { value: await this.#cut(summary.text, budget), strategy, reason: summary.note };
       }
       // A longer number would not come through parsing unchanged.
-      const data = looksLikeJson(text) && !/[:,[]\s?-?\d{16}/.test(text) && jsonIn(text);
+      const data = looksLikeJson(text) && !mayHoldLongInteger(text) && jsonIn(text);
       if (data) return await this.#json(data, job);
       const cutter = strategy === "extract" ? extractLines(text) : sampleTurns(text, this.#seedOf(path));
       return { value: await this.#cut(text, budget, await cutter), strategy };
@@ -101,15 +114,14 @@ export class Shrinker {
   #seedOf = (path: string) => `${this.#run.injection.seed} ${path}`;
 
   /** The positions of a list, in groups that stay together. */
-  *#groups(items: unknown[], strategy: Strategy, path: string): Generator<number[]> {
+  *#groups(items: unknown[], strategy: Strategy, path: string, first: number[]): Generator<number[]> {
     const { length } = items;
     const seen = new Set<number>();
     const inOrder = strategy === "truncate" ? fromBothEnds : extractOrder;
-    for (let at of strategy === "sample" ? sampleOrder(length, this.#seedOf(path)) : inOrder(length)) {
+    const order = strategy === "sample" ? sampleOrder(length, this.#seedOf(path)) : inOrder(length);
+    for (const at of distinct(length, first, order)) {
       if (seen.has(at)) continue;
-      while (at > 0 && isResult(items[at])) at--;
-      const group = [at];
-      while (isResult(items[++at])) group.push(at);
+      const group = groupAt(items, at);
       for (const member of group) seen.add(member);
       yield group;
     }
@@ -122,7 +134,8 @@ export class Shrinker {
     const certain = keys && keys.length <= RECORD_KEYS ? Infinity : strategy === "sample" ? 2 : 1;
     const sizes = new Map<number, number>();
     let [room, spent, groups] = [budget, 0, 0];
-    for (const group of this.#groups(items, strategy, path)) {
+    const wanted = keys ? this.#lookedUp.flatMap((key) => (Object.hasOwn(value, key) ? keys.indexOf(key) : [])) : [];
+    for (const group of this.#groups(items, strategy, path, wanted)) {
       const own: number[] = [];
       for (const at of group) own.push(await this.sizeOf(items[at], budget));
       const frame = keys ? await this.sizeOf(group.map((at) => keys[at])) : isFields(items[0]) ? 0 : group.length;

@@ -18,6 +18,8 @@ export interface Loaded extends Pick<Job, "bundle"> {
   reached: string[];
   /** Inferred parameters that the template can do without. */
   optional: string[];
+  /** The variables of which a template works out a length, a sum or the like. */
+  measured: string[];
   undeclared: Problem[];
   unused: string[];
 }
@@ -60,7 +62,9 @@ function assemble(shelves: Shelf[], stated: PromptVersion, placeOf: (key: string
   const needsOf = (template: number) => (family.choosesTemplates ? undefined : [...family.mentioned(template)]);
   const layers = chosen.map((layer) => ({ ...layer, needs: needsOf(layer.template) }));
   const bundle = family.bundle();
-  return { variables: read.flat(), parts: { layers, bundle, reached, paths: family.members.map(({ path }) => path) } };
+  const paths = family.members.map(({ path }) => path);
+  const measured = family.members.flatMap(({ outline }) => [...outline.measured]);
+  return { variables: read.flat(), parts: { layers, bundle, reached, paths, measured } };
 }
 
 /** Throws if one of its templates does not load. */

@@ -12,7 +12,7 @@ import type { Fitting, FitWish, Rendered } from "../types.ts";
 import { bareWarning, Catalogue, type Entry, faultsOf, problemError } from "./catalogue.ts";
 import type { Engine } from "./engine.ts";
 import type { Loaded } from "./load.ts";
-import { placed, templateOf, valuesFor } from "./template.ts";
+import { placed, templateOf, valuesFor, warnOfFigures } from "./template.ts";
 
 export interface PromptsOptions {
   host: Host;
@@ -83,6 +83,7 @@ export class Prompts {
       };
       const fitting = await this.options.fitting(wish, run);
       const fitted = await fit(template, fitting, run);
+      warnOfFigures(loaded, template.values, fitted, run);
       Object.assign(run.span.fields, { tokens: fitted.tokens, compactions: fitted.compactions.length });
       const texts = fitted.messages.flatMap(({ parts }) =>
         parts.flatMap((part) => (part.type === "text" ? part.text : [])),

@@ -5,7 +5,7 @@ import { type Run, warn } from "../../system/run.ts";
 import type { Parameter } from "../../hub/prompts.ts";
 import { didYouMean } from "../../hub/schema.ts";
 import { type Fields, groupBy, valueAt } from "../../system/values.ts";
-import type { Template } from "../types.ts";
+import type { Fitted, Template } from "../types.ts";
 import type { Engine } from "./engine.ts";
 import type { Limit, Remark } from "./jinja/job.ts";
 import type { Loaded } from "./load.ts";
@@ -30,6 +30,15 @@ export function valuesFor(prompt: string, parameters: Parameter[], given: Fields
     : "Pass a value that is not null, or declare a default.";
   const message = `prompt/${prompt} has no value for ${missing.map((name) => `"${name}"`).join(", ")}`;
   throw new RunError("MissingParameterError", message, { hint, data: { parameter, missing } });
+}
+
+/** A variable that is no parameter is a loop's or a `set`'s, and may be a part of any list or map. */
+export function warnOfFigures({ measured }: Loaded, values: Fields, { compactions }: Fitted, run: Run): void {
+  const hasOthers = measured.some((name) => !Object.hasOwn(values, name));
+  for (const { parameter } of compactions) {
+    if (measured.includes(parameter) || (hasOthers && typeof values[parameter] !== "string"))
+      warn(run, `${parameter} was compacted, so a count or a total that the template makes of it is of what is left`);
+  }
 }
 
 export const placed = (path: string | undefined, line: number | undefined, message: string) =>

@@ -6,7 +6,7 @@ export interface SkillClass {
   name: string;
   /** The first paragraph of its docstring, or of the module's. */
   description: string;
-  /** What its body assigns. `value` is missing where that is no literal. */
+  /** What it assigns, and its bases in the same file. `value` is missing where that is no literal. */
   attributes: Map<string, { value?: unknown; line: () => number }>;
   /** Those of its own `execute` after `self`, unless a decorator may change them. */
   parameters?: PythonParameter[];
@@ -125,34 +125,45 @@ function classesIn(statements: Statement[]): Class[] {
   return classes;
 }
 
+const assignmentsIn = (body: Statement[]) =>
+  body
+    .filter(({ tokens }) => tokens.includes("=") && (tokens[1] === "=" || tokens[1] === ":"))
+    .map((statement) => [statement.tokens[0]!, statement] as const);
+
 /** Those that can be called: one that the others build on, or that lacks `execute`, is a helper. */
 export function skillClassesIn(text: string): SkillClass[] {
   const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const statements = source.includes("Skill") ? statementsOf(source) : [];
-  const skills = new Map<string, Class & Pick<SkillClass, "parameters"> & { runs: boolean }>();
+  const skills = new Map<
+    string,
+    Class & Pick<SkillClass, "parameters"> & { runs: boolean; assigned: Map<string, Statement> }
+  >();
   const parents = new Set<string>();
+  const alias = /\bSkill[ \t]+as[ \t]+(\w+)/.exec(source)?.[1];
   for (const { name, bases, body } of classesIn(statements)) {
     const own = bases.flatMap((base) => skills.get(base) ?? []);
-    const imported = bases.filter((base) => base.endsWith("Skill") && !skills.has(base));
+    const imported = bases
+      .map((base) => (base === alias ? "Skill" : base))
+      .filter((base) => base.endsWith("Skill") && !skills.has(base));
     if (own.length + imported.length === 0) continue;
     const at = body.findIndex(({ tokens }) => tokens[tokens.indexOf("def") + 1] === "execute");
     const isInherited = own.some(({ runs }) => runs) || imported.some((base) => base !== "Skill");
     const runs = at < 0 ? isInherited : !body[at - 1]?.tokens.includes("abstractmethod");
     for (const parent of own) parents.add(parent.name);
     const parameters = at < 0 || body[at - 1]?.tokens[0] === "@" ? undefined : parametersIn(body[at]!);
-    skills.set(name, { name, bases, body, runs, parameters });
+    const assigned = new Map([...own.toReversed().flatMap((parent) => [...parent.assigned]), ...assignmentsIn(body)]);
+    skills.set(name, { name, bases, body, runs, parameters, assigned });
   }
   return [...skills.values()]
     .filter(({ name, runs }) => runs && !parents.has(name))
-    .map(({ name, body, parameters }) => ({
+    .map(({ name, body, parameters, assigned }) => ({
       name,
       parameters,
       description: docstringIn(body[0]) ?? docstringIn(statements[0]) ?? "",
       attributes: new Map(
-        body.flatMap(({ tokens, offset }) => {
-          if (!tokens.includes("=") || (tokens[1] !== "=" && tokens[1] !== ":")) return [];
+        [...assigned].map(([key, { tokens, offset }]) => {
           const line = () => lineAt(source, offset);
-          return [[tokens[0]!, { ...literalIn(tokens.slice(tokens.indexOf("=") + 1)), line }] as const];
+          return [key, { ...literalIn(tokens.slice(tokens.indexOf("=") + 1)), line }];
         }),
       ),
     }));

@@ -2,13 +2,13 @@ import { codeOf, type Survey } from "../../hub/callables/code.ts";
 import type { Callable, Version } from "../../hub/callables/types.ts";
 import { itemId } from "../../hub/items.ts";
 import { splitModel } from "../../hub/model-choice.ts";
-import type { KeyPath } from "../../hub/schema.ts";
+import { didYouMean, type KeyPath } from "../../hub/schema.ts";
 import { STORE_IT, tokenFields } from "../../hub/tokens.ts";
 import { checkArguments } from "../../mcp/check-arguments.ts";
 import { callablesOf } from "../../sync/callables.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
-import { asFields, idleKeywords } from "../../system/json-schema/keywords.ts";
+import { asFields, idleKeywords, KEYWORDS } from "../../system/json-schema/keywords.ts";
 import { mapValues, valueAt } from "../../system/values.ts";
 import { type Finding, quote, type Remark } from "./finding.ts";
 import { hubLines } from "./providers.ts";
@@ -19,7 +19,9 @@ type Placed = Omit<Remark, "line"> & { at: KeyPath };
 function* checkInput({ input, examples }: Version): Generator<Placed> {
   for (const at of idleKeywords(input, ["input"])) {
     const message = `${quote(at.join("."))} is not valid JSON Schema, so it checks nothing`;
-    yield { severity: "error", rule: "input-schema", at, message };
+    const key = String(at.at(-1));
+    const hint = KEYWORDS.includes(key) ? undefined : didYouMean(key, KEYWORDS, "Fields go under `properties`.");
+    yield { severity: hint ? "warning" : "error", rule: "input-schema", at, message, hint };
   }
   const defaults = mapValues(asFields(input.properties), (field) => valueAt(field, ["default"]));
   for (const [index, example] of examples.entries()) {

@@ -19,6 +19,8 @@ function valueOf(key: string, text: string, schema: unknown): unknown {
   const types = typesOf(schema);
   const allows = (...names: string[]) => names.some((name) => types.includes(name));
   if (types.length === 0 || allows("string")) return text;
+  if (allows("number", "integer") && /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)))
+    throw new LoadoutError("usage", `${key} is above 2^53, and cannot be passed on exactly as a number`);
   if (allows("number", "integer") && JSON_NUMBER.test(text)) return Number(text);
   if (allows("boolean") && /^(?:true|false)$/i.test(text)) return text.toLowerCase() === "true";
   const value = jsonIn(text);

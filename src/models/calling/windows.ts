@@ -1,6 +1,7 @@
 import type { Target } from "../roster.ts";
 
-const STATED = /> (\d+) maximum|maximum (?:context|prompt) length is (\d+)|tokens allowed \(?(\d+)/i;
+const STATED =
+  /> (\d+) maximum|maximum (?:context|prompt) length is (\d+)|tokens allowed \(?(\d+)|input length should be \[1, (\d+)|context limit: [\d +]+> (\d+)/i;
 
 /** The context window, where the provider's complaint states it or the bundled data knows it. */
 export async function windowOf({ model }: Target, complaint = ""): Promise<number | undefined> {

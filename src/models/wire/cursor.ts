@@ -1,5 +1,5 @@
 import { LoadoutError } from "../../system/errors.ts";
-import { LIMITS } from "../../system/limits.ts";
+import { isTooDeep, LIMITS } from "../../system/limits.ts";
 import { type Fields, isFields, jsonIn } from "../../system/values.ts";
 
 /** A place in parsed JSON, which can name itself when its value is wrong. `null` counts as absent. */
@@ -97,13 +97,6 @@ export class Cursor {
   json(): string {
     return JSON.stringify(this.shallow().value ?? {});
   }
-}
-
-function isTooDeep(value: unknown, room = LIMITS.valueDepth): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  if (room === 0) return true;
-  for (const inner of Array.isArray(value) ? value : Object.values(value)) if (isTooDeep(inner, room - 1)) return true;
-  return false;
 }
 
 export function requestCursor(body: unknown): Cursor {

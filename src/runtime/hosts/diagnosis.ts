@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import type { Host } from "../../system/host.ts";
-import { ERROR_TYPES, RunError } from "../../system/run-errors.ts";
+import { ERROR_TYPES, errorFrom, errorJson, RunError } from "../../system/run-errors.ts";
 import { type Fields, isFields } from "../../system/values.ts";
 import { findCommand } from "../../system/which.ts";
 import { accessTo, follow, isInAny, type Rules } from "../sandbox/access.ts";
@@ -110,6 +110,13 @@ function deniedNetwork({ spec, refused }: Scene, signs: Signs, text: string): Fi
   return ["PermissionDeniedError", what, hint, { permission: "network", address }];
 }
 
+/** A relative path that would be right from the project, which is where those of `permissions` start. */
+function wrongStart({ spec: { project, permissions } }: Scene, { file }: Signs): string | undefined {
+  if (typeof file !== "string" || isAbsolute(file)) return undefined;
+  const isDeclared = isInAny([...permissions.read, ...permissions.write], resolve(project, file));
+  return isDeclared ? `A skill starts in its own folder. The project's ${file} is below $LOADOUT_PROJECT.` : undefined;
+}
+
 function chainText(error: unknown): string {
   return error instanceof Error ? `${error.message}\n${chainText(error.cause)}` : "";
 }
@@ -121,13 +128,14 @@ export function diagnose(scene: Scene, error: RunError, signs: Signs, said: stri
   const finding =
     missingPart(scene, signs, text) ??
     (rules && (deniedNetwork(scene, signs, text) ?? deniedFile(scene, rules, signs, text)));
-  if (!finding) return error;
+  const advice = wrongStart(scene, signs);
+  if (!finding) return advice ? errorFrom({ ...errorJson(error), hint: advice }) : error;
   const [type, what, hint, data] = finding;
   const { path, line } = error.details;
   return new RunError(type, `${spec.item} ${what}`, {
     path,
     line,
-    hint,
+    hint: advice ?? hint,
     data: { ...data, ended: error.data?.ended },
     cause: error,
   });

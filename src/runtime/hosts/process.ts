@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { asLine } from "../../mcp/lines.ts";
 import type { Host } from "../../system/host.ts";
 import { LIMITS } from "../../system/limits.ts";
+import { AS_TEXT } from "../../system/long-integers.ts";
 import { treeMemory } from "../../system/memory.ts";
 import { type Run, warn } from "../../system/run.ts";
 import { errorJson, RunError } from "../../system/run-errors.ts";
@@ -52,6 +53,7 @@ export class SkillProcess {
     this.#output = new Output(spec.env);
     this.#input = listenTo(started.tree, spec.type === "node", this.#output, {
       onMessage: (message) => this.#receive(message),
+      onLongInteger: () => this.#call && warn(this.#call.run, `${spec.item} sent ${AS_TEXT}`),
       onEnd: (ending) => this.#ended(ending),
     });
     if (started.proxy) started.proxy.onRefusal = (address) => this.#refused(address);

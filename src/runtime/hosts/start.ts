@@ -41,7 +41,8 @@ export async function loadSkill(process: SkillProcess, spec: HostSpec, run: Run,
   if (spec.type === "subprocess") return loaded;
   // Node knows a module by its real path.
   const roots = spec.roots.map((root) => follow(root));
-  const params = { roots, file: follow(moduleOf(spec)), class: spec.class, config: given?.config };
+  const edited = given?.edited?.map((path) => follow(path));
+  const params = { roots, file: follow(moduleOf(spec)), class: spec.class, config: given?.config, edited };
   const asking = { run, timeout: START_MS, callback: given ? given.callback.bind(given) : outsideCalls };
   const { files } = (await process.ask("load", params, asking)) as { files: string[] };
   const asGiven = (file: string) => {

@@ -84,7 +84,10 @@ export interface Execution {
 }
 
 /** With these, a load also constructs the class, and code at import time can call back. */
-export type Preparation = Pick<Execution, "config" | "callback">;
+export interface Preparation extends Pick<Execution, "config" | "callback"> {
+  /** Files that have to compile, even if they are imported only during a call. */
+  edited?: string[];
+}
 
 /** The warm processes of all skills. Failures are `RunError`s. */
 export interface SkillHosts {

@@ -2,6 +2,7 @@ import type { Duplex, Writable } from "node:stream";
 import { readLines } from "../../mcp/lines.ts";
 import { errorCode } from "../../system/errors.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
+import { quoteLongIntegers } from "../../system/long-integers.ts";
 import type { ProcessTree } from "../../system/process-tree.ts";
 import { type Fields, isFields, jsonIn } from "../../system/values.ts";
 import type { Output } from "./output.ts";
@@ -40,6 +41,7 @@ function split(line: string): [stray: string, message?: Fields] {
 
 interface Listener {
   onMessage(message: Fields): void;
+  onLongInteger(): void;
   onEnd(ending: Ending): void;
 }
 
@@ -49,7 +51,11 @@ export function listenTo({ child }: ProcessTree, hasChannel: boolean, output: Ou
   const onLine = (line: string) => {
     const [stray, message] = split(line);
     output.line(stray);
-    if (message) listener.onMessage(message);
+    if (!message) return;
+    const json = line.slice(stray.length);
+    const exact = message.method === "log" ? json : quoteLongIntegers(json);
+    if (exact !== json) listener.onLongInteger();
+    listener.onMessage(exact === json ? message : (JSON.parse(exact) as Fields));
   };
   const messages = channel ?? child.stdout;
   const lines = readLines(messages, LIMITS.skillMessageBytes, onLine);

@@ -11,6 +11,7 @@ import { recordOf } from "../../models/usage-log.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { type Run, warn } from "../../system/run.ts";
 import type { Setting } from "../types.ts";
+import { warnOfUnsent } from "./chat-request.ts";
 
 /** The `tool` of the runtime's calls in `loadout usage`. */
 const TOOL = "runtime";
@@ -59,6 +60,8 @@ export class Asking {
     const failure = events.find((event) => event.type === "error")?.failure;
     if (failure) return { failure };
     if (tried.length > 1) warn(run, `${originOf(last.target)} stood in for ${describe(tried[0]!)}`);
+    if (last.target.provider.connection.type !== "openai-compatible")
+      warnOfUnsent(run, Object.keys(request.chatOnly ?? {}));
     const reply = collect(events);
     return { reply: { ...reply, model: reply.model || last.target.model } };
   }

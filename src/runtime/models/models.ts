@@ -8,6 +8,7 @@ import type { Failure } from "../../models/failure.ts";
 import { knownWindow } from "../../models/known-window.ts";
 import type { ModelRequest, Reply } from "../../models/message.ts";
 import { modelsOf, targetOf } from "../../models/roster.ts";
+import { DEFAULT_MAX_TOKENS } from "../../models/wire/anthropic/write-request.ts";
 import { CODECS } from "../../models/wire/codecs.ts";
 import { textOf } from "../../models/wire/media.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -69,7 +70,8 @@ export class Models {
     if (models.length === 0) return undefined;
     const isOwn = models.every((model) => own.includes(model));
     const window = isOwn ? ownWindow : Math.min(this.#limit(run), await knownWindow(models));
-    const fitting = { model: models[0], window, threshold: 1, isOn: true };
+    // A chunk that is too long after all fails the summary, rather than being summarized in part.
+    const fitting = { model: models[0], window, threshold: 1, isOn: false };
     return modelSummarizer(window, (request, inner) =>
       this.#call("summarize", models, request, inner, async () => ({ ...fitting, reserve: request.maxTokens })),
     );
@@ -110,12 +112,16 @@ export class Models {
     const roster = this.#runtime.apis.roster();
     const targets = models.map((model) => targetOf(roster, model));
     const api = targets[0]!.provider.name;
+    const unstatedLimit = targets.some(({ provider }) => provider.connection.type === "anthropic")
+      ? DEFAULT_MAX_TOKENS
+      : 0;
     return step(outer, `api/${api}`, name, async (run) => {
       const attempt = async (fitting: Fitting, window: number) => {
         const { messages, tokens, estimated, compactions } = await fitRequest(request, fitting, run, rendered);
         Object.assign(run.span.fields, { tokens, estimated, compactions });
-        const maxTokens = request.maxTokens && Math.min(request.maxTokens, Math.max(1, window - tokens));
-        if (maxTokens !== request.maxTokens) warn(run, `max_tokens was lowered to ${maxTokens}, to fit the window`);
+        const left = Math.max(1, window - tokens);
+        const maxTokens = (request.maxTokens ?? unstatedLimit) > left ? left : request.maxTokens;
+        if ((request.maxTokens ?? 0) > left) warn(run, `max_tokens was lowered to ${left}, to fit the window`);
         return { tokens, ...(await this.#asking.ask({ ...request, messages, maxTokens }, targets, run)) };
       };
       const errorOf = (failure: Failure, tokens: number) =>
@@ -125,7 +131,7 @@ export class Models {
       const first = await attempt(fitting, fitting.window);
       if (!first.failure) return first.reply;
       if (first.failure.kind !== "overflow" || !fitting.isOn) throw errorOf(first.failure, first.tokens);
-      warn(run, `api/${api} found ${first.tokens} tokens too many, so the request was compacted and sent again`);
+      warn(run, `api/${api} found a request of ${first.tokens} tokens too long, so it was compacted and sent again`);
       const stated = Math.min(fitting.window, (await windowOf(targets[0]!, first.failure.message)) ?? Infinity);
       const window = Math.min(stated, first.tokens);
       const threshold = Math.min(fitting.threshold, stated < first.tokens ? RETRY_SHARES.stated : RETRY_SHARES.sent);

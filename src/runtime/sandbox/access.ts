@@ -1,5 +1,5 @@
-import { lstatSync, readlinkSync } from "node:fs";
-import { dirname, isAbsolute, join, parse, sep } from "node:path";
+import { lstatSync, mkdirSync, readlinkSync, writeFileSync } from "node:fs";
+import { dirname, extname, isAbsolute, join, parse, sep } from "node:path";
 import { isWithin } from "../../system/paths.ts";
 
 export type Access = "none" | "read" | "write";
@@ -26,6 +26,14 @@ export function statsOf(path: string) {
   } catch {
     return undefined;
   }
+}
+
+/** Only what is there can be opened to a skill. A name that ends as a file's does is taken for one. */
+export function makeIfMissing(path: string): void {
+  if (statsOf(path)) return;
+  const isFile = /^\.[a-z][a-z\d]{1,6}$/i.test(extname(path));
+  mkdirSync(isFile ? dirname(path) : path, { recursive: true });
+  if (isFile) writeFileSync(path, "", { flag: "a" });
 }
 
 /** The real path, also of what is not there yet. `links` gets each link on the way, with its text. */

@@ -1,9 +1,8 @@
-import { mkdirSync } from "node:fs";
 import type { Host } from "../../system/host.ts";
 import { type ProcessTree, startTree } from "../../system/process-tree.ts";
 import { RunError } from "../../system/run-errors.ts";
 import type { HostSpec } from "../hosts/types.ts";
-import { type Rules, statsOf } from "./access.ts";
+import { makeIfMissing, type Rules, statsOf } from "./access.ts";
 import { Bubblewrap } from "./bubblewrap.ts";
 import { AllowingProxy } from "./proxy.ts";
 import { Seatbelt } from "./seatbelt.ts";
@@ -32,7 +31,7 @@ export const sandboxFault = async (host: Host) => {
 };
 
 function startOpen(spec: HostSpec, { command, args, cwd, env, hasChannel }: Program, warnings: string[]): Started {
-  for (const path of spec.permissions.write) if (!statsOf(path)) mkdirSync(path, { recursive: true });
+  spec.permissions.write.forEach(makeIfMissing);
   const tree = startTree(command, args, { cwd, env, more: hasChannel ? ["pipe"] : [] });
   return { tree, warnings, isStale: () => false };
 }

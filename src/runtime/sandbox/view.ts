@@ -6,7 +6,7 @@ import { ancestors, isWithin } from "../../system/paths.ts";
 import { OWNER_ONLY } from "../../system/stored.ts";
 import { unique } from "../../system/values.ts";
 import type { HostSpec } from "../hosts/types.ts";
-import { type Access, accessTo, follow, isInAny, type Rules, statsOf } from "./access.ts";
+import { type Access, accessTo, follow, isInAny, makeIfMissing, type Rules, statsOf } from "./access.ts";
 import { hubContents } from "./hub-contents.ts";
 import { namesIn } from "./installations.ts";
 
@@ -49,7 +49,7 @@ export async function viewFor(host: Host, spec: HostSpec, programs: string[]): P
   const declared = (paths: string[]) =>
     reach(withinProject(spec, paths, view.warnings)).filter((path) => !isWithin(state, path));
   const [read, write] = [declared(spec.permissions.read), declared(spec.permissions.write)];
-  for (const path of write) if (!statsOf(path)) mkdirSync(path, { recursive: true });
+  write.forEach(makeIfMissing);
   mkdirSync(state, { recursive: true, mode: OWNER_ONLY.folder });
 
   const hubs = unique(real([spec.hubDir, userSite(host).dir, join(spec.project, HUB_FOLDER)]));

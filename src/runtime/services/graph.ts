@@ -38,7 +38,7 @@ function notReady(chain: string[], cause: unknown, reason = (cause as Error).mes
 }
 
 /** The failure of `id`, as that of something that depends on it. */
-function passedUp(dependent: string, id: string, error: unknown): RunError {
+export function passedUp(dependent: string, id: string, error: unknown): RunError {
   if (!isRunError(error, "DependencyNotReadyError")) {
     const server = isRunError(error, "MCPError") ? error.data?.server : undefined;
     return notReady([dependent, ...unique([id, ...(typeof server === "string" ? [`mcp/${server}`] : [])])], error);

@@ -4,15 +4,17 @@ import { allowedTools } from "../../mcp/present.ts";
 import { probe } from "../../models/probe.ts";
 import type { Listed } from "../../models/roster.ts";
 import type { PromptSummary } from "../../context/prompts/prompts.ts";
+import { nameKey } from "../../hub/callables/types.ts";
 import { dependencyId } from "../../hub/dependencies.ts";
 import { LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import { treeMemory } from "../../system/memory.ts";
 import { errorFrom, errorJson, RunError } from "../../system/run-errors.ts";
 import { type Run, step } from "../../system/run.ts";
-import { defined, nonEmpty, unique, uniqueBy } from "../../system/values.ts";
+import { defined, groupBy, nonEmpty, unique, uniqueBy } from "../../system/values.ts";
 import type { Runtime } from "../runtime.ts";
 import { type VersionStats, versionStats, withTallies } from "../traces/version-stats.ts";
 import type { Health, SkillSummary } from "../types.ts";
+import { passedUp } from "./graph.ts";
 import { missed, overhearing } from "./server-call.ts";
 import { serverWarnings } from "./server-warnings.ts";
 import { waitFor } from "./waiting.ts";
@@ -123,6 +125,22 @@ async function lineOf(check: Check, run: Run, stats: Promise<VersionStats>, ms: 
   return defined<Health>({ item, status: "ready", ...found, dependencies, warnings: all, versions });
 }
 
+/** A call sends nothing to find out whether an API is up, but this report has. */
+function markAbove(failed: Health[], items: Health[]): void {
+  const above = groupBy(
+    items.flatMap((line) => (line.dependencies ?? []).map((id) => ({ line, id }))),
+    ({ id }) => nameKey(id),
+  );
+  for (const { item, error } of failed) {
+    for (const { line } of above.get(nameKey(item)) ?? []) {
+      if (line.error) continue;
+      line.status = "unavailable";
+      line.error = errorJson(passedUp(line.item, item, errorFrom(error!)));
+      failed.push(line);
+    }
+  }
+}
+
 /** Looks at everything at once, which starts the trusted servers and skills. No model is called. */
 export async function healthReport(runtime: Runtime, run: Run, deadlineMs = DEADLINE_MS): Promise<HealthReport> {
   const { host, apis, servers, skills, prompts, shared } = runtime;
@@ -149,6 +167,10 @@ export async function healthReport(runtime: Runtime, run: Run, deadlineMs = DEAD
     errors: [],
   });
   const items = [...(await running), ...(await lines(listed.prompts.map(promptCheck)))];
+  markAbove(
+    items.filter(({ item, error }) => error && item.startsWith("api/")),
+    items,
+  );
   await stats;
   done.abort();
 

@@ -14,6 +14,8 @@ const RECOVERY_MS = 3000;
 /** A server that has lost a call is the last choice for this long, whatever it says to a ping. */
 const BENCHED_MS = 3000;
 const MEMORY_MS = 5000;
+/** How long a server may take to come up while another could serve. */
+export const PATIENCE_MS = 5000;
 
 /** What is known of one server, to all the runtimes of a process. */
 export class Vitals {
@@ -22,6 +24,7 @@ export class Vitals {
   #failure: unknown;
   #benchedUntil = 0;
   #check: Promise<void> | undefined;
+  #slowFrom = Infinity;
   #memory: { pid: number; at: number; bytes?: number } | undefined;
 
   constructor(upstream: Upstream) {
@@ -39,7 +42,7 @@ export class Vitals {
   /** Others should go first. Asking this is also what has a failed server looked at again. */
   isDown(): boolean {
     if (this.#failure && Date.now() - this.#checkedAt > FAILURE_MS) this.check().catch(() => {});
-    return this.#failure !== undefined || Date.now() < this.#benchedUntil;
+    return this.#failure !== undefined || Date.now() < this.#benchedUntil || Date.now() >= this.#slowFrom;
   }
 
   /** Has it up, or throws why it is not. */
@@ -53,12 +56,14 @@ export class Vitals {
   check(): Promise<void> {
     return (this.#check ??= this.#look().finally(() => {
       this.#check = undefined;
+      this.#slowFrom = Infinity;
       this.#checkedAt = Date.now();
     }));
   }
 
   async #look(): Promise<void> {
     const { launch, supervisor } = this.#upstream;
+    this.#slowFrom = Date.now() + PATIENCE_MS;
     try {
       // The supervisor's pause grows to half a minute, and a mended server should be back sooner.
       if (this.#failure) supervisor.forgive();

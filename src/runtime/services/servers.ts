@@ -10,11 +10,10 @@ import type { Fields } from "../../system/values.ts";
 import type { Runtime } from "../runtime.ts";
 import { type Route, routeOf } from "./routing.ts";
 import { callServer, missed, missOf, overhearing } from "./server-call.ts";
+import { PATIENCE_MS } from "./server-health.ts";
 import { serverWarnings } from "./server-warnings.ts";
 import { waitFor } from "./waiting.ts";
 
-/** How long a server may take to come up while another could serve. */
-const PATIENCE_MS = 5000;
 const SLOW = Symbol("slow");
 
 /** Has the dependencies of a server up. */

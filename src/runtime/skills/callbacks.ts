@@ -4,9 +4,10 @@ import { nameKey } from "../../hub/callables/types.ts";
 import { seconds } from "../../hub/runtime-policy.ts";
 import { anyMap, check, FieldError, mapOf, text } from "../../hub/schema.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
+import { quoteLongIntegers } from "../../system/long-integers.ts";
 import { RunError } from "../../system/run-errors.ts";
 import type { Run } from "../../system/run.ts";
-import { type Fields, isFields } from "../../system/values.ts";
+import { type Fields, isFields, jsonIn } from "../../system/values.ts";
 import type { Callbacks, Execution } from "../hosts/types.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Cache } from "./cache.ts";
@@ -127,11 +128,13 @@ const METHODS: { [M in keyof Callbacks]: (params: Fields, asking: Asking) => Pro
   }),
 };
 
-/** A tool's result, with its text in one piece and its structured keys on top. */
+/** A tool's result, with its text in one piece and its structured keys on top. Older servers give those as JSON text. */
 function forSkill(result: Fields): Fields {
   const parts = Array.isArray(result.content) ? result.content.filter(isFields) : [];
   const texts = parts.flatMap((part) => (typeof part.text === "string" ? part.text : []));
-  return { ...result, text: texts.join("\n"), ...(isFields(result.structuredContent) && result.structuredContent) };
+  const text = texts.join("\n");
+  const structured = result.structuredContent ?? (text.startsWith("{") && jsonIn(quoteLongIntegers(text)));
+  return { ...result, text, ...(isFields(structured) && structured) };
 }
 
 const plainMessage = ({ role, parts }: Rendered["messages"][number]) => ({

@@ -4,7 +4,7 @@ import type { Callable } from "../../hub/callables/types.ts";
 import { didYouMean } from "../../hub/schema.ts";
 import { asMeant } from "../../mcp/check-arguments.ts";
 import { asFields } from "../../system/json-schema/keywords.ts";
-import { LIMITS } from "../../system/limits.ts";
+import { isTooDeep, LIMITS } from "../../system/limits.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { type Fields, isFields, valueAt } from "../../system/values.ts";
 
@@ -25,11 +25,6 @@ function withinPatience<T>(check: () => T): T {
     context.check = undefined;
   }
 }
-
-const isDeeperThan = (most: number, value: unknown): boolean =>
-  typeof value === "object" &&
-  value !== null &&
-  (most === 0 || Object.values(value).some((inner) => isDeeperThan(most - 1, inner)));
 
 function withDefaults(schema: unknown, value: unknown): unknown {
   if (!isFields(schema)) return value;
@@ -80,7 +75,7 @@ export function inputChecker({ id, file }: Callable, schema: Fields): (input: un
     }
   };
   return (given) => {
-    if (isDeeperThan(LIMITS.valueDepth, given))
+    if (isTooDeep(given))
       throw new RunError("LimitError", `the input of ${id} is nested more than ${LIMITS.valueDepth} levels deep`);
     // What is checked is what the skill gets: a caller in this process may pass a date, or undefined.
     const input = withDefaults(schema, JSON.parse(JSON.stringify(given ?? {})));

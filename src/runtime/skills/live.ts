@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, parse } from "node:path";
 import { codeOf, type Survey } from "../../hub/callables/code.ts";
 import { DECLARATION_FILE } from "../../hub/callables/files.ts";
 import { type Listed, type SkillRoster, skillRoster } from "../../hub/callables/roster.ts";
@@ -73,6 +73,8 @@ export class LiveSkills {
       const path = settingsPath(listed.site);
       throw new RunError("NotFoundError", `skill/${listed.name} ${listed.withheld}`, { path, hint });
     }
+    const unread = roster.errors.find(({ path }) => nameKey(parse(path).name) === key);
+    if (unread) throw unusable(name, unread);
     const names = [...roster.byKey.values()].map((one) => one.name);
     const hint = didYouMean(
       name,

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { dependencyId } from "../../hub/dependencies.ts";
 import { realIfThere } from "../../hub/locate.ts";
-import { type Problem, toProblem } from "../../system/errors.ts";
+import { LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import { errorFrom, errorJson, RunError } from "../../system/run-errors.ts";
 import { type Run, warn } from "../../system/run.ts";
 import type { Fields } from "../../system/values.ts";
@@ -38,6 +39,9 @@ function warnOfUnseen(run: Run, { skill, code }: Edition, { files }: Loaded): vo
     warn(run, `${skill.id} loads ${unseen} by a computed name, so neither reload nor trust sees an edit of it`);
 }
 
+const editedFiles = (before: Edition, { code }: Edition) =>
+  [...code.files].flatMap(([path, { bytes }]) => (before.code.files.get(path)?.bytes.equals(bytes) ? [] : path));
+
 /** Loads and runs editions, and goes back to the last good one where an edit does not load. */
 export class Runner {
   readonly #runtime: Runtime;
@@ -59,17 +63,21 @@ export class Runner {
       return { edition, isKept: true };
     }
     const slot = this.#slot(edition);
-    if (!slot.before(edition)) return { edition };
+    const good = slot.before(edition);
+    if (!good) return { edition };
     const known = slot.recentFailure(edition);
     if (known !== undefined) return this.#goBack(edition, known, work);
     // What the caller's machine lacks is no fault of the edit.
     this.#specs.checkRequirements(edition);
     this.#specs.of(edition);
     try {
-      await this.load({ edition }, work);
+      const needed = good.version.dependencies.map(dependencyId);
+      for (const dependency of edition.version.dependencies)
+        if (!needed.includes(dependencyId(dependency))) this.#runtime.graph.expect(dependency);
+      await this.load({ edition }, work, editedFiles(good, edition));
       return { edition };
     } catch (error) {
-      if (work.run.signal.aborted || !(error instanceof RunError) || error.name === "LimitError") throw error;
+      if (work.run.signal.aborted || !(error instanceof LoadoutError) || error.name === "LimitError") throw error;
       slot.noteFailure(edition, error);
       return this.#goBack(edition, error, work);
     }
@@ -92,7 +100,7 @@ export class Runner {
   }
 
   /** Has a process up. */
-  async load(choice: Choice, work: Work): Promise<Loaded> {
+  async load(choice: Choice, work: Work, edited?: string[]): Promise<Loaded> {
     const { edition, isKept } = choice;
     const { skill, version } = edition;
     this.#specs.checkRequirements(edition);
@@ -104,7 +112,7 @@ export class Runner {
     const { spec, key } = this.#specOf(choice);
     const { host, shared } = this.#runtime;
     const callback = work.callbacks(edition, work.run);
-    const loaded = await shared.hosts.load(host, spec, work.run, { config: version.config, callback });
+    const loaded = await shared.hosts.load(host, spec, work.run, { config: version.config, callback, edited });
     const slot = this.#slot(edition);
     slot.noteLoaded(key, spec);
     if (isKept) slot.keepOnly(spec.revision);

@@ -43,18 +43,34 @@ const FAULTS: { fault: Fault; kind: InjectedKind; through: string; lacking: stri
   { fault: "TokenLimitExceededError", kind: "token_limit", through: "api", lacking: "uses no model and no prompt" },
 ];
 
-/** Notes the places that a run came to at which a failure could be injected. */
+/** Each place at which to start failing costs a real run, so a long run is tried at this many, and at its last. */
+const MOST_PLACES = 10;
+
+/** The calls of one kind fail, once so many have been spared. */
+interface Breakdown {
+  kind: InjectedKind;
+  spared: number;
+}
+
+/** Counts the calls of a run that could be made to fail. */
 class Watched extends Injection {
-  readonly reached = new Set<InjectedKind>();
+  readonly reached = new Map<InjectedKind, number>();
+  readonly #breakdown: Breakdown | undefined;
+
+  constructor(breakdown?: Breakdown) {
+    super();
+    this.#breakdown = breakdown;
+  }
 
   /** The plain run too is a test, and says nothing of a version's error rate. */
   override get isActive(): boolean {
     return true;
   }
 
-  override strikes(kind: InjectedKind, subject?: string): boolean {
-    this.reached.add(kind);
-    return super.strikes(kind, subject);
+  override strikes(kind: InjectedKind): boolean {
+    const before = this.reached.get(kind) ?? 0;
+    this.reached.set(kind, before + 1);
+    return kind === this.#breakdown?.kind && before >= this.#breakdown.spared;
   }
 }
 
@@ -89,9 +105,9 @@ async function rehearse(
   version: string,
   input: Fields,
   signal?: AbortSignal,
-  kind?: string,
+  breakdown?: Breakdown,
 ) {
-  const injection = new Watched(kind ? [`${kind}:1`] : []);
+  const injection = new Watched(breakdown);
   const run = { ...runtime.begin("skill test", { signal }), injection };
   const outcome = { reached: injection.reached, trace_id: run.span.traceId, warnings: run.warnings };
   try {
@@ -105,8 +121,26 @@ async function rehearse(
   }
 }
 
-function verdict(fault: Fault, isReached: boolean, error?: ErrorJson): Pick<TestCase, "outcome" | "detail"> {
-  if (isReached && error) return { outcome: "failed", detail: `has no fallback for ${fault}` };
+type Rehearsal = Omit<Awaited<ReturnType<typeof rehearse>>, "warnings">;
+
+/** A fallback for the first call hides the later ones, so each gets its turn. Gives the first run that fails, or else the first. */
+async function breakDown(kind: InjectedKind, calls: number, run: (breakdown: Breakdown) => Promise<Rehearsal>) {
+  const first = { ...(await run({ kind, spared: 0 })), spared: 0 };
+  for (let spared = 1; spared < (first.error ? 0 : calls); spared++) {
+    const later = spared < MOST_PLACES || spared === calls - 1 ? await run({ kind, spared }) : undefined;
+    if (later?.error) return { ...later, spared };
+  }
+  return first;
+}
+
+function verdict(
+  fault: Fault,
+  kind: InjectedKind,
+  { reached, spared, error }: Rehearsal & { spared: number },
+): Pick<TestCase, "outcome" | "detail"> {
+  const isReached = (reached.get(kind) ?? 0) > spared;
+  const place = spared > 0 ? ` in its call ${spared + 1}` : "";
+  if (isReached && error) return { outcome: "failed", detail: `has no fallback for ${fault}${place}` };
   if (isReached) return { outcome: "passed", detail: `has a fallback for ${fault}` };
   if (error) return { outcome: "failed", detail: `failed before it could meet ${fault}` };
   return { outcome: "unreached", detail: `this example makes no call that could raise ${fault}` };
@@ -131,8 +165,8 @@ export async function testSkill(
     const kinds = kindsBelow(runtime, one);
     for (const [at, example] of examples.entries()) {
       const of = { version: one.version, example: at + 1 };
-      const run = async (kind?: InjectedKind) => {
-        const { warnings: own, ...outcome } = await rehearse(runtime, name, one.version, example, signal, kind);
+      const run = async (breakdown?: Breakdown) => {
+        const { warnings: own, ...outcome } = await rehearse(runtime, name, one.version, example, signal, breakdown);
         warnings.push(...own);
         return outcome;
       };
@@ -140,13 +174,14 @@ export async function testSkill(
       const detail = plain.error ? "fails with no fault injected" : "runs";
       cases.push({ ...of, outcome: plain.error ? "failed" : "passed", detail, ...plain });
       for (const { fault, kind, through, lacking } of FAULTS) {
-        const met = kinds.has(through) || reached.has(kind) ? await run(kind) : undefined;
+        const calls = plain.error ? 0 : (reached.get(kind) ?? 0);
+        const met = kinds.has(through) || reached.has(kind) ? await breakDown(kind, calls, run) : undefined;
         const { error, trace_id } = met ?? {};
         const inapplicable = { outcome: "inapplicable", detail: `cannot meet ${fault}, since it ${lacking}` } as const;
         cases.push({
           ...of,
           fault,
-          ...(met ? verdict(fault, met.reached.has(kind), error) : inapplicable),
+          ...(met ? verdict(fault, kind, met) : inapplicable),
           error,
           trace_id,
         });

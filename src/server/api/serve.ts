@@ -6,6 +6,7 @@ import { readBody } from "../../models/proxy/body.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { objectIn } from "../../system/json-lines.ts";
+import { quoteLongIntegers } from "../../system/long-integers.ts";
 import { type ErrorJson, errorJson, type ErrorType, RunError } from "../../system/run-errors.ts";
 import type { Runtimes } from "../runtimes.ts";
 import type { Route } from "./route.ts";
@@ -40,11 +41,14 @@ const MATCHERS = ROUTES.map((route) => ({
 async function bodyFor({ body: schema }: Route, request: IncomingMessage): Promise<unknown> {
   if (!schema) return undefined;
   try {
-    const body = objectIn((await readBody(request)).toString() || "{}");
+    const body = objectIn(quoteLongIntegers((await readBody(request)).toString()) || "{}");
     if (!body) throw new LoadoutError("usage", "the request's body is not a JSON object");
     const known = Object.keys("entries" in schema ? (schema.entries as object) : {});
     const stranger = Object.keys(body).find((key) => !known.includes(key));
     if (stranger !== undefined) throw new FieldError([], `unknown key "${stranger}"`, didYouMean(stranger, known));
+    // Valibot takes a list for an object.
+    const list = ["input", "data"].find((key) => Array.isArray(body[key]));
+    if (list) throw new FieldError([list], `${list} should be an object`);
     return check(schema, body);
   } catch (error) {
     const isCallers = error instanceof LoadoutError && error.code === "invalid";

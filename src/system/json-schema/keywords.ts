@@ -75,13 +75,19 @@ export function withSoundValues(schema: Fields): Fields {
   return withNote(sound, isPatternLost ? `Matches ${String(schema.pattern)}` : undefined);
 }
 
-/** The keywords whose values are not what JSON Schema wants there, so that they check nothing. */
+export const KEYWORDS = [
+  ...[HOLDS_ONE, HOLDS_LIST, HOLDS_NAMED, DEFINITIONS, NOTES, MENDS.keys()].flatMap((some) => [...some]),
+  ..."const dependentRequired minContains maxContains contentEncoding contentMediaType".split(" "),
+];
+
+/** The keys that check nothing, since they are no keywords or their values are not what JSON Schema wants there. */
 export function* idleKeywords(schema: unknown, at: (string | number)[]): Generator<(string | number)[]> {
   if (Array.isArray(schema)) for (const [index, one] of schema.entries()) yield* idleKeywords(one, [...at, index]);
   if (!isFields(schema)) return;
   const sound = withSoundValues(schema);
   for (const [key, value] of Object.entries(schema)) {
-    if (sound[key] === undefined && value !== true) yield [...at, key];
+    const isUnknown = !KEYWORDS.includes(key) && !/^(?:\$|x-)/.test(key);
+    if (isUnknown || (sound[key] === undefined && value !== true)) yield [...at, key];
     else if (HOLDS_ONE.has(key) || HOLDS_LIST.has(key)) yield* idleKeywords(value, [...at, key]);
     else if (HOLDS_NAMED.has(key) || DEFINITIONS.includes(key))
       for (const [name, one] of Object.entries(asFields(value))) yield* idleKeywords(one, [...at, key, name]);

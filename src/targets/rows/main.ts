@@ -193,7 +193,11 @@ const opencode: Tool = {
     ],
   },
   dropsSkillsWith: ["no-name", "no-description"],
-  onNameClash: { mcp: "the user's and the project's entry are merged key by key" },
+  onNameClash: {
+    // It keeps whichever file it finishes reading last (anomalyco/opencode#32202).
+    skill: "it loads the user's or the project's skill, by chance",
+    mcp: "the user's and the project's entry are merged key by key",
+  },
   offSwitches: ["json", "jsonc"].flatMap((ending) =>
     offInSettings(`$ROOT/opencode.${ending}`, `opencode.${ending}`, [
       { kind: "skill", key: ["permission", "skill"], offWhen: "deny" },

@@ -2,13 +2,14 @@ import { didYouMean } from "../../../hub/schema.ts";
 import { FILTERS, NATIVE_FILTERS, TESTS } from "./filters.ts";
 import { METHODS } from "./methods.ts";
 import type { Outline } from "./outline.ts";
-import { syntaxError, type Tag } from "./tokens.ts";
+import { asciiName, syntaxError, type Tag } from "./tokens.ts";
 
 const CONSTANT = /^(?:[tT]rue|[fF]alse|[nN]one)$/;
 const GLOBALS = ["range", "dict", "namespace", "cycler", "joiner", "self"];
 const FILTER_NAMES = [...Object.keys(FILTERS), ...NATIVE_FILTERS].sort();
 /** These go through a map's keys. */
 const ITERATING = ["list", "first", "last", "map", "select", "reject", "reverse", "batch", "slice"];
+const MEASURING = ["length", "count", "sum", "min", "max", "wordcount"];
 const CHANGING = ["append", "extend", "insert", "update", "pop", "remove", "setdefault"];
 const MOST_DEPTH = 30;
 const LONGEST_REPEATED = 400;
@@ -37,7 +38,8 @@ interface Argument {
   code: string;
 }
 
-const written = (list: Argument[]) => list.map(({ key, code }) => (key ? `${key}=${code}` : code)).join(", ");
+const written = (list: Argument[]) =>
+  list.map(({ key, code }) => (key ? `${asciiName(key)}=${code}` : code)).join(", ");
 
 /** Reads Jinja2's expressions, and writes each as MiniJinja must have it to give the same value. */
 export class Expressions {
@@ -133,9 +135,14 @@ export class Expressions {
   }
 
   #filtered(): string {
+    const tag = this.#tag;
+    const subject = tag.next?.text ?? "";
+    const isCondition = !tag.isOutput && ["if", "elif"].includes(tag.tokens[0]!.text);
     for (let code = this.#signed(); ;) {
-      if (this.#tag.take("|")) code = this.#filter(code);
-      else if (this.#tag.take("is")) code = this.#test(code);
+      if (tag.sees("|") && !isCondition && MEASURING.some((name) => tag.sees(name, 1)))
+        this.#outline.measured.add(subject);
+      if (tag.take("|")) code = this.#filter(code);
+      else if (tag.take("is")) code = this.#test(code);
       else return code;
     }
   }
@@ -202,7 +209,10 @@ export class Expressions {
   }
 
   #noted(given: Argument[]): Argument[] {
-    this.#outline.keyOrders.push(given.flatMap(({ key }) => key ?? []));
+    const keys = given.flatMap(({ key }) => key ?? []);
+    const foreign = keys.find((key) => asciiName(key) !== key);
+    if (foreign) throw syntaxError(`dict() cannot take ${foreign}`, this.#tag.line, `Write {"${foreign}": VALUE}.`);
+    this.#outline.keyOrders.push(keys);
     return given;
   }
 
@@ -222,7 +232,11 @@ export class Expressions {
     const index = this.#tag.takeKind("number");
     if (index) return `${value}[${index}]`;
     const name = this.#tag.name();
-    if (!this.#tag.sees("(") || value === "self" || this.#outline.modules.has(value)) return `${value}.${name}`;
+    // Data has such a key as it is written, and a namespace or a module as MiniJinja names it.
+    if (asciiName(name) !== name && !this.#tag.sees("("))
+      return defaulted(`${value}[${quoted(name)}]`, `${value}.${asciiName(name)}`);
+    if (!this.#tag.sees("(") || value === "self" || this.#outline.modules.has(value))
+      return `${value}.${asciiName(name)}`;
     if (name === "get") {
       const [key = this.#tag.fail("a key"), otherwise] = this.#arguments().map(({ code }) => code);
       return defaulted(`${value}[${key}]`, otherwise ?? "none");
@@ -263,6 +277,6 @@ export class Expressions {
     const isGuarded = isTested || (tag.sees("|") && (tag.sees("default", 1) || tag.sees("d", 1)));
     const isGlobal = GLOBALS.includes(name) && tag.sees(name === "self" ? "." : "(");
     if (!CONSTANT.test(name) && !isGlobal) this.#outline.read(name, line, isGuarded);
-    return name;
+    return asciiName(name);
   }
 }

@@ -26,6 +26,8 @@ export interface Reference {
 export class Outline {
   readonly uses: Use[] = [];
   readonly mentioned = new Set<string>();
+  /** The variables of which it works out a length, a sum or the like. */
+  readonly measured = new Set<string>();
   readonly references: Reference[] = [];
   /** What its top level sets, which its parents and its children see too. */
   readonly exported = new Map<string, number>();

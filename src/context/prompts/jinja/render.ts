@@ -6,6 +6,7 @@ import type { Bundle, Job, Outcome, Remark } from "./job.ts";
 import { KeyOrder, plain } from "./key-order.ts";
 import { METHODS, OPERATORS } from "./methods.ts";
 import { str, useKeyOrder } from "./python.ts";
+import { asciiName } from "./tokens.ts";
 
 const MOST_BUNDLES = 50;
 const MOST_WARNINGS = 10;
@@ -68,9 +69,10 @@ function attempt(job: Job, values: Fields, isTraced: boolean): Outcome {
   try {
     const environment = cached(compiled, `${job.bundle.key} ${isTraced}`, () => compile(job.bundle, isTraced));
     environment.fuel = job.fuel;
-    const texts = job.layers.map(({ template, needs }) =>
-      environment.renderTemplate(`${template}`, needs ? pick(values, needs) : values),
-    );
+    const texts = job.layers.map(({ template, needs }) => {
+      const named = Object.entries(needs ? pick(values, needs) : values).map(([name, one]) => [asciiName(name), one]);
+      return environment.renderTemplate(`${template}`, Object.fromEntries(named));
+    });
     if (sumBy(texts, ({ length }) => length) > job.mostLetters) return { passed: "output" };
     return met.fault ? { fault: met.fault } : { texts, warnings: [...met.warnings.values()] };
   } catch (error) {

@@ -11,6 +11,9 @@ interface Token {
 export const syntaxError = (message: string, line: number, hint?: string) =>
   new RunError("TemplateError", message, { line, hint });
 
+/** MiniJinja's names are of ASCII alone. */
+export const asciiName = (name: string) => name.replace(/\W/gu, (letter) => `_u${letter.codePointAt(0)}_`);
+
 /** The inside of one `{{ }}` or `{% %}`, read from left to right. */
 export class Tag {
   readonly tokens: Token[] = [];

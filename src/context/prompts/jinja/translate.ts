@@ -1,7 +1,7 @@
 import { didYouMean } from "../../../hub/schema.ts";
 import { Expressions, inOrder } from "./expressions.ts";
 import { Outline } from "./outline.ts";
-import { piecesOf, syntaxError, type Tag } from "./tokens.ts";
+import { asciiName, piecesOf, syntaxError, type Tag } from "./tokens.ts";
 
 /**
  * A Jinja2 template as MiniJinja must have it. The mark `{#@LINE#}` stands before what each tag became, and `{#@self#}`
@@ -24,7 +24,7 @@ const MOST_DEPTH = 50;
 
 function targets({ tag, read }: Pick<Reading, "tag" | "read">, names: string[]): string {
   const one = (): string => (tag.take("(") ? `(${read.listed(")", name).join(", ")})` : name());
-  const name = () => names[names.push(tag.name()) - 1]!;
+  const name = () => asciiName(names[names.push(tag.name()) - 1]!);
   const all = [one()];
   while (tag.take(",")) all.push(one());
   return all.length > 1 ? `(${all.join(", ")})` : all[0]!;
@@ -34,7 +34,7 @@ function targets({ tag, read }: Pick<Reading, "tag" | "read">, names: string[]):
 function signature({ tag, read, outline }: Reading): string {
   const one = () => {
     const name = tag.name();
-    const code = tag.take("=") ? `${name}=${read.any()}` : name;
+    const code = asciiName(name) + (tag.take("=") ? `=${read.any()}` : "");
     outline.set([name]);
     return code;
   };
@@ -73,7 +73,9 @@ const STATEMENTS: Record<string, (reading: Reading) => string> = {
     const { tag, read, outline, open } = reading;
     const names: string[] = [];
     if (tag.sees(".", 1)) outline.read(tag.next!.text, tag.line, false);
-    const target = tag.sees(".", 1) ? `${tag.name()}${tag.need(".")}${tag.name()}` : targets(reading, names);
+    const target = tag.sees(".", 1)
+      ? `${asciiName(tag.name())}${tag.need(".")}${asciiName(tag.name())}`
+      : targets(reading, names);
     const code = tag.take("=") && read.tuple();
     if (code) return (outline.set(names), `{% set ${target} = ${code} %}`);
     open(names);
@@ -94,14 +96,14 @@ const STATEMENTS: Record<string, (reading: Reading) => string> = {
     while (tag.take("scoped", "required"));
     open();
     outline.enter(["super"], { isLate: true, block });
-    return `{% block ${block} %}`;
+    return `{% block ${asciiName(block)} %}`;
   },
   macro(reading) {
     const name = reading.tag.name();
     reading.outline.set([name]);
     reading.open();
     reading.outline.enter(["caller"], { isLate: true });
-    return `{% macro ${name}${signature(reading)} %}`;
+    return `{% macro ${asciiName(name)}${signature(reading)} %}`;
   },
   call(reading) {
     reading.open();
@@ -124,8 +126,8 @@ const STATEMENTS: Record<string, (reading: Reading) => string> = {
     const [source, , name] = [reference(reading), tag.need("as"), tag.name()];
     skipContext(tag);
     outline.set([name]);
-    outline.modules.add(name);
-    return `{% import ${source} as ${name} %}`;
+    outline.modules.add(asciiName(name));
+    return `{% import ${source} as ${asciiName(name)} %}`;
   },
   from(reading) {
     const { tag, outline } = reading;
@@ -135,7 +137,7 @@ const STATEMENTS: Record<string, (reading: Reading) => string> = {
       const name = tag.name();
       const alias = tag.take("as") ? tag.name() : name;
       outline.set([alias]);
-      names.push(`${name} as ${alias}`);
+      names.push(`${asciiName(name)} as ${asciiName(alias)}`);
     } while (tag.take(",") && tag.next);
     skipContext(tag);
     return `{% from ${source} ${names.join(", ")} %}`;

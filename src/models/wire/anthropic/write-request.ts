@@ -12,7 +12,7 @@ import { closedSchema } from "../schemas.ts";
 import { CALL_ID } from "./ids.ts";
 
 /** The format needs a limit. Every Claude since 3.7 takes this one. */
-const DEFAULT_MAX_TOKENS = 32_000;
+export const DEFAULT_MAX_TOKENS = 32_000;
 const LEAST_BUDGET = 1024;
 const IMAGES = new Set(["image/jpeg", "image/png", "image/gif", "image/webp"]);
 

@@ -27,6 +27,7 @@ export function writeChatRequest(request: ModelRequest, to: Destination): unknow
     turn.role === "user" ? userMessages(turn, quirks) : assistantMessage(turn, needs),
   );
   return {
+    ...request.chatOnly,
     model: to.model,
     messages: system.length > 0 ? [{ role: "system", content: system.join("\n\n") }, ...messages] : messages,
     tools: tools?.map(({ name, description, schema, strict }) => ({
