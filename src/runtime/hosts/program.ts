@@ -96,8 +96,9 @@ export async function launchOf(host: Host, spec: HostSpec): Promise<Launch> {
     const certificates = [env.SSL_CERT_FILE, env.SSL_CERT_DIR, env.NODE_EXTRA_CA_CERTS].flatMap((path) =>
       path && isAbsolute(path) ? path : [],
     );
-    const programs = [command, ...required].flatMap((program) => installationOf(inside, program));
-    return [node, nodeSdk, pythonSdk, ...scripts, ...certificates, ...programs];
+    // Node opens the sandbox's proxy for any skill, and some builds of it need their shared libraries.
+    const programs = [node, command, ...required].flatMap((program) => installationOf(inside, program));
+    return [nodeSdk, pythonSdk, ...scripts, ...certificates, ...programs];
   };
   return { program: { command, args, cwd: spec.folder, env, hasChannel: spec.type === "node" }, readable };
 }
