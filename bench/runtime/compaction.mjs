@@ -36,7 +36,7 @@ async function onStage(window, use) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const files = {
-    "loadout.yaml": `runtime: { sandbox: off, context_window_limit: ${window} }`,
+    "loadout.yaml": `runtime: { context_window_limit: ${window} }`,
     "api/mock.yaml": `mock: { type: openai-compatible, base_url: "http://127.0.0.1:${server.address().port}" }`,
     "prompts/brief.yaml": "brief: { task: brief.j2, parameters: [text], model: mock/gpt-4o }",
     "prompts/brief.j2": "Read this:\n{{ text }}\nWhat stands out?",
