@@ -10,9 +10,10 @@ import { Terminal } from "./terminal.ts";
 
 /** Returns the exit code: 0 all done, 1 something failed or needs a decision, 2 wrong usage. */
 export async function run(host: Host, argv: string[]): Promise<number> {
-  const program = new Command("loadout")
-    .description(description)
-    .version(version)
+  const program = new Command("loadout").description(description);
+  // After a skill's name, `--version` is a field of its input.
+  if (!argv.some((word, at) => word === "skill" && argv[at + 1] === "call")) program.version(version);
+  program
     .addOption(new Option("-g, --global", "act on the user hub only").conflicts(["project", "config"]))
     .addOption(new Option("-p, --project", "act on the project's hub only").conflicts("config"))
     .option("--config <dir>", "use this folder as the only hub")

@@ -13,7 +13,7 @@ export interface ToolShape {
 }
 
 const SHAPE = 'Write {"tools": [{"name": "NAME", "inputSchema": {...}}]}, or a list of names.';
-const ASIDES = /^\s*(?:#|\/\/|---).*$|\/\*[^]*?\*\//gm;
+const ASIDES = /^[ \t]*(?:#|\/\/|---).*$|\/\*[^]*?(?:\*\/|(?![^]))/gm;
 
 export function schemaPath(host: Host, hubDir: string, typed: string): string {
   const path = typed.replace(/^file:\/\//i, "");

@@ -125,8 +125,10 @@ export function readHeader(path: string, bytes: Buffer): Header {
 
 /** Undefined for a folder without a `SKILL.md`. */
 export function readSkill(reader: SkillReader, folder: string, name: string, warnings: Problem[]): Skill | undefined {
-  // A callable skill runs in the hub, and what it has installed there is no part of a copy.
-  const found = skillFiles(reader, folder, (entry) => isByproduct(entry) && isDeclared(reader.disk, folder));
+  // What Python has made for a callable skill works only where it lies.
+  const isLeftOut = (entry: string) =>
+    isByproduct(entry) && entry !== "node_modules" && isDeclared(reader.disk, folder);
+  const found = skillFiles(reader, folder, isLeftOut);
   const main = found.find((file) => file.name === SKILL_FILE);
   if (!main) return undefined;
   checkName("skill", name);

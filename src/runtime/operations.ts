@@ -11,6 +11,8 @@ export interface SkillRequest extends RunOptions {
   input?: Fields;
   /** Typed as text, and put over `input` in the types that the schema wants. */
   pairs?: [key: string, text: string][];
+  /** Flags that Loadout has taken for its own. A skill with a field of such a name, which is not given otherwise, gets it too. */
+  ownFlags?: [key: string, text: string][];
 }
 
 export interface PromptRequest extends RunOptions {
@@ -45,10 +47,13 @@ function inputOf(pairs: [key: string, text: string][], schema: Fields): Fields {
 
 /** What the CLI, the daemon's routes, the MCP tools and the library can ask of a runtime. Each gives plain JSON. */
 export const OPERATIONS = {
-  callSkill: (runtime: Runtime, { name, input = {}, pairs = [], ...options }: SkillRequest) =>
+  callSkill: (runtime: Runtime, { name, input = {}, pairs = [], ownFlags = [], ...options }: SkillRequest) =>
     traced(runtime, `skill call ${name}`, options, (run) => {
-      const typed = pairs.length > 0 && inputOf(pairs, runtime.skills.find(name).input);
-      return runtime.skills.call(name, typed ? { ...input, ...typed } : input, run);
+      if (pairs.length + ownFlags.length === 0) return runtime.skills.call(name, input, run);
+      const schema = runtime.skills.find(name).input;
+      const given = { ...input, ...inputOf(pairs, schema) };
+      const shared = ownFlags.filter(([key]) => valueAt(schema, ["properties", key]) && !Object.hasOwn(given, key));
+      return runtime.skills.call(name, { ...given, ...inputOf(shared, schema) }, run);
     }),
 
   renderPrompt: (runtime: Runtime, { name, data = {}, model, window, ...options }: PromptRequest) =>

@@ -2,6 +2,7 @@ import { codeOf, skillApproval, type Survey } from "../hub/callables/code.ts";
 import type { Callable } from "../hub/callables/types.ts";
 import type { Provider } from "../hub/load-providers.ts";
 import { existingProject, possibleProject, type Site } from "../hub/locate.ts";
+import { type NamedSummarizer, untrustedSummarizers } from "../hub/summarizers.ts";
 import { type Approval, approvalsFor, isApproved, providerApproval } from "../hub/trust.ts";
 import { sourceOf } from "../mcp/roster.ts";
 import type { Source } from "../mcp/types.ts";
@@ -19,12 +20,13 @@ export interface Untrusted {
   providers: Provider[];
   /** Each with the files of its code. */
   skills: { skill: Callable; files: string[] }[];
+  summarizers: NamedSummarizer[];
   approvals: Approval[];
   /** Skills that cannot be read, and so cannot be approved. */
   warnings: Problem[];
 }
 
-/** The project's servers, providers and callable skills that Loadout would refuse to use. `inTools` are those of the tools' own files there. */
+/** The project's servers, providers, callable skills and summarizers that Loadout would refuse to use. `inTools` are those of the tools' own files there. */
 export function untrustedIn(host: Host, inTools: Source[]): Untrusted {
   const site = inTools.length > 0 ? possibleProject(host) : existingProject(host);
   const root = site?.root;
@@ -46,12 +48,13 @@ export function untrustedIn(host: Host, inTools: Source[]): Untrusted {
     const approval = code && skillApproval(skill, code);
     return approval && !isApproved(host, approval) ? { skill, files: [...code.files.keys()], approval } : [];
   });
+  const summarizers = untrustedSummarizers(host, site);
   append(
     approvals,
     providers.map(approvalOf),
-    skills.map(({ approval }) => approval),
+    [...skills, ...summarizers].map(({ approval }) => approval),
   );
-  return { site, servers, providers, skills, approvals, warnings };
+  return { site, servers, providers, skills, summarizers, approvals, warnings };
 }
 
 /** Approves them exactly as the user saw them, whatever the files say by now. */

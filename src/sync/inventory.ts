@@ -47,12 +47,12 @@ export function listingsOf(workspace: Workspace): Listing[] {
 }
 
 /** The same, with the callable skills marked, and those added that are nothing else. */
-function withCallableListings(workspace: Workspace, errors: Problem[]): Listing[] {
+function withCallableListings(workspace: Workspace, warnings: Problem[]): Listing[] {
   const { hub, site } = workspace;
   const { skills, broken } = callablesOf(workspace);
   const { settings } = switchablesOf(workspace);
   append(
-    errors,
+    warnings,
     unique([...broken].flatMap(([name, problem]) => (hub.items.has(itemId("skill", name)) ? [] : problem))),
   );
   const listings = listingsOf(workspace);
@@ -75,13 +75,16 @@ function withCallableListings(workspace: Workspace, errors: Problem[]): Listing[
 }
 
 /** A project's item stands in for the user's of the same name. */
-export function listItems(host: Host, filter: Narrowing & ItemFilter): { items: Listed[]; errors: Problem[] } {
-  const errors: Problem[] = [];
+export function listItems(
+  host: Host,
+  filter: Narrowing & ItemFilter,
+): { items: Listed[]; errors: Problem[]; warnings: Problem[] } {
+  const [errors, warnings]: [Problem[], Problem[]] = [[], []];
   const items = new Map<string, Listed>();
   for (const workspace of openHubs(host, locateHubs(host, filter), filter, errors).workspaces) {
     append(errors, workspace.hub.errors);
     const reach = reachOf(workspace);
-    for (const listing of withCallableListings(workspace, errors)) {
+    for (const listing of withCallableListings(workspace, warnings)) {
       const { listed } = listing;
       if (passes(listing, reach, filter)) items.set(`${listed.kind}/${listed.name}`, listed);
     }
@@ -89,7 +92,7 @@ export function listItems(host: Host, filter: Narrowing & ItemFilter): { items: 
   const sorted = [...items.values()].sort(
     (a, b) => ALL_KINDS.indexOf(a.kind) - ALL_KINDS.indexOf(b.kind) || (a.name < b.name ? -1 : 1),
   );
-  return { items: sorted, errors };
+  return { items: sorted, errors, warnings };
 }
 
 export function listTargets(host: Host, narrowing: Narrowing) {

@@ -1,7 +1,7 @@
 // JavaScript rounds a whole number above 2^53, such as a 64-bit id, when it parses JSON.
 
 /** Quick, and true also where the digits stand in a string. */
-export const mayHoldLongInteger = (json: string) => /[:,[]\s*-?\d{16}/.test(json);
+const mayHoldLongInteger = (json: string) => /[:,[]\s*-?\d{16}/.test(json);
 
 export const AS_TEXT = "a whole number above 2^53, which is passed on as text so that it keeps its digits";
 

@@ -36,6 +36,9 @@ test("an entry that is cut short is a miss, and a newer one is refused untouched
   expect(await cache.get("space", "key")).toBeUndefined();
   writeFileSync(path, '{"version":2}\n');
   await expect(cache.set("space", "key", "1", 60)).rejects.toThrow("a newer Loadout");
+  const sweeper = new FileCache(hostOf(m), { entries: 0, bytes: 0 });
+  await sweeper.set("space", "other", "1", 60).then(() => sweeper.settle());
+  expect(await sweeper.get("space", "other")).toBeUndefined();
   expect(m.read(path)).toBe('{"version":2}\n');
 });
 

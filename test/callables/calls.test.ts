@@ -61,9 +61,13 @@ const m = new Machine({
   ),
   ...skill(
     "half",
-    'dependencies: ["mcp://one"]\nexamples: [{}]\nretries: 0',
-    'one = get_mcp_client("one")\ntry:\n    one.call("echo")\nexcept MCPError:\n    return "fallback"\none.call("echo")',
+    'dependencies: ["mcp://one"]\nexamples: [{}]',
+    'if "seen" in cache: return "duplicate"\ncache.set("seen", True)\none = get_mcp_client("one")\ntry:\n    one.call("echo")\nexcept MCPError:\n    return "fallback"\none.call("echo")',
   ),
+  [`${SKILLS}/keyed.yaml`]: "rooted: { command: [sh, skills/once.sh] }\nother: { module: skills.claimed }",
+  [`${SKILLS}/once.sh`]: `read -r _; echo '{"id":1,"result":"found"}'`,
+  [`${SKILLS}/claimed.py`]: "from loadout.sdk import Skill\nclass It(Skill):\n    def execute(self): ...",
+  [`${SKILLS}/idle.py`]: "class It(Skill):\n    def run(self): ...",
   ...skill("files", "permissions: { write: [out, logs/report.txt] }", 'open(given["path"], "w").write("new")'),
   ...skill(
     "careless",
@@ -119,7 +123,10 @@ describeWith(["python3"], "a call", () => {
   });
 
   test("is tried again only after a transient error, and not after a timeout", async () => {
-    expect(await result("flaky", { key: "a", fails: 1, transient: true })).toBe(2);
+    expect(await call("flaky", { key: "a", fails: 1, transient: true })).toMatchObject({
+      result: 2,
+      warnings: ["skill/flaky was run again after APIError"],
+    });
     expect((await failure("flaky", { key: "b", fails: 9, transient: true })).message).toContain("try 2");
     expect((await failure("flaky", { key: "c", fails: 9, transient: false })).message).toContain("try 1");
     expect(await failure("slow")).toMatchObject({ name: "SkillTimeoutError" });
@@ -132,6 +139,18 @@ describeWith(["python3"], "a call", () => {
     expect(await ask('count_tokens("one two")')).toBeGreaterThan(0);
     const whole = await ask('get_mcp_client("one").call("whole", {})');
     expect(whole).toMatchObject({ text: "one", not: "as the output schema says" });
+  });
+
+  test("finds a subprocess's script from the hub's root too", async () => {
+    expect(await result("rooted")).toBe("found");
+  });
+
+  test.each([
+    ["claimed", "is the module of skill/other"],
+    ["idle", "one class that has `execute`"],
+    ["other", "from loadout import Skill"],
+  ])("of %s says why it cannot run", async (name, words) => {
+    expect((await failure(name)).hint).toContain(words);
   });
 
   test("gets the keys of a tool's JSON text", async () => {
@@ -203,7 +222,7 @@ describeWith(["python3"], "a call", () => {
     expect(await result("careful")).toBe(null);
   });
 
-  test("a test fails a skill that has a fallback for its first call only", async () => {
+  test("a test fails a skill that has a fallback for its first call only, even if a retry would pass", async () => {
     const { passed, cases } = await testSkill(runtime, "half");
     expect([passed, cases[1]!.detail]).toEqual([false, "has no fallback for MCPError in its call 2"]);
   });

@@ -6,7 +6,7 @@ import { callerOf, inFolder, python, SETTINGS, skill, SKILLS } from "./support.t
 
 const page = (name: string) => `---\nname: ${name}\ndescription: Use when asked to ${name}.\n---\nText\n`;
 
-test("sync copies no callable-only skill and nothing installed, and a faulty one does not fail it", () => {
+test("sync copies no callable-only skill and nothing of Python's making, and a faulty one does not fail it", () => {
   const m = machine({
     [SETTINGS]: "targets: [claude-code]\nitems: { skill/lone: { enabled: true } }\nprofiles: { p: [skill/keyed] }",
     ...inFolder(SKILLS, {
@@ -30,8 +30,18 @@ test("sync copies no callable-only skill and nothing installed, and a faulty one
     "both",
     "both/SKILL.md",
     "both/main.py",
+    "both/node_modules",
+    "both/node_modules/a",
+    "both/node_modules/a/index.js",
     "both/skill.yaml",
   ]);
+  expect(m.run("list")).toMatchObject({ code: 0, stderr: expect.stringContaining("timeut") });
+});
+
+test("a published skill's skill.yaml that is another tool's is no declaration", () => {
+  const files = { "pdf/SKILL.md": page("pdf"), "pdf/skill.yaml": "name: pdf\nversion: 1\nauthor: a team" };
+  const m = machine({ [SETTINGS]: "targets: [claude-code]", ...inFolder(SKILLS, files) });
+  expect([m.run("lint").code, m.json("skill list")]).toEqual([0, { skills: [], errors: [] }]);
 });
 
 test("list shows callable skills, and switches and profiles hold for them", () => {

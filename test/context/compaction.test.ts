@@ -105,7 +105,7 @@ describe("extract", () => {
   });
 
   test("leaves a list a list, a map a map, and JSON text JSON", async () => {
-    const rows = Array.from({ length: 3000 }, (_, id) => ({ id, name: `fern ${id}` }));
+    const rows = Array.from({ length: 3000 }, (_, id) => ({ id, name: `fern ${id}`, at: 1.7e15 + id }));
     const { kept } = await fitted({ data: { total: 3000, rows }, json: JSON.stringify(rows) });
     for (const some of [kept.data.rows, JSON.parse(kept.json)]) {
       expect(some.length).toBeGreaterThan(10);

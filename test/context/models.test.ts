@@ -123,6 +123,33 @@ test("a server with the capability summarizes in the model's place", async () =>
   expect(upstream.heard).toEqual([]);
 });
 
+test.each([
+  ["a prompt's model", "model: openai-compatible/gpt-4o", "", "prompt/own"],
+  ["runtime.summarizer", "model: gpt-4o", "runtime: { summarizer: mcp://notes }", "runtime.summarizer"],
+])(
+  "a project cannot have the user's key or server used through %s until it is trusted",
+  async (_, model, policy, item) => {
+    const project = {
+      "loadout.yaml": policy,
+      "prompts/own.j2": "{{ text }}",
+      "prompts/own.yaml": `own: { parameters: [text], context_window: 500, ${model} }`,
+    };
+    const { m, runtime, begin, events } = hubWith(
+      { notes: { extra: ["summarize"] } },
+      { ...HUB, ...inFolder(".loadout", project) },
+    );
+    const compaction = async () =>
+      (await runtime.prompts.render("own", { text: TEXTS.prose(30) }, begin())).compactions[0];
+    expect(await compaction()).toMatchObject({
+      strategy: "truncate",
+      reason: expect.stringContaining("loadout trust"),
+    });
+    expect([upstream.heard, events()]).toEqual([[], []]);
+    expect(m.json("trust --yes").trusted).toContain(item);
+    expect(await compaction()).toMatchObject({ strategy: "summarize" });
+  },
+);
+
 describe("injected summary failures", () => {
   const { runtime } = callerOn(new Machine(HUB));
   async function outcomes() {

@@ -5,6 +5,7 @@ import { TEXTS } from "./texts.ts";
 const { render } = sharedRuntime(
   inPrompts({
     "lookup.j2": "Doc: {{ docs[id].text }}",
+    "several.j2": "{% for id in query.ids %}[{{ docs[id].text }}]{% endfor %}",
     "branch.j2": '{% if kind == "a_review_for_security_vulnerabilities" %}Review: {{ log }}{% else %}Hello.{% endif %}',
     "inner.j2": '{% if job.kind == "a_review_for_security_vulnerabilities" %}Review: {{ log }}{% endif %}',
     "filter.j2": "Failed: {% for row in rows if row.failed %}{{ row.name }}\n{% endfor %}",
@@ -23,6 +24,7 @@ const docs = Object.fromEntries([...others(0), [ID, { text: log }], ...others(70
 
 test.each([
   ["looks a value up by another", "lookup", { docs, id: ID }, /^Doc: 2026/],
+  ["looks up several", "several", { docs, query: { ids: ["doc77", "doc33"] } }, /^\[On day [^]*\]\[On day /],
   ["compares a value", "branch", { kind: KIND, log }, /^Review: 2026/],
   ["compares a field of a large value", "inner", { job: { kind: KIND, notes: log }, log }, /^Review: 2026/],
   ["shows only some rows", "filter", { rows }, /^Failed: fern number 2/],
@@ -37,4 +39,9 @@ test("a figure that is made of a compacted value gets a warning, and a mere cond
   const warning = expect.stringContaining("rows was compacted, so a count or a total");
   expect((await fitted("total", { rows })).warnings).toContainEqual(warning);
   expect((await fitted("guard", { rows })).warnings).not.toContainEqual(warning);
+});
+
+test("a map that loses entries gets a warning, since it has no place for a mark", async () => {
+  const { warnings } = await fitted("guard", { rows: docs });
+  expect(warnings).toContainEqual(expect.stringMatching(/only \d+ of the 141 entries of rows are kept/));
 });

@@ -57,6 +57,11 @@ test("a flag's hyphen finds a field's underscore, and a long id keeps its digits
   expect(m.run("skill call echo --text a --times 12345678901234567891").stderr).toContain("times is above 2^53");
 });
 
+test("a field that is named as a flag of Loadout's reaches the skill", () => {
+  const given = m.json("skill call echo --text a --seed 5 --version 2 --verbose");
+  expect(given).toEqual({ text: "a", times: 1, seed: 5, version: "2" });
+});
+
 test("JSON that is nested too deeply is refused", () => {
   const input = `{"text":${"[".repeat(9000)}${"]".repeat(9000)}}`;
   expect(m.run("prompt render brief --data -", { input })).toMatchObject({

@@ -3,7 +3,7 @@ import type { Files } from "../support/machine.ts";
 
 const INPUT = `input:
   required: [text]
-  properties: { text: { type: string }, times: { type: integer, default: 1 }, loud: { type: boolean }, per_line: {} }
+  properties: { text: { type: string }, times: { type: integer, default: 1 }, loud: { type: boolean }, per_line: {}, seed: { type: integer } }
 `;
 
 /** A skill that answers, one that fails, one that waits, one that asks a model, and a prompt. */

@@ -14,12 +14,17 @@ test("the report has a line for each item, spends no tokens, and is not held up 
   });
   const at = (name: string, type = "openai-compatible") => ({ [name]: { type, base_url: `${url}/${name}` } });
   const { runtime, begin, set } = hubWith(
-    { web: { capabilities: ["browser"], schema: "web.json" }, store: {} },
+    {
+      web: { capabilities: ["browser"], schema: "web.json" },
+      store: {},
+      above: { capabilities: ["notes"], dependencies: ["api://refusing"] },
+    },
     {
       ...skill("crawl", ["mcp://browser", "api://good"]),
       ...skill("archive", ["mcp://store"]),
       ...skill("digest", ["skill://explain"]),
-      ...skill("explain", ["api://refusing"]),
+      ...skill("explain", ["mcp://notes"]),
+      "~/.loadout/skills/next.yaml": "next: { command: [cat], canary: { weight: 5%, dependencies: [mcp://store] } }",
       "~/.loadout/api/all.yaml": stringify({
         ...at("good"),
         ...at("refusing"),
@@ -53,11 +58,13 @@ test("the report has a line for each item, spends no tokens, and is not held up 
       warnings: [expect.stringContaining("click is missing")],
     },
     { item: "mcp/store", ...error("the disk is gone") },
+    { item: "mcp/above", ...error("mcp/above → api/refusing") },
     { item: "mcp/theirs", ...error("not trusted") },
     { item: "skill/archive", ...error("skill/archive → mcp/store") },
     { item: "skill/crawl", ...measured, detail: "subprocess, not sandboxed", versions: [{ calls: 1, errors: 0 }] },
-    { item: "skill/digest", ...error("skill/digest → skill/explain → api/refusing") },
+    { item: "skill/digest", ...error("skill/digest → skill/explain → mcp/above → api/refusing") },
     { item: "skill/explain", status: "unavailable", error: { type: "DependencyNotReadyError" } },
+    { item: "skill/next", status: "ready", warnings: [expect.stringMatching(/in version canary.*mcp\/store/)] },
     { item: "prompt/loose", status: "ready", warnings: [expect.any(String)] },
   ]);
   expect([report.errors, asked.filter((one) => !one.startsWith("GET"))]).toEqual([[], []]);
@@ -68,5 +75,5 @@ test("the report has a line for each item, spends no tokens, and is not held up 
   const text = print.mock.calls.flat(2).join("\n");
   expect(text).toMatch(/^mcp\/web +ready +[\d.]+ m?s +\d+ MB +6 tools, browser\n {2}warning mcp\/web does not match/m);
   expect(text).toMatch(/^skill\/crawl .*needs mcp\/browser, api\/good\n {2}version .*: 0 of 1 calls failed/m);
-  expect(text).toContain("5 of 13 ready.\nCompaction: at 80% of the window, which is at most 24576 tokens.");
+  expect(text).toContain("6 of 15 ready.\nCompaction: at 80% of the window, which is at most 24576 tokens.");
 });

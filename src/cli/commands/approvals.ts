@@ -47,10 +47,22 @@ function aboutSkill({ skill: { id, file, site, stated, versions }, files }: Untr
   return { item: id, summary: stable!, settings, file };
 }
 
+const aboutSummarizer = ({ item, name, file }: Untrusted["summarizers"][number]) => ({
+  item,
+  summary: `has ${name} summarize what does not fit`,
+  settings: [],
+  file,
+});
+
 export async function trustCommand({ host, terminal, flags }: Context): Promise<number> {
   const untrusted = untrustedIn(host, nativeProjectServers(host));
-  const { servers, providers, skills, warnings } = untrusted;
-  const shown = [...servers.map(aboutServer), ...providers.map(aboutProvider), ...skills.map(aboutSkill)];
+  const { servers, providers, skills, summarizers, warnings } = untrusted;
+  const shown = [
+    ...servers.map(aboutServer),
+    ...providers.map(aboutProvider),
+    ...skills.map(aboutSkill),
+    ...summarizers.map(aboutSummarizer),
+  ];
   terminal.message(
     shown.flatMap(({ item, summary, settings, file }) => [
       `${oneLine(item)}: ${oneLine(summary)}`,
@@ -58,7 +70,7 @@ export async function trustCommand({ host, terminal, flags }: Context): Promise<
       terminal.color.dim(`  from ${terminal.path(file)}`),
     ]),
   );
-  const question = `Let Loadout ${providers.length > 0 ? "use" : "start"} these, with any of your secrets that they name? [y/N] `;
+  const question = `Let Loadout ${providers.length + summarizers.length > 0 ? "use" : "start"} these, with any of your secrets that they name? [y/N] `;
   if (shown.length > 0 && !flags.yes && !(process.stdin.isTTY && /^y/i.test(await ask(question))))
     throw new LoadoutError("untrusted", "nothing was trusted", { hint: "`loadout trust --yes` approves the above." });
   const errors = await trust(host, untrusted);
@@ -67,9 +79,12 @@ export async function trustCommand({ host, terminal, flags }: Context): Promise<
     ...problemsJson({ errors, warnings }),
   });
   showProblems(terminal, { errors, warnings });
-  const counts = Object.entries({ server: servers, provider: providers, skill: skills }).flatMap(
-    ([noun, { length }]) => (length > 0 ? plural(length, noun) : []),
-  );
+  const counts = Object.entries({
+    server: servers,
+    provider: providers,
+    skill: skills,
+    summarizer: summarizers,
+  }).flatMap(([noun, { length }]) => (length > 0 ? plural(length, noun) : []));
   if (errors.length === 0)
     terminal.print([counts.length > 0 ? `Trusted ${counts.join(" and ")}.` : "Nothing here needs trust."]);
   return exitCodeOf({ errors });

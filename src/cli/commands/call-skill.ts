@@ -8,12 +8,17 @@ import type { Context } from "./context.ts";
 
 type Flags = RunFlags & { input?: string };
 
+const SHARED_FLAGS = ["seed", "caller", "verbose", "yes"] as const;
+
 function call(context: Context<Flags>, name: string, words: string[] = []) {
   const { host, flags } = context;
   const request = {
     name: name.replace(/^skill(?:\/|:\/\/)/, ""),
     input: flags.input === undefined ? {} : valuesArgument(context, flags.input),
     pairs: pairsIn(words),
+    ownFlags: SHARED_FLAGS.flatMap((key): [string, string][] =>
+      flags[key] === undefined ? [] : [[key, String(flags[key])]],
+    ),
     ...runOptions(flags, host.env),
   };
   return askDaemon<OutcomeOf<"callSkill">>(host, { ask: "runtime", operation: "callSkill", request }, flags);

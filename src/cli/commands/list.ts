@@ -14,14 +14,16 @@ export function listCommand({
   args: [word],
 }: Context<{ tag?: string; target?: string }>): number {
   const filter = { ...flags, kind: word === undefined ? undefined : kindArgument(word) };
-  const found = [listItems(host, filter), listPrompts(locateHubs(host, flags), filter)];
-  const [items, errors] = [found.flatMap((one) => one.items), found.flatMap((one) => one.errors)];
+  const { errors, ...found } = listItems(host, filter);
+  const prompts = listPrompts(locateHubs(host, flags), filter);
+  const items = [...found.items, ...prompts.items];
   terminal.json(items);
   const lines = itemLines(terminal, items);
   terminal.print(
     lines.length + errors.length > 0 ? lines : ["No items. `loadout adopt` takes in what your tools hold."],
   );
-  showProblems(terminal, { errors });
+  // As in a sync, a fault in what only the runtime reads fails nothing.
+  showProblems(terminal, { errors, warnings: [...found.warnings, ...prompts.errors] });
   return exitCodeOf({ errors });
 }
 

@@ -6,6 +6,7 @@ export const SHORT_TEXT = 24;
 /** A map with no more keys than this is a record, whose keys a template looks up. A larger one is a table. */
 export const RECORD_KEYS = 64;
 export const DEEPEST = 32;
+const LONGEST_KEY = 2000;
 
 /** The least that is left of a value while it keeps its shape, and stays true in a condition. */
 export function leastOf(value: unknown, depth = 0): unknown {
@@ -21,4 +22,11 @@ export function leastOf(value: unknown, depth = 0): unknown {
 export function emptied(value: unknown): unknown {
   if (typeof value === "string") return "";
   return Array.isArray(value) ? [] : isFields(value) ? {} : value;
+}
+
+/** What a template may look an entry up by: a value, or one in a record or a short list. */
+export function possibleKeys(value: unknown, depth = 0): string[] {
+  if (typeof value === "number" || (typeof value === "string" && value.length <= LONGEST_KEY)) return [String(value)];
+  const inner: unknown[] = typeof value === "object" && value !== null && depth < 3 ? Object.values(value) : [];
+  return inner.length <= RECORD_KEYS ? inner.flatMap((one) => possibleKeys(one, depth + 1)) : [];
 }

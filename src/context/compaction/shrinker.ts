@@ -1,11 +1,11 @@
 import type { Counter } from "../../models/counting/counter.ts";
-import { mayHoldLongInteger } from "../../system/long-integers.ts";
+import { quoteLongIntegers } from "../../system/long-integers.ts";
 import type { Run } from "../../system/run.ts";
 import { cached, type Fields, isFields, jsonIn, sum, valueAt } from "../../system/values.ts";
 import type { Compaction, Strategy, Summarizer } from "../types.ts";
 import { classifyList, classifyText, looksLikeJson } from "./classify.ts";
 import { extractLines, sampleTurns } from "./excerpts.ts";
-import { DEEPEST, emptied, RECORD_KEYS, SHORT_TEXT } from "./least.ts";
+import { DEEPEST, emptied, possibleKeys, RECORD_KEYS, SHORT_TEXT } from "./least.ts";
 import { distinct, extractOrder, fromBothEnds, sampleOrder, withGaps } from "./orders.ts";
 import { sharesOf } from "./shares.ts";
 import { Summaries, type Summary } from "./summaries.ts";
@@ -56,11 +56,10 @@ export class Shrinker {
   readonly #summaries: Summaries;
   /** A value that has to be cut once more is not sent again. */
   readonly #summarized = new Map<string, Promise<Summary>>();
-  /** The other values, by which a template may look up an entry of a map. */
-  readonly #lookedUp: string[];
+  readonly #lookedUp: Set<string>;
 
   constructor(counter: Counter, summarizer: Summarizer | undefined, run: Run, values: unknown[]) {
-    this.#lookedUp = values.filter((value) => typeof value === "string" || typeof value === "number").map(String);
+    this.#lookedUp = new Set(values.flatMap((value) => possibleKeys(value)));
     this.#counter = counter;
     this.#run = run;
     this.#summaries = new Summaries(summarizer, this.sizeOf, run);
@@ -88,7 +87,7 @@ export class Shrinker {
         return { value: await this.#cut(summary.text, budget), strategy, reason: summary.note };
       }
       // A longer number would not come through parsing unchanged.
-      const data = looksLikeJson(text) && !mayHoldLongInteger(text) && jsonIn(text);
+      const data = looksLikeJson(text) && quoteLongIntegers(text) === text && jsonIn(text);
       if (data) return await this.#json(data, job);
       const cutter = strategy === "extract" ? extractLines(text) : sampleTurns(text, this.#seedOf(path));
       return { value: await this.#cut(text, budget, await cutter), strategy };
@@ -134,7 +133,7 @@ export class Shrinker {
     const certain = keys && keys.length <= RECORD_KEYS ? Infinity : strategy === "sample" ? 2 : 1;
     const sizes = new Map<number, number>();
     let [room, spent, groups] = [budget, 0, 0];
-    const wanted = keys ? this.#lookedUp.flatMap((key) => (Object.hasOwn(value, key) ? keys.indexOf(key) : [])) : [];
+    const wanted = keys?.flatMap((key, at) => (this.#lookedUp.has(key) ? at : [])) ?? [];
     for (const group of this.#groups(items, strategy, path, wanted)) {
       const own: number[] = [];
       for (const at of group) own.push(await this.sizeOf(items[at], budget));
@@ -162,7 +161,11 @@ export class Shrinker {
     const outcome = { ...told, strategy: (kept.size === items.length && told?.strategy) || strategy };
     if (keys) {
       const entries = [...kept].sort(([a], [b]) => a - b).map(([at, item]) => [keys[at], item]);
-      return { ...outcome, value: Object.fromEntries(entries) };
+      // A map has no place for a mark, and a lookup of what is gone prints nothing.
+      const loss =
+        kept.size < keys.length ? `only ${kept.size} of the ${keys.length} entries of ${path} are kept` : undefined;
+      const reason = [outcome.reason, loss].filter(Boolean).join("; ") || undefined;
+      return { ...outcome, reason, value: Object.fromEntries(entries) };
     }
     // A marker among maps or numbers would break the loop that reads them.
     const isOfTexts = [...kept.values()].every((item) => typeof item === "string");

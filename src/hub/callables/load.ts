@@ -2,7 +2,7 @@ import { dirname, join, parse } from "node:path";
 import { Disk } from "../../system/disk.ts";
 import { attempt, blaming, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
-import { append, type Fields, unique } from "../../system/values.ts";
+import { append, type Fields, isFields, unique } from "../../system/values.ts";
 import { checkName, FOLDERS, itemId } from "../items.ts";
 import type { Site } from "../locate.ts";
 import { check, FieldError, withLine } from "../schema.ts";
@@ -10,14 +10,10 @@ import { readHeader, SKILL_FILE } from "../skills.ts";
 import { findDeclarations, type Found } from "./find.ts";
 import { declaration, type Stated } from "./keys.ts";
 import { moduleFiles } from "./modules.ts";
-import { type SkillClass, skillClassesIn } from "./python-text.ts";
+import { ATTRIBUTES, LABELS, type SkillClass, skillClassesIn } from "./python-text.ts";
 import { schemaOf } from "./signature.ts";
 import { type Callable, type Callables, nameKey, type Version } from "./types.ts";
 import { plainModule, versionsOf } from "./version.ts";
-
-/** Not `timeout`, `cache`, `config` or `model`, which a class may well use in a sense of its own. */
-const ATTRIBUTES = ["dependencies", "permissions", "requires", "input", "examples"];
-const LABELS = ["description", "version", "tags"];
 
 interface Loading {
   site: Site;
@@ -47,10 +43,15 @@ function classOf(disk: Disk, { type, entry, class: named }: Version): SkillClass
   return classes?.find(({ name }) => named === undefined || name === named);
 }
 
-/** None for a `skill.yaml` that only gives an exported function its parameters. */
+/** Some published skills come with a `skill.yaml` of another tool's, which names the skill and nothing to run. */
+const isForeign = (raw: unknown) =>
+  isFields(raw) && "name" in raw && !["module", "class", "command", "dependencies"].some((key) => key in raw);
+
+/** None for a `skill.yaml` that is another tool's, or only gives an exported function its parameters. */
 function readCallable({ site, disk, top, folders, loose }: Loading, found: Found): Callable | undefined {
   const { name, file, at } = found;
   checkName("skill", name);
+  if (isForeign(found.raw) && disk.has(join(dirname(file), SKILL_FILE))) return undefined;
   const own = check(declaration, found.raw, at);
   const folder = dirname(file) === top ? (folders.get(nameKey(name)) ?? top) : dirname(file);
   const place = { name, disk, roots: unique([folder, dirname(file), site.dir]) };

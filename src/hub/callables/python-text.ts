@@ -2,6 +2,10 @@ import { lineAt } from "../../system/text.ts";
 
 // Reads Python as text, since a project's code may not run before it is trusted.
 
+/** What a class can state of itself. Not `timeout`, `cache`, `config` or `model`, which it may well use in a sense of its own. */
+export const ATTRIBUTES = ["dependencies", "permissions", "requires", "input", "examples"];
+export const LABELS = ["description", "version", "tags"];
+
 export interface SkillClass {
   name: string;
   /** The first paragraph of its docstring, or of the module's. */
@@ -151,7 +155,11 @@ export function skillClassesIn(text: string): SkillClass[] {
     const runs = at < 0 ? isInherited : !body[at - 1]?.tokens.includes("abstractmethod");
     for (const parent of own) parents.add(parent.name);
     const parameters = at < 0 || body[at - 1]?.tokens[0] === "@" ? undefined : parametersIn(body[at]!);
-    const assigned = new Map([...own.toReversed().flatMap((parent) => [...parent.assigned]), ...assignmentsIn(body)]);
+    const inherited = [...ATTRIBUTES, ...LABELS].flatMap((key) => {
+      const statement = own.find((parent) => parent.assigned.has(key))?.assigned.get(key);
+      return statement ? [[key, statement] as const] : [];
+    });
+    const assigned = new Map([...inherited, ...assignmentsIn(body)]);
     skills.set(name, { name, bases, body, runs, parameters, assigned });
   }
   return [...skills.values()]

@@ -1,10 +1,11 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import type { Disk } from "../../system/disk.ts";
 import { errorCode } from "../../system/errors.ts";
 import { isFields, unique, uniqueBy } from "../../system/values.ts";
 import { dependencyId, readDependency } from "../dependencies.ts";
 import { FOLDERS } from "../items.ts";
 import { FieldError, type KeyPath } from "../schema.ts";
+import { CODE } from "./code.ts";
 import type { Stated } from "./keys.ts";
 import { isFile, moduleFiles, typeOfFile } from "./modules.ts";
 import type { Version } from "./types.ts";
@@ -34,6 +35,14 @@ export function plainModule(place: Place, stated: Stated, at: KeyPath): string |
   return stems.find((stem) => firstFile(place, moduleFiles(roots.slice(0, 1), stem, stated.type), at));
 }
 
+/** A script is found as a module is: from the skill's folder, and then from the hub's root. */
+function placed(place: Place, word: string, at: KeyPath): string {
+  if (!CODE.test(word) || !/^\w[\w/.-]*$/.test(word) || word.includes("..")) return word;
+  const files = place.roots.map((root) => join(root, word));
+  const found = firstFile(place, files, at);
+  return found === files[0] ? word : (found ?? word);
+}
+
 function programOf(place: Place, stated: Stated, at: KeyPath): Program {
   const { command, python } = stated;
   const refuse = (type: string, keys: (keyof Stated)[]) => {
@@ -42,7 +51,7 @@ function programOf(place: Place, stated: Stated, at: KeyPath): Program {
   };
   if (stated.type === "subprocess" || (command && !stated.type)) {
     refuse("subprocess", ["module", "class", "python"]);
-    if (command) return { type: "subprocess", command };
+    if (command) return { type: "subprocess", command: command.map((word) => placed(place, word, at)) };
     throw new FieldError(
       [...at, "type"],
       `${place.name} needs a command`,

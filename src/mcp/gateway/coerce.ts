@@ -27,7 +27,7 @@ function valueOf(key: string, text: string, schema: unknown): unknown {
   if ((allows("null") && value === null) || (allows("object") && isFields(value))) return value;
   if (allows("array")) return Array.isArray(value) ? value : [valueOf(key, text, valueAt(schema, ["items"]))];
   throw new LoadoutError("usage", `${key} should be of the type ${types.join(" or ")}`, {
-    hint: "Give an object or a list as JSON.",
+    hint: allows("object") ? "Give an object as JSON." : undefined,
   });
 }
 

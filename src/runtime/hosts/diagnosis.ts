@@ -59,7 +59,9 @@ function missingPart({ host, spec, rules }: Scene, signs: Signs, text: string): 
       node: "Install it with npm in the skill's folder or the hub, or correct the import.",
       subprocess: "Install it where the skill's command finds it.",
     };
-    return ["MissingDependencyError", `cannot import ${module}`, how[spec.type], { module }];
+    const isSdk = spec.type === "python" && /^(?:loadout|cc_?switch)\b/.test(module);
+    const hint = isSdk ? "All of the SDK is in one module: `from loadout import Skill`." : how[spec.type];
+    return ["MissingDependencyError", `cannot import ${module}`, hint, { module }];
   }
   const program = signs.program ?? firstGroup(NO_PROGRAM, text);
   if (program === undefined) return undefined;

@@ -20,7 +20,7 @@ import type { ChatOptions } from "../types.ts";
 import { apiError, Asking } from "./asking.ts";
 import { requestIn } from "./chat-request.ts";
 import { callable, modelsAt } from "./naming.ts";
-import { modelSummarizer, serverSummarizer } from "./summarizers.ts";
+import { modelSummarizer, onceTrusted, serverSummarizer } from "./summarizers.ts";
 
 const CAPABILITIES = ["summarize", "summarization"];
 /** There is one retry, and our count has just proved too low. These are shares of a stated window, and of what was sent. */
@@ -55,26 +55,28 @@ export class Models {
     const { compaction_threshold: threshold, auto_compaction: isOn } = this.#runtime.policy();
     const window = Math.min(wish.window ?? Infinity, this.#limit(run), await knownWindow(models));
     const own = models.length > 0 ? callable(this.#runtime.apis.roster(), models, wish.providers) : [];
-    const summarizer = await this.#summarizer(own, window, run);
+    // A skill has been trusted with the providers that it declares.
+    const summarizer = await this.#summarizer(own, window, run, wish.providers ? undefined : wish.model);
     return { model: models[0], window, threshold, reserve: wish.maxTokens, isOn, summarizer };
   }
 
-  async #summarizer(own: string[], ownWindow: number, run: Run): Promise<Summarizer | undefined> {
+  async #summarizer(own: string[], ownWindow: number, run: Run, ownName?: string): Promise<Summarizer | undefined> {
     const { servers } = this.#runtime;
     const stated = this.#runtime.policy().summarizer;
     const server = stated
       ? /^mcp:\/\/(.+)/i.exec(stated)?.[1]
-      : CAPABILITIES.find((name) => servers.named(name).length > 0);
-    if (server) return serverSummarizer(servers, server, this.#limit(run));
+      : CAPABILITIES.find((name) => servers.members(name).some(({ served }) => served.isTrusted));
+    if (server) return onceTrusted(this.#runtime, stated, serverSummarizer(servers, server, this.#limit(run)));
     const models = stated ? this.#modelsOf(stated) : own;
     if (models.length === 0) return undefined;
     const isOwn = models.every((model) => own.includes(model));
     const window = isOwn ? ownWindow : Math.min(this.#limit(run), await knownWindow(models));
     // A chunk that is too long after all fails the summary, rather than being summarized in part.
     const fitting = { model: models[0], window, threshold: 1, isOn: false };
-    return modelSummarizer(window, (request, inner) =>
+    const summarizer = modelSummarizer(window, (request, inner) =>
       this.#call("summarize", models, request, inner, async () => ({ ...fitting, reserve: request.maxTokens })),
     );
+    return onceTrusted(this.#runtime, stated ?? ownName, summarizer);
   }
 
   /** `api` is a provider. Takes a Chat Completions request, and gives a `chat.completion` whatever the provider's type. */

@@ -1,4 +1,5 @@
 import type { Summarizer } from "../../context/types.ts";
+import { untrustedSummarizers } from "../../hub/summarizers.ts";
 import type { McpTool } from "../../mcp/types.ts";
 import type { ModelRequest, Reply } from "../../models/message.ts";
 import { textOf, textPart } from "../../models/wire/media.ts";
@@ -6,6 +7,7 @@ import { RunError } from "../../system/run-errors.ts";
 import type { Run } from "../../system/run.ts";
 import { isFields, valueAt } from "../../system/values.ts";
 import type { Servers } from "../services/servers.ts";
+import type { Setting } from "../types.ts";
 
 /** Where nobody knows the summarizer's window. */
 const USUAL_WINDOW = 8192;
@@ -62,6 +64,24 @@ export function serverSummarizer(servers: Servers, name: string, limit: number):
       if (typeof summary === "string") return summary;
       const blocks = [result.content].flat().filter(isFields);
       return blocks.flatMap((block) => (typeof block.text === "string" ? block.text : [])).join("\n");
+    },
+  };
+}
+
+/** A project that names one would otherwise start the user's servers and spend the user's keys, unasked. */
+export function onceTrusted(
+  { host, sites, narrowing }: Setting,
+  name: string | undefined,
+  summarizer: Summarizer,
+): Summarizer {
+  if (name === undefined || narrowing.config !== undefined) return summarizer;
+  let isTrusted: boolean | undefined;
+  return {
+    room: summarizer.room,
+    async summarize(text, maxTokens, run) {
+      isTrusted ??= !sites.flatMap((site) => untrustedSummarizers(host, site)).some((one) => one.name === name);
+      if (isTrusted) return summarizer.summarize(text, maxTokens, run);
+      throw new RunError("PermissionDeniedError", `this project names ${name}, which needs \`loadout trust\``);
     },
   };
 }

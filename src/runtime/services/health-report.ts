@@ -9,7 +9,7 @@ import { dependencyId } from "../../hub/dependencies.ts";
 import { LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import { treeMemory } from "../../system/memory.ts";
 import { errorFrom, errorJson, RunError } from "../../system/run-errors.ts";
-import { type Run, step } from "../../system/run.ts";
+import { type Run, step, warn } from "../../system/run.ts";
 import { defined, groupBy, nonEmpty, unique, uniqueBy } from "../../system/values.ts";
 import type { Runtime } from "../runtime.ts";
 import { type VersionStats, versionStats, withTallies } from "../traces/version-stats.ts";
@@ -89,7 +89,15 @@ function skillCheck(
   const item = `skill/${name}`;
   async function look(run: Run): Promise<Partial<Health>> {
     // Nothing is started on behalf of a skill that is not trusted. What its dependencies warn of is on their own lines.
-    if (isTrusted) await graph.ready(item, dependencies, { ...run, warnings: [] });
+    const serving = isTrusted ? skills.trusted(name).skill.versions.filter(({ weight }) => weight > 0) : [];
+    const outcomes = await Promise.allSettled(
+      serving.map((one) => graph.ready(item, one.dependencies, { ...run, warnings: [] })),
+    );
+    const failures = outcomes.flatMap((one, at) =>
+      one.status === "rejected" ? { error: one.reason as Error, version: serving[at]!.version } : [],
+    );
+    if (failures[0] && failures.length === serving.length) throw failures[0].error;
+    for (const { error, version } of failures) warn(run, `in version ${version}, ${error.message}`);
     const start = performance.now();
     const { isSandboxed, warnings, pid } = await skills.start(name, run);
     const detail = `${type}, ${isSandboxed ? "sandboxed" : "not sandboxed"}`;
@@ -126,14 +134,19 @@ async function lineOf(check: Check, run: Run, stats: Promise<VersionStats>, ms: 
 }
 
 /** A call sends nothing to find out whether an API is up, but this report has. */
-function markAbove(failed: Health[], items: Health[]): void {
-  const above = groupBy(
-    items.flatMap((line) => (line.dependencies ?? []).map((id) => ({ line, id }))),
-    ({ id }) => nameKey(id),
+function markAboveApis({ servers }: Runtime, items: Health[]): void {
+  // A capability needs only one of its servers.
+  const choicesOf = (id: string) =>
+    id.startsWith("mcp/") ? servers.named(id.slice(4)).map((one) => `mcp/${one}`) : [id];
+  const needs = items.flatMap((line) =>
+    (line.dependencies ?? []).map(choicesOf).flatMap((choices) => choices.map((id) => ({ line, id, choices }))),
   );
+  const above = groupBy(needs, ({ id }) => nameKey(id));
+  const byId = new Map(items.map((line) => [nameKey(line.item), line]));
+  const failed = items.filter(({ item, error }) => error && item.startsWith("api/"));
   for (const { item, error } of failed) {
-    for (const { line } of above.get(nameKey(item)) ?? []) {
-      if (line.error) continue;
+    for (const { line, choices } of above.get(nameKey(item)) ?? []) {
+      if (line.error || !choices.every((id) => byId.get(nameKey(id))?.error)) continue;
       line.status = "unavailable";
       line.error = errorJson(passedUp(line.item, item, errorFrom(error!)));
       failed.push(line);
@@ -167,10 +180,7 @@ export async function healthReport(runtime: Runtime, run: Run, deadlineMs = DEAD
     errors: [],
   });
   const items = [...(await running), ...(await lines(listed.prompts.map(promptCheck)))];
-  markAbove(
-    items.filter(({ item, error }) => error && item.startsWith("api/")),
-    items,
-  );
+  markAboveApis(runtime, items);
   await stats;
   done.abort();
 

@@ -1,6 +1,7 @@
-import { readFileSync, rmSync, utimesSync } from "node:fs";
+import { createReadStream, readFileSync, rmSync, utimesSync } from "node:fs";
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { text as streamText } from "node:stream/consumers";
 import { errorCode } from "../../system/errors.ts";
 import { exactHash } from "../../system/hash.ts";
 import { type Host, stateFolder } from "../../system/host.ts";
@@ -124,7 +125,7 @@ export class FileCache implements Cache {
     for (const { path, size, age, isOver } of found.sort((a, b) => +b.isOver - +a.isOver || a.age - b.age)) {
       if (!isOver && entries <= this.#most.entries && bytes <= this.#most.bytes) break;
       const isRewritten = (await stat(path).catch(() => undefined))?.ctimeMs !== age;
-      if (!isRewritten) await rm(path, { force: true }).catch(() => {});
+      if (!isRewritten && !(await isNewer(path))) await rm(path, { force: true }).catch(() => {});
       [entries, bytes] = [entries - 1, bytes - size];
     }
   }
@@ -133,4 +134,9 @@ export class FileCache implements Cache {
   async settle(): Promise<void> {
     await this.#sweeping;
   }
+}
+
+async function isNewer(path: string): Promise<boolean> {
+  const start = await streamText(createReadStream(path, { end: 63 })).catch(() => "");
+  return Number(/"version":(\d+)/.exec(start)?.[1]) > VERSION;
 }

@@ -76,12 +76,19 @@ export class LiveSkills {
     const unread = roster.errors.find(({ path }) => nameKey(parse(path).name) === key);
     if (unread) throw unusable(name, unread);
     const names = [...roster.byKey.values()].map((one) => one.name);
-    const hint = didYouMean(
-      name,
-      names,
-      "A skill.yaml makes a skill callable. `loadout skill list` shows those that are.",
-    );
+    const hint =
+      this.#aboutLoneFile(name, roster) ??
+      didYouMean(name, names, "A skill.yaml makes a skill callable. `loadout skill list` shows those that are.");
     throw new RunError("NotFoundError", `there is no callable skill named "${name}"`, { hint });
+  }
+
+  #aboutLoneFile(name: string, { byKey, sources }: SkillRoster): string | undefined {
+    const file = sources.find((path) => path.endsWith(".py") && nameKey(parse(path).name) === nameKey(name));
+    if (!file) return undefined;
+    const owner = [...byKey.values()].find(({ skill }) => skill?.versions.some(({ entry }) => entry === file));
+    return owner
+      ? `${file} is the module of skill/${owner.name}, and so no skill by itself.`
+      : `${file} needs one class that has \`execute\` and a base whose name ends in Skill, or else a declaration.`;
   }
 
   /** For one of the roster that was just asked for. */

@@ -21,7 +21,7 @@ export interface Choice {
 
 export interface Work {
   run: Run;
-  /** A test is of the files as they stand, and waits for no backoff. */
+  /** A test is of the files as they stand, and of one attempt: a second could hide a missing fallback. */
   isTest: boolean;
   callbacks(edition: Edition, run: Run): Execution["callback"];
 }
@@ -160,12 +160,12 @@ export class Runner {
       try {
         return await this.#attempt(now, input, work);
       } catch (error) {
-        if (!(error instanceof RunError && error.transient) || run.signal.aborted) throw error;
+        if (!(error instanceof RunError && error.transient) || work.isTest || run.signal.aborted) throw error;
         // A skill that called this one would otherwise repeat all its attempts.
         if (attempts > now.edition.version.retries) throw attempts > 1 ? lasting(error) : error;
-        run.span.log("info", `trying again after ${error.name}`);
+        warn(run, `${now.edition.skill.id} was run again after ${error.name}`);
         const wait = Math.min(FIRST_BACKOFF_MS * 2 ** (attempts - 1), LONGEST_BACKOFF_MS) * (1 + Math.random() / 4);
-        if (!work.isTest) await sleep(wait, undefined, { signal: run.signal }).catch(() => run.signal.throwIfAborted());
+        await sleep(wait, undefined, { signal: run.signal }).catch(() => run.signal.throwIfAborted());
       }
     }
   }

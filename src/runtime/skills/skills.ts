@@ -27,7 +27,7 @@ export interface Called {
 export interface Conditions {
   /** The skills whose calls led to this one. */
   chain?: string[];
-  /** For a test, which has a cache of its own and waits for no backoff. */
+  /** For a test, which has a cache of its own and is not tried again. */
   rehearsal?: { cache: Cache };
   /** Overrides the canary's choice. */
   version?: string;
