@@ -3,20 +3,16 @@ import type { ErrorJson } from "../system/run-errors.ts";
 import { problemJson, showProblem } from "./show-failure.ts";
 import type { Terminal } from "./terminal.ts";
 
-export const runErrorJson = (error: ErrorJson) => ({ ...error, ...problemJson({ ...error, path: error.path ?? "" }) });
+export const runErrorJson = (error: ErrorJson) => ({ ...error, ...problemJson({ path: "", ...error }) });
 
 /** The error, and below it each cause that adds something. */
 export function showRunError(terminal: Terminal, error: ErrorJson, label = terminal.color.red("error")): string[] {
-  const lines = showProblem(terminal, `${label} ${error.type}:`, { ...error, path: error.path ?? "" });
+  const lines = showProblem(terminal, `${label} ${error.type}:`, { path: "", ...error });
   const said = [error.message];
   for (let { cause } = error; cause; cause = cause.cause) {
     const { message, hint } = cause;
     const isNew = !said.some((text) => text.includes(message));
-    const shown = showProblem(terminal, `caused by ${cause.type}:`, {
-      ...cause,
-      path: cause.path ?? "",
-      hint: undefined,
-    });
+    const shown = showProblem(terminal, `caused by ${cause.type}:`, { path: "", ...cause, hint: undefined });
     if (isNew) lines.push(...shown.map((line) => `  ${line}`));
     if (hint && !said.includes(hint) && hint !== error.hint) lines.push(`  ${terminal.text(hint)}`);
     said.push(message, hint ?? "");

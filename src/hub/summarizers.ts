@@ -2,6 +2,7 @@ import { Disk } from "../system/disk.ts";
 import { attempt } from "../system/errors.ts";
 import { valueHash } from "../system/hash.ts";
 import type { Host } from "../system/host.ts";
+import { unique } from "../system/values.ts";
 import { promptId } from "./items.ts";
 import type { Site } from "./locate.ts";
 import { isDeclaration, loadDeclarations } from "./prompts.ts";
@@ -24,7 +25,7 @@ export function untrustedSummarizers(host: Host, site: Site): NamedSummarizer[] 
   const named = [
     { item: "runtime.summarizer", name: stated?.policy.summarizer, file: stated?.path ?? site.dir },
     ...prompts.flatMap(({ name, file, stable, canary }) =>
-      [...new Set([stable.model, canary?.model])].map((model) => ({ item: promptId(name), name: model, file })),
+      unique([stable.model, canary?.model]).map((model) => ({ item: promptId(name), name: model, file })),
     ),
   ];
   return named.flatMap(({ item, name, file }) => {

@@ -89,7 +89,7 @@ export function errorJson(error: unknown, depth = 0): ErrorJson {
     transient: error.transient || undefined,
     data: error.data,
   };
-  return { type: TYPES[error.code] ?? "ConfigError", ...own, ...problem, path: path || undefined, cause };
+  return { type: TYPES[error.code] ?? "ConfigError", ...own, ...problem, ...(path && { path }), cause };
 }
 
 export const errorFrom = ({ type, message, cause, ...details }: ErrorJson): RunError =>

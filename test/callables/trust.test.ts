@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { runtimeOn } from "../runtime/support.ts";
 import { hostOf } from "../support/host.ts";
@@ -66,7 +65,7 @@ describeWith(["python3"], "a project's skill", () => {
 
   test("cannot be given the home folder by a link", async () => {
     await approve(m);
-    rmSync(m.path("out"), { recursive: true });
+    m.remove("out");
     m.write({ out: { link: "~/" } });
     expect(await failure("report")).toMatchObject({
       name: "PermissionDeniedError",

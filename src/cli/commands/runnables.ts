@@ -39,6 +39,6 @@ export async function listPromptsCommand(context: Context): Promise<number> {
     cells: [name, scope, `(${parameters.join(", ")})`, description],
     versions,
   }));
-  const faults = prompts.flatMap(({ path, error }) => (error ? { ...error, path: error.path ?? path } : []));
+  const faults = prompts.flatMap(({ path, error }) => (error ? { path, ...error } : []));
   return show(context.terminal, rows, [...errors, ...faults], "No prompts. `loadout new prompt NAME` starts one.");
 }

@@ -10,7 +10,7 @@ import { readHeader, SKILL_FILE } from "../skills.ts";
 import { findDeclarations, type Found } from "./find.ts";
 import { declaration, type Stated } from "./keys.ts";
 import { moduleFiles } from "./modules.ts";
-import { ATTRIBUTES, LABELS, type SkillClass, skillClassesIn } from "./python-text.ts";
+import { ATTRIBUTES, type SkillClass, skillClassesIn } from "./python-text.ts";
 import { schemaOf } from "./signature.ts";
 import { type Callable, type Callables, nameKey, type Version } from "./types.ts";
 import { plainModule, versionsOf } from "./version.ts";
@@ -31,7 +31,7 @@ function attributesOf(file: string, { attributes }: SkillClass): Stated {
     for (const [key, { value }] of attributes) {
       if (value === undefined && ATTRIBUTES.includes(key))
         throw new FieldError([key], `${key} is not a literal`, "It is read without running the file, so spell it out.");
-      if (ATTRIBUTES.includes(key) || LABELS.includes(key)) stated[key] = value;
+      stated[key] = value;
     }
     return check(declaration, stated);
   };

@@ -4,13 +4,13 @@ import { lineAt } from "../../system/text.ts";
 
 /** What a class can state of itself. Not `timeout`, `cache`, `config` or `model`, which it may well use in a sense of its own. */
 export const ATTRIBUTES = ["dependencies", "permissions", "requires", "input", "examples"];
-export const LABELS = ["description", "version", "tags"];
+const STATED = [...ATTRIBUTES, "description", "version", "tags"];
 
 export interface SkillClass {
   name: string;
   /** The first paragraph of its docstring, or of the module's. */
   description: string;
-  /** What it assigns, and its bases in the same file. `value` is missing where that is no literal. */
+  /** Those that it states, or its bases in the same file. `value` is missing where that is no literal. */
   attributes: Map<string, { value?: unknown; line: () => number }>;
   /** Those of its own `execute` after `self`, unless a decorator may change them. */
   parameters?: PythonParameter[];
@@ -131,6 +131,7 @@ function classesIn(statements: Statement[]): Class[] {
 
 const assignmentsIn = (body: Statement[]) =>
   body
+    .filter(({ tokens }) => STATED.includes(tokens[0]!))
     .filter(({ tokens }) => tokens.includes("=") && (tokens[1] === "=" || tokens[1] === ":"))
     .map((statement) => [statement.tokens[0]!, statement] as const);
 
@@ -155,10 +156,7 @@ export function skillClassesIn(text: string): SkillClass[] {
     const runs = at < 0 ? isInherited : !body[at - 1]?.tokens.includes("abstractmethod");
     for (const parent of own) parents.add(parent.name);
     const parameters = at < 0 || body[at - 1]?.tokens[0] === "@" ? undefined : parametersIn(body[at]!);
-    const inherited = [...ATTRIBUTES, ...LABELS].flatMap((key) => {
-      const statement = own.find((parent) => parent.assigned.has(key))?.assigned.get(key);
-      return statement ? [[key, statement] as const] : [];
-    });
+    const inherited = own.toReversed().flatMap((parent) => [...parent.assigned]);
     const assigned = new Map([...inherited, ...assignmentsIn(body)]);
     skills.set(name, { name, bases, body, runs, parameters, assigned });
   }

@@ -1,13 +1,11 @@
+import { OTHER_SPELLINGS } from "../../system/json-schema/keywords.ts";
 import { defined, type Fields, nonEmpty } from "../../system/values.ts";
 import type { PythonParameter } from "./python-text.ts";
 
-const TYPES = new Map(
-  Object.entries({ str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object" }),
-);
-
 function typeOf({ annotation, default: given }: PythonParameter): string | undefined {
   const plain = annotation.replace(/^(?:typing\.)?Optional\[(.*)\]$/, "$1").replace(/^None\||\|None$/, "");
-  if (plain !== "") return TYPES.get(/^(?:typing\.)?(\w+)(?:\[[^|]*\])?$/.exec(plain)?.[1]?.toLowerCase() ?? "");
+  if (plain !== "")
+    return OTHER_SPELLINGS.get(/^(?:typing\.)?(\w+)(?:\[[^|]*\])?$/.exec(plain)?.[1]?.toLowerCase() ?? "");
   const value = given?.value ?? undefined;
   return value === undefined ? undefined : Array.isArray(value) ? "array" : typeof value;
 }

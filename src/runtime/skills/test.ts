@@ -126,9 +126,11 @@ type Rehearsal = Omit<Awaited<ReturnType<typeof rehearse>>, "warnings">;
 /** A fallback for the first call hides the later ones, so each gets its turn. Gives the first run that fails, or else the first. */
 async function breakDown(kind: InjectedKind, calls: number, run: (breakdown: Breakdown) => Promise<Rehearsal>) {
   const first = { ...(await run({ kind, spared: 0 })), spared: 0 };
-  for (let spared = 1; spared < (first.error ? 0 : calls); spared++) {
-    const later = spared < MOST_PLACES || spared === calls - 1 ? await run({ kind, spared }) : undefined;
-    if (later?.error) return { ...later, spared };
+  if (first.error) return first;
+  for (let spared = 1; spared < calls; spared++) {
+    if (spared >= MOST_PLACES && spared < calls - 1) continue;
+    const later = await run({ kind, spared });
+    if (later.error) return { ...later, spared };
   }
   return first;
 }

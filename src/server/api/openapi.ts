@@ -24,7 +24,8 @@ function operationOf({ id, path, summary, body, reply }: Route): Fields {
     operationId: id,
     summary,
     parameters: [...inPath, PROJECT],
-    requestBody: body && json(omit({ ...toJsonSchema(body, { target: "draft-2020-12" }) }, ["$schema"])),
+    requestBody:
+      body && json(omit({ ...toJsonSchema(body, { target: "draft-2020-12", typeMode: "output" }) }, ["$schema"])),
     responses: {
       200: { description: "Done", ...json(reply) },
       default: { description: "Failed", ...json(SHAPES.failure) },

@@ -3,6 +3,7 @@ import { promptListing, skillListing } from "../../runtime/listings.ts";
 import { OPERATIONS } from "../../runtime/operations.ts";
 import type { Outcome } from "../../runtime/outcome.ts";
 import { readTrace } from "../../runtime/traces/read.ts";
+import { type Fields, isFields } from "../../system/values.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route } from "./route.ts";
 import { SHAPES } from "./shapes.ts";
@@ -10,8 +11,10 @@ import { SHAPES } from "./shapes.ts";
 const about = <T extends v.GenericSchema>(schema: T, text: string) => v.optional(v.pipe(schema, v.description(text)));
 const whole = (least: number) => v.pipe(v.number("a whole number"), v.integer("a whole number"), v.minValue(least));
 const text = v.string("text");
-const values = v.looseObject({}, "an object");
-const objects = v.array(values, "a list of objects");
+const object = v.looseObject({}, "an object");
+/** `object` alone takes a list too. */
+const values = v.pipe(v.custom<Fields>(isFields, "an object"), object);
+const objects = v.array(object, "a list of objects");
 
 const RUN = {
   caller: about(text, "Who is asking. A canary gives one caller one version"),

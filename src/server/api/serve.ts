@@ -46,9 +46,6 @@ async function bodyFor({ body: schema }: Route, request: IncomingMessage): Promi
     const known = Object.keys("entries" in schema ? (schema.entries as object) : {});
     const stranger = Object.keys(body).find((key) => !known.includes(key));
     if (stranger !== undefined) throw new FieldError([], `unknown key "${stranger}"`, didYouMean(stranger, known));
-    // Valibot takes a list for an object.
-    const list = ["input", "data"].find((key) => Array.isArray(body[key]));
-    if (list) throw new FieldError([list], `${list} should be an object`);
     return check(schema, body);
   } catch (error) {
     const isCallers = error instanceof LoadoutError && error.code === "invalid";

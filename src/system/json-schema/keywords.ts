@@ -14,7 +14,8 @@ const NOTES = new Set("title description default examples deprecated readOnly wr
 const READ_TOGETHER = /^(?:additional|unevaluated|prefixItems$|if$|anyOf$|m..Contains$)/;
 
 const TYPES = new Set(["object", "array", "string", "number", "integer", "boolean", "null"]);
-const OTHER_SPELLINGS = new Map(
+/** Python's names for them. */
+export const OTHER_SPELLINGS = new Map(
   Object.entries({ str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object" }),
 );
 

@@ -15,7 +15,7 @@ export const TESTS =
   );
 
 /** A filter whose arguments, given by place or by name, are the keys of `defaults`. Those by name come as a last map. */
-export function taking<T extends object>(defaults: T, run: (value: unknown, given: T) => unknown): Filter {
+function taking<T extends object>(defaults: T, run: (value: unknown, given: T) => unknown): Filter {
   const names = Object.keys(defaults);
   return (value, ...given) => {
     const named = given.at(-1) instanceof Map ? [...(given.pop() as Map<string, unknown>)] : [];
