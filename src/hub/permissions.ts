@@ -7,6 +7,7 @@ import { readYaml } from "../system/edit/yaml.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
 import { refuseNewer } from "../system/stored.ts";
 import { type Fields, isFields, uniqueBy, valueAt } from "../system/values.ts";
+import { GATEWAY } from "./exposure.ts";
 import type { Scope } from "./items.ts";
 import type { Site } from "./locate.ts";
 import {
@@ -40,6 +41,8 @@ export interface Rule {
   tool: string;
   /** What stands in the brackets. None if the rule covers every use of the tool. */
   pattern?: string;
+  /** The tool of Loadout's own agent by whose name it was written. There, an allow covers no other. */
+  only?: string;
 }
 
 /** Each of `paths` is among `deny`, as a `Read` rule. */
@@ -48,6 +51,30 @@ export interface Permissions extends Record<Effect, Rule[]> {
 }
 
 const TOOLS = "Bash Read Edit Write Grep Glob WebFetch WebSearch NotebookEdit Agent Task Skill".split(" ");
+
+/** The tools of Loadout's own agent, and what rules and hooks call them. */
+export const AGENT_TOOLS = new Map([
+  ["bash", "Bash"],
+  ["job", "BashOutput"],
+  ["read_file", "Read"],
+  ["write_file", "Write"],
+  ["edit_file", "Edit"],
+  ["glob", "Glob"],
+  ["grep", "Grep"],
+  ["subagent", "Agent"],
+  ["load_skill", "Skill"],
+  ["todo_write", "TodoWrite"],
+  ["save_memory", "SaveMemory"],
+  ["task_create", "TaskCreate"],
+  ["task_update", "TaskUpdate"],
+  ["task_claim", "TaskClaim"],
+  ["task_list", "TaskList"],
+  ["spawn_teammate", "SpawnTeammate"],
+  ["send_message", "SendMessage"],
+  ["respond", "Respond"],
+]);
+/** In Claude Code's terms, these two cover more than one of the agent's tools. */
+const NARROWER = ["edit_file", "load_skill"];
 
 /** Throws a `FieldError` at `at` for text that is no rule. */
 export function parseRule(typed: string, at: KeyPath = []): Rule {
@@ -58,14 +85,18 @@ export function parseRule(typed: string, at: KeyPath = []): Rule {
     throw new FieldError(at, `an entry of ${at.at(-2) ?? "the list"} is not a rule`, hint);
   }
   const spelled = name.toLowerCase() === "shell" ? "bash" : name.toLowerCase();
-  const known = TOOLS.find((tool) => tool.toLowerCase() === spelled);
+  const known =
+    TOOLS.find((tool) => tool.toLowerCase() === spelled) ??
+    AGENT_TOOLS.get(spelled) ??
+    (spelled.startsWith("skill__") ? `mcp__${GATEWAY}__${name}` : undefined);
   // Claude Code has more tools than are listed here, and capitalises all of them.
   const isSlip = TOOLS.some((tool) => distance(tool, name) === 1);
   if (!known && (isSlip || !/^(?:mcp__|\*|[A-Z])/.test(name)))
-    throw new FieldError(at, `unknown tool "${name}"`, didYouMean(name, TOOLS));
+    throw new FieldError(at, `unknown tool "${name}"`, didYouMean(name, [...TOOLS, ...AGENT_TOOLS.keys()]));
   const tool = known ?? name;
   const pattern = inner === "*" ? undefined : inner?.trim();
-  return { text: inner === undefined ? tool : `${tool}(${inner.trim()})`, tool, pattern };
+  const text = inner === undefined ? tool : `${tool}(${inner.trim()})`;
+  return { text, tool, pattern, ...(NARROWER.includes(spelled) && { only: spelled }) };
 }
 
 /** In a rule one slash starts at the project and two at the root. In a plain list of paths it may mean either. */

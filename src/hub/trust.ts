@@ -31,6 +31,14 @@ function contentOf(path: string): string | undefined {
   return attempt([], path, () => exactHash(readFileSync(path)));
 }
 
+/** Of the project's own scripts that a command line names. */
+export const scriptsHash = (server: Server, root: string) =>
+  valueHash(
+    scriptsOf(server, root)
+      .filter((path) => isWithin(root, path))
+      .map(contentOf),
+  );
+
 /** Where the store holds an approval, and what it holds there. */
 export type Approval = [key: string[], hash: string];
 
@@ -40,11 +48,7 @@ export type Approval = [key: string[], hash: string];
  */
 function approvalsOf(root: string, name: string, server: Fields): { inHub: [Approval, Approval]; inTools: Approval } {
   const definition = valueHash(pick(server, ["command", "args", "env", "cwd", "url", "headers"]));
-  const scripts = valueHash(
-    scriptsOf(server, root)
-      .filter((path) => isWithin(root, path))
-      .map(contentOf),
-  );
+  const scripts = scriptsHash(server, root);
   return {
     inHub: [
       [["projects", root, name], definition],

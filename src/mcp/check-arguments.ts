@@ -1,4 +1,3 @@
-import { Script } from "node:vm";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
 import { canonical, isFields, mapValues, omit, uniqueBy } from "../system/values.ts";
 import {
@@ -9,13 +8,13 @@ import {
   HOLDS_ONE,
   withSoundValues,
 } from "../system/json-schema/keywords.ts";
+import { tookTooLong, withinPatience } from "../system/patience.ts";
 import type { McpTool } from "./types.ts";
 
 /** A schema's patterns and references can take for ever, and every other server waits meanwhile. */
 const PATIENCE_MS = 500;
 const LONGEST_REASON = 600;
 
-const bounded = new Script("check()");
 const uncheckable = new WeakSet<McpTool>();
 
 /** A copy that refuses no call over a misspelt keyword, a `format` or a null that OpenAPI's `nullable` allows. */
@@ -44,10 +43,9 @@ export function checkArguments(original: McpTool, args: unknown): string | undef
     return new CfWorkerJsonSchemaValidator().getValidator(schema)(args ?? {}).errorMessage;
   };
   try {
-    const reason = bounded.runInNewContext({ check }, { timeout: PATIENCE_MS }) as string | undefined;
-    return reason?.slice(0, LONGEST_REASON);
+    return withinPatience(PATIENCE_MS, check)?.slice(0, LONGEST_REASON);
   } catch (error) {
-    if (isFields(error) && error.code === "ERR_SCRIPT_EXECUTION_TIMEOUT") uncheckable.add(original);
+    if (tookTooLong(error)) uncheckable.add(original);
     return undefined;
   }
 }

@@ -1,11 +1,17 @@
 import { codeOf, skillApproval, type Survey } from "../hub/callables/code.ts";
 import type { Callable } from "../hub/callables/types.ts";
+import { hookApproval, permissionsApproval } from "../hub/guard-approvals.ts";
+import type { Defined } from "../hub/items.ts";
 import type { Provider } from "../hub/load-providers.ts";
 import { existingProject, possibleProject, type Site } from "../hub/locate.ts";
+import { loadPermissions, type Rule } from "../hub/permissions.ts";
 import { type NamedSummarizer, untrustedSummarizers } from "../hub/summarizers.ts";
+import { isOn } from "../hub/switches.ts";
+import { ANY_TOOL } from "../hub/tool-rows.ts";
 import { type Approval, approvalsFor, isApproved, providerApproval } from "../hub/trust.ts";
 import { sourceOf } from "../mcp/roster.ts";
 import type { Source } from "../mcp/types.ts";
+import { Disk } from "../system/disk.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { append } from "../system/values.ts";
@@ -21,12 +27,15 @@ export interface Untrusted {
   /** Each with the files of its code. */
   skills: { skill: Callable; files: string[] }[];
   summarizers: NamedSummarizer[];
+  /** These two are for Loadout's own agent. */
+  hooks: Defined[];
+  allows: Rule[];
   approvals: Approval[];
-  /** Skills that cannot be read, and so cannot be approved. */
+  /** Skills and rules that cannot be read, and so cannot be approved. */
   warnings: Problem[];
 }
 
-/** The project's servers, providers, callable skills and summarizers that Loadout would refuse to use. `inTools` are those of the tools' own files there. */
+/** What the project has that Loadout would refuse to use. `inTools` are those of the tools' own files there. */
 export function untrustedIn(host: Host, inTools: Source[]): Untrusted {
   const site = inTools.length > 0 ? possibleProject(host) : existingProject(host);
   const root = site?.root;
@@ -49,12 +58,20 @@ export function untrustedIn(host: Host, inTools: Source[]): Untrusted {
     return approval && !isApproved(host, approval) ? { skill, files: [...code.files.keys()], approval } : [];
   });
   const summarizers = untrustedSummarizers(host, site);
+  const hooks = [...hub.items.values()].flatMap((item) =>
+    item.kind === "hook" && isOn(hub, item.id) && !isApproved(host, hookApproval(root, item)) ? item : [],
+  );
+  const permissions = loadPermissions(site, new Disk(root), ANY_TOOL, warnings);
+  const forRules = permissions?.allow.length && !permissions.targets ? [permissionsApproval(root, permissions)] : [];
+  const allows = forRules.every((approval) => isApproved(host, approval)) ? [] : permissions!.allow;
   append(
     approvals,
+    allows.length > 0 ? forRules : [],
+    hooks.map((hook) => hookApproval(root, hook)),
     providers.map(approvalOf),
     [...skills, ...summarizers].map(({ approval }) => approval),
   );
-  return { site, servers, providers, skills, summarizers, approvals, warnings };
+  return { site, servers, providers, skills, summarizers, hooks, allows, approvals, warnings };
 }
 
 /** Approves them exactly as the user saw them, whatever the files say by now. */

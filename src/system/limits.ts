@@ -32,6 +32,13 @@ export const LIMITS = {
   skillMessageBytes: 64 * MB,
   skillProcesses: 64,
   queuedSkillCalls: 1000,
+  /** A file that the agent reads or edits, or the output of one of its commands or hooks. */
+  agentFileBytes: 32 * MB,
+  agentImageBytes: 3 * MB,
+  agentJobs: 16,
+  teammates: 16,
+  tasks: 10_000,
+  memories: 1000,
 };
 
 export const inMegabytes = (bytes: number) => `${bytes / MB} MB`;

@@ -10,6 +10,14 @@ export interface Spent {
   output: number;
 }
 
+export interface Metered {
+  provider: string;
+  origin?: string;
+  model: string;
+  /** Left out where the provider reported none. */
+  usage?: Omit<Spent, "calls">;
+}
+
 /** One request to the runtime, as it is passed down to everything that works on it. */
 export interface Run {
   span: Span;
@@ -20,6 +28,8 @@ export interface Run {
   /** These two are the same objects in every step. */
   spent: Spent;
   warnings: string[];
+  /** Hears of each model call, for a budget. */
+  meter?: (call: Metered) => void;
 }
 
 /** Does `work` as a step of its own in the trace. */

@@ -1,8 +1,10 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { nativeProjectServers } from "../../cost/bill/project-servers.ts";
 import { describeProgram, describeReach } from "../../hub/callables/describe.ts";
-import { apiId } from "../../hub/items.ts";
+import type { Hook } from "../../hub/hooks.ts";
+import { apiId, type Defined } from "../../hub/items.ts";
 import type { Provider } from "../../hub/load-providers.ts";
+import { PERMISSIONS, PERMISSIONS_FILE } from "../../hub/permissions.ts";
 import { shownConnection } from "../../hub/providers.ts";
 import { describeServer } from "../../hub/servers.ts";
 import { maskPlainTokens } from "../../hub/tokens.ts";
@@ -54,14 +56,29 @@ const aboutSummarizer = ({ item, name, file }: Untrusted["summarizers"][number])
   file,
 });
 
+function aboutHook({ id, file, fields }: Defined) {
+  const { event, matcher, command } = maskPlainTokens(fields as Hook);
+  const when = `on ${event}${matcher ? ` of ${matcher}` : ""} in \`loadout agent\`, with no sandbox`;
+  return { item: id, summary: command, settings: [when], file };
+}
+
+const aboutAllows = ({ site, allows }: Untrusted) => ({
+  item: PERMISSIONS,
+  summary: "lets `loadout agent` use these without asking",
+  settings: allows.map(({ text }) => text),
+  file: join(site.dir, PERMISSIONS_FILE),
+});
+
 export async function trustCommand({ host, terminal, flags }: Context): Promise<number> {
   const untrusted = untrustedIn(host, nativeProjectServers(host));
-  const { servers, providers, skills, summarizers, warnings } = untrusted;
+  const { servers, providers, skills, summarizers, hooks, allows, warnings } = untrusted;
   const shown = [
     ...servers.map(aboutServer),
     ...providers.map(aboutProvider),
     ...skills.map(aboutSkill),
     ...summarizers.map(aboutSummarizer),
+    ...hooks.map(aboutHook),
+    ...(allows.length > 0 ? [aboutAllows(untrusted)] : []),
   ];
   terminal.message(
     shown.flatMap(({ item, summary, settings, file }) => [
@@ -70,7 +87,7 @@ export async function trustCommand({ host, terminal, flags }: Context): Promise<
       terminal.color.dim(`  from ${terminal.path(file)}`),
     ]),
   );
-  const question = `Let Loadout ${providers.length + summarizers.length > 0 ? "use" : "start"} these, with any of your secrets that they name? [y/N] `;
+  const question = `Let Loadout ${providers.length + summarizers.length + allows.length > 0 ? "use" : "start"} these, with any of your secrets that they name? [y/N] `;
   if (shown.length > 0 && !flags.yes && !(process.stdin.isTTY && /^y/i.test(await ask(question))))
     throw new LoadoutError("untrusted", "nothing was trusted", { hint: "`loadout trust --yes` approves the above." });
   const errors = await trust(host, untrusted);
@@ -84,6 +101,8 @@ export async function trustCommand({ host, terminal, flags }: Context): Promise<
     provider: providers,
     skill: skills,
     summarizer: summarizers,
+    hook: hooks,
+    "allow rule": allows,
   }).flatMap(([noun, { length }]) => (length > 0 ? plural(length, noun) : []));
   if (errors.length === 0)
     terminal.print([counts.length > 0 ? `Trusted ${counts.join(" and ")}.` : "Nothing here needs trust."]);

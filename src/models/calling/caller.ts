@@ -19,6 +19,8 @@ export interface Call extends Receiver {
   targets: Target[];
   signal: AbortSignal;
   outgoing(line: Line): Outgoing;
+  /** For a receiver that can take back what it has got. A reply that breaks off is then a failure like any other. */
+  discard?: () => void;
 }
 
 export interface CallerOptions {
@@ -31,7 +33,8 @@ export interface CallerOptions {
   translator?: Translator;
 }
 
-const isSettled = ({ failure, isCancelled, begunAt }: Outcome) => !failure || isCancelled || begunAt !== undefined;
+const isSettled = ({ failure, isCancelled, begunAt }: Outcome, { discard }: Pick<Call, "discard">) =>
+  !failure || isCancelled || (begunAt !== undefined && !discard);
 
 function isWorthRetrying({ failure, refusal }: Outcome): boolean {
   if (failure?.kind === "out-of-money" || refusal?.status === LOOP_STATUS) return false;
@@ -54,14 +57,21 @@ export class ModelCaller {
   }
 
   /** A request in the shared form, and its reply as events, of which the last is `end` or `error` unless cancelled. */
-  async ask(request: ModelRequest, targets: Target[], signal: AbortSignal, emit: (event: ModelEvent) => void) {
+  async ask(
+    request: ModelRequest,
+    targets: Target[],
+    signal: AbortSignal,
+    emit: (event: ModelEvent) => void,
+    discard?: () => void,
+  ) {
     const outgoing = (line: Line) => this.translator.outgoing(request, line);
-    const tried = await this.call({ targets, signal, outgoing, begin() {}, take: (events) => events.forEach(emit) });
-    if (!isSettled(tried.at(-1)!)) emit({ type: "error", failure: verdictOf(tried).failure });
+    const take = (events: ModelEvent[]) => events.forEach(emit);
+    const tried = await this.call({ targets, signal, outgoing, begin() {}, take, discard });
+    if (!isSettled(tried.at(-1)!, { discard })) emit({ type: "error", failure: verdictOf(tried).failure });
     return tried;
   }
 
-  /** One entry for each target that was considered. Only the last can have reached the receiver. */
+  /** One entry for each target that was considered. The receiver is left with nothing but what the last one gave it. */
   async call(call: Call): Promise<Tried[]> {
     const tried = await this.#along(call, false);
     // With nobody else to ask, asking again is the only way to learn that an account has been topped up.
@@ -78,7 +88,7 @@ export class ModelCaller {
       if (before) this.#options.log(`falling back to ${originOf(target)}, since ${describe(before)}`);
       const one = await this.#at(target, call, index === call.targets.length - 1, asksParked);
       tried.push(one);
-      if (isSettled(one)) break;
+      if (isSettled(one, call)) break;
       const { kind, message } = one.failure!;
       if (!one.isUnsent && (kind === "bad-request" || kind === "refused")) break;
       if (kind === "overflow") tooSmall = (await windowOf(target, message)) ?? Infinity;
@@ -103,7 +113,8 @@ export class ModelCaller {
         this.#traffic.breakers.answered(line);
         outgoing.accepted?.();
         // It will not be sent again, and the reply may take minutes.
-        outgoing.body = outgoing.mended = outgoing.accepted = undefined;
+        if (!call.discard) outgoing.body = outgoing.mended = undefined;
+        outgoing.accepted = undefined;
         call.begin(...head);
       },
       take: (events, bytes) => call.take(events, bytes),
@@ -116,7 +127,8 @@ export class ModelCaller {
       if (hold) return last ?? { target, line, failure: hold, isUnsent: true, isDeferred: true };
       last = { target, line, ...(await exchange({ line, outgoing, receiver, policy, signal })) };
       if (!last.isCancelled) this.#traffic.breakers.report(line, last.failure);
-      if (isSettled(last)) return last;
+      if (isSettled(last, call)) return last;
+      if (last.begunAt !== undefined) call.discard?.();
       const failure = last.failure!;
       const mended = (failure.kind === "bad-request" || failure.kind === "overflow") && outgoing.mended?.(failure);
       if (mended) {

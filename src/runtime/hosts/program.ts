@@ -26,14 +26,18 @@ export interface Launch {
   readable: () => string[];
 }
 
-function environmentOf(host: Host, spec: HostSpec): Record<string, string> {
+/** The variables that hold no key. */
+export function plainEnvironment(host: Host, project: string): Record<string, string> {
   const names = host.platform === "win32" ? [...INHERITED, ...INHERITED_ON_WINDOWS] : INHERITED;
   const inherited = names.map((name) => [name, variableOf(host, name)]).filter(([, value]) => value !== undefined);
+  return { ...(Object.fromEntries(inherited) as Record<string, string>), HOME: host.home, LOADOUT_PROJECT: project };
+}
+
+function environmentOf(host: Host, spec: HostSpec): Record<string, string> {
   const [broken] = Object.entries(spec.env).find((variable) => variable.join().includes("\0")) ?? [];
   if (broken !== undefined)
     throw new RunError("ConfigError", `env.${broken} holds a NUL character`, { path: spec.file });
-  const places = { HOME: host.home, LOADOUT_PROJECT: spec.project };
-  return { ...(Object.fromEntries(inherited) as Record<string, string>), ...places, ...FOR_PYTHON, ...spec.env };
+  return { ...plainEnvironment(host, spec.project), ...FOR_PYTHON, ...spec.env };
 }
 
 const missing = (spec: HostSpec, program: string, hint: string, cause?: unknown) =>

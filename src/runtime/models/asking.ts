@@ -19,6 +19,13 @@ const INJECTED: Failure = { kind: "transient", status: 503, message: "the failur
 
 export type Answer = { reply: Reply; failure?: undefined } | { failure: Failure };
 
+/** For a caller that shows a reply as it comes. */
+export interface Watcher {
+  hear(event: ModelEvent): void;
+  /** The reply so far has broken off. Another may follow. */
+  discard(): void;
+}
+
 export const apiError = (api: string, { status, kind, message }: Failure) =>
   new RunError("APIError", `api/${api} failed: ${message}`, {
     hint: `\`loadout provider test ${api}\` checks the connection.`,
@@ -36,7 +43,7 @@ export class Asking {
     this.#lines = new LiveLines(setting.host, {});
   }
 
-  async ask(request: ModelRequest, targets: Target[], run: Run): Promise<Answer> {
+  async ask(request: ModelRequest, targets: Target[], run: Run, watcher?: Watcher): Promise<Answer> {
     const { shared, project } = this.#setting;
     const { span, signal, spent } = run;
     if (run.injection.strikes("api", targets[0]!.provider.name)) return { failure: INJECTED };
@@ -47,11 +54,15 @@ export class Asking {
       log: (line) => span.log("info", line),
     });
     const [events, startedAt] = [[] as ModelEvent[], performance.now()];
-    const tried = await caller.ask(request, targets, signal, (event) => events.push(event));
+    const hear = (event: ModelEvent) => (events.push(event), watcher?.hear(event));
+    const discard = watcher && (() => ((events.length = 0), watcher.discard()));
+    const tried = await caller.ask(request, targets, signal, hear, discard);
     const last = tried.at(-1)!;
     const id = events.find((event) => event.type === "start")?.id;
     if (!last.isUnsent) {
-      shared.usage.add({ ...recordOf(last, startedAt), id, tool: TOOL, project });
+      const record = { ...recordOf(last, startedAt), id, tool: TOOL, project };
+      shared.usage.add(record);
+      run.meter?.(record);
       spent.calls += 1;
     }
     for (const kind of ["fresh", "cacheRead", "cacheWrite", "output"] as const) spent[kind] += last.usage?.[kind] ?? 0;

@@ -34,12 +34,12 @@ const overflowError = (message: string, tokens: number) =>
 
 /** Model calls for skills and prompts: counted, compacted and traced. */
 export class Models {
+  readonly asking: Asking;
   readonly #runtime: Runtime;
-  readonly #asking: Asking;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
-    this.#asking = new Asking(runtime);
+    this.asking = new Asking(runtime);
   }
 
   #modelsOf = (typed: string | undefined) => (typed ? modelsOf(this.#runtime.apis.roster(), typed) : []);
@@ -47,13 +47,18 @@ export class Models {
   #limit = (run: Run) =>
     Math.min(this.#runtime.policy().context_window_limit ?? Infinity, run.injection.window ?? Infinity);
 
+  /** The smallest of what the policy, an injection and the bundled data say. Infinity if none says anything. */
+  async windowOf(models: string[], run: Run): Promise<number> {
+    return Math.min(this.#limit(run), await knownWindow(models));
+  }
+
   fitting(wish: FitWish, run: Run): Promise<Fitting> {
     return this.#fitting(this.#modelsOf(wish.model), wish, run);
   }
 
   async #fitting(models: string[], wish: FitWish, run: Run): Promise<Fitting> {
     const { compaction_threshold: threshold, auto_compaction: isOn } = this.#runtime.policy();
-    const window = Math.min(wish.window ?? Infinity, this.#limit(run), await knownWindow(models));
+    const window = Math.min(wish.window ?? Infinity, await this.windowOf(models, run));
     const own = models.length > 0 ? callable(this.#runtime.apis.roster(), models, wish.providers) : [];
     // A skill has been trusted with the providers that it declares.
     const summarizer = await this.#summarizer(own, window, run, wish.providers ? undefined : wish.model);
@@ -70,7 +75,7 @@ export class Models {
     const models = stated ? this.#modelsOf(stated) : own;
     if (models.length === 0) return undefined;
     const isOwn = models.every((model) => own.includes(model));
-    const window = isOwn ? ownWindow : Math.min(this.#limit(run), await knownWindow(models));
+    const window = isOwn ? ownWindow : await this.windowOf(models, run);
     // A chunk that is too long after all fails the summary, rather than being summarized in part.
     const fitting = { model: models[0], window, threshold: 1, isOn: false };
     const summarizer = modelSummarizer(window, (request, inner) =>
@@ -124,7 +129,7 @@ export class Models {
         const left = Math.max(1, window - tokens);
         const maxTokens = (request.maxTokens ?? unstatedLimit) > left ? left : request.maxTokens;
         if ((request.maxTokens ?? 0) > left) warn(run, `max_tokens was lowered to ${left}, to fit the window`);
-        return { tokens, ...(await this.#asking.ask({ ...request, messages, maxTokens }, targets, run)) };
+        return { tokens, ...(await this.asking.ask({ ...request, messages, maxTokens }, targets, run)) };
       };
       const errorOf = (failure: Failure, tokens: number) =>
         failure.kind === "overflow" ? overflowError(failure.message, tokens) : apiError(api, failure);

@@ -10,7 +10,7 @@ import { statsOf } from "./access.ts";
 
 export const SOURCE_FILE = /\.(?:py|[cm]?[jt]s|sh|rb|pl|php|lua)$/;
 /** These can hold a key as it is, or in their history. */
-const DECLARATIONS = ["api", "mcp", "secrets", ".secrets", ".git", SETTINGS_FILE, CC_SWITCH_FILE];
+export const DECLARATIONS = ["api", "mcp", "secrets", ".secrets", ".git", SETTINGS_FILE, CC_SWITCH_FILE];
 const LIBRARIES = new Set(["node_modules", "site-packages", "__pycache__", ".venv", ".git"]);
 /** These are read even if they are links. */
 const ITEM_FOLDERS = new Set(["api", "mcp", "skills"]);

@@ -1,12 +1,11 @@
 import type { Host } from "../../system/host.ts";
 import { type ProcessTree, startTree } from "../../system/process-tree.ts";
 import { RunError } from "../../system/run-errors.ts";
-import type { HostSpec } from "../hosts/types.ts";
 import { makeIfMissing, type Rules, statsOf } from "./access.ts";
 import { Bubblewrap } from "./bubblewrap.ts";
 import { AllowingProxy } from "./proxy.ts";
 import { Seatbelt } from "./seatbelt.ts";
-import type { Confiner, Program } from "./types.ts";
+import type { Confinement, Confiner, Program } from "./types.ts";
 import { viewFor } from "./view.ts";
 
 export interface Started {
@@ -30,16 +29,16 @@ export const sandboxFault = async (host: Host) => {
   return confiner ? confiner.fault() : `there is none for ${host.platform}`;
 };
 
-function startOpen(spec: HostSpec, { command, args, cwd, env, hasChannel }: Program, warnings: string[]): Started {
+function startOpen(spec: Confinement, { command, args, cwd, env, hasChannel }: Program, warnings: string[]): Started {
   spec.permissions.write.forEach(makeIfMissing);
   const tree = startTree(command, args, { cwd, env, more: hasChannel ? ["pipe"] : [] });
   return { tree, warnings, isStale: () => false };
 }
 
-/** Starts a skill's process as `spec.sandbox` says. `readable` gives the paths of the program itself. */
+/** Starts a process as `spec.sandbox` says. `readable` gives the paths of the program itself. */
 export async function startConfined(
   host: Host,
-  spec: HostSpec,
+  spec: Confinement,
   program: Program,
   readable: () => string[],
 ): Promise<Started> {

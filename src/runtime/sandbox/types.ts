@@ -1,6 +1,16 @@
 import type { ProcessTree } from "../../system/process-tree.ts";
+import type { HostSpec } from "../hosts/types.ts";
 import type { AllowingProxy } from "./proxy.ts";
 import type { View } from "./view.ts";
+
+/** What decides how a process is confined. */
+export interface Confinement extends Pick<
+  HostSpec,
+  "item" | "file" | "type" | "folder" | "hubDir" | "roots" | "project" | "permissions" | "sandbox"
+> {
+  /** Has the last word on the files. */
+  amend?: (view: View) => Promise<void>;
+}
 
 /** What is to be started, in a sandbox or without one. */
 export interface Program {

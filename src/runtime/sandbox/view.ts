@@ -5,10 +5,10 @@ import { type Host, stateFolder } from "../../system/host.ts";
 import { ancestors, isWithin } from "../../system/paths.ts";
 import { OWNER_ONLY } from "../../system/stored.ts";
 import { unique } from "../../system/values.ts";
-import type { HostSpec } from "../hosts/types.ts";
 import { type Access, accessTo, follow, isInAny, makeIfMissing, type Rules, statsOf } from "./access.ts";
 import { hubContents } from "./hub-contents.ts";
 import { namesIn } from "./installations.ts";
+import type { Confinement } from "./types.ts";
 
 const SYSTEM = [
   ..."/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /sys /nix/store /gnu/store /snap /home/linuxbrew".split(" "),
@@ -29,7 +29,7 @@ export interface View {
 }
 
 /** A project's link must not turn a permission for `out` into one for `~/.ssh`. */
-function withinProject({ item, project }: HostSpec, paths: string[], warnings: string[]): string[] {
+function withinProject({ item, project }: Confinement, paths: string[], warnings: string[]): string[] {
   return paths.filter((path) => {
     if (!isWithin(project, path) || isWithin(follow(project), follow(path))) return true;
     warnings.push(`${item} may not use ${path}, which leads out of the project: declare ${follow(path)} itself`);
@@ -38,7 +38,7 @@ function withinProject({ item, project }: HostSpec, paths: string[], warnings: s
 }
 
 /** `programs` are the paths of the SDK and the interpreter. */
-export async function viewFor(host: Host, spec: HostSpec, programs: string[]): Promise<View> {
+export async function viewFor(host: Host, spec: Confinement, programs: string[]): Promise<View> {
   const view: View = { rules: new Map(), links: new Map(), watched: [], warnings: [] };
   const { rules } = view;
   const reach = (paths: string[]) => paths.map((path) => follow(path, view.links));
@@ -88,5 +88,6 @@ export async function viewFor(host: Host, spec: HostSpec, programs: string[]): P
   );
   set([...closed, state], "none");
   view.watched = unique([...folders.slice(0, 1), ...read, ...write, ...closed]);
+  await spec.amend?.(view);
   return view;
 }

@@ -1,10 +1,9 @@
-import { type Context, createContext, Script } from "node:vm";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
-import type { Callable } from "../../hub/callables/types.ts";
 import { didYouMean } from "../../hub/schema.ts";
 import { asMeant } from "../../mcp/check-arguments.ts";
 import { asFields } from "../../system/json-schema/keywords.ts";
 import { isTooDeep, LIMITS } from "../../system/limits.ts";
+import { tookTooLong, withinPatience } from "../../system/patience.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { type Fields, isFields, valueAt } from "../../system/values.ts";
 
@@ -12,19 +11,6 @@ const PATIENCE_MS = 500;
 const LONGEST_REASON = 600;
 /** Only these can take longer than the input is large, and bounding the time costs more than a warm call. */
 const MAY_BE_SLOW = /"(?:pattern|patternProperties|\$ref|\$recursiveRef|uniqueItems)":/;
-
-const bounded = new Script("check()");
-let context: Context | undefined;
-
-function withinPatience<T>(check: () => T): T {
-  context ??= createContext();
-  context.check = check;
-  try {
-    return bounded.runInContext(context, { timeout: PATIENCE_MS }) as T;
-  } finally {
-    context.check = undefined;
-  }
-}
 
 function withDefaults(schema: unknown, value: unknown): unknown {
   if (!isFields(schema)) return value;
@@ -56,16 +42,16 @@ function reasonIn(errors: string): { field?: string; reason: string } {
 }
 
 /** Compiles a schema into a function that gives the input with its defaults, or throws. */
-export function inputChecker({ id, file }: Callable, schema: Fields): (input: unknown) => Fields {
+export function inputChecker({ id, file }: { id: string; file?: string }, schema: Fields): (input: unknown) => Fields {
   const isSlow = MAY_BE_SLOW.test(JSON.stringify(schema));
   const known = Object.keys(asFields(schema.properties));
   let validate: ((input: unknown) => { errorMessage?: string }) | undefined;
   const faultsIn = (input: unknown) => {
     try {
       validate ??= new CfWorkerJsonSchemaValidator().getValidator(asFields(asMeant(schema)));
-      return (isSlow ? withinPatience(() => validate!(input)) : validate(input)).errorMessage;
+      return (isSlow ? withinPatience(PATIENCE_MS, () => validate!(input)) : validate(input)).errorMessage;
     } catch (cause) {
-      if (valueAt(cause, ["code"]) === "ERR_SCRIPT_EXECUTION_TIMEOUT")
+      if (tookTooLong(cause))
         throw new RunError("LimitError", `checking the input of ${id} took more than ${PATIENCE_MS} ms`, {
           path: file,
           hint: "Simplify the patterns of its schema, or send less.",

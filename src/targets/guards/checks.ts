@@ -56,7 +56,8 @@ export function pathGlob(pattern: string): { from: PathStart; glob: string } {
 
 const GLOB_PARTS: Record<string, string> = { "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
 
-function globSource(glob: string): string | undefined {
+/** A regular expression for the paths that match, and all below them. None if the glob is faulty. */
+export function globSource(glob: string): string | undefined {
   const source = glob.replace(/\*\*\/|\*\*|\[[!^]?[\w.-]+\]|\\?./gs, (part) =>
     part.length > 2 && part.startsWith("[") ? part.replace("!", "^") : (GLOB_PARTS[part] ?? escapeRegExp(part.at(-1)!)),
   );
