@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { runAgent } from "../agent/harness.ts";
 import { skillListing } from "../runtime/listings.ts";
 import { OPERATIONS } from "../runtime/operations.ts";
 import type { Runtime as Inner } from "../runtime/runtime.ts";
@@ -34,6 +35,10 @@ export function open(options: OpenOptions): Runtime {
       valueOrThrow(await use((inner) => OPERATIONS.callSkill(inner, { ...run, name, input })), run) as SkillResult<T>,
     renderPrompt: async (name, data, run = {}) =>
       valueOrThrow(await use((inner) => OPERATIONS.renderPrompt(inner, { ...run, name, data })), run),
+    runAgent: async (task, given = {}) => {
+      const outcome = await use((inner) => runAgent(inner, task, given));
+      return outcome.stop_reason === "error" ? valueOrThrow({ ...outcome, error: outcome.error! }, {}) : outcome;
+    },
     countTokens: (what) => use((inner) => inner.models.count({ ...what })),
     listSkills: () => use(skillListing),
     health: async () => valueOrThrow(await use((inner) => OPERATIONS.health(inner, {})), {}),

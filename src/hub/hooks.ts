@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { squashed } from "../system/text.ts";
-import { defined } from "../system/values.ts";
+import { defined, unique } from "../system/values.ts";
+import { AGENT_TOOLS } from "./agent-tools.ts";
 import {
   check,
   didYouMean,
@@ -66,6 +67,13 @@ const properName = (name: string) =>
     [tool.toLowerCase(), ...others].includes(name.toLowerCase()),
   )?.[0] ?? name;
 
+/** A name of one of Loadout's own tools stands for Claude Code's, so that the hook works in every tool. */
+function inClaudesNames(matcher: string): string {
+  const names = namesIn(matcher) ?? [];
+  if (!names.some((name) => AGENT_TOOLS.has(name))) return matcher;
+  return unique(names.map((name) => AGENT_TOOLS.get(name) ?? name)).join("|");
+}
+
 /** A matcher that can never match would leave a guard that looks installed. */
 function checkMatcher(event: HookEvent, matcher: string, at: KeyPath): void {
   for (const name of isToolEvent(event) ? (namesIn(matcher) ?? []) : []) {
@@ -89,7 +97,8 @@ export function readHook(raw: unknown, at: KeyPath) {
   const event = HOOK_EVENTS.find((known) => squashed(known) === typed);
   if (!event)
     throw new FieldError([...at, "event"], `unknown event "${entry.event}"`, didYouMean(entry.event, HOOK_EVENTS));
-  const matcher = entry.matcher && entry.matcher !== "*" ? entry.matcher : undefined;
+  const stated = entry.matcher && entry.matcher !== "*" ? entry.matcher : undefined;
+  const matcher = stated && isToolEvent(event) ? inClaudesNames(stated) : stated;
   if (matcher) checkMatcher(event, matcher, [...at, "matcher"]);
   const hook: Hook = defined({ event, matcher, command: entry.command.trim(), timeout: entry.timeout });
   return {

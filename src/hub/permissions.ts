@@ -7,6 +7,7 @@ import { readYaml } from "../system/edit/yaml.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
 import { refuseNewer } from "../system/stored.ts";
 import { type Fields, isFields, uniqueBy, valueAt } from "../system/values.ts";
+import { AGENT_TOOLS } from "./agent-tools.ts";
 import { GATEWAY } from "./exposure.ts";
 import type { Scope } from "./items.ts";
 import type { Site } from "./locate.ts";
@@ -52,27 +53,6 @@ export interface Permissions extends Record<Effect, Rule[]> {
 
 const TOOLS = "Bash Read Edit Write Grep Glob WebFetch WebSearch NotebookEdit Agent Task Skill".split(" ");
 
-/** The tools of Loadout's own agent, and what rules and hooks call them. */
-export const AGENT_TOOLS = new Map([
-  ["bash", "Bash"],
-  ["job", "BashOutput"],
-  ["read_file", "Read"],
-  ["write_file", "Write"],
-  ["edit_file", "Edit"],
-  ["glob", "Glob"],
-  ["grep", "Grep"],
-  ["subagent", "Agent"],
-  ["load_skill", "Skill"],
-  ["todo_write", "TodoWrite"],
-  ["save_memory", "SaveMemory"],
-  ["task_create", "TaskCreate"],
-  ["task_update", "TaskUpdate"],
-  ["task_claim", "TaskClaim"],
-  ["task_list", "TaskList"],
-  ["spawn_teammate", "SpawnTeammate"],
-  ["send_message", "SendMessage"],
-  ["respond", "Respond"],
-]);
 /** In Claude Code's terms, these two cover more than one of the agent's tools. */
 const NARROWER = ["edit_file", "load_skill"];
 

@@ -19,6 +19,8 @@ export class Shared {
   readonly health = new ServerHealth();
   readonly hosts: SkillHosts = new Hosts();
   readonly skills: SharedSkills;
+  /** Runs that do not end by themselves in time, each with the way to stop it. */
+  readonly lasting = new Set<() => Promise<unknown>>();
 
   /** The pool stays its owner's to close. The daemon gives the `traffic` of its model proxy. */
   constructor(host: Host, pool: Pool, traffic = localTraffic(() => {})) {
@@ -30,6 +32,7 @@ export class Shared {
   }
 
   async close(graceMs: number): Promise<void> {
+    await Promise.allSettled([...this.lasting].map((stop) => stop()));
     await this.hosts.close(graceMs);
     await this.skills.close();
     await this.engine.close();

@@ -34,6 +34,14 @@ function send(response: ServerResponse, status: number, body: object, headers: o
   response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }
 
+function sendEvent(response: ServerResponse, event: { type: string }): void {
+  if (!response.headersSent)
+    response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
+  // A caller that does not read would otherwise have the whole run held for it.
+  if (response.writableLength > LIMITS.modelMessageBytes) response.destroy();
+  else response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+}
+
 const isForApi = (request: IncomingMessage) => /^\/api(?:[/?]|$)/.test(request.url ?? "");
 
 function refuse(response: ServerResponse, status: number, message: string, headers?: object): void {
@@ -81,8 +89,11 @@ export function httpRoutes(options: HttpOptions): RequestListener {
         pathname,
         scope,
         signal: left.signal,
+        emit: (event) => sendEvent(response, event),
       });
-      return send(response, status, body, headers);
+      if (!response.headersSent) return send(response, status, body, headers);
+      sendEvent(response, { type: "end", ...body });
+      return void response.end();
     }
     const isNew = request.headers["mcp-session-id"] === undefined;
     if (isNew && name && !rosterOf(scope.host, scope).servers.some((served) => served.name === scope.only))

@@ -1,3 +1,4 @@
+import { agents } from "./agents.ts";
 import { checking } from "./checking.ts";
 import { costing } from "./costing.ts";
 import { counting } from "./counting.ts";
@@ -26,6 +27,7 @@ export const DEFINITIONS: Definition[] = [
   logins,
   exposing,
   running,
+  agents,
   providers,
   switching,
 ];

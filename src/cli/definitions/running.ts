@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { repeated, wholeNumber } from "../arguments.ts";
 import type { Definition, Runs } from "./definition.ts";
 
-const withRunFlags = (command: Command) =>
+export const withRunFlags = (command: Command) =>
   command
     .option("--inject-failure <kind:value>", "summarize:RATE, mcp:RATE, api:RATE or context_window:TOKENS", repeated)
     .option("--seed <number>", "for injected failures and for samples", wholeNumber(0, 2 ** 32 - 1))
@@ -37,15 +37,10 @@ function define(program: Command, runs: Runs): void {
     .description("list the prompts, with each version's error rate")
     .action(runs(async () => (await import("../commands/runnables.ts")).listPromptsCommand));
 
-  withRunFlags(program.command("agent").description("governed runs").command("run"))
-    .description("run a skill, and report its result, model calls, tokens and trace")
-    .requiredOption("--skill <name>", "the callable skill")
-    .option("--input <json>", "its input: JSON, @FILE or -")
-    .action(runs(async () => (await import("../commands/call-skill.ts")).runSkillCommand));
   program
     .command("health")
     .description("start and check every API, server, callable skill and prompt")
     .action(runs(async () => (await import("../commands/health.ts")).healthCommand));
 }
 
-export const running: Definition = { define, emptyJson: { "agent run": { result: null, stop_reason: "error" } } };
+export const running: Definition = { define };

@@ -8,6 +8,8 @@ export interface Asked<Body> {
   name: string;
   body: Body;
   run: Pick<RunOptions, "signal" | "traceparent">;
+  /** Turns the reply into server-sent events. What the route returns is then the last of them, as `end`. */
+  emit: (event: { type: string }) => void;
 }
 
 /** One row of the API, from which both the routing and the OpenAPI document are made. */

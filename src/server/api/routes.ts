@@ -3,24 +3,11 @@ import { promptListing, skillListing } from "../../runtime/listings.ts";
 import { OPERATIONS } from "../../runtime/operations.ts";
 import type { Outcome } from "../../runtime/outcome.ts";
 import { readTrace } from "../../runtime/traces/read.ts";
-import { type Fields, isFields } from "../../system/values.ts";
+import { AGENT_ROUTES } from "./agent-routes.ts";
+import { about, objects, RUN, text, values, whole } from "./fields.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route } from "./route.ts";
 import { SHAPES } from "./shapes.ts";
-
-const about = <T extends v.GenericSchema>(schema: T, text: string) => v.optional(v.pipe(schema, v.description(text)));
-const whole = (least: number) => v.pipe(v.number("a whole number"), v.integer("a whole number"), v.minValue(least));
-const text = v.string("text");
-const object = v.looseObject({}, "an object");
-/** `object` alone takes a list too. */
-const values = v.pipe(v.custom<Fields>(isFields, "an object"), object);
-const objects = v.array(object, "a list of objects");
-
-const RUN = {
-  caller: about(text, "Who is asking. A canary gives one caller one version"),
-  inject_failure: about(v.array(text, "a list of text"), "Such as summarize:0.3 or context_window:1024"),
-  seed: about(whole(0), "For injected failures and for samples"),
-};
 
 const flat = <T>({ value, ...rest }: Outcome<T>) => ({ ...value, ...rest });
 
@@ -99,6 +86,7 @@ export const ROUTES: Route[] = [
       return readTrace(runtime.host, name);
     },
   }),
+  ...AGENT_ROUTES,
   route({
     id: "describe",
     method: "GET",

@@ -9,7 +9,7 @@ import { objectIn } from "../../system/json-lines.ts";
 import { quoteLongIntegers } from "../../system/long-integers.ts";
 import { type ErrorJson, errorJson, type ErrorType, RunError } from "../../system/run-errors.ts";
 import type { Runtimes } from "../runtimes.ts";
-import type { Route } from "./route.ts";
+import type { Asked, Route } from "./route.ts";
 import { ROUTES } from "./routes.ts";
 
 const STATUSES: Record<ErrorType, number> = {
@@ -58,11 +58,12 @@ export interface ApiRequest {
   pathname: string;
   scope: Narrowing & { host: Host };
   signal: AbortSignal;
+  emit: Asked<unknown>["emit"];
 }
 
 export async function serveApi(
   runtimes: Runtimes,
-  { request, pathname, scope, signal }: ApiRequest,
+  { request, pathname, scope, signal, emit }: ApiRequest,
 ): Promise<{ status: number; body: object; headers?: object }> {
   const matching = MATCHERS.filter(({ pattern }) => pattern.test(pathname));
   const found = matching.find(({ route }) => route.method === request.method);
@@ -77,7 +78,7 @@ export async function serveApi(
     const run = { signal, traceparent: request.headers.traceparent?.toString() };
     const body = await bodyFor(found.route, request);
     const reply: { error?: ErrorJson } = await runtimes.with(scope.host, scope, async (runtime) =>
-      found.route.handle({ runtime, name, body, run }),
+      found.route.handle({ runtime, name, body, run, emit }),
     );
     return { status: reply.error ? statusOf(reply.error) : 200, body: reply };
   } catch (thrown) {

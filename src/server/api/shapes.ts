@@ -1,3 +1,4 @@
+import { STOP_REASONS } from "../../agent/ending.ts";
 import { STRATEGIES } from "../../hub/prompts.ts";
 import { ERROR_TYPES } from "../../system/run-errors.ts";
 import type { Fields } from "../../system/values.ts";
@@ -28,6 +29,19 @@ const account = {
 };
 const compaction = { parameter: text, strategy: oneOf(...STRATEGIES), before: count, after: count };
 const record = { time: amount, span_id: text, component: text, "fields?": map };
+
+const orNull = (type: string) => ({ type: [type, "null"] });
+const savedRun = {
+  id: text,
+  project: text,
+  model: text,
+  task: text,
+  status: oneOf(...STOP_REASONS, "running", "interrupted"),
+  turns: count,
+  started_at: text,
+  trace_ids: listOf(text),
+  "list?": text,
+};
 
 export const COMPONENTS = {
   Error: shape({ type: oneOf(...ERROR_TYPES), ...place, "transient?": flag, "data?": map, "cause?": error }),
@@ -73,6 +87,42 @@ export const SHAPES = {
     ),
     policy: map,
     errors: problems,
+  }),
+  agentRun: shape({
+    result: orNull("string"),
+    stop_reason: oneOf(...STOP_REASONS),
+    "stop_message?": text,
+    run_id: orNull("string"),
+    model_calls: count,
+    cost: orNull("number"),
+    ...account,
+  }),
+  agentRuns: shape({ runs: listOf(shape(savedRun)), errors: problems }),
+  savedRun: shape({
+    ...savedRun,
+    path: text,
+    agents: listOf(text),
+    messages: listOf(
+      shape({
+        role: oneOf("user", "assistant", "harness"),
+        text,
+        "calls?": listOf(shape({ tool: text, arguments: text, result: text, is_error: flag })),
+      }),
+    ),
+    todos: listOf(shape({ content: text, status: text })),
+    tasks: listOf(
+      shape({
+        id: count,
+        subject: text,
+        description: text,
+        status: text,
+        owner: orNull("string"),
+        blockedBy: listOf(count),
+      }),
+    ),
+    requests: listOf(
+      shape({ id: text, type: text, from: text, to: text, status: oneOf("pending", "approved", "rejected") }),
+    ),
   }),
   trace: shape({ trace_id: text, roots: listOf(traceStep) }),
 };

@@ -1,0 +1,207 @@
+import { rounded } from "../cost/spend/pricing.ts";
+import { choiceIn } from "../hub/model-choice.ts";
+import { textOf } from "../models/wire/media.ts";
+import { type Account, traced } from "../runtime/outcome.ts";
+import type { RunOptions, Runtime } from "../runtime/runtime.ts";
+import { onAbort } from "../runtime/services/waiting.ts";
+import { LoadoutError } from "../system/errors.ts";
+import { inMegabytes, LIMITS } from "../system/limits.ts";
+import { type ErrorJson, RunError } from "../system/run-errors.ts";
+import type { Run } from "../system/run.ts";
+import { makeAgent } from "./agents.ts";
+import { type Ending, reasonFor, type StopReason } from "./ending.ts";
+import { sessionHooks } from "./hooks/from-hub.ts";
+import { work } from "./loop.ts";
+import type { AgentOptions } from "./options.ts";
+import { rulesIn, Session } from "./session.ts";
+import { RunFolder } from "./store/run-folder.ts";
+import { findRun } from "./store/runs.ts";
+import { addTools } from "./tools/toolbox.ts";
+import { type Agent, LEAD } from "./types.ts";
+
+const LONGEST_TITLE = 200;
+
+export interface AgentOutcome extends Account {
+  /** The last that the lead said. Null if it said nothing before it stopped. */
+  result: string | null;
+  stop_reason: StopReason;
+  /** Null if it never began. */
+  run_id: string | null;
+  /** `turns` counts the lead's replies, and this all requests. */
+  model_calls: number;
+  /** US dollars since the harness was opened. Null where a price is not known. */
+  cost: number | null;
+  /** For every stop reason but `done`. */
+  error?: ErrorJson;
+}
+
+export function modelFor(runtime: Runtime, typed: string | undefined): string | undefined {
+  return typed?.trim() || choiceIn(runtime.apis.roster().layers)?.default;
+}
+
+export const noModel = () =>
+  new LoadoutError("usage", "no model is named", {
+    hint: "Pass `--model PROVIDER/MODEL`, or set `model` in loadout.yaml.",
+  });
+
+/** The lead agent, with its tools and prompt. Nothing is written yet. */
+export async function openLead(runtime: Runtime, options: AgentOptions, folder: RunFolder, run: Run): Promise<Agent> {
+  const session = new Session(runtime, options, folder, run);
+  session.follow(run);
+  await addTools(session, run);
+  return makeAgent(session, { name: LEAD, role: "lead", model: options.model, hooks: [session.team.leadHooks] }, run);
+}
+
+/** One saved run: a task, or a chat of several prompts. */
+export class Harness {
+  readonly #runtime: Runtime;
+  readonly #options: AgentOptions;
+  readonly #folder: RunFolder;
+  #lead: Agent | undefined;
+
+  /** Throws for wrong usage. */
+  constructor(runtime: Runtime, options: AgentOptions) {
+    rulesIn(options);
+    runtime.requireNamedHub();
+    const earlier = options.resume === undefined ? undefined : findRun(runtime.host, runtime.project, options.resume);
+    if (earlier && earlier.project !== runtime.project)
+      throw new RunError("InvalidInputError", `the run ${earlier.id} belongs to another project`, {
+        hint: `Resume it in ${earlier.project}.`,
+      });
+    const model = modelFor(runtime, options.model ?? earlier?.model);
+    if (model === undefined) throw noModel();
+    this.#runtime = runtime;
+    this.#options = { ...options, model, tasks: options.tasks ?? earlier?.list };
+    this.#folder = new RunFolder(runtime.host, earlier?.id);
+  }
+
+  get model(): string {
+    return this.#options.model!;
+  }
+
+  async #open(run: Run): Promise<Agent> {
+    const isResumed = this.#options.resume !== undefined;
+    try {
+      // Before its journals are read, since they may still be growing.
+      if (isResumed) this.#folder.hold();
+      const lead = await openLead(this.#runtime, this.#options, this.#folder, run);
+      if (!isResumed) this.#folder.hold();
+      const unsaid = [
+        await sessionHooks(lead.session, "SessionStart", { source: isResumed ? "resume" : "startup" }, run),
+      ];
+      lead.hooks.unshift({ beforeTurn: () => ({ context: unsaid.pop() }) });
+      lead.session.team.recover();
+      return lead;
+    } catch (error) {
+      this.#folder.release();
+      throw error;
+    }
+  }
+
+  async #work(prompt: string | undefined, run: Run): Promise<Ending> {
+    if (prompt?.trim() === "") throw new LoadoutError("usage", "the task is empty");
+    if (Buffer.byteLength(prompt ?? "") > LIMITS.textBytes)
+      throw new LoadoutError("limit", `the task is larger than the limit of ${inMegabytes(LIMITS.textBytes)}`);
+    this.#lead?.session.follow(run);
+    const lead = (this.#lead ??= await this.#open(run));
+    const { session, history, model } = lead;
+    const { id, journal } = this.#folder;
+    if (prompt === undefined && history.steps.length === 0)
+      throw new LoadoutError("usage", "this run has no task to go on with");
+    const task = prompt?.slice(0, LONGEST_TITLE);
+    journal.add([
+      {
+        start: { time: Date.now(), project: this.#runtime.project, model: model.name, task, list: this.#options.tasks },
+      },
+    ]);
+    run.span.fields.run_id = id;
+    session.emit({ agent: LEAD, type: "start", run_id: id });
+    const final = prompt === undefined && !session.team.hasNews ? history.finalReply : undefined;
+    const ending: Ending = final
+      ? { reason: "done", text: textOf(final.parts), turns: 0 }
+      : await work(lead, prompt, run);
+    await session.team.dismiss();
+    journal.add([
+      { end: { time: Date.now(), stop_reason: ending.reason, turns: ending.turns, trace_id: run.span.traceId } },
+    ]);
+    return ending;
+  }
+
+  /** Works on a prompt or, without one, goes on where the run stopped. Each call is a trace. One at a time. */
+  async send(prompt: string | undefined, options: RunOptions = {}): Promise<AgentOutcome> {
+    let ending!: Ending;
+    const {
+      error,
+      value: _,
+      ...account
+    } = await traced(this.#runtime, "agent run", options, async (run) => {
+      ending = await this.#work(prompt, run).catch((thrown: unknown) => ({
+        ...reasonFor(thrown, run),
+        text: "",
+        turns: 0,
+      }));
+      Object.assign(run.span.fields, { stop_reason: ending.reason, turns: ending.turns });
+      if (ending.reason !== "done") throw ending.error;
+    });
+    const session = this.#lead?.session;
+    if (session) session.emit();
+    else for (const text of account.warnings) this.#options.onEvent?.({ agent: LEAD, type: "warning", text });
+    const dollars = session ? session.budget.dollars : 0;
+    return {
+      result: ending.text || (error ? null : ""),
+      stop_reason: ending.reason,
+      ...account,
+      turns: ending.turns,
+      model_calls: account.turns,
+      cost: dollars === null ? null : rounded(dollars),
+      run_id: session ? this.#folder.id : null,
+      ...(error && { error }),
+    };
+  }
+
+  /** Ends the background jobs, and lets others resume the run. Gives its warnings. */
+  async close(): Promise<string[]> {
+    const session = this.#lead?.session;
+    this.#lead = undefined;
+    if (!session) return [];
+    const hasWork = session.jobs.isBusy || session.outfit.hooks.some(({ item }) => item.fields.event === "SessionEnd");
+    try {
+      if (!hasWork) return [];
+      const { warnings } = await traced(this.#runtime, "agent end", {}, async (run) => {
+        session.follow(run);
+        await session.jobs.endAll(run);
+        await sessionHooks(session, "SessionEnd", { reason: "other" }, run);
+      });
+      session.emit();
+      return warnings;
+    } finally {
+      this.#folder.release();
+    }
+  }
+}
+
+/** One prompt, from opening to closing. */
+export async function runAgent(
+  runtime: Runtime,
+  task: string | undefined,
+  options: AgentOptions & RunOptions,
+): Promise<AgentOutcome> {
+  if (task === undefined && options.resume === undefined)
+    throw new LoadoutError("usage", "there is no task, and no run to resume");
+  const harness = new Harness(runtime, options);
+  const stopping = new AbortController();
+  const stopListening = options.signal && onAbort(options.signal, () => stopping.abort());
+  const done = harness.send(task, { ...options, signal: stopping.signal }).then(async (outcome) => {
+    const more = await harness.close();
+    return { ...outcome, warnings: [...outcome.warnings, ...more] };
+  });
+  const stop = () => (stopping.abort(), done);
+  runtime.shared.lasting.add(stop);
+  try {
+    return await done;
+  } finally {
+    stopListening?.();
+    runtime.shared.lasting.delete(stop);
+    await harness.close();
+  }
+}

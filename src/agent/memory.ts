@@ -1,0 +1,111 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { summaryOf } from "../hub/prose.ts";
+import { maskText } from "../hub/tokens.ts";
+import { Disk } from "../system/disk.ts";
+import { readPage, writePage } from "../system/edit/frontmatter.ts";
+import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
+import type { Host } from "../system/host.ts";
+import { LIMITS } from "../system/limits.ts";
+import { type Run, warn } from "../system/run.ts";
+import { refuseNewer, writePrivate } from "../system/stored.ts";
+import { lineEndOf, tidy, withLineEnd } from "../system/text.ts";
+import { projectState } from "./store/run-folder.ts";
+
+export const MEMORY_TYPES = ["user", "feedback", "project", "reference"];
+const INDEX = "MEMORY.md";
+const VERSION = 1;
+const LONGEST = { name: 60, description: 200, body: 20_000 };
+/** A line of the index that lists a memory. */
+const ENTRY = /^\s*[-*]\s+\[[^\]]*\]\(([^)/]+\.md)\)/i;
+
+export interface NewMemory {
+  type: string;
+  name: string;
+  description: string;
+  body: string;
+}
+
+const oneLine = (text: string) => text.replace(/\s+/g, " ").trim().slice(0, LONGEST.description);
+
+/** One project's memories: a Markdown file each, and an index of them. People may edit all of these. */
+export class Memory {
+  readonly folder: string;
+
+  constructor(host: Host, project: string) {
+    this.folder = join(projectState(host, project), "memory");
+  }
+
+  #files = (disk: Disk) =>
+    disk
+      .list(this.folder)
+      .flatMap(({ name }) => (/\.md$/i.test(name) && name.toUpperCase() !== INDEX.toUpperCase() ? name : []));
+
+  #read(disk: Disk, file: string) {
+    const path = join(this.folder, file);
+    const page = readPage(disk.text(path) ?? "");
+    refuseNewer(Number(page.fields.version) || 0, VERSION, path);
+    return page;
+  }
+
+  #entryFor(disk: Disk, file: string): string {
+    const { fields, body } = this.#read(disk, file);
+    const [type, description] = [fields.type, fields.description].map((value) =>
+      typeof value === "string" ? value : "",
+    );
+    return `- [${file.slice(0, -3)}](${file})${type && ` (${oneLine(type)})`}: ${oneLine(description || summaryOf(body, file))}`;
+  }
+
+  /** The index with a line for each file that there is. Lines that people have added stay. */
+  index(problems: Problem[], changed?: string): string {
+    const disk = new Disk();
+    const unlisted = new Set(this.#files(disk));
+    const entryFor = (file: string) =>
+      attempt(problems, join(this.folder, file), () => this.#entryFor(disk, file)) ?? [];
+    const text = tidy(disk.text(join(this.folder, INDEX)) ?? "");
+    const lines = (text ? text.split("\n") : []).flatMap((line) => {
+      const file = ENTRY.exec(line)?.[1];
+      if (file === undefined) return line;
+      return unlisted.delete(file) ? (file === changed ? entryFor(file) : line) : [];
+    });
+    return [...lines, ...[...unlisted].flatMap(entryFor)].join("\n");
+  }
+
+  /** Replaces the memory of that name. An empty body removes it. Gives its path. */
+  save({ type, name: typed, description, body }: NewMemory): string {
+    const name = typed
+      .toLowerCase()
+      .replace(/\.md$/, "")
+      .replace(/[^\p{L}\p{N}]+/gu, "-")
+      .replace(/^-|-$/g, "");
+    if (name === "" || name === "memory" || name.length > LONGEST.name)
+      throw new LoadoutError("invalid", `a memory's name has 1 to ${LONGEST.name} letters, and is not "memory"`);
+    if (!MEMORY_TYPES.includes(type))
+      throw new LoadoutError("invalid", `a memory's type is one of ${MEMORY_TYPES.join(", ")}`);
+    if (body.length > LONGEST.body) throw new LoadoutError("limit", `a memory has at most ${LONGEST.body} characters`);
+    const [disk, file] = [new Disk(), `${name}.md`];
+    const [path, indexPath] = [join(this.folder, file), join(this.folder, INDEX)];
+    const files = this.#files(disk);
+    if (files.includes(file)) this.#read(disk, file);
+    else if (files.length >= LIMITS.memories && body.trim() !== "")
+      throw new LoadoutError("limit", `there are ${LIMITS.memories} memories already`, { hint: "Remove one first." });
+    const fields = {
+      version: VERSION,
+      name,
+      type,
+      description: oneLine(maskText(description || summaryOf(body, name))),
+    };
+    if (body.trim() === "") rmSync(path, { force: true });
+    else writePrivate(disk.real(path), writePage({ fields, body: maskText(tidy(body)) }));
+    const end = lineEndOf(disk.text(indexPath) ?? "");
+    writePrivate(disk.real(indexPath), withLineEnd(`${this.index([], file)}\n`, end));
+    return path;
+  }
+
+  /** For the summarizer, which cannot be told to try again, and may not remove any. */
+  saveIfSound(memory: NewMemory, run: Run): void {
+    const problems: Problem[] = [];
+    if (memory.body.trim() !== "") attempt(problems, this.folder, () => this.save(memory));
+    for (const { message } of problems) warn(run, `a memory was not saved: ${message}`);
+  }
+}

@@ -1,0 +1,65 @@
+import { Counter } from "../models/counting/counter.ts";
+import type { ModelRequest, Reply, Usage } from "../models/message.ts";
+import { modelsOf, type Target, targetOf } from "../models/roster.ts";
+import { DEFAULT_MAX_TOKENS } from "../models/wire/anthropic/write-request.ts";
+import { type Answer, apiError, type Watcher } from "../runtime/models/asking.ts";
+import type { Metered, Run } from "../system/run.ts";
+import type { Session } from "./session.ts";
+
+export interface Request extends Pick<ModelRequest, "messages" | "tools" | "maxTokens"> {
+  /** Of the input, by our count. */
+  tokens: number;
+  /** What the window leaves for the reply. */
+  left: number;
+}
+
+/** With any watcher, the provider layer starts a broken reply again. */
+const UNWATCHED: Watcher = { hear() {}, discard() {} };
+
+/** A model and its fallbacks, behind the run's budget. */
+export class Model {
+  /** `provider/model`, or an alias. */
+  readonly name: string;
+  readonly models: string[];
+  readonly targets: Target[];
+  readonly counter: Counter;
+  readonly #session: Session;
+
+  /** Without a name it can count, and not ask. */
+  constructor(session: Session, name: string | undefined) {
+    const roster = session.runtime.apis.roster();
+    this.#session = session;
+    this.name = name ?? "";
+    this.models = name === undefined ? [] : modelsOf(roster, name);
+    this.targets = this.models.map((model) => targetOf(roster, model));
+    this.counter = new Counter(this.models[0]);
+    session.budget.requirePrices(this.targets);
+  }
+
+  async ask({ tokens, left, ...given }: Request, purpose: string, outer: Run, watcher = UNWATCHED): Promise<Answer> {
+    const { runtime, budget, folder } = this.#session;
+    budget.admit(tokens);
+    const isLimited = this.targets.some(({ provider }) => provider.connection.type === "anthropic");
+    const maxTokens = (given.maxTokens ?? (isLimited ? DEFAULT_MAX_TOKENS : 0)) > left ? left : given.maxTokens;
+    const request = { ...given, model: this.name, stream: true, maxTokens, conversation: folder.id };
+    const api = this.targets[0]!.provider.name;
+    const span = outer.span.child(`api/${api}`, purpose);
+    span.fields.tokens = tokens;
+    let metered: Metered | undefined;
+    let answer: Answer | undefined;
+    try {
+      const run = { ...outer, span, meter: (call: Metered) => (metered = call) };
+      return (answer = await runtime.models.asking.ask(request, this.targets, run, watcher));
+    } finally {
+      const reply = answer?.failure ? undefined : answer?.reply;
+      // A provider that reports nothing must not be free.
+      if (metered) budget.add({ ...metered, usage: metered.usage ?? (reply && (await this.#usageOf(tokens, reply))) });
+      span.end(answer?.failure && apiError(api, answer.failure));
+    }
+  }
+
+  async #usageOf(fresh: number, { parts }: Reply): Promise<Usage> {
+    const { tokens: output } = await this.counter.conversation({ messages: [{ role: "assistant", parts }] });
+    return { fresh, cacheRead: 0, cacheWrite: 0, output };
+  }
+}

@@ -1,0 +1,106 @@
+import { join } from "node:path";
+import { exposureOf } from "../hub/exposure.ts";
+import { hookApproval, permissionsApproval } from "../hub/guard-approvals.ts";
+import type { Defined, Item, Skill } from "../hub/items.ts";
+import { type Hub, loadHub } from "../hub/load.ts";
+import type { Site } from "../hub/locate.ts";
+import { loadPermissions } from "../hub/permissions.ts";
+import type { StatedPrice } from "../hub/stated-prices.ts";
+import { whyWithheld } from "../hub/switches.ts";
+import { ANY_TOOL, asToolId } from "../hub/tool-rows.ts";
+import { isApproved } from "../hub/trust.ts";
+import type { Setting } from "../runtime/types.ts";
+import { hubStateFolder } from "../sync/ledger.ts";
+import { Disk } from "../system/disk.ts";
+import type { Problem } from "../system/errors.ts";
+import { isWithin } from "../system/paths.ts";
+import { RunError } from "../system/run-errors.ts";
+import { type Run, warn } from "../system/run.ts";
+import { TreeCache } from "../system/tree-cache.ts";
+import type { Layer } from "./gates/gate.ts";
+
+export interface HubHook {
+  item: Defined;
+  /** The project whose trust it needs. */
+  root?: string;
+}
+
+/** What the hubs give an agent, besides servers and callable skills. It is read once for a run. */
+export interface Outfit {
+  skills: (Skill & { isListed: boolean })[];
+  rules: Defined[];
+  subagents: Defined[];
+  hooks: HubHook[];
+  /** The project's first. */
+  layers: Layer[];
+  prices: Map<string, StatedPrice>;
+}
+
+type Opened = { site: Site; hub: Hub };
+
+const describe = ({ path, line, message }: Problem) => `${path}${line ? `:${line}` : ""}: ${message}`;
+
+function unreadableGuard({ message, hint, ...place }: Problem): RunError {
+  const why = "The agent does not run without it, since it may forbid something.";
+  return new RunError("ConfigError", message, { ...place, hint: hint ? `${hint} ${why}` : why });
+}
+
+function hooksOf({ host, narrowing }: Setting, { site, hub }: Opened, run: Run): HubHook[] {
+  const fault = hub.errors.find(({ path }) => isWithin(join(site.dir, "hooks"), path));
+  if (fault) throw unreadableGuard(fault);
+  const root = narrowing.config === undefined ? site.root : undefined;
+  // Only its own hub switches a hook, and both hubs' hooks run, so that a project cannot take the user's guard away.
+  return [...hub.items.values()].flatMap((item) => {
+    if (item.kind !== "hook" || whyWithheld(host, site, hub.settings.items.get(item.id) ?? {}, [])) return [];
+    if (root === undefined || isApproved(host, hookApproval(root, item))) return { item, root };
+    warn(run, `${item.id} comes from this project, and is not run until \`loadout trust\``);
+    return [];
+  });
+}
+
+function layerOf({ host, narrowing }: Setting, site: Site, run: Run): Layer {
+  const faults: Problem[] = [];
+  const permissions = loadPermissions(site, new Disk(site.root), ANY_TOOL, faults);
+  if (!permissions) throw unreadableGuard(faults[0]!);
+  const { root, scope } = site;
+  const isTrusted =
+    root === undefined || narrowing.config !== undefined || isApproved(host, permissionsApproval(root, permissions));
+  const isHeeded = isTrusted && !permissions.targets;
+  if (!isHeeded && permissions.allow.length > 0 && !permissions.targets)
+    warn(run, "this project's allow rules do not count until `loadout trust`");
+  return { ...permissions, scope, allow: isHeeded ? permissions.allow : [] };
+}
+
+export function loadOutfit(setting: Setting, run: Run): Outfit {
+  const { host, sites, names: known } = setting;
+  const names = { ids: known.ids, resolve: (name: string) => known.resolve(name) ?? asToolId(name) };
+  const hubs = sites.map((site): Opened => {
+    const reader = { disk: new Disk(site.root), trees: new TreeCache(join(hubStateFolder(host, site), "cache.json")) };
+    return { site, hub: loadHub(site, reader, names, ["skill", "rule", "agent", "hook"]) };
+  });
+  const hooks = hubs.flatMap((opened) => hooksOf(setting, opened, run));
+  const items = new Map<string, { item: Item; hub: Hub }>();
+  for (const [at, { hub }] of hubs.entries()) {
+    for (const problem of hub.errors) warn(run, `left out: ${describe(problem)}`);
+    for (const id of hub.broken) items.delete(id);
+    for (const [id, item] of hub.items) {
+      const isOff = hubs
+        .slice(at)
+        .some((layer) => whyWithheld(host, layer.site, layer.hub.settings.items.get(id) ?? {}, []));
+      if (isOff) items.delete(id);
+      else items.set(id, { item, hub });
+    }
+  }
+  const all = [...items.values()];
+  const ofKind = (kind: Defined["kind"]) => all.flatMap(({ item }) => (item.kind === kind ? item : []));
+  return {
+    skills: all.flatMap(({ item, hub }) =>
+      item.kind === "skill" && !item.isManual ? { ...item, isListed: exposureOf(hub, item) !== "search" } : [],
+    ),
+    rules: ofKind("rule"),
+    subagents: ofKind("agent"),
+    hooks,
+    layers: sites.map((site) => layerOf(setting, site, run)).reverse(),
+    prices: new Map(hubs.flatMap(({ hub }) => [...hub.settings.prices])),
+  };
+}

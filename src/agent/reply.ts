@@ -1,0 +1,52 @@
+import { windowOf } from "../models/calling/windows.ts";
+import type { Failure } from "../models/failure.ts";
+import type { ModelEvent, Reply } from "../models/message.ts";
+import { apiError } from "../runtime/models/asking.ts";
+import { type Run, warn } from "../system/run.ts";
+import { fitHistory } from "./compaction/fit.ts";
+import { overflow } from "./compaction/context.ts";
+import { Stop } from "./ending.ts";
+import { withoutReasoning } from "./steps.ts";
+import type { Agent } from "./types.ts";
+
+const INJECTED: Failure = { kind: "overflow", status: 400, message: "the failure was injected" };
+/** A provider may bind signed reasoning to all the messages before it, which compaction changes. */
+const STALE_REASONING = /signature|thinking.{0,20} block/i;
+
+/**
+ * The model's next reply. Rate limits, overload and broken streams are the provider layer's to retry. What is left are
+ * the two refusals that only another history can cure, and each gets one more request.
+ */
+export async function nextReply(agent: Agent, run: Run): Promise<Reply> {
+  const { name, model, context, history, session } = agent;
+  const watcher = {
+    hear: (event: ModelEvent) =>
+      event.type === "text" && session.emit({ agent: name, type: "text", text: event.delta }),
+    discard: () => session.emit({ agent: name, type: "discard" }),
+  };
+  for (let hasOverflowed = false, mustShrink = false; ;) {
+    run.signal.throwIfAborted();
+    const tokens = await fitHistory(agent, run, mustShrink);
+    const request = { ...context.requestFor(history.steps), tokens, left: context.window - tokens };
+    const answer = run.injection.strikes("token_limit", name)
+      ? { failure: INJECTED }
+      : await model.ask(request, "turn", run, watcher);
+    if (!answer.failure) {
+      context.learn(tokens, answer.reply.usage);
+      return answer.reply;
+    }
+    const { kind, message } = answer.failure;
+    mustShrink = kind === "overflow";
+    if (mustShrink) {
+      if (hasOverflowed || !context.compacts) throw overflow(`the provider finds the request too long: ${message}`);
+      warn(run, `${model.name} found a request too long, so it was compacted and sent again`);
+      context.lower(tokens, await windowOf(model.targets[0]!, message));
+      hasOverflowed = true;
+      continue;
+    }
+    const plain = kind === "bad-request" && STALE_REASONING.test(message) && withoutReasoning(history.steps);
+    if (!plain) throw new Stop("model_unavailable", apiError(model.targets[0]!.provider.name, answer.failure));
+    warn(run, `${model.name} refused its earlier reasoning, which is left out from here on`);
+    history.replace(plain);
+  }
+}

@@ -1,0 +1,55 @@
+import type { Call, Message, Part, Result } from "../models/message.ts";
+import type { Block } from "../models/reply.ts";
+import { textOf, textPart } from "../models/wire/media.ts";
+
+// A history is a list of steps. A reply and the results of its calls are one step, so no cut can part them.
+
+/** A `note` comes from the harness. A `summary` and a `gap` stand for steps that are gone. */
+export interface Said {
+  kind: "prompt" | "note" | "summary" | "gap";
+  text: string;
+}
+
+/** `savedAt` is the file that has all of it, once it has been shortened. */
+export type Kept = Result & { savedAt?: string };
+
+export interface Turn {
+  kind: "turn";
+  parts: Block[];
+  /** In the order of the calls. */
+  results: Kept[];
+}
+
+export type Step = Said | Turn;
+
+export const callsIn = (parts: Part[]): Call[] => parts.filter((part) => part.type === "call");
+
+export function messagesOf(step: Step): Message[] {
+  if (step.kind !== "turn") {
+    const text = step.kind === "prompt" ? step.text : `<harness>\n${step.text}\n</harness>`;
+    return [{ role: "user", parts: [textPart(text)] }];
+  }
+  const reply: Message = { role: "assistant", parts: step.parts };
+  return step.results.length > 0 ? [reply, { role: "user", parts: step.results }] : [reply];
+}
+
+/** For a reader: the summarizer, the agent itself or its user. */
+export function transcriptOf(step: Step): string {
+  if (step.kind !== "turn") return `## ${step.kind === "prompt" ? "User" : "Harness"}\n${step.text}\n`;
+  const calls = callsIn(step.parts).map(({ name, input }, at) => {
+    const { content = [], isError = false } = step.results[at] ?? {};
+    return `### ${name} ${input}\n${isError ? "Failed: " : ""}${textOf(content)}`;
+  });
+  return `${["## Agent", textOf(step.parts), ...calls].filter(Boolean).join("\n")}\n`;
+}
+
+/** None if there is no reasoning to leave out. */
+export function withoutReasoning(steps: Step[]): Step[] | undefined {
+  const hasAny = (step: Step): step is Turn => step.kind === "turn" && step.parts.some(isReasoning);
+  if (!steps.some(hasAny)) return undefined;
+  return steps.map((step) =>
+    hasAny(step) ? { ...step, parts: step.parts.filter((part) => !isReasoning(part)) } : step,
+  );
+}
+
+const isReasoning = ({ type }: Block) => type === "reasoning";

@@ -1,0 +1,104 @@
+import { LoadoutError } from "../../system/errors.ts";
+import { makeAgent } from "../agents.ts";
+import { definitionOf, modelIn, nameOf } from "../definitions.ts";
+import { builtIn, flag, object, oneOf, text } from "../tools/define.ts";
+import { LEAD } from "../types.ts";
+import { outcomeOf, type RequestType } from "./post.ts";
+import { Teammate } from "./teammate.ts";
+
+const asName = (typed: string) => typed.trim().toLowerCase();
+
+const spawnTeammate = builtIn<{ name: string; role: string; prompt?: string; agent?: string; needs_plan?: boolean }>({
+  name: "spawn_teammate",
+  description:
+    "Start a teammate who works beside you, and takes free tasks by itself. To wait for the team, reply with no call.",
+  schema: object({
+    name: text(),
+    role: text(),
+    "prompt?": text(),
+    "agent?": text("A subagent's definition"),
+    "needs_plan?": flag("It changes nothing until you approve its plan"),
+  }),
+  async run({ name: typed, role, prompt, agent: kind, needs_plan = false }, { agent: lead, run }) {
+    const { session } = lead;
+    const name = asName(typed);
+    session.team.admit(name);
+    const definition = definitionOf(session, kind);
+    // A deny of a subagent holds for a teammate that is made from it.
+    const subject = { kind: "name" as const, text: definition ? nameOf(definition) : "general" };
+    const denial = definition && session.gate.denial({ tool: session.tools.get("subagent")!, subject });
+    if (denial) throw new LoadoutError("denied", denial);
+    const member = new Teammate(session, name, needs_plan);
+    const plan = needs_plan ? ` Before you change anything, send your plan to ${LEAD} as a plan_approval.` : "";
+    const brief = `You are ${name}, a teammate of the agent ${LEAD}. Your role: ${role}\nYou are given messages and tasks. Reply with no call when you have done one.${plan}`;
+    const model = modelIn(definition, session, lead.model, run);
+    member.start(
+      await makeAgent(session, { name, role: "teammate", model, definition, brief, hooks: [member.hooks] }, run),
+      prompt,
+      run,
+    );
+    return `${name} has joined.`;
+  },
+});
+
+const sendMessage = builtIn<{ to: string; text: string; type?: RequestType }>({
+  name: "send_message",
+  description: `Write to a teammate or to ${LEAD}. With a type it is a request: ${LEAD} asks for shutdown, a teammate for plan_approval.`,
+  schema: object({ to: text(), text: text(), "type?": oneOf("shutdown", "plan_approval") }),
+  async run(
+    { to: typed, text: said, type },
+    {
+      agent: {
+        name: from,
+        session: { team },
+      },
+      run,
+    },
+  ) {
+    const to = asName(typed);
+    const others = [LEAD, ...team.members.keys()].filter((name) => name !== from);
+    if (!others.includes(to))
+      throw new LoadoutError("not-found", `you cannot write to ${typed}`, {
+        hint: `The team has ${others.join(", ") || "nobody else"}.`,
+      });
+    if (type === undefined) {
+      team.send({ from, to, text: said });
+      return "Sent.";
+    }
+    if ((type === "shutdown" ? from : to) !== LEAD)
+      throw new LoadoutError(
+        "invalid",
+        type === "shutdown" ? `only ${LEAD} asks for a shutdown` : `a plan goes to ${LEAD}`,
+      );
+    if (type === "plan_approval") return outcomeOf(await team.members.get(from)!.submit(said, run.signal));
+    const request = team.post.request(type, from, to, said);
+    team.stir();
+    return outcomeOf(request);
+  },
+});
+
+const respond = builtIn<{ id: string; approve: boolean; text?: string }>({
+  name: "respond",
+  description: "Answer a request that you were sent.",
+  schema: object({ id: text(), approve: flag(), "text?": text() }),
+  run(
+    { id, approve, text: said },
+    {
+      agent: {
+        name,
+        session: { team },
+      },
+    },
+  ) {
+    const request = team.post.answer(id.trim(), name, approve, said);
+    // Whoever has sent a plan is waiting for the answer already.
+    if (request.type === "shutdown") {
+      team.members.get(name)!.isLeaving = approve;
+      team.send({ from: name, to: request.from, text: outcomeOf(request), isQuiet: approve });
+    }
+    team.stir();
+    return outcomeOf(request);
+  },
+});
+
+export const TEAMMATE_TOOLS = [spawnTeammate, sendMessage, respond];

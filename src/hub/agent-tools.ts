@@ -1,0 +1,21 @@
+/** The tools of Loadout's own agent, and what rules and hooks call them. */
+export const AGENT_TOOLS = new Map([
+  ["bash", "Bash"],
+  ["job", "BashOutput"],
+  ["read_file", "Read"],
+  ["write_file", "Write"],
+  ["edit_file", "Edit"],
+  ["glob", "Glob"],
+  ["grep", "Grep"],
+  ["subagent", "Agent"],
+  ["load_skill", "Skill"],
+  ["todo_write", "TodoWrite"],
+  ["save_memory", "SaveMemory"],
+  ["task_create", "TaskCreate"],
+  ["task_update", "TaskUpdate"],
+  ["task_claim", "TaskClaim"],
+  ["task_list", "TaskList"],
+  ["spawn_teammate", "SpawnTeammate"],
+  ["send_message", "SendMessage"],
+  ["respond", "Respond"],
+]);

@@ -1,0 +1,69 @@
+import * as v from "valibot";
+import { runAgent } from "../../agent/harness.ts";
+import { listRuns, readRun } from "../../agent/store/runs.ts";
+import { about, RUN, text, whole } from "./fields.ts";
+import { type Route, route } from "./route.ts";
+import { SHAPES } from "./shapes.ts";
+
+const rules = v.array(text, "a list of text");
+const LISTED = 100;
+
+export const AGENT_ROUTES: Route[] = [
+  route({
+    id: "runAgent",
+    method: "POST",
+    path: "/api/agent/runs",
+    summary: "Run the agent on a task, or resume a saved run. There is nobody to ask, so only the rules allow a call",
+    body: v.strictObject({
+      task: about(text, "May be left out with resume"),
+      model: about(text, "provider/model, or an alias"),
+      resume: about(text, "A run's id, or last"),
+      allow: about(rules, "Such as write_file or bash(git *)"),
+      deny: v.optional(rules),
+      max_turns: v.optional(whole(1)),
+      max_tokens: about(whole(1), "For the whole run"),
+      max_cost: about(v.pipe(v.number("a number"), v.minValue(0)), "US dollars"),
+      window: about(whole(1), "The model's context window"),
+      tasks: about(text, "A list of tasks that the project's runs share"),
+      idle_timeout: about(whole(1), "Milliseconds after which an idle teammate leaves"),
+      stream: about(v.boolean("true or false"), "Reply with server-sent events, of which the last is end"),
+      ...RUN,
+    }),
+    reply: SHAPES.agentRun,
+    async handle({ runtime, body, run, emit }) {
+      const { task, stream, inject_failure, max_turns, max_tokens, max_cost, idle_timeout, ...same } = body;
+      const renamed = {
+        inject: inject_failure,
+        maxTurns: max_turns,
+        maxTokens: max_tokens,
+        maxCost: max_cost,
+        idleTimeout: idle_timeout,
+      };
+      const { error, ...outcome } = await runAgent(runtime, task, {
+        ...same,
+        ...renamed,
+        ...run,
+        onEvent: stream ? emit : undefined,
+      });
+      // A limit that the caller has set is no failure of the request.
+      const isFailure = outcome.stop_reason === "error" || outcome.stop_reason === "model_unavailable";
+      return { ...outcome, ...(isFailure ? { error } : { stop_message: error?.message }) };
+    },
+  }),
+  route({
+    id: "listAgentRuns",
+    method: "GET",
+    path: "/api/agent/runs",
+    summary: `The project's ${LISTED} newest saved runs`,
+    reply: SHAPES.agentRuns,
+    handle: ({ runtime }) => listRuns(runtime.host, runtime.project, LISTED),
+  }),
+  route({
+    id: "readAgentRun",
+    method: "GET",
+    path: "/api/agent/runs/{id}",
+    summary: "A saved run, with its conversation, tasks and requests",
+    reply: SHAPES.savedRun,
+    handle: ({ runtime, name }) => readRun(runtime.host, runtime.project, name),
+  }),
+];
