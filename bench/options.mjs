@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 
 const USAGE =
-  "npm run bench -- [--runs N] [--no-peers] [--search] [--gateway] [--proxy] [--runtime] [--toole FILE] [--node PROGRAM]";
+  "npm run bench -- [--runs N] [--no-peers] [--search] [--gateway] [--proxy] [--runtime] [--agent] [--toole FILE] [--node PROGRAM]";
 
 function existing(path) {
   if (path === undefined) return undefined;
@@ -24,12 +24,13 @@ export function readOptions() {
         gateway: flag,
         proxy: flag,
         runtime: flag,
+        agent: flag,
         toole: text,
         node: text,
       },
     });
     if (!/^[1-9]\d*$/.test(values.runs)) throw new Error(`"${values.runs}" is not a number of runs.`);
-    const isAll = !values.search && !values.gateway && !values.proxy && !values.runtime;
+    const isAll = !values.search && !values.gateway && !values.proxy && !values.runtime && !values.agent;
     return {
       runs: Number(values.runs),
       withPeers: !values["no-peers"],
@@ -38,6 +39,7 @@ export function readOptions() {
       withGateway: isAll || values.gateway,
       withProxy: isAll || values.proxy,
       withRuntime: isAll || values.runtime,
+      withAgent: isAll || values.agent,
       toole: existing(values.toole),
       node: existing(values.node),
     };

@@ -1,6 +1,7 @@
 // Exits 1 if a program failed to do the job on a Node that it supports. A missed target is only a result.
 import { ensureBuilt } from "../scripts/setup/built.mjs";
 import { ensurePeers } from "../scripts/setup/packages.mjs";
+import { benchAgent } from "./agent/launch.mjs";
 import { medianTimes, syncFigures } from "./figures.mjs";
 import { benchGateway } from "./gateway/launch.mjs";
 import { readOptions } from "./options.mjs";
@@ -99,3 +100,4 @@ if (options.withSearch) benchHub(options);
 if (options.withGateway && !benchGateway(options)) process.exitCode = 1;
 if (options.withProxy && !benchProxy(options)) process.exitCode = 1;
 if (options.withRuntime && !benchRuntime(options)) process.exitCode = 1;
+if (options.withAgent && !benchAgent(options)) process.exitCode = 1;

@@ -4,7 +4,6 @@ import { objectIn } from "../models/wire/cursor.ts";
 import { apiError } from "../runtime/models/asking.ts";
 import { traced } from "../runtime/outcome.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { LoadoutError } from "../system/errors.ts";
 import { inParallel } from "../system/parallel.ts";
 import { RunError } from "../system/run-errors.ts";
 import type { Run } from "../system/run.ts";
@@ -63,7 +62,7 @@ export function evalSkill(runtime: Runtime, { name: typed, phrases = [], not = [
     }
     const should = unique([...skill.triggers, ...phrases]).filter((phrase) => !not.includes(phrase));
     if (should.length === 0)
-      throw new LoadoutError("usage", `${skill.id} has no trigger phrases`, {
+      throw new RunError("ConfigError", `${skill.id} has no trigger phrases`, {
         path: skill.file,
         hint: "List them under `trigger`, or pass `--phrase`.",
       });

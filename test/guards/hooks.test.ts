@@ -239,9 +239,15 @@ test("each new command is printed once, without what may be a password", () => {
   expect(m.run("sync").output).not.toContain("New commands");
 });
 
+test("a matcher with the names of Loadout's own agent is written in Claude Code's", () => {
+  const m = project({ [HOOKS]: GUARD.replace("Bash", "bash|Bash|write_file") });
+  m.json("sync");
+  expect(m.config(".claude/settings.json").hooks.PreToolUse[0].matcher).toBe("Bash|Write");
+});
+
 test.for([
   ["'Edit('", "not a regular expression"],
-  ["bash", 'no tool is named "bash"'],
+  ["write", 'no tool is named "write"'],
   ["run_shell_command", 'no tool is named "run_shell_command"'],
   ["Shell", 'no tool is named "Shell"'],
   ["Edit|apply_patch", 'no tool is named "apply_patch"'],

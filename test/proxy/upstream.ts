@@ -6,9 +6,9 @@ import { buffer } from "node:stream/consumers";
 export const FORMATS = ["anthropic", "openai-compatible", "openai-responses", "gemini"] as const;
 export type Format = (typeof FORMATS)[number];
 
-const data = (value: object) => `data: ${JSON.stringify(value)}\n\n`;
-const named = (type: string, rest: object = {}) => `event: ${type}\n${data({ type, ...rest })}`;
-const chunk = (delta: object, finish_reason: string | null = null) =>
+export const data = (value: object) => `data: ${JSON.stringify(value)}\n\n`;
+export const named = (type: string, rest: object = {}) => `event: ${type}\n${data({ type, ...rest })}`;
+export const chunk = (delta: object, finish_reason: string | null = null) =>
   data({ id: "reply_1", model: "m", choices: [{ index: 0, delta, finish_reason }] });
 const item = (text: string) => ({ id: "i", type: "message", content: [{ type: "output_text", text }] });
 const candidate = (text: string, more?: object) => ({
@@ -109,10 +109,11 @@ function formatAt(url: string): Format {
   return url.includes("/models/") ? "gemini" : "openai-compatible";
 }
 
-/** A provider on loopback that takes each step once, and after the last says `words`. */
+/** A provider on loopback that takes each step once, and after the last does `otherwise`, or says `words`. */
 export class Upstream {
   readonly heard: Heard[] = [];
   steps: Step[] = [];
+  otherwise?: Step;
   connections = 0;
   url = "";
   readonly server = createServer(async (request, response) => {
@@ -122,7 +123,7 @@ export class Upstream {
     const body = text === "" ? undefined : JSON.parse(text);
     const heard = { url, headers, text, body, format: formatAt(url), at: performance.now(), response, wasCut };
     this.heard.push(heard);
-    (this.steps.shift() ?? says(this.words))(heard);
+    (this.steps.shift() ?? this.otherwise ?? says(this.words))(heard);
   }).on("connection", () => (this.connections += 1));
 
   constructor(readonly words = "hello") {}

@@ -25,7 +25,8 @@ async function api(path: string, body?: unknown, status = 200, more?: object) {
   const reply: any = await response.json();
   expect(response.status, JSON.stringify(reply)).toBe(status);
   const isAt = (pattern: string) => new RegExp(`^${pattern.replace(/\{\w+\}/, ".+")}(\\?|$)`).test(`/api${path}`);
-  const [{ operationId, responses }] = Object.values<any>(document.paths[Object.keys(document.paths).find(isAt)!]);
+  const { operationId, responses } =
+    document.paths[Object.keys(document.paths).find(isAt)!][body === undefined && status !== 405 ? "get" : "post"];
   const { schema } = (responses[status] ?? responses.default).content["application/json"];
   const check = new CfWorkerJsonSchemaValidator().getValidator({ ...schema, components: document.components });
   expect(check(reply).errorMessage).toBeUndefined();
@@ -61,6 +62,9 @@ test("every route answers as the document says", async () => {
   expect(rendered.tokens).toBeLessThanOrEqual(160);
   expect(await api("/tokens", { model: "gpt-4o", text: "one two" })).toMatchObject({ tokens: 2, estimated: false });
   expect((await api("/health")).items).toHaveLength(6);
+  const { run_id } = await api("/agent/runs", { task: "greet", model: "mock/m" });
+  expect((await api("/agent/runs")).runs).toMatchObject([{ id: run_id, task: "greet", status: "done" }]);
+  expect((await api(`/agent/runs/${run_id}`)).messages).toMatchObject([{ text: "greet" }, { text: "hello" }]);
   await api("/openapi.json");
   const described = Object.values<any>(document.paths).flatMap((methods) => Object.values<any>(methods));
   expect([...answered].sort()).toEqual(described.map(({ operationId }) => operationId).sort());

@@ -84,9 +84,14 @@ export class Context {
     return this.window - Math.ceil(Math.min(FOR_REPLY.tokens, this.window * FOR_REPLY.share));
   }
 
+  /** The same, or less once the provider has refused a request that seemed to fit. */
+  get safe(): number {
+    return Math.floor(Math.min(this.most, this.#ceiling));
+  }
+
   /** Past this, it is compacted. */
   get aim(): number {
-    return Math.floor(Math.min(this.most, this.window * this.#threshold, this.#ceiling));
+    return Math.floor(Math.min(this.safe, this.window * this.#threshold));
   }
 
   /** Tokens for one new result. */

@@ -41,17 +41,18 @@ export async function summarize(agent: Agent, task: string, steps: Step[], budge
   const maxTokens = budget + Math.min(MEMORY_TOKENS, budget);
   const head = `# The task\n${await cut(task, context.aim * SHARES.task)}\n\n# The transcript\n`;
   const frame = Math.ceil((await context.textTokens(system + head)) + context.window * SHARES.spare);
-  const room = Math.min(context.aim, context.window - maxTokens) - frame - budget;
-  if (room < budget) throw new RunError("TokenLimitExceededError", "the window is too small for one");
+  const whole = Math.min(context.safe, context.window - maxTokens) - frame;
+  if (whole < 2 * budget) throw new RunError("TokenLimitExceededError", "the window is too small for one");
 
   let summary = "";
   for (let at = 0; at < steps.length;) {
     const pieces = summary ? [`## Summary so far\n${summary}\n`] : [];
+    const room = whole - (await context.textTokens(pieces.join()));
     for (let left = room; at < steps.length; at += 1) {
-      const whole = transcriptOf(steps[at]!);
-      const size = await context.textTokens(whole);
+      const piece = transcriptOf(steps[at]!);
+      const size = await context.textTokens(piece);
       if (size > left && left < room) break;
-      pieces.push(size > left ? await cut(whole, left) : whole);
+      pieces.push(size > left ? await cut(piece, left) : piece);
       left -= size + 1;
     }
     const text = head + pieces.join("\n");
