@@ -1,14 +1,17 @@
-import type { ModelRequest } from "./message.ts";
+import type { Call, ModelRequest } from "./message.ts";
 
 /**
  * What reading and writing a reply need of its request: the options, the tools' names and the calls' ids. A stream lasts
  * for minutes, and would otherwise keep the whole conversation in memory.
  */
 export function gistOf(request: ModelRequest): ModelRequest {
-  const calls = request.messages.flatMap(({ parts }) => parts.filter((part) => part.type === "call"));
+  const calls: Call[] = [];
+  for (const { parts } of request.messages)
+    for (const part of parts)
+      if (part.type === "call") calls.push({ type: "call", id: part.id, name: part.name, input: "" });
   return {
     ...request,
-    messages: [{ role: "assistant", parts: calls.map(({ type, id, name }) => ({ type, id, name, input: "" })) }],
+    messages: [{ role: "assistant", parts: calls }],
     tools: request.tools.map(({ name, declared }) => ({ name, declared, schema: {} })),
   };
 }

@@ -8,7 +8,7 @@ import { bash, type Call, call, read, scene, toolsOf, write } from "./support.ts
 const USER = "~/.loadout/permissions.yaml";
 const PROJECT = ".loadout/permissions.yaml";
 const kindOf = (result: string) =>
-  /^Error: Denied/.test(result) ? "denied" : /^Error: Permission denied/.test(result) ? "asks" : "runs";
+  result.startsWith("Error: Denied") ? "denied" : result.startsWith("Error: Permission denied") ? "asks" : "runs";
 
 /** What becomes of each call with nobody to ask. */
 async function expectGate(cases: [Call, string][], files = {}, options = {}) {

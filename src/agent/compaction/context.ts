@@ -72,7 +72,11 @@ export class Context {
     this.#empty = (await this.counter.conversation({ messages: [] })).tokens;
   }
 
-  requestFor = (steps: Step[]) => ({ messages: [this.#system, ...steps.flatMap(messagesOf)], tools: this.tools });
+  requestFor(steps: Step[]) {
+    const messages = [this.#system];
+    for (const step of steps) messages.push(...messagesOf(step));
+    return { messages, tools: this.tools };
+  }
 
   /** The prompt and the tools. */
   get fixed(): number {

@@ -89,13 +89,14 @@ export async function fitHistory(agent: Agent, run: Run, mustShrink: boolean): P
       if (tokens > room * SHARES.enough) await take("summary", await summarized(agent, steps, whole, room, run));
     }
   }
-  if (steps !== history.steps) {
+  const isSame = steps === history.steps;
+  if (!isSame) {
     const gap = (some: Step[]) => some.find(({ kind }) => kind === "gap");
     const hasLeftOut = gap(steps) !== gap(history.steps);
     history.replace(steps);
     if (hasLeftOut) history.note((await fire("afterCompaction", { agent, run })).context);
   }
-  const total = context.fixed + (await context.tokensOf(history.steps));
+  const total = isSame ? base + tokens : context.fixed + (await context.tokensOf(history.steps));
   if (total <= context.most) return total;
   const why = context.compacts ? "even when compacted" : "and auto_compaction is off";
   throw overflow(`the request takes ${total} tokens ${why}, and the window has ${context.window}`);

@@ -6,7 +6,7 @@ import { NOTE_TOKENS, shortened } from "./results.ts";
 // The first three levels of compaction, which need no model. Each gives new steps, and changes none.
 
 /** A window holds one message for this many of its tokens, within these bounds. */
-const MESSAGES = { tokens: 400, least: 50, most: 1000 };
+const MESSAGES = { tokens: 400, least: 50, most: 500 };
 /** A cut for too many messages spares this many of the user's. */
 const PROMPTS_SPARED = 10;
 /** The results of this many turns are not old. */

@@ -76,11 +76,12 @@ function merged(given: Message[], isOwn: (part: Block) => boolean) {
 }
 
 function ownBlocks(parts: Part[], isOwn: (part: Block) => boolean): Block[] {
-  const blocks = parts.flatMap((part): Block | [] => {
-    if (part.type === "media" || part.type === "result") return [];
-    if (isOwn(part)) return part;
-    return part.type === "reasoning" ? [] : { ...part, seal: undefined };
-  });
+  const blocks: Block[] = [];
+  for (const part of parts) {
+    if (part.type === "media" || part.type === "result") continue;
+    if (isOwn(part)) blocks.push(part);
+    else if (part.type !== "reasoning") blocks.push(part.seal ? { ...part, seal: undefined } : part);
+  }
   // Providers refuse reasoning that led to nothing, as an interrupted turn leaves it.
   return blocks.every((part) => part.type === "reasoning") ? [] : blocks;
 }
@@ -95,11 +96,16 @@ function userTurn(parts: Part[], waiting: { id: string; call: Call }[]): UserTur
     const content = result?.content.filter((part) => !isBlank(part)) ?? [textPart(NO_RESULT)];
     return { type: "result", id: call.id, name: call.name, content, isError: result ? result.isError : true };
   });
-  const rest = parts.flatMap((part): (Text | Media)[] => {
-    if (part.type === "text" || part.type === "media") return [part];
-    if (part.type !== "result" || claimed.has(part)) return [];
-    return [textPart("The result of an earlier call:"), ...part.content.filter((inner) => !isBlank(inner))];
-  });
+  const rest: (Text | Media)[] = [];
+  for (const part of parts) {
+    if (part.type === "text" || part.type === "media") rest.push(part);
+    else if (part.type === "result" && !claimed.has(part))
+      append(
+        rest,
+        [textPart("The result of an earlier call:")],
+        part.content.filter((inner) => !isBlank(inner)),
+      );
+  }
   return { role: "user", results, parts: rest };
 }
 

@@ -4,7 +4,10 @@ import type { Cursor } from "./cursor.ts";
 export const textPart = (text: string): Text => ({ type: "text", text });
 
 export const textOf = (parts: Part[], between = "\n\n") =>
-  parts.flatMap((part) => (part.type === "text" ? part.text : [])).join(between);
+  parts
+    .filter((part) => part.type === "text")
+    .map(({ text }) => text)
+    .join(between);
 
 export const isMedia = (part: Part) => part.type === "media";
 

@@ -1,4 +1,4 @@
-import { type Fields, nonEmpty } from "../../../system/values.ts";
+import { append, type Fields, nonEmpty } from "../../../system/values.ts";
 import type { Call, Media, ModelRequest, Text } from "../../message.ts";
 import type { Destination } from "../codec.ts";
 import { soundArguments } from "../cursor.ts";
@@ -23,9 +23,9 @@ export function writeChatRequest(request: ModelRequest, to: Destination): unknow
   const { tools, choice } = toolsFor(request);
   const hasEchoed = turns.some(({ parts }) => parts.some((part) => "seal" in part && part.seal?.data.echo));
   const needs = { ...quirks, echoesReasoning: tools !== undefined && (hasEchoed || quirks.echoesReasoning) };
-  const messages = turns.flatMap((turn) =>
-    turn.role === "user" ? userMessages(turn, quirks) : assistantMessage(turn, needs),
-  );
+  const messages: Fields[] = [];
+  for (const turn of turns)
+    append(messages, turn.role === "user" ? userMessages(turn, quirks) : [assistantMessage(turn, needs)]);
   return {
     ...request.chatOnly,
     model: to.model,
@@ -80,7 +80,9 @@ function userMessages({ results, parts }: UserTurn, { answersResults }: Quirks):
     tool_call_id: result.id,
     content: resultText(result),
   }));
-  const shown = [...results.flatMap(attachedTo), ...parts];
+  const shown: (Text | Media)[] = [];
+  for (const result of results) append(shown, attachedTo(result));
+  append(shown, parts);
   if (shown.length === 0) return messages;
   if (answersResults && results.length > 0) messages.push({ role: "assistant", content: "Noted." });
   // Text-only servers take only a string.
