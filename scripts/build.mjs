@@ -227,7 +227,9 @@ results.push(
 );
 const TYPES =
   "--ignoreConfig --declaration --emitDeclarationOnly --noCheck --noResolve --rootDir src --outDir dist/types";
-const typed = ["exported/index.ts", "exported/types.ts", "runtime/sdk/errors.ts"].map((path) => `src/${path}`);
+const typed = ["exported/index.ts", "exported/types.ts", "runtime/sdk/errors.ts", "agent/published.ts"].map(
+  (path) => `src/${path}`,
+);
 runStep(tool("typescript/bin/tsc", ...typed, ...TYPES.split(" ")));
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));

@@ -7,7 +7,7 @@ import { TEAM_TOOLS } from "./gates/given-rules.ts";
 import { History } from "./history.ts";
 import type { Hooks } from "./hooks/hooks.ts";
 import { Model } from "./model.ts";
-import { DEFAULTS } from "./options.ts";
+import { DEFAULTS } from "./defaults.ts";
 import { sectionsFor } from "./prompt.ts";
 import type { Session } from "./session.ts";
 import { loadSkill, reopenSkills } from "./tools/skills.ts";

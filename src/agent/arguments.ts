@@ -5,6 +5,7 @@ import { isTooDeep, LIMITS } from "../system/limits.ts";
 import { quoteLongIntegers } from "../system/long-integers.ts";
 import { RunError } from "../system/run-errors.ts";
 import { cached, type Fields, isFields } from "../system/values.ts";
+import type { Session } from "./session.ts";
 import type { Agent, Tool, Use } from "./types.ts";
 
 const checkers = new WeakMap<Tool, (input: unknown) => Fields>();
@@ -38,14 +39,18 @@ function checked(tool: Tool, given: Fields): Fields {
 export async function useOf({ tools, session }: Agent, call: Call, isCut: boolean): Promise<Use> {
   if (isCut) throw invalid("the call was cut off at the output limit, and was not run. Do it in smaller steps");
   const tool = tools.get(call.name);
-  if (!tool) throw missingTool(call.name, [...tools.keys()], session.gate.banOn(session.tools.get(call.name)));
+  if (!tool) throw missingTool(call.name, [...tools.keys()], session);
   const input = checked(tool, argumentsIn(call));
   return tool.standsFor?.(input) ?? { tool, input };
 }
 
-function missingTool(name: string, offered: string[], ban: string | undefined): RunError {
-  if (ban) return new RunError("PermissionDeniedError", ban);
+function missingTool(name: string, offered: string[], { gate, tools }: Session): RunError {
+  const known = tools.get(name);
+  // A server's tool that is denied is not even listed.
+  const ban = gate.banOn(known ?? { name });
+  if (ban ?? known)
+    return new RunError("PermissionDeniedError", ban ?? `Denied: the tool ${name} is not available to you.`);
   const near = nearNames(name, offered);
   const hint = near.length > 0 ? `Did you mean ${near.join(", ")}?` : undefined;
-  return new RunError("NotFoundError", `the tool ${name} is not available to you`, { hint });
+  return new RunError("NotFoundError", `unknown tool ${name}`, { hint });
 }

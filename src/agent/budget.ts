@@ -6,13 +6,9 @@ import { RunError } from "../system/run-errors.ts";
 import type { Metered } from "../system/run.ts";
 import { cached } from "../system/values.ts";
 import { atLimit } from "./ending.ts";
+import type { AgentOptions } from "./published.ts";
 
-export interface Limits {
-  /** Input and output, cached or not. */
-  maxTokens?: number;
-  /** US dollars. */
-  maxCost?: number;
-}
+type Limits = Pick<AgentOptions, "maxTokens" | "maxCost">;
 
 /** What a run has spent, with its subagents, teammates, summaries and skills. */
 export class Budget {

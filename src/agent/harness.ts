@@ -12,7 +12,7 @@ import { makeAgent } from "./agents.ts";
 import { type Ending, reasonFor, type StopReason } from "./ending.ts";
 import { sessionHooks } from "./hooks/from-hub.ts";
 import { work } from "./loop.ts";
-import type { AgentOptions } from "./options.ts";
+import type { AgentOptions } from "./published.ts";
 import { rulesIn, Session } from "./session.ts";
 import { RunFolder } from "./store/run-folder.ts";
 import { findRun } from "./store/runs.ts";

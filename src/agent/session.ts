@@ -8,13 +8,13 @@ import { hooksFromCode } from "./hooks/from-code.ts";
 import { hooksFromHub } from "./hooks/from-hub.ts";
 import type { Hooks } from "./hooks/hooks.ts";
 import { Memory } from "./memory.ts";
-import type { AgentOptions } from "./options.ts";
 import { loadOutfit, type Outfit } from "./outfit.ts";
+import type { AgentEvent, AgentOptions } from "./published.ts";
 import type { RunFolder } from "./store/run-folder.ts";
 import { type Board, boardOf } from "./tasks/board.ts";
 import { Team } from "./teams/team.ts";
 import { Jobs } from "./tools/jobs.ts";
-import { type AgentEvent, LEAD, type Tool } from "./types.ts";
+import { LEAD, type Tool } from "./types.ts";
 
 /** The rules of `--allow` and `--deny`. Throws for wrong usage. */
 export function rulesIn({ allow, deny, tools = [] }: AgentOptions) {

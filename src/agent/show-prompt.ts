@@ -2,7 +2,7 @@ import { traced } from "../runtime/outcome.ts";
 import type { RunOptions, Runtime } from "../runtime/runtime.ts";
 import { sumBy } from "../system/values.ts";
 import { modelFor, openLead } from "./harness.ts";
-import type { AgentOptions } from "./options.ts";
+import type { AgentOptions } from "./published.ts";
 import { rulesIn } from "./session.ts";
 import { RunFolder } from "./store/run-folder.ts";
 

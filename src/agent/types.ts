@@ -65,29 +65,3 @@ export interface Use {
   input: Fields;
   subject?: Subject;
 }
-
-export type AgentEvent = { agent: string } & (
-  | { type: "start"; run_id: string }
-  | { type: "text" | "warning"; text: string }
-  /** The text since the last call or result has broken off, and does not count. */
-  | { type: "discard" }
-  | { type: "call"; id: string; tool: string; input: Fields }
-  | { type: "result"; id: string; tool: string; text: string; is_error: boolean }
-  | {
-      type: "compaction";
-      level: "messages" | "old_results" | "large_results" | "summary";
-      before: number;
-      after: number;
-    }
-);
-
-export interface Question {
-  agent: string;
-  tool: string;
-  input: Fields;
-  /** Why it is asked. */
-  reason: string;
-}
-
-/** `always` holds for the same command, file or tool until the run ends. */
-export type Ask = (question: Question, signal: AbortSignal) => Promise<boolean | "always"> | boolean | "always";

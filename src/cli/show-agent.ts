@@ -1,5 +1,6 @@
 import type { AgentOutcome } from "../agent/harness.ts";
-import { type AgentEvent, LEAD, type Question } from "../agent/types.ts";
+import type { AgentEvent, AgentQuestion } from "../agent/published.ts";
+import { LEAD } from "../agent/types.ts";
 import { plural } from "../system/text.ts";
 import type { Fields } from "../system/values.ts";
 import { showRunError } from "./show-outcome.ts";
@@ -64,7 +65,7 @@ export class AgentView {
   };
 
   /** All of a command, and the start of a file's text. */
-  async ask({ agent, tool, input, reason }: Question, answer: (question: string) => Promise<string>) {
+  async ask({ agent, tool, input, reason }: AgentQuestion, answer: (question: string) => Promise<string>) {
     const terminal = this.#terminal;
     const shown = Object.entries(input).flatMap(([key, value]) => {
       const lines = printable(typeof value === "string" ? value : JSON.stringify(value)).split("\n");

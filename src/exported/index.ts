@@ -5,6 +5,7 @@ import { withExportedErrors } from "./thrown.ts";
 import type { Countable, OpenOptions, Runtime, TokenCount } from "./types.ts";
 
 export * from "../runtime/sdk/errors.ts";
+export type * from "../agent/published.ts";
 export type * from "./types.ts";
 
 /** The hubs' APIs, servers, skills and prompts in this process. Nothing starts until it is used. */

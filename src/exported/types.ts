@@ -1,4 +1,5 @@
-// The types of the `loadout` export. They import nothing, so that they can be published without the rest.
+// The types of the `loadout` export. They import only their like, so that they can be published without the rest.
+import type { AgentOptions } from "../agent/published.ts";
 
 type Json = Record<string, unknown>;
 
@@ -97,75 +98,6 @@ export interface HubProblem {
   message: string;
 }
 
-export interface AgentTool {
-  name: string;
-  description: string;
-  /** JSON Schema of an object, against which each call is checked. */
-  input?: Json;
-  /** Its calls may then run side by side. */
-  readOnly?: boolean;
-  /** What it returns or throws goes to the model. Like any tool, it needs a rule in `allow`. */
-  run(input: Json, context: { agent: string; signal: AbortSignal }): unknown;
-}
-
-/** Each value is text. `context` goes to the model, and `ask` has the user asked about a call. */
-export interface HookVerdict {
-  block?: string;
-  ask?: string;
-  context?: string;
-}
-
-type AgentHook<Event> = (event: Event & { agent: string }) => Promise<HookVerdict | void> | HookVerdict | void;
-
-export interface AgentHooks {
-  /** A block refuses the prompt. */
-  promptSubmit?: AgentHook<{ prompt: string }>;
-  /** A block is the call's result. */
-  beforeTool?: AgentHook<{ tool: string; input: Json }>;
-  afterTool?: AgentHook<{ tool: string; input: Json; result: string; isError: boolean }>;
-  /** A block goes to the model, which has to go on. */
-  stop?: AgentHook<{ result: string; isRepeat: boolean }>;
-}
-
-/** `agent` is `lead`, or the name of a subagent or a teammate. A later release may add types. */
-export type AgentEvent = { agent: string } & (
-  | { type: "start"; run_id: string }
-  | { type: "text" | "warning"; text: string }
-  /** The reply that was streaming has broken off, and its text does not count. */
-  | { type: "discard" }
-  | { type: "call"; id: string; tool: string; input: Json }
-  | { type: "result"; id: string; tool: string; text: string; is_error: boolean }
-  | { type: "compaction"; level: string; before: number; after: number }
-);
-
-export interface AgentOptions extends RunOptions {
-  /** `provider/model` or an alias. Defaults to the one in loadout.yaml. */
-  model?: string;
-  /** The `run_id` of a saved run, whose conversation goes on. */
-  resume?: string;
-  /** Rules such as `write_file` or `bash(git *)`. */
-  allow?: string[];
-  deny?: string[];
-  maxTurns?: number;
-  /** For the whole run. */
-  maxTokens?: number;
-  /** US dollars. */
-  maxCost?: number;
-  window?: number;
-  /** A list of tasks that the project's runs share. */
-  tasks?: string;
-  /** Milliseconds after which an idle teammate leaves. */
-  idleTimeout?: number;
-  tools?: AgentTool[];
-  hooks?: AgentHooks;
-  /** Decides a call that no rule does. Without it, such a call is denied. */
-  ask?: (
-    question: { agent: string; tool: string; input: Json; reason: string },
-    signal: AbortSignal,
-  ) => Promise<boolean | "always"> | boolean | "always";
-  onEvent?: (event: AgentEvent) => void;
-}
-
 export interface AgentResult extends Account {
   /** The last that the agent said. */
   result: string | null;
@@ -185,7 +117,7 @@ export interface Runtime {
   callSkill<T = unknown>(name: string, input?: Json, options?: RunOptions): Promise<SkillResult<T>>;
   renderPrompt(name: string, data?: Json, options?: RenderOptions): Promise<RenderedPrompt>;
   /** Resolves however the agent stops. It throws only for a fault, such as an unknown model. */
-  runAgent(task: string | undefined, options?: AgentOptions): Promise<AgentResult>;
+  runAgent(task: string | undefined, options?: AgentOptions & RunOptions): Promise<AgentResult>;
   /** Its `model` may be one of the hub's aliases. */
   countTokens(what: Countable): Promise<TokenCount>;
   /** It starts nothing. */

@@ -40,7 +40,14 @@ test("a server's tools are offered, checked, gated and called, and one that fail
   ]);
   expect(toolsOf({ tools }).filter((name) => /web__say|gone|theirs/.test(name))).toEqual([]);
   expect(s.results()).toEqual(
-    containing('{"name":"web"}', "do not fit", "no such page", "not available", '"name":"db"', "Permission denied"),
+    containing(
+      '{"name":"web"}',
+      "do not fit",
+      "no such page",
+      "Denied by the permission rule mcp__web__say",
+      '"name":"db"',
+      "Permission denied",
+    ),
   );
   expect(s.m.read("~/events")).not.toMatch(/web say|db read|theirs/);
 });

@@ -44,6 +44,7 @@ test("each failure goes back to the model as a result, and changes nothing", asy
     [edit("a.txt", "a", "y"), "occurs 2 times"],
     [edit("a.txt", "", "y"), "is empty"],
     [edit("latin", "a", "y"), "not UTF-8"],
+    [write("locked"), "is read-only"],
     [write("a.txt/below"), "a file stands where a folder is needed"],
     [call("write_file", { path: "b" }), '"content" is missing'],
     [call("read_file", { path: 7 }), '"path" should be string'],
@@ -56,6 +57,7 @@ test("each failure goes back to the model as a result, and changes nothing", asy
     "a.txt": "a a\n",
     blob: Buffer.from([0, 1]),
     latin: Buffer.from([97, 0xe9]),
+    locked: { text: "", mode: 0o444 },
     slow: "x".repeat(60),
   });
   const before = s.m.snapshot(".");

@@ -1,8 +1,9 @@
 import { LoadoutError } from "../../system/errors.ts";
 import { type Run, warn } from "../../system/run.ts";
 import { fire } from "../hooks/hooks.ts";
+import type { AgentEvent } from "../published.ts";
 import { type Said, type Step, transcriptOf } from "../steps.ts";
-import type { Agent, AgentEvent } from "../types.ts";
+import type { Agent } from "../types.ts";
 import { overflow } from "./context.ts";
 import { pinnedIn, surplus, withoutLargeResults, withoutOldResults } from "./levels.ts";
 import { summarize } from "./summary.ts";

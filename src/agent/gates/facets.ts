@@ -1,6 +1,6 @@
 import type { Host } from "../../system/host.ts";
 import { readShell } from "../../targets/guards/adapter/shell.ts";
-import type { Use } from "../types.ts";
+import type { Tool } from "../types.ts";
 import { shellParts } from "./shell-parts.ts";
 import { pathSubject, type PathSubject, type Subject } from "./subject.ts";
 
@@ -17,9 +17,15 @@ export interface Facet {
   isFree?: boolean;
 }
 
+/** As much of a call as the rules look at. */
+export interface Judged {
+  tool: Pick<Tool, "name" | "aliases" | "isFree">;
+  subject?: Subject;
+}
+
 const LONGEST_PATH = 4096;
 
-export function facetsOf(host: Host, { tool, subject }: Omit<Use, "input">): Facet[] {
+export function facetsOf(host: Host, { tool, subject }: Judged): Facet[] {
   const own = { tool: tool.name, names: [tool.name, ...(tool.aliases ?? [])], isFree: tool.isFree };
   if (subject?.kind !== "command") return [{ ...own, subject }];
   const command = (text: string, certainty?: Facet["certainty"]): Facet => ({

@@ -4,8 +4,9 @@ import { waitFor } from "../../runtime/services/waiting.ts";
 import type { Host } from "../../system/host.ts";
 import type { Run } from "../../system/run.ts";
 import { canonical } from "../../system/values.ts";
-import type { Agent, Ask, Tool, Use } from "../types.ts";
-import { type Facet, facetsOf } from "./facets.ts";
+import type { AgentAsk } from "../published.ts";
+import type { Agent, Use } from "../types.ts";
+import { type Facet, facetsOf, type Judged } from "./facets.ts";
 import { TEAM_TOOLS } from "./given-rules.ts";
 import type { Places } from "./places.ts";
 import { Matcher } from "./rules.ts";
@@ -29,12 +30,12 @@ export class Gate {
   readonly #layers: { ask: Matcher[]; allow: Matcher[] }[];
   readonly #host: Host;
   readonly #places: Places;
-  readonly #ask: Ask | undefined;
+  readonly #ask: AgentAsk | undefined;
   readonly #always = new Set<string>();
   #asking: Promise<unknown> = Promise.resolve();
 
   /** The project's layer comes first. */
-  constructor(host: Host, places: Places, layers: Layer[], ask: Ask | undefined) {
+  constructor(host: Host, places: Places, layers: Layer[], ask: AgentAsk | undefined) {
     const matchers = (layer: Layer, effect: Effect) =>
       layer[effect].map((rule) => new Matcher(rule, effect, layer.scope, places));
     this.denies = layers.flatMap((layer) => matchers(layer, "deny"));
@@ -49,12 +50,12 @@ export class Gate {
   }
 
   /** Why no call of a tool can pass. It is then not offered. */
-  banOn(tool: Tool | undefined): string | undefined {
+  banOn(tool: Judged["tool"] | undefined): string | undefined {
     return tool && this.denial({ tool });
   }
 
   /** Why a call is denied, whatever anybody says. */
-  denial(use: Omit<Use, "input">): string | undefined {
+  denial(use: Judged): string | undefined {
     for (const facet of facetsOf(this.#host, use)) {
       const { subject } = facet;
       const denied = this.denies.find((deny) => deny.covers(facet));
@@ -67,7 +68,7 @@ export class Gate {
   }
 
   /** Why a call that is not denied needs a yes. None if the rules let it through. */
-  doubt(use: Omit<Use, "input">): string | undefined {
+  doubt(use: Judged): string | undefined {
     const { subject } = use;
     const facets = facetsOf(this.#host, use);
     const line = subject?.kind === "command" ? subject.text.trim() : undefined;

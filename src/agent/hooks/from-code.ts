@@ -1,25 +1,15 @@
 import { waitFor } from "../../runtime/services/waiting.ts";
 import { type Run, warn } from "../../system/run.ts";
-import type { Fields } from "../../system/values.ts";
-import type { Hooks, Verdict } from "./hooks.ts";
+import type { AgentHooks, HookVerdict } from "../published.ts";
+import type { Hooks } from "./hooks.ts";
 import { limitedStop } from "./stop-limit.ts";
-
-type CodeHook<Event> = (event: Event & { agent: string }) => Promise<Verdict | void> | Verdict | void;
-
-/** The hooks of a program that uses the library. They get plain data. */
-export interface CodeHooks {
-  promptSubmit?: CodeHook<{ prompt: string }>;
-  beforeTool?: CodeHook<{ tool: string; input: Fields }>;
-  afterTool?: CodeHook<{ tool: string; input: Fields; result: string; isError: boolean }>;
-  stop?: CodeHook<{ result: string; isRepeat: boolean }>;
-}
 
 /** A guard that throws has not said yes. */
 async function call(
-  name: keyof CodeHooks,
+  name: keyof AgentHooks,
   run: Run,
-  hook: () => ReturnType<CodeHook<object>>,
-): Promise<Verdict | void> {
+  hook: () => Promise<HookVerdict | void> | HookVerdict | void,
+): Promise<HookVerdict | void> {
   try {
     return await waitFor((async () => hook())(), run.signal);
   } catch (error) {
@@ -30,7 +20,7 @@ async function call(
   }
 }
 
-export const hooksFromCode = (given: CodeHooks): Hooks => ({
+export const hooksFromCode = (given: AgentHooks): Hooks => ({
   promptSubmit: ({ agent, run, prompt }) =>
     agent.role === "lead"
       ? call("promptSubmit", run, () => given.promptSubmit?.({ agent: agent.name, prompt }))

@@ -7,9 +7,10 @@ import type { Fields } from "../../system/values.ts";
 import { verdictOf } from "../../targets/guards/adapter/verdict.ts";
 import type { HubHook } from "../outfit.ts";
 import { finish } from "../process.ts";
+import type { HookVerdict } from "../published.ts";
 import type { Session } from "../session.ts";
 import { type Agent, LEAD, type Use } from "../types.ts";
-import type { Hooks, Verdict } from "./hooks.ts";
+import type { Hooks } from "./hooks.ts";
 import { limitedStop } from "./stop-limit.ts";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
@@ -21,7 +22,7 @@ function matches({ matcher }: Hook, names: string[]): boolean {
 }
 
 /** Runs one hook under Claude Code's contract. As there, it has the user's variables and no sandbox. */
-async function runHook(session: Session, { item, root }: HubHook, fields: Fields, outer: Run): Promise<Verdict> {
+async function runHook(session: Session, { item, root }: HubHook, fields: Fields, outer: Run): Promise<HookVerdict> {
   const { host, project } = session.runtime;
   const { event, command, timeout = DEFAULT_TIMEOUT_MS } = item.fields as Hook;
   // The agent can edit the project, and so the script that guards it.

@@ -1,8 +1,6 @@
 import type { Run } from "../../system/run.ts";
+import type { HookVerdict } from "../published.ts";
 import type { Agent, Output, Use } from "../types.ts";
-
-/** Each value is text. `context` goes to the model, and `ask` has the user asked about a call. */
-export type Verdict = Partial<Record<"block" | "ask" | "context", string>>;
 
 interface Events {
   /** A block refuses the prompt. */
@@ -23,12 +21,12 @@ interface Events {
 export type HookEvent<Name extends keyof Events> = Events[Name] & { agent: Agent; run: Run };
 
 export type Hooks = {
-  [Name in keyof Events]?: (event: HookEvent<Name>) => Promise<Verdict | void> | Verdict | void;
+  [Name in keyof Events]?: (event: HookEvent<Name>) => Promise<HookVerdict | void> | HookVerdict | void;
 };
 
 /** Calls the agent's hooks in their order. The first block ends the chain. */
-export async function fire<Name extends keyof Events>(name: Name, event: HookEvent<Name>): Promise<Verdict> {
-  const all: Verdict = {};
+export async function fire<Name extends keyof Events>(name: Name, event: HookEvent<Name>): Promise<HookVerdict> {
+  const all: HookVerdict = {};
   for (const hooks of event.agent.hooks) {
     const { block, ask, context } = (await hooks[name]?.(event)) ?? {};
     if (context) all.context = all.context ? `${all.context}\n${context}` : context;

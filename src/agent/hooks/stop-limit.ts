@@ -1,13 +1,14 @@
 import { warn } from "../../system/run.ts";
+import type { HookVerdict } from "../published.ts";
 import type { Agent } from "../types.ts";
-import type { HookEvent, Hooks, Verdict } from "./hooks.ts";
+import type { HookEvent, Hooks } from "./hooks.ts";
 
 const MOST_REFUSALS = 8;
 
 /** A user's stop hook, which cannot keep an agent going for ever. `isRepeat` says that it has refused the last stop. */
 export function limitedStop(
   name: string,
-  hook: (event: HookEvent<"stop">, isRepeat: boolean) => Promise<Verdict | void>,
+  hook: (event: HookEvent<"stop">, isRepeat: boolean) => Promise<HookVerdict | void>,
 ): Hooks["stop"] {
   const refusals = new WeakMap<Agent, number>();
   return async (event) => {

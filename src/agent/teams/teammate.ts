@@ -4,7 +4,7 @@ import { errorJson } from "../../system/run-errors.ts";
 import { type Run, warn } from "../../system/run.ts";
 import type { Hooks } from "../hooks/hooks.ts";
 import { work } from "../loop.ts";
-import { DEFAULTS } from "../options.ts";
+import { DEFAULTS } from "../defaults.ts";
 import type { Session } from "../session.ts";
 import { describeTask } from "../tasks/tools.ts";
 import { type Agent, LEAD } from "../types.ts";

@@ -39,6 +39,8 @@ function existing(path: string): Buffer {
 
 /** At once and whole, with the mode and the owner that it had. */
 function save(agent: Agent, path: string, content: string): void {
+  // A rename would go through all the same.
+  if (((entryAt(path)?.mode ?? 0o200) & 0o222) === 0) throw new LoadoutError("denied", `${path} is read-only`);
   mkdirSync(dirname(path), { recursive: true });
   replaceFile(path, { bytes: content }, { durable: true });
   seenBy(agent).set(path, exactHash(content));

@@ -1,19 +1,10 @@
 import { waitFor } from "../../runtime/services/waiting.ts";
 import { LoadoutError } from "../../system/errors.ts";
-import type { Fields } from "../../system/values.ts";
+import type { AgentTool } from "../published.ts";
 import type { Tool } from "../types.ts";
 
 /** A tool of a program that uses the library. */
-export interface CodeTool {
-  name: string;
-  description: string;
-  /** JSON Schema of an object. */
-  input?: Fields;
-  readOnly?: boolean;
-  run(input: Fields, context: { agent: string; signal: AbortSignal }): unknown;
-}
-
-export function toolFromCode(given: CodeTool): Tool {
+export function toolFromCode(given: AgentTool): Tool {
   const { name, description, input: schema = { type: "object", properties: {} }, readOnly } = given;
   if (!/^[A-Za-z_][\w-]{0,63}$/.test(name))
     throw new LoadoutError("usage", `${JSON.stringify(name)} cannot be a tool's name`, {

@@ -1,4 +1,4 @@
-import type { AgentOptions } from "../../agent/options.ts";
+import type { AgentOptions } from "../../agent/published.ts";
 import { showPrompt } from "../../agent/show-prompt.ts";
 import { withOwnRuntime } from "../own-runtime.ts";
 import { type RunFlags, runOptions } from "../run-flags.ts";

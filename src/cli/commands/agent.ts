@@ -1,7 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { type AgentOutcome, Harness, runAgent } from "../../agent/harness.ts";
-import type { AgentOptions } from "../../agent/options.ts";
-import type { Ask } from "../../agent/types.ts";
+import type { AgentAsk, AgentOptions } from "../../agent/published.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { decode, tidy } from "../../system/text.ts";
 import { Keyboard } from "../keyboard.ts";
@@ -55,7 +54,7 @@ function showWhereItIs({ terminal }: Context, { run_id, trace_id, stop_reason }:
 async function runTask(context: Context<Flags>, task: string | undefined): Promise<number> {
   const { host, terminal, flags } = context;
   const [view, stop] = [new AgentView(terminal), new AbortController()];
-  const askUser: Ask = async (question, signal) => {
+  const askUser: AgentAsk = async (question, signal) => {
     const keyboard = new Keyboard(() => stop.abort());
     return view.ask(question, (text) => keyboard.answer(text, signal)).finally(() => keyboard.close());
   };
@@ -101,7 +100,7 @@ export async function chatCommand(context: Context<Flags>): Promise<number> {
   let keyboard: Keyboard | undefined;
   let isLeaving = false;
   const leave = () => ((isLeaving = true), turn?.abort(), keyboard?.close());
-  const askUser: Ask = (question, signal) => view.ask(question, (text) => keyboard!.answer(text, signal));
+  const askUser: AgentAsk = (question, signal) => view.ask(question, (text) => keyboard!.answer(text, signal));
   const ask = flags.yes ? () => true : isAttended() ? askUser : undefined;
 
   await withOwnRuntime(context, async (runtime) => {
