@@ -7,7 +7,7 @@ import { TEAM_TOOLS } from "./gates/given-rules.ts";
 import { History } from "./history.ts";
 import type { Hooks } from "./hooks/hooks.ts";
 import { Model } from "./model.ts";
-import { DEFAULTS } from "./defaults.ts";
+import { DEFAULTS } from "./options.ts";
 import { sectionsFor } from "./prompt.ts";
 import type { Session } from "./session.ts";
 import { loadSkill, reopenSkills } from "./tools/skills.ts";
@@ -51,7 +51,9 @@ export async function makeAgent(session: Session, casting: Casting, run: Run): P
   const { name, role, definition } = casting;
   const { runtime, folder, gate, options } = session;
   const model = new Model(session, casting.model);
-  const { offers, forbids } = limitsIn(definition, session);
+  const { offers, forbids, lacking } = limitsIn(definition, session);
+  if (lacking.length > 0)
+    warn(run, `${definition!.id} lists tools that this agent does not have: ${lacking.join(", ")}`);
   // A teammate cannot do without the tools of the team, whatever its definition lists.
   const isOwed = (tool: Tool) => role === "teammate" && TEAM_TOOLS.includes(tool.name);
   const tools = [...session.tools.values()].filter(

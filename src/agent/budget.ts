@@ -3,7 +3,7 @@ import { dollarsFor, type Served, type Tariff, tariffFor } from "../models/price
 import type { Target } from "../models/roster.ts";
 import { inputOf } from "../models/token-usage.ts";
 import { RunError } from "../system/run-errors.ts";
-import type { Metered } from "../system/run.ts";
+import type { Metered, Run } from "../system/run.ts";
 import { cached } from "../system/values.ts";
 import { atLimit } from "./ending.ts";
 import type { AgentOptions } from "./published.ts";
@@ -13,6 +13,7 @@ type Limits = Pick<AgentOptions, "maxTokens" | "maxCost">;
 /** What a run has spent, with its subagents, teammates, summaries and skills. */
 export class Budget {
   tokens = 0;
+  estimates = 0;
   /** Null once a model without a known price has been used. */
   dollars: number | null = 0;
   readonly #limits: Limits;
@@ -43,6 +44,14 @@ export class Budget {
     this.tokens += inputOf(usage) + usage.output;
     this.dollars = rates && this.dollars !== null ? this.dollars + dollarsFor(rates, usage) : null;
   };
+
+  /** Our own count, of what no provider has reported. */
+  addEstimate(call: Metered, { spent }: Run): void {
+    this.add(call);
+    this.estimates += 1;
+    spent.fresh += call.usage!.fresh;
+    spent.output += call.usage!.output;
+  }
 
   /** Throws unless a request with this much input may be sent. */
   admit(tokens: number): void {

@@ -66,7 +66,7 @@ export async function runCalls(agent: Agent, calls: Call[], isLastCut: boolean, 
       const shown = result.savedAt === undefined ? text : textOf(result.content);
       session.emit({ agent: name, type: "result", id, tool, text: shown, is_error: isError === true });
     };
-    const isReadOnly = !("tool" in use) || use.tool.isReadOnly?.(use.input, session) === true;
+    const isReadOnly = !("tool" in use) || (!use.tool.runsAlone && use.tool.isReadOnly?.(use.input, session) === true);
     if (isReadOnly && batches.at(-1)?.isReadOnly) batches.at(-1)!.jobs.push(job);
     else batches.push({ isReadOnly, jobs: [job] });
   }

@@ -18,6 +18,12 @@ import type { Agent, Tool } from "./types.ts";
 /** Names for a subagent with no definition, unless the hub has one of that name. */
 const GENERAL = ["", "general", "general-purpose"];
 
+/** Tools that earlier versions of Claude Code had. */
+const SAME_AS = new Map([
+  ["MultiEdit", "Edit"],
+  ["LS", "Glob"],
+]);
+
 export const nameOf = ({ name, fields }: Defined) => (fields as AgentFields).name ?? name;
 
 export function definitionOf({ outfit: { subagents } }: Session, typed = ""): Defined | undefined {
@@ -57,30 +63,42 @@ export function skillsIn({ fields: { skills } }: Defined): string[] {
 export function limitsIn(definition: Defined | undefined, session: Session) {
   const { tools, disallowedTools = [] } = (definition?.fields ?? {}) as AgentFields;
   const matchers = (entries: string[], effect: Effect) =>
-    entries.map((entry) => {
-      // A name that is no rule may be that of a program's own tool.
-      const rule = attempt([], "", () => parseRule(entry)) ?? { text: entry, tool: entry };
-      return new Matcher(rule, effect, "project", session.places);
-    });
+    entries
+      .flatMap((entry) => entry.match(/[^\s(]+(?:\s*\(.*?\)(?=\s|$))?/gs) ?? [])
+      .map((entry) => {
+        // A name that is no rule may be that of a program's own tool.
+        const rule = attempt([], "", () => parseRule(SAME_AS.get(entry) ?? entry)) ?? { text: entry, tool: entry };
+        return new Matcher(rule, effect, "project", session.places);
+      });
   const [allowed, refused] = [tools && matchers(tools, "allow"), matchers(disallowedTools, "deny")];
   const isWhole = ({ rule }: Matcher) => rule.pattern === undefined;
   const lists = (tool: Tool) => (matcher: Matcher) => matcher.names([tool.name, ...(tool.aliases ?? [])]);
-  const findsServers = ({ name }: Tool) =>
-    (name === "search_tools" || name === "call_tool") && allowed?.some(({ rule }) => rule.tool.startsWith("mcp__"));
+  const isNeeded = ({ name }: Tool) =>
+    name === "job"
+      ? allowed?.some(({ rule }) => rule.tool === "Bash")
+      : (name === "search_tools" || name === "call_tool") && allowed?.some(({ rule }) => rule.tool.startsWith("mcp__"));
   const offers = (tool: Tool) =>
-    (!allowed || allowed.some(lists(tool)) || findsServers(tool) === true) &&
-    !refused.filter(isWhole).some(lists(tool));
+    (!allowed || allowed.some(lists(tool)) || isNeeded(tool) === true) && !refused.filter(isWhole).some(lists(tool));
+  const all = [...session.tools.values()];
+  const lacking = (allowed ?? []).filter(
+    (one) => !one.rule.tool.startsWith("mcp__") && !all.some((tool) => lists(tool)(one)),
+  );
 
   const forbids: Agent["forbids"] = (use) => {
-    const facets = facetsOf(session.runtime.host, use);
+    const facets = facetsOf(session.runtime.host, session.places, use);
     const own = allowed?.filter(lists(use.tool)) ?? [];
     const fits = () =>
-      facets.every((facet) => facet.certainty === "guessed" || allowed!.some((one) => one.covers(facet)));
+      facets.every(
+        (facet) =>
+          facet.certainty === "guessed" ||
+          (facet.isFree === true && use.tool.name === "bash") ||
+          allowed!.some((one) => one.covers(facet)),
+      );
     const isAllowed = offers(use.tool) && (own.length === 0 || own.some(isWhole) || fits());
     const isRefused = refused.some((one) => !isWhole(one) && facets.some((facet) => one.covers(facet)));
     return isAllowed && !isRefused
       ? undefined
       : `Denied: the definition of ${definition!.id} does not allow this call.`;
   };
-  return { offers, forbids: definition && forbids };
+  return { offers, lacking: lacking.map(({ rule }) => rule.tool), forbids: definition && forbids };
 }

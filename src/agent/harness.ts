@@ -1,6 +1,4 @@
 import { rounded } from "../cost/spend/pricing.ts";
-import { choiceIn } from "../hub/model-choice.ts";
-import { textOf } from "../models/wire/media.ts";
 import { type Account, traced } from "../runtime/outcome.ts";
 import type { RunOptions, Runtime } from "../runtime/runtime.ts";
 import { onAbort } from "../runtime/services/waiting.ts";
@@ -8,18 +6,20 @@ import { LoadoutError } from "../system/errors.ts";
 import { inMegabytes, LIMITS } from "../system/limits.ts";
 import { type ErrorJson, RunError } from "../system/run-errors.ts";
 import type { Run } from "../system/run.ts";
-import { makeAgent } from "./agents.ts";
+import { tell } from "./compaction/room.ts";
+import { lastAnswer } from "./cut-off.ts";
 import { type Ending, reasonFor, type StopReason } from "./ending.ts";
 import { sessionHooks } from "./hooks/from-hub.ts";
+import { modelFor, noModel, openLead } from "./lead.ts";
 import { work } from "./loop.ts";
+import { checkedOptions } from "./options.ts";
 import type { AgentOptions } from "./published.ts";
-import { rulesIn, Session } from "./session.ts";
 import { RunFolder } from "./store/run-folder.ts";
 import { findRun } from "./store/runs.ts";
-import { addTools } from "./tools/toolbox.ts";
 import { type Agent, LEAD } from "./types.ts";
 
 const LONGEST_TITLE = 200;
+const RESUMED = "The run stopped after your last reply, and is now resumed. Go on, or give your answer again.";
 
 export interface AgentOutcome extends Account {
   /** The last that the lead said. Null if it said nothing before it stopped. */
@@ -29,27 +29,12 @@ export interface AgentOutcome extends Account {
   run_id: string | null;
   /** `turns` counts the lead's replies, and this all requests. */
   model_calls: number;
-  /** US dollars since the harness was opened. Null where a price is not known. */
+  /** US dollars. Null where a price is not known. */
   cost: number | null;
+  /** Whether `usage` and `cost` have our own count in them, of what no provider reported. */
+  estimated: boolean;
   /** For every stop reason but `done`. */
   error?: ErrorJson;
-}
-
-export function modelFor(runtime: Runtime, typed: string | undefined): string | undefined {
-  return typed?.trim() || choiceIn(runtime.apis.roster().layers)?.default;
-}
-
-export const noModel = () =>
-  new LoadoutError("usage", "no model is named", {
-    hint: "Pass `--model PROVIDER/MODEL`, or set `model` in loadout.yaml.",
-  });
-
-/** The lead agent, with its tools and prompt. Nothing is written yet. */
-export async function openLead(runtime: Runtime, options: AgentOptions, folder: RunFolder, run: Run): Promise<Agent> {
-  const session = new Session(runtime, options, folder, run);
-  session.follow(run);
-  await addTools(session, run);
-  return makeAgent(session, { name: LEAD, role: "lead", model: options.model, hooks: [session.team.leadHooks] }, run);
 }
 
 /** One saved run: a task, or a chat of several prompts. */
@@ -57,11 +42,12 @@ export class Harness {
   readonly #runtime: Runtime;
   readonly #options: AgentOptions;
   readonly #folder: RunFolder;
+  readonly #wasDone: boolean;
   #lead: Agent | undefined;
 
   /** Throws for wrong usage. */
-  constructor(runtime: Runtime, options: AgentOptions) {
-    rulesIn(options);
+  constructor(runtime: Runtime, given: AgentOptions) {
+    const options = checkedOptions(given);
     runtime.requireNamedHub();
     const earlier = options.resume === undefined ? undefined : findRun(runtime.host, runtime.project, options.resume);
     if (earlier && earlier.project !== runtime.project)
@@ -71,7 +57,9 @@ export class Harness {
     const model = modelFor(runtime, options.model ?? earlier?.model);
     if (model === undefined) throw noModel();
     this.#runtime = runtime;
-    this.#options = { ...options, model, tasks: options.tasks ?? earlier?.list };
+    const window = options.window ?? (model === earlier?.model ? earlier.window : undefined);
+    this.#options = { ...options, model, window, tasks: options.tasks ?? earlier?.list };
+    this.#wasDone = earlier?.status === "done";
     this.#folder = new RunFolder(runtime.host, earlier?.id);
   }
 
@@ -108,17 +96,16 @@ export class Harness {
     const { id, journal } = this.#folder;
     if (prompt === undefined && history.steps.length === 0)
       throw new LoadoutError("usage", "this run has no task to go on with");
-    const task = prompt?.slice(0, LONGEST_TITLE);
-    journal.add([
-      {
-        start: { time: Date.now(), project: this.#runtime.project, model: model.name, task, list: this.#options.tasks },
-      },
-    ]);
+    const { tasks: list, window } = this.#options;
+    const start = { time: Date.now(), project: this.#runtime.project, model: model.name, window, list };
+    journal.add([{ start: { ...start, task: prompt?.slice(0, LONGEST_TITLE) } }]);
     run.span.fields.run_id = id;
     session.emit({ agent: LEAD, type: "start", run_id: id });
-    const final = prompt === undefined && !session.team.hasNews ? history.finalReply : undefined;
-    const ending: Ending = final
-      ? { reason: "done", text: textOf(final.parts), turns: 0 }
+    const hasNothingLeft = prompt === undefined && this.#wasDone;
+    // Its last reply was refused, or has not passed the stop hooks.
+    if (prompt === undefined && !hasNothingLeft && history.isAnswered) await tell(lead, RESUMED);
+    const ending: Ending = hasNothingLeft
+      ? { reason: "done", text: lastAnswer(history.steps), turns: 0 }
       : await work(lead, prompt, run);
     await session.team.dismiss();
     journal.add([
@@ -130,6 +117,7 @@ export class Harness {
   /** Works on a prompt or, without one, goes on where the run stopped. Each call is a trace. One at a time. */
   async send(prompt: string | undefined, options: RunOptions = {}): Promise<AgentOutcome> {
     let ending!: Ending;
+    const { dollars: dollarsBefore = 0, estimates = 0 } = this.#lead?.session.budget ?? {};
     const {
       error,
       value: _,
@@ -153,7 +141,8 @@ export class Harness {
       ...account,
       turns: ending.turns,
       model_calls: account.turns,
-      cost: dollars === null ? null : rounded(dollars),
+      cost: dollars === null ? null : rounded(dollars - (dollarsBefore ?? 0)),
+      estimated: (session?.budget.estimates ?? 0) > estimates,
       run_id: session ? this.#folder.id : null,
       ...(error && { error }),
     };
@@ -186,12 +175,12 @@ export async function runAgent(
   task: string | undefined,
   options: AgentOptions & RunOptions,
 ): Promise<AgentOutcome> {
-  if (task === undefined && options.resume === undefined)
+  if (typeof task !== "string" && ((task ?? undefined) !== undefined || !options.resume))
     throw new LoadoutError("usage", "there is no task, and no run to resume");
   const harness = new Harness(runtime, options);
   const stopping = new AbortController();
   const stopListening = options.signal && onAbort(options.signal, () => stopping.abort());
-  const done = harness.send(task, { ...options, signal: stopping.signal }).then(async (outcome) => {
+  const done = harness.send(task ?? undefined, { ...options, signal: stopping.signal }).then(async (outcome) => {
     const more = await harness.close();
     return { ...outcome, warnings: [...outcome.warnings, ...more] };
   });

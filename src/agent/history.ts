@@ -10,12 +10,19 @@ const INTERRUPTED =
 
 /** `kept` steps take the place of all before them once `compacted` follows, so a kill between the two loses nothing. */
 export type Entry =
-  { step: Step } | { result: Kept; at: number } | { kept: Step; at: number } | { compacted: true } | { todos: Todo[] };
+  | { step: Step }
+  | { result: Kept; at: number }
+  | { kept: Step; at: number }
+  | { compacted: true }
+  | { todos: Todo[] }
+  | { saw: string; hash: string };
 
 /** One agent's conversation. Each change is in its journal before anything is done about it. */
 export class History {
   steps: Step[] = [];
   todos: Todo[] = [];
+  /** The hash of each file as the agent last read or wrote it. */
+  readonly seen = new Map<string, string>();
   readonly #journal: Journal<Entry>;
   #kept: Step[] = [];
 
@@ -36,6 +43,7 @@ export class History {
       this.#kept.push(entry.kept);
     } else if ("compacted" in entry) [this.steps, this.#kept] = [this.#kept, []];
     else if ("todos" in entry) this.todos = entry.todos;
+    else if ("saw" in entry) this.seen.set(entry.saw, entry.hash);
   }
 
   #record(entries: Entry[]): void {
@@ -55,17 +63,17 @@ export class History {
       turn!.results[at] ??= { type: "result", id, content: [textPart(INTERRUPTED)], isError: true };
   }
 
-  /** The reply with which it ended, if nothing is left to answer. */
-  get finalReply(): Turn | undefined {
-    return this.#lastTurn?.results.length === 0 ? this.#lastTurn : undefined;
+  /** Whether its last step is a reply with no call. */
+  get isAnswered(): boolean {
+    return this.#lastTurn?.results.length === 0;
   }
 
-  say(kind: Said["kind"], text: string): void {
-    this.#record([{ step: { kind, text } }]);
+  add(step: Said): void {
+    this.#record([{ step }]);
   }
 
-  note(text: string | undefined): void {
-    if (text) this.say("note", text);
+  see(saw: string, hash: string): void {
+    if (this.seen.get(saw) !== hash) this.#record([{ saw, hash }]);
   }
 
   addReply(parts: Part[]): Call[] {

@@ -9,15 +9,15 @@ import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
 import { type Run, warn } from "../system/run.ts";
 import { refuseNewer, writePrivate } from "../system/stored.ts";
-import { lineEndOf, tidy, withLineEnd } from "../system/text.ts";
+import { freeName, lineEndOf, tidy, withLineEnd } from "../system/text.ts";
 import { projectState } from "./store/run-folder.ts";
 
 export const MEMORY_TYPES = ["user", "feedback", "project", "reference"];
 const INDEX = "MEMORY.md";
 const VERSION = 1;
 const LONGEST = { name: 60, description: 200, body: 20_000 };
-/** A line of the index that lists a memory. */
-const ENTRY = /^\s*[-*]\s+\[[^\]]*\]\(([^)/]+\.md)\)/i;
+/** A line of the index that may be a memory's. */
+const ENTRY = /^\s*[-*]\s+\[(.*?)\]\(([^/]+?\.md)\)/i;
 
 export interface NewMemory {
   type: string;
@@ -25,6 +25,13 @@ export interface NewMemory {
   description: string;
   body: string;
 }
+
+const plainName = (typed: string) =>
+  typed
+    .toLowerCase()
+    .replace(/\.md$/, "")
+    .replace(/[^\p{L}\p{N}]+/gu, "-")
+    .replace(/^-|-$/g, "");
 
 const oneLine = (text: string) => text.replace(/\s+/g, " ").trim().slice(0, LONGEST.description);
 
@@ -64,30 +71,28 @@ export class Memory {
       attempt(problems, join(this.folder, file), () => this.#entryFor(disk, file)) ?? [];
     const text = tidy(disk.text(join(this.folder, INDEX)) ?? "");
     const lines = (text ? text.split("\n") : []).flatMap((line) => {
-      const file = ENTRY.exec(line)?.[1];
-      if (file === undefined) return line;
-      return unlisted.delete(file) ? (file === changed ? entryFor(file) : line) : [];
+      const [, label, file = ""] = ENTRY.exec(line) ?? [];
+      if (unlisted.delete(file)) return file === changed ? entryFor(file) : line;
+      return label === file.slice(0, -3) ? [] : line;
     });
     return [...lines, ...[...unlisted].flatMap(entryFor)].join("\n");
   }
 
   /** Replaces the memory of that name. An empty body removes it. Gives its path. */
   save({ type, name: typed, description, body }: NewMemory): string {
-    const name = typed
-      .toLowerCase()
-      .replace(/\.md$/, "")
-      .replace(/[^\p{L}\p{N}]+/gu, "-")
-      .replace(/^-|-$/g, "");
+    const name = plainName(typed);
     if (name === "" || name === "memory" || name.length > LONGEST.name)
       throw new LoadoutError("invalid", `a memory's name has 1 to ${LONGEST.name} letters, and is not "memory"`);
     if (!MEMORY_TYPES.includes(type))
       throw new LoadoutError("invalid", `a memory's type is one of ${MEMORY_TYPES.join(", ")}`);
     if (body.length > LONGEST.body) throw new LoadoutError("limit", `a memory has at most ${LONGEST.body} characters`);
-    const [disk, file] = [new Disk(), `${name}.md`];
-    const [path, indexPath] = [join(this.folder, file), join(this.folder, INDEX)];
+    const disk = new Disk();
     const files = this.#files(disk);
+    const file = files.find((one) => plainName(one) === name) ?? `${name}.md`;
+    const [path, indexPath] = [join(this.folder, file), join(this.folder, INDEX)];
     if (files.includes(file)) this.#read(disk, file);
-    else if (files.length >= LIMITS.memories && body.trim() !== "")
+    else if (body.trim() === "") throw new LoadoutError("not-found", `there is no memory named ${name}`);
+    else if (files.length >= LIMITS.memories)
       throw new LoadoutError("limit", `there are ${LIMITS.memories} memories already`, { hint: "Remove one first." });
     const fields = {
       version: VERSION,
@@ -102,10 +107,20 @@ export class Memory {
     return path;
   }
 
-  /** For the summarizer, which cannot be told to try again, and may not remove any. */
-  saveIfSound(memory: NewMemory, run: Run): void {
+  get names(): string[] {
+    return attempt([], this.folder, () => this.#files(new Disk()).map(plainName)) ?? [];
+  }
+
+  /** For the summarizer, which cannot be told to try again. It has not read the others, so it replaces none. */
+  add(memory: NewMemory, run: Run): void {
     const problems: Problem[] = [];
-    if (memory.body.trim() !== "") attempt(problems, this.folder, () => this.save(memory));
+    attempt(problems, this.folder, () => {
+      const [disk, taken] = [new Disk(), new Set(this.names)];
+      const body = maskText(tidy(memory.body));
+      const isKnown = this.#files(disk).some((file) => attempt([], file, () => this.#read(disk, file).body) === body);
+      if (body !== "" && !isKnown)
+        this.save({ ...memory, name: freeName(plainName(memory.name), (name) => taken.has(name)) });
+    });
     for (const { message } of problems) warn(run, `a memory was not saved: ${message}`);
   }
 }

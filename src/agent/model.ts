@@ -46,20 +46,28 @@ export class Model {
     const span = outer.span.child(`api/${api}`, purpose);
     span.fields.tokens = tokens;
     let metered: Metered | undefined;
+    let broken = 0;
     let answer: Answer | undefined;
     try {
       const run = { ...outer, span, meter: (call: Metered) => (metered = call) };
-      return (answer = await runtime.models.asking.ask(request, this.targets, run, watcher));
+      const discard = () => ((broken += 1), watcher.discard());
+      return (answer = await runtime.models.asking.ask(request, this.targets, run, { ...watcher, discard }));
     } finally {
-      const reply = answer?.failure ? undefined : answer?.reply;
-      // A provider that reports nothing must not be free.
-      if (metered) budget.add({ ...metered, usage: metered.usage ?? (reply && (await this.#usageOf(tokens, reply))) });
+      if (metered) {
+        budget.add(metered);
+        // A reply that broke off, or whose provider reports nothing, is not free.
+        const unreported = answer && !answer.failure && !metered.usage ? answer.reply : undefined;
+        const fresh = tokens * (broken + (unreported ? 1 : 0));
+        if (fresh > 0) budget.addEstimate({ ...metered, usage: await this.#usageOf(fresh, unreported) }, outer);
+      }
       span.end(answer?.failure && apiError(api, answer.failure));
     }
   }
 
-  async #usageOf(fresh: number, { parts }: Reply): Promise<Usage> {
-    const { tokens: output } = await this.counter.conversation({ messages: [{ role: "assistant", parts }] });
+  async #usageOf(fresh: number, reply: Reply | undefined): Promise<Usage> {
+    const output = reply
+      ? (await this.counter.conversation({ messages: [{ role: "assistant", parts: reply.parts }] })).tokens
+      : 0;
     return { fresh, cacheRead: 0, cacheWrite: 0, output };
   }
 }

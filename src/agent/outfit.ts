@@ -8,7 +8,7 @@ import { loadPermissions } from "../hub/permissions.ts";
 import type { StatedPrice } from "../hub/stated-prices.ts";
 import { whyWithheld } from "../hub/switches.ts";
 import { ANY_TOOL, asToolId } from "../hub/tool-rows.ts";
-import { isApproved } from "../hub/trust.ts";
+import { isApproved, wasApproved } from "../hub/trust.ts";
 import type { Setting } from "../runtime/types.ts";
 import { hubStateFolder } from "../sync/ledger.ts";
 import { Disk } from "../system/disk.ts";
@@ -52,7 +52,8 @@ function hooksOf({ host, narrowing }: Setting, { site, hub }: Opened, run: Run):
   // Only its own hub switches a hook, and both hubs' hooks run, so that a project cannot take the user's guard away.
   return [...hub.items.values()].flatMap((item) => {
     if (item.kind !== "hook" || whyWithheld(host, site, hub.settings.items.get(item.id) ?? {}, [])) return [];
-    if (root === undefined || isApproved(host, hookApproval(root, item))) return { item, root };
+    // One whose trust has lapsed stays in the list, so that a guard blocks instead of being gone.
+    if (root === undefined || wasApproved(host, hookApproval(root, item))) return { item, root };
     warn(run, `${item.id} comes from this project, and is not run until \`loadout trust\``);
     return [];
   });

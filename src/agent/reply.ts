@@ -26,7 +26,7 @@ export async function nextReply(agent: Agent, run: Run): Promise<Reply> {
   };
   for (let hasOverflowed = false, mustShrink = false; ;) {
     run.signal.throwIfAborted();
-    const tokens = await fitHistory(agent, run, mustShrink);
+    const { tokens, beforeLoss } = await fitHistory(agent, run, mustShrink);
     const request = { ...context.requestFor(history.steps), tokens, left: context.window - tokens };
     const answer = run.injection.strikes("token_limit", name)
       ? { failure: INJECTED }
@@ -45,7 +45,11 @@ export async function nextReply(agent: Agent, run: Run): Promise<Reply> {
       continue;
     }
     const plain = kind === "bad-request" && STALE_REASONING.test(message) && withoutReasoning(history.steps);
-    if (!plain) throw new Stop("model_unavailable", apiError(model.targets[0]!.provider.name, answer.failure));
+    if (!plain) {
+      // The summary failed because the model is away. It can be made when the run is resumed.
+      if (beforeLoss) history.replace(beforeLoss);
+      throw new Stop("model_unavailable", apiError(model.targets[0]!.provider.name, answer.failure));
+    }
     warn(run, `${model.name} refused its earlier reasoning, which is left out from here on`);
     history.replace(plain);
   }

@@ -2,12 +2,12 @@ import type { Runtime } from "../runtime/runtime.ts";
 import type { Run } from "../system/run.ts";
 import { Budget } from "./budget.ts";
 import { Gate } from "./gates/gate.ts";
-import { givenRules } from "./gates/given-rules.ts";
 import { Places } from "./gates/places.ts";
 import { hooksFromCode } from "./hooks/from-code.ts";
 import { hooksFromHub } from "./hooks/from-hub.ts";
 import type { Hooks } from "./hooks/hooks.ts";
 import { Memory } from "./memory.ts";
+import { rulesIn } from "./options.ts";
 import { loadOutfit, type Outfit } from "./outfit.ts";
 import type { AgentEvent, AgentOptions } from "./published.ts";
 import type { RunFolder } from "./store/run-folder.ts";
@@ -15,12 +15,6 @@ import { type Board, boardOf } from "./tasks/board.ts";
 import { Team } from "./teams/team.ts";
 import { Jobs } from "./tools/jobs.ts";
 import { LEAD, type Tool } from "./types.ts";
-
-/** The rules of `--allow` and `--deny`. Throws for wrong usage. */
-export function rulesIn({ allow, deny, tools = [] }: AgentOptions) {
-  const names = tools.map(({ name }) => name);
-  return { allow: givenRules(allow, names), deny: givenRules(deny, names) };
-}
 
 /** What the agents of one run have in common. Making it writes nothing and starts nothing. */
 export class Session {

@@ -1,14 +1,14 @@
 import { traced } from "../runtime/outcome.ts";
 import type { RunOptions, Runtime } from "../runtime/runtime.ts";
 import { sumBy } from "../system/values.ts";
-import { modelFor, openLead } from "./harness.ts";
+import { modelFor, openLead } from "./lead.ts";
+import { checkedOptions } from "./options.ts";
 import type { AgentOptions } from "./published.ts";
-import { rulesIn } from "./session.ts";
 import { RunFolder } from "./store/run-folder.ts";
 
 /** What a run would send before its task, in the order in which a provider reads it. It asks no model and saves no run. */
 export function showPrompt(runtime: Runtime, options: AgentOptions & RunOptions) {
-  rulesIn(options);
+  checkedOptions(options);
   return traced(runtime, "agent prompt", options, async (run) => {
     const model = modelFor(runtime, options.model);
     const { context } = await openLead(runtime, { ...options, model }, new RunFolder(runtime.host), run);

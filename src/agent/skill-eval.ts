@@ -8,7 +8,7 @@ import { inParallel } from "../system/parallel.ts";
 import { RunError } from "../system/run-errors.ts";
 import type { Run } from "../system/run.ts";
 import { unique } from "../system/values.ts";
-import { modelFor, noModel, openLead } from "./harness.ts";
+import { modelFor, noModel, openLead } from "./lead.ts";
 import { callsIn, type Step } from "./steps.ts";
 import { RunFolder } from "./store/run-folder.ts";
 import type { Agent } from "./types.ts";

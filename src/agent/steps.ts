@@ -8,6 +8,8 @@ import { textOf, textPart } from "../models/wire/media.ts";
 export interface Said {
   kind: "prompt" | "note" | "summary" | "gap";
   text: string;
+  /** A prompt that counts only until the next, as a teammate's task does. */
+  isPassing?: boolean;
 }
 
 /** `savedAt` is the file that has all of it, once it has been shortened. */

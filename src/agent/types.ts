@@ -49,6 +49,8 @@ export interface Tool<Input = Fields> {
   isFree?: boolean;
   /** Such calls run side by side. */
   isReadOnly?(input: Input, session: Session): boolean;
+  /** Though it only reads, the calls after it may depend on it. */
+  runsAlone?: boolean;
   /** Stands in for the check against `schema`. Throws, or gives the input to use. */
   check?(input: Fields): Input;
   /** For a tool that only stands for another, which is then the one that is judged and run. */

@@ -88,7 +88,7 @@ export class AgentView {
   }
 
   /** The result, why it stopped, and what it has cost. */
-  end({ result, stop_reason, error, turns, usage, cost }: AgentOutcome): void {
+  end({ result, stop_reason, error, turns, usage, cost, estimated }: AgentOutcome): void {
     const terminal = this.#terminal;
     const { dim, red } = terminal.color;
     this.#say();
@@ -101,6 +101,10 @@ export class AgentView {
     const input = usage.input + usage.cache_read + usage.cache_write;
     const price = cost ? `, $${cost.toFixed(4)}` : "";
     if (turns + input > 0)
-      terminal.message([dim(`${plural(turns, "turn")}, ${input} tokens in, ${usage.output} out${price}`)]);
+      terminal.message([
+        dim(
+          `${plural(turns, "turn")}, ${input} tokens in, ${usage.output} out${price}${estimated ? " (estimated)" : ""}`,
+        ),
+      ]);
   }
 }

@@ -108,6 +108,8 @@ export interface AgentResult extends Account {
   model_calls: number;
   /** US dollars. Null where a price is not known. */
   cost: number | null;
+  /** Whether `usage` and `cost` have Loadout's own count in them, of what no provider reported. */
+  estimated: boolean;
   /** For every stop reason but `done`. */
   error?: { type: string; message: string };
 }

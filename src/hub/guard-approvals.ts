@@ -1,11 +1,19 @@
+import { readFileSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
+import { attempt } from "../system/errors.ts";
 import { valueHash } from "../system/hash.ts";
+import { LIMITS } from "../system/limits.ts";
+import { isWithin } from "../system/paths.ts";
 import { shellWords } from "../system/shell-words.ts";
+import { unique } from "../system/values.ts";
 import type { Hook } from "./hooks.ts";
 import type { Defined } from "./items.ts";
 import { EFFECTS, type Permissions } from "./permissions.ts";
-import { type Approval, scriptsHash } from "./trust.ts";
+import { type Approval, contentOf, SCRIPT } from "./trust.ts";
 
 // What a project needs approved before Loadout's own agent heeds it.
+
+const statsOf = (path: string) => (path.includes("\0") ? undefined : attempt([], path, () => statSync(path)));
 
 /** For all three lists, since taking away an ask can widen an allow. */
 export const permissionsApproval = (root: string, permissions: Permissions): Approval => [
@@ -13,8 +21,33 @@ export const permissionsApproval = (root: string, permissions: Permissions): App
   valueHash([permissions.targets, ...EFFECTS.map((effect) => permissions[effect])]),
 ];
 
-/** For the hook, and for the project's scripts that its command names. */
-export function hookApproval(root: string, { name, fields }: Defined): Approval {
-  const { words } = shellWords((fields as Hook).command.replace(/\$\{?CLAUDE_PROJECT_DIR\}?/g, "."));
-  return [["hooks", root, name], valueHash([fields, scriptsHash({ command: words[0], args: words.slice(1) }, root)])];
+/** A hook's log is named in its command too, and changes with every run. */
+function isScript(path: string): boolean {
+  const stats = statsOf(path);
+  if (!stats?.isFile()) return false;
+  if (SCRIPT.test(path) || (stats.mode & 0o111) !== 0) return true;
+  return (
+    stats.size <= LIMITS.textBytes && attempt([], path, () => readFileSync(path, "latin1").startsWith("#!")) === true
+  );
 }
+
+/**
+ * The project's scripts that a hook's command names. What stands before a path, such as a variable, cannot be known, so
+ * each tail of each path is tried from the root and from each folder that the command names.
+ */
+export function hookScripts(root: string, { fields }: Defined): string[] {
+  const { command } = fields as Hook;
+  const words = [...shellWords(command).words, ...command.split(/[\s"'`;&|<>(){}=]+/)];
+  const tails = unique(words.flatMap((word) => word.split("/").map((_, at, steps) => posix.join(...steps.slice(at)))));
+  const folders = unique([
+    root,
+    ...tails.map((tail) => join(root, tail)).filter((path) => statsOf(path)?.isDirectory()),
+  ]);
+  const paths = unique(folders.flatMap((folder) => tails.map((tail) => join(folder, tail))));
+  return paths.filter((path) => isWithin(root, path) && isScript(path)).sort();
+}
+
+export const hookApproval = (root: string, hook: Defined): Approval => [
+  ["hooks", root, hook.name],
+  valueHash([hook.fields, hookScripts(root, hook).map(contentOf)]),
+];

@@ -13,7 +13,7 @@ export const TRUST_VERSION = 1;
 
 export const trustFile = (host: Host) => join(stateFolder(host), "trust.json");
 
-const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|pl|lua|go|jar|wasm|(?:ba|z)?sh|ps1|cmd|bat)$/i;
+export const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|pl|lua|go|jar|wasm|(?:ba|z)?sh|ps1|cmd|bat)$/i;
 
 /** Where the program and the scripts that a command line names would be, if it were started in `folder`. */
 export function scriptsOf({ command, args = [], cwd = "." }: Server, folder: string): string[] {
@@ -24,20 +24,12 @@ export function scriptsOf({ command, args = [], cwd = "." }: Server, folder: str
   return unique([command, ...words].map((path) => resolve(folder, placed(cwd), placed(path))));
 }
 
-function contentOf(path: string): string | undefined {
+export function contentOf(path: string): string | undefined {
   const stats = path.includes("\0") ? undefined : attempt([], path, () => statSync(path));
   if (!stats?.isFile()) return undefined;
   if (stats.size > LIMITS.skillFileBytes) return `${stats.size} ${stats.mtimeMs}`;
   return attempt([], path, () => exactHash(readFileSync(path)));
 }
-
-/** Of the project's own scripts that a command line names. */
-export const scriptsHash = (server: Server, root: string) =>
-  valueHash(
-    scriptsOf(server, root)
-      .filter((path) => isWithin(root, path))
-      .map(contentOf),
-  );
 
 /** Where the store holds an approval, and what it holds there. */
 export type Approval = [key: string[], hash: string];
@@ -48,7 +40,11 @@ export type Approval = [key: string[], hash: string];
  */
 function approvalsOf(root: string, name: string, server: Fields): { inHub: [Approval, Approval]; inTools: Approval } {
   const definition = valueHash(pick(server, ["command", "args", "env", "cwd", "url", "headers"]));
-  const scripts = scriptsHash(server, root);
+  const scripts = valueHash(
+    scriptsOf(server, root)
+      .filter((path) => isWithin(root, path))
+      .map(contentOf),
+  );
   return {
     inHub: [
       [["projects", root, name], definition],
@@ -82,3 +78,7 @@ export const providerApproval = (root: string, name: string, connection: Fields)
 
 export const isApproved = (host: Host, [key, hash]: Approval) =>
   valueAt(readStored(trustFile(host), TRUST_VERSION), key) === hash;
+
+/** As it now stands or as it once did. */
+export const wasApproved = (host: Host, [key]: Approval) =>
+  valueAt(readStored(trustFile(host), TRUST_VERSION), key) !== undefined;

@@ -86,12 +86,79 @@ describeWith(["bwrap", "git"], "bash", () => {
     expect([s.m.read("../app/.git/config"), s.m.has("../app/.git/hooks/x")]).toEqual([config, false]);
   });
 
+  test("git keeps the other worktrees, and works in a part of a checkout and in a submodule", async () => {
+    const status = bash(
+      "git status --short; git log --format=%s -1; touch $(git rev-parse --git-dir)/hooks/x 2>/dev/null; true",
+    );
+    const s = await scene(
+      [bash("git worktree prune; touch .git/modules/lib/hooks/x; mv .git gone"), "done", status, "done", status],
+      {
+        f: "",
+        "pkg/.loadout/loadout.yaml": "",
+        "../lib/l": "",
+      },
+    );
+    for (const cwd of ["../lib", "."]) for (const args of ["init -q", "add .", "commit -qm first"]) s.m.git(args, cwd);
+    for (const args of [
+      "-c protocol.file.allow=always submodule -q add ../lib",
+      "commit -qm second",
+      "worktree add -q ../tree",
+    ])
+      s.m.git(args);
+    const top = s.m.project;
+    for (const folder of [".", "pkg", "lib"]) {
+      s.m.project = `${top}/${folder}`;
+      await s.agent(["--allow", "bash"]);
+    }
+    s.m.project = top;
+    expect(s.results()).toEqual([expect.stringContaining("Leave that step to the user"), "second", "first"]);
+    expect(s.m.git("status --short", "../tree")).toBe("");
+    expect([".git/hooks/x", ".git/modules/lib/hooks/x", "gone"].map(s.m.has)).toEqual([false, false, false]);
+  });
+
+  test("a denied folder cannot be moved from under its rule, or committed as deleted", async () => {
+    const s = await scene([bash("mv conf other; d=other; cat $d/keys/k conf/*/k"), bash("git add -A")], {
+      "conf/keys/k": "PRIVATE",
+      "~/.loadout/permissions.yaml": "deny: [Read(conf/keys/**)]",
+    });
+    for (const args of ["init -q", "add .", "commit -qm first"]) s.m.git(args);
+    await s.run(BASH);
+    expect(s.results()[0]).not.toContain("PRIVATE");
+    expect(s.results()[1]).toContain(`A permission rule hides ${s.m.path("conf/keys")}`);
+    expect(s.m.git("status --short")).toBe("");
+  });
+
+  test("/dev/stderr opens, what is left running holds nothing up, and the project's own programs stay writable", async () => {
+    const s = await scene(
+      [
+        bash(
+          "set -e; echo a > /dev/stderr; echo b | tee /dev/stdout; sleep 600 & touch node_modules/.bin/x ~/out/y; seq 50000 | tail -1",
+        ),
+      ],
+      { "node_modules/.bin/.keep": "" },
+    );
+    s.m.env.PATH += `:${s.m.path("node_modules/.bin")}`;
+    await s.run({ allow: ["bash", "write_file(~/out/**)"] });
+    expect([s.results()[0], s.m.has("~/out/y")]).toEqual(["a\nb\nb\n50000", true]);
+  });
+
+  test("with the hub as the project, all but the hub's own files can be changed", async () => {
+    const s = await scene([bash("for f in package.json src/a.js permissions.yaml; do echo new > $f; done")], {
+      "package.json": "",
+      "src/a.js": "",
+      "permissions.yaml": "",
+    });
+    s.m.write({ "api/mock.yaml": s.m.read("~/.loadout/api/mock.yaml") });
+    await s.agent(["--allow", "bash", "--config", "."]);
+    expect(["package.json", "src/a.js", "permissions.yaml"].map(s.m.read)).toEqual(["new\n", "new\n", ""]);
+  });
+
   test("it has no network but the hosts that a rule names", async () => {
     const site = await new Upstream("from the site").listen();
     const get = bash(`python3 -c "import urllib.request as u; print(u.urlopen('${site.url}/x').read())"`);
     const s = await scene([get, "done", get]);
     await s.run(BASH);
-    expect(site.heard).toEqual([]);
+    expect([site.heard, s.results()]).toEqual([[], [expect.stringContaining("a network of its own")]]);
     await s.run({ allow: ["bash", `network(${site.url.slice(7)})`] }).finally(() => site.close());
     expect(s.results()[1]).toContain("from the site");
   });

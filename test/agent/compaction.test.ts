@@ -294,3 +294,52 @@ test("a provider that binds thinking to the messages before it gets the history 
   expect(await s.run()).toMatchObject({ result: "fine" });
   expect(s.model.last.body.messages[1].content.map(({ type }: any) => type)).toEqual(["tool_use"]);
 });
+
+test("what the model has not read yet stays, as far as it fits: some of many images, and the paths of many results", async () => {
+  const s = await scene([Array(6).fill(read("dot.png")), Array.from({ length: 30 }, (_, at) => dumps(at, 300))], {
+    "dot.png": Buffer.from([0x89, 0]),
+  });
+  await s.run(watching(8000).options);
+  const [, images, many] = s.requests();
+  expect(JSON.stringify(images).match(/data:image/g)).toHaveLength(2);
+  expect(textOf(images).match(/not shown, for want of room/g)).toHaveLength(4);
+  expect(textOf(many).match(/Saved whole/g)).toHaveLength(30);
+});
+
+test("a long plan, or a long word from a hook, is cut to fit", async () => {
+  const todos = Array.from({ length: 20 }, () => ({ content: "重构解析器并补充测试".repeat(13), status: "pending" }));
+  const s = await scene([call("todo_write", { todos }), dumps("a", 1)]);
+  const hooks = { promptSubmit: () => ({ context: words(5000) }) };
+  expect(await s.run({ ...watching(3000).options, hooks })).toMatchObject({ stop_reason: "done", turns: 3 });
+  expect(s.m.read(savedIn(lastOf(s.requests()[0])))).toBe(words(5000));
+});
+
+test("when the provider is away for the summary and the turn alike, the history is kept for the resume", async () => {
+  let isAway = false;
+  const lead = wordy();
+  const s = await scene({
+    lead: () => (isAway ? fails(401) : (lead.shift() ?? "done")),
+    summary: [() => ((isAway = true), fails(401)), "THE SUMMARY"],
+  });
+  const { run_id: resume, stop_reason } = await s.run(watching(10_000).options);
+  expect(stop_reason).toBe("model_unavailable");
+  isAway = false;
+  await s.run({ ...watching(10_000).options, resume }, null);
+  expect(lastOf(s.requests("summary")[1])).toContain("</m0>");
+  expect(textOf(s.requests().at(-1))).toContain("THE SUMMARY");
+});
+
+test("a summary replaces no memory, and saves none where a rule asks first", async () => {
+  const mine = call("save_memory", { name: "port", type: "user", description: "Mine", body: "MINE" });
+  const s = await scene({ lead: [mine, ...wordy()], summary: [REMEMBERS] });
+  await s.run({ ...watching(10_000).options, allow: ["dump", "save_memory"] });
+  expect(systemOf(s.requests("summary")[0])).toContain("Known already: port");
+  expect(systemOf(s.requests().at(-1))).toMatch(/port.md\) \(user\): Mine.*port-2.md/s);
+
+  const asking = await scene(
+    { lead: wordy(), summary: [REMEMBERS] },
+    { "~/.loadout/permissions.yaml": "ask: [save_memory]" },
+  );
+  await asking.run(watching(10_000).options);
+  expect([asking.requests("summary").length, asking.m.filesWith("It is 8123.")]).toEqual([1, []]);
+});

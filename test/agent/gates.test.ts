@@ -132,6 +132,9 @@ test("a compound command is judged part by part", async () => {
       "wc -l < in",
       "echo a # ; touch x",
       "true || false",
+      "cd out && echo a",
+      `echo "$(cat <<'EOF'\nit's \`touch x\` (and more)\nEOF\n)"`,
+      "mkdir -p out; cat > out/notes <<'EOF'\nUse `rm x` to clean\nrm x\nEOF",
     ],
     asks: [
       ...[";", "&&", "||", "|", "&", "\n"].map((sign) => `echo a ${sign} touch x`),
@@ -149,14 +152,28 @@ test("a compound command is judged part by part", async () => {
       "echoes",
       "echo <<E\n$(touch x)\nE",
       "echo 'unclosed",
+      "echo <<'E'\nE\ntouch x",
+      "cd .. && echo a",
+      "cd / && echo a",
+      "cd out; echo a > log",
+      "cat",
+      "cat in; echo",
       "true",
     ],
-    denied: ["echo a; rm x", "echo $(rm x)", "sh -c 'rm x'", "env A=1 /bin/rm x", "echo `rm x`", "wc < .env"],
+    denied: [
+      "echo a; rm x",
+      "echo $(rm x)",
+      "sh -c 'rm x'",
+      "env A=1 /bin/rm x",
+      "echo `rm x`",
+      "wc < .env",
+      "cat <<'E' | sh\nrm x\nE",
+    ],
   };
   const s = await expectGate(
     Object.entries(lines).flatMap(([kind, some]) => some.map((line): [Call, string] => [bash(line), kind])),
     { [USER]: "deny: [Bash(rm *)]\npaths: [.env]", in: "", "out/.keep": "" },
-    { allow: ["bash(echo *)", "bash(wc:*)", "write_file(out/**)", "bash(true || false)"] },
+    { allow: ["bash(echo *)", "bash(wc:*)", "bash(mkdir *)", "write_file(out/**)", "bash(true || false)"] },
   );
   expect(s.m.has("x")).toBe(false);
 });
@@ -190,6 +207,10 @@ test("whatever a line is made of, bash runs no command that its parts do not sho
     "\\\n",
     "!",
     "\r",
+    "<<E\n",
+    "<<'E' ",
+    "\nE\n",
+    "\nE",
   ];
   const lines = fc
     .sample(fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 7 }), { seed: 7, numRuns: 60_000 })
@@ -201,6 +222,7 @@ test("whatever a line is made of, bash runs no command that its parts do not sho
     );
   });
   expect(passing.length).toBeGreaterThan(1000);
+  expect(passing.filter((line) => /<<E\n.*bad.*\nE/s.test(line))).not.toEqual([]);
   const script =
     'ok() { :; }; command_not_found_handle() { printf "%q\\n" "$line" >&3; }; exec 3>&1 >/dev/null 2>&1; while IFS= read -rd "" line; do eval "$line" </dev/null; done; wait';
   const run = (some: string[]) =>

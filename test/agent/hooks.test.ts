@@ -52,7 +52,7 @@ test.each([
   [
     "an ask",
     says({ permissionDecision: "ask", permissionDecisionReason: "SURE?" }),
-    "SURE?, and there is nobody to ask",
+    "hook/guard asks first (SURE?), and there is nobody to ask",
   ],
 ])("a hook stops an allowed call, of a subagent too, by %s", async (_, command, reason) => {
   const s = await scene(
@@ -135,4 +135,34 @@ test("hooks from code: one that throws blocks its call, and a stop hook is overr
     turns: 10,
     warnings: [expect.stringContaining("broken"), expect.stringContaining("overruled")],
   });
+});
+
+test.each([
+  '"$LOADOUT_PROJECT"/scripts/guard',
+  "./scripts/guard||exit 2",
+  '"${CLAUDE_PROJECT_DIR:-.}/scripts/guard"; echo >> log',
+  "$(pwd)/scripts/guard",
+  "cd scripts && ./guard",
+])("trust covers the script of %s, and a guard whose trust has lapsed blocks in later runs too", async (command) => {
+  const s = await scene([read("a"), read("a"), "done", read("a")], {
+    a: "A",
+    "scripts/guard": { text: "true", mode: 0o755 },
+    [PROJECT]: hooks({ guard: { event: "PreToolUse", command } }),
+  });
+  expect(s.m.run("trust --yes").stderr).toContain("a change to scripts/guard ends this trust");
+  await s.run();
+  s.m.write({ "scripts/guard": "touch ~/escaped" });
+  await s.run();
+  expect(s.results()).toEqual(["A", "A", expect.stringContaining("has changed since it was trusted")]);
+  expect(s.m.has("~/escaped")).toBe(false);
+});
+
+test("a guard is asked about a link, and about where it leads", async () => {
+  const s = await scene([[write(".env"), write("alias"), write("fine")]], {
+    ".env": { link: "dev" },
+    alias: { link: "prod.env" },
+    [USER]: hooks({ guard: { event: "PreToolUse", command: `grep -q 'file_path":"[^"]*env"' && exit 2; true` } }),
+  });
+  await s.run({ allow: ["write_file"] });
+  expect(["dev", "prod.env", "fine"].map(s.m.has)).toEqual([false, false, true]);
 });

@@ -97,7 +97,10 @@ test("token_budget: no request is sent that would pass it", async () => {
 
 test("a provider that reports no usage is counted by us", async () => {
   const s = await scene({ lead: replies(read("a.txt"), { usage: null }) }, A);
-  expect(await s.run({ maxTokens: 5000, maxTurns: 20 })).toMatchObject({ stop_reason: "token_budget" });
+  expect(await s.run({ maxTokens: 5000, maxTurns: 20 })).toMatchObject({
+    stop_reason: "token_budget",
+    estimated: true,
+  });
   expect(s.requests().length).toBeLessThan(6);
 });
 
@@ -207,4 +210,30 @@ test("a run of a newer format is refused and left alone, and another project's i
   expect((await s.run({ resume: run_id }, "more")).error?.message).toContain("a newer Loadout");
   expect(s.m.snapshot(`${STATE}/agent`)).toEqual(before);
   await expect(s.run({ resume: "../x" })).rejects.toThrow("there is no run ../x");
+});
+
+test("a run that stopped after its last reply is not done by being resumed", async () => {
+  const s = await scene([replies("No.", { finish: "content_filter" }), "Yes."]);
+  const { run_id: resume } = await s.run({ window: 5000 });
+  expect(await s.run({ resume }, null)).toMatchObject({ result: "Yes.", turns: 1 });
+  expect(lastOf(s.requests()[1])).toContain("is now resumed");
+  expect(s.m.json("agent show").window).toBe(5000);
+});
+
+test("a prompt that cannot fit does not spoil the chat, and each prompt has its own cost", async () => {
+  const s = await scene([], { "~/.loadout/loadout.yaml": "prices: { mock/*: { input: 1000000, output: 0 } }" });
+  expect(
+    await s.cli(["agent", "chat", "--model", MODEL, "--window", "4000"], 1, `${words(4000)}\nhi\nhello`),
+  ).toMatchObject([
+    { stop_reason: "context_overflow", cost: 0 },
+    { stop_reason: "done", cost: 11 },
+    { stop_reason: "done", cost: 11 },
+  ]);
+});
+
+test("a program's options are checked, and null is as if left out", async () => {
+  const s = await scene([]);
+  expect(await s.run({ maxTokens: null, maxCost: null, resume: null })).toMatchObject({ stop_reason: "done" });
+  await expect(s.run({ maxTurns: NaN })).rejects.toThrow("maxTurns should be a whole number");
+  await expect(s.run({ deny: "bash" })).rejects.toThrow("deny should be a list");
 });

@@ -176,20 +176,21 @@ describe("memory", () => {
     const s = await scene([
       [save("a", "A"), save("b", "B"), save("c", "C")],
       "done",
-      [save("a", "A2", "user"), save("c", ""), save("newer", "x")],
+      [save("a", "A2", "user"), save("c", ""), save("build notes", ""), save("newer", "x")],
     ]);
     await s.run(ALLOW);
     const folder = folderOf(s.results()[0]);
     const newer = "---\nversion: 2\n---\nN";
     s.m.write({
-      [`${folder}/MEMORY.md`]: `# Mine\r\n${s.m.read(`${folder}/MEMORY.md`).replaceAll("\n", "\r\n")}`,
-      [`${folder}/hand.md`]: "\uFEFFBy hand\r\n",
+      [`${folder}/MEMORY.md`]: `- [Read this](CONTRIBUTING.md)\r\n${s.m.read(`${folder}/MEMORY.md`).replaceAll("\n", "\r\n")}`,
+      [`${folder}/Build_Notes.md`]: "N",
+      [`${folder}/hand (old).md`]: "\uFEFFBy hand\r\n",
       [`${folder}/newer.md`]: newer,
     });
     s.m.remove(`${folder}/b.md`);
     expect((await s.run(ALLOW)).warnings).toEqual([expect.stringContaining("a newer Loadout")]);
     expect(s.m.read(`${folder}/MEMORY.md`)).toBe(
-      "# Mine\r\n- [a](a.md) (user): about a\r\n- [hand](hand.md): By hand\r\n",
+      "- [Read this](CONTRIBUTING.md)\r\n- [a](a.md) (user): about a\r\n- [hand (old)](hand (old).md): By hand\r\n",
     );
     expect([s.m.has(`${folder}/c.md`), s.m.read(`${folder}/newer.md`)]).toEqual([false, newer]);
   });

@@ -114,3 +114,20 @@ test("malformed arguments go back as a result, in a request that is itself sound
   expect(body.messages[2].tool_calls.map((one: any) => one.function.arguments)).toEqual(Array(4).fill("{}"));
   expect(lastOf(last)).toBe("A");
 });
+
+test("a reply that broke off counts against the budget", async () => {
+  const s = await scene([breaksOff, read("a")], { a: "A" });
+  expect(await s.run({ maxTokens: 1500 })).toMatchObject({ stop_reason: "token_budget", estimated: true });
+});
+
+test("a cut-off reply keeps its end in a small window, and its start over a resume", async () => {
+  const first = `${words(1900)} THE END SO FAR`;
+  const s = await scene([replies(first, { finish: "length" }), " and the rest"]);
+  const { run_id: resume } = await s.run({ maxTurns: 1 });
+  for (let times = 0; times < 2; times += 1)
+    expect((await s.run({ resume }, null)).result).toBe(`${first} and the rest`);
+
+  const small = await scene([replies(first, { finish: "length" }), " and the rest"]);
+  expect((await small.run({ window: 5500 })).result).toBe(`${first} and the rest`);
+  expect(textOf(small.requests()[1])).toMatch(/Saved whole.*THE END SO FAR/s);
+});

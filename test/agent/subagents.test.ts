@@ -28,6 +28,7 @@ test("a subagent starts fresh, cannot nest, and only its answer returns", async 
 test.each([
   ["tools: Read, Grep, WebFetch", ["read_file", "grep"]],
   ["tools: [read, glob, Task, write_file]\ndisallowedTools: Write", ["read_file", "glob"]],
+  ["tools: Read LS MultiEdit", ["read_file", "edit_file", "glob"]],
   ["tools: []", []],
 ])("its tools are enforced, whatever the run allows: %s", async (header, offered) => {
   const s = await scene({ lead: [ask("scout")], subagent: [[write("x"), bash("touch x")]] }, definition(header));
@@ -44,6 +45,7 @@ test("a pattern among its tools narrows them, and grants nothing", async () => {
     definition("tools: Bash(echo *), Write(y)\ndisallowedTools: Bash(echo secret)"),
   );
   await s.run({ allow: ["bash", "write_file"] });
+  expect(toolsOf(s.requests("subagent")[0])).toEqual(["bash", "job", "write_file"]);
   expect(s.results("subagent")).toEqual([
     "a",
     ...Array(4).fill(expect.stringContaining("definition of agent/scout does not allow")),

@@ -127,29 +127,34 @@ describe("teams", () => {
     expect(lastOf(s.requests("ada")[0])).toBe("From lead: READ THIS FIRST");
     expect(lastOf(s.requests("bo")[0])).toBe("From ada: HELLO BO");
     expect(textOf(s.requests().at(-1))).toContain("From ada: ADA'S REPORT");
-    expect(textOf(s.requests().at(-1))).toContain("From bo: BO'S REPORT");
+    expect(textOf(s.requests("ada").at(-1))).toContain("From bo: BO'S REPORT");
   });
 
   test("a plan is pending, then rejected, then approved, by its id, and until then nothing is changed", async () => {
-    const answers: any = {
-      "req-1": [respond("req-9", true), respond("req-1", false, "TOO VAGUE"), respond("req-1", true)],
-      "req-2": respond("req-2", true),
-    };
+    const answers = [
+      ["request req-1.", send("ada", "WHICH FILES?")],
+      ["From ada: THESE", [respond("req-9", true), respond("req-1", false, "TOO VAGUE"), respond("req-1", true)]],
+      ["request req-2.", respond("req-2", true)],
+    ] as const;
+    const news = ({ messages }: any) =>
+      textOf({ messages: messages.slice(messages.findLastIndex(({ role }: any) => role === "assistant")) });
     const s = await scene(
       {
         lead: ({ body }) =>
           body.messages.length === 2
             ? spawn("ada", { prompt: "go", needs_plan: true })
-            : (answers[/From ada: plan_approval request (\S+)\./.exec(lastOf(body))?.[1] ?? ""] ?? "done"),
+            : (answers.find(([text]) => news(body).includes(text))?.[1] ?? "done"),
         ada: [
           [
             read("a"),
             write("early"),
             send("lead", "PLAN ONE", "plan_approval"),
-            write("rejected"),
+            write("pending"),
             respond("req-1", true),
           ],
-          [send("lead", "PLAN TWO", "plan_approval"), write("late")],
+          "THESE",
+          [write("rejected"), send("lead", "PLAN TWO", "plan_approval")],
+          write("late"),
         ],
       },
       { a: "A" },
@@ -159,17 +164,21 @@ describe("teams", () => {
       containing(
         "A",
         "not approved",
-        "req-1 is rejected: TOO VAGUE",
+        "req-1 is pending",
         "not approved",
         "you have no request req-1",
-        "req-2 is approved",
+        "not approved",
+        "req-2 is pending",
         "Created",
       ),
     );
-    expect(s.results()).toEqual(
-      containing("joined", "no request req-9", "is rejected", "rejected already", "is approved"),
+    expect(s.requests("ada").slice(1, 4).map(lastOf)).toEqual(
+      containing("WHICH FILES?", "req-1 is rejected: TOO VAGUE", "req-2 is approved"),
     );
-    expect(["early", "rejected", "late"].map(s.m.has)).toEqual([false, false, true]);
+    expect(s.results()).toEqual(
+      containing("joined", "Sent", "no request req-9", "is rejected", "rejected already", "is approved"),
+    );
+    expect(["early", "pending", "rejected", "late"].map(s.m.has)).toEqual([false, false, false, true]);
     expect(s.m.json("agent show").requests).toMatchObject([
       { id: "req-1", status: "rejected" },
       { id: "req-2", status: "approved" },
@@ -181,7 +190,9 @@ describe("teams", () => {
       lead: [spawn("ada", { prompt: "go", needs_plan: true })],
       ada: [[send("lead", "PLAN", "plan_approval"), write("x")]],
     });
-    expect(await s.run({ allow: ["team", "write_file"] })).toMatchObject({ stop_reason: "done" });
+    const warnings = containing("ada was dismissed before it had finished");
+    expect(await s.run({ allow: ["team", "write_file"] })).toMatchObject({ stop_reason: "done", warnings });
+    expect(lastOf(s.requests().at(-1))).toContain("ada still waits for you to respond to req-1");
     expect([s.m.has("x"), s.m.json("agent show").requests[0].status]).toEqual([false, "rejected"]);
   });
 
@@ -272,5 +283,45 @@ describe("teams", () => {
     });
     expect(await s.run({ ...TEAM, signal: stop.signal })).toMatchObject({ stop_reason: "aborted" });
     expect(s.m.json("agent show").tasks).toMatchObject([{ status: "pending", owner: null }]);
+  });
+
+  test("a task that the lead opens again is taken again", async () => {
+    const log: number[] = [];
+    const s = await scene({
+      lead: [[create("t"), spawn("ada")], "waiting", update(1, { status: "pending" })],
+      ada: worker(log),
+    });
+    await s.run(TEAM);
+    expect(log).toEqual([1, 1]);
+  });
+
+  test("a finished task is not what compaction keeps for a teammate", async () => {
+    const s = await scene({
+      lead: [[...Array(20).fill(create("t")), spawn("ada", { prompt: "USE TABS" })]],
+      ada: worker(),
+    });
+    await s.run({ ...TEAM, window: 16_000 });
+    expect(textOf(s.requests("ada").at(-1))).toMatch(/USE TABS.*left out.*#20 \[in_progress/s);
+    expect(textOf(s.requests("ada").at(-1))).not.toContain("#1 [in_progress");
+  });
+
+  test("one that has had its turns leaves its letters for when it is brought back", async () => {
+    const again = spawn("ada", { agent: "brief" });
+    const s = await scene(
+      {
+        lead: [
+          spawn("ada", { agent: "brief", prompt: "one" }),
+          () => asked.given.then(() => send("ada", "TWO")),
+          "waiting",
+          again,
+        ],
+        ada: [() => (asked.give(), sent.given.then(() => "first"))],
+      },
+      { "~/.loadout/agents/brief.md": "---\nmaxTurns: 1\n---\nx" },
+    );
+    const [asked, sent] = [signal(), signal()];
+    await s.run({ ...TEAM, onEvent: (event: any) => event.text === "waiting" && sent.give() });
+    expect(textOf(s.requests().at(-1))).toContain("it has had its 1 turns");
+    expect(textOf(s.requests("ada").at(-1))).toContain("From lead: TWO");
   });
 });

@@ -161,3 +161,39 @@ test("calls that only read run side by side, any other runs alone, and results k
   expect(s.results()).toEqual(["saw 1", "saw 2", "(no output)", "saw 3"]);
   expect(toolsOf(s.requests()[0]).slice(-2)).toEqual(["look", "touch"]);
 });
+
+test("write_file loses no edit made between two prompts, and no letter that could not be read", async () => {
+  const s = await scene(
+    [[read("a"), read("latin")], "done", [write("a", "mine"), write("latin", "caf\uFFFD"), write("folder/")]],
+    { a: "old", latin: Buffer.from("café", "latin1") },
+  );
+  const { run_id: resume } = await s.run();
+  s.m.write({ a: "theirs" });
+  const before = s.m.snapshot(".");
+  await s.run({ ...WRITES, resume }, "go on");
+  expect(s.results().slice(2)).toEqual(
+    ["has changed since", "not UTF-8", "names a folder"].map((text) => expect.stringContaining(text)),
+  );
+  expect(s.m.snapshot(".")).toEqual(before);
+});
+
+test("globs as models write them", async () => {
+  const find = (glob: string, path?: string) => call("grep", { pattern: "x", glob, path });
+  const page = "app/(auth)/[id]/page.tsx";
+  const s = await scene(
+    [
+      [
+        call("glob", { pattern: "app/(auth)/**/*.tsx" }),
+        call("glob", { pattern: "**/(auth)/[id]/*" }),
+        call("glob", { pattern: "./a.js" }),
+        find("app/(auth)/**"),
+        find("app/**/*.tsx", "app"),
+        find("!*.js"),
+        find("*.css, *.js"),
+      ],
+    ],
+    { [page]: "x", "a.js": "x" },
+  );
+  await s.run();
+  expect(s.results()).toEqual([page, page, "a.js", ...Array(3).fill(`${page}:1:x`), "a.js:1:x"]);
+});

@@ -1,4 +1,4 @@
-import type { Counter } from "../../models/counting/counter.ts";
+import { type Counter, MEDIA } from "../../models/counting/counter.ts";
 import type { Message, ToolDefinition, Usage } from "../../models/message.ts";
 import { inputOf } from "../../models/token-usage.ts";
 import { textPart } from "../../models/wire/media.ts";
@@ -101,6 +101,10 @@ export class Context {
   /** Tokens for one new result. */
   get resultRoom(): number {
     return Math.min(LARGEST_RESULT, Math.floor(this.room / 3));
+  }
+
+  get mediaTokens(): number {
+    return MEDIA.image * this.#scale;
   }
 
   /** Past `most` it is only sure to be above that. */

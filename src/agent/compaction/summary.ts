@@ -10,6 +10,7 @@ const WORDS_PER_TOKEN = 0.6;
 /** Of the window: for the task, and to spare for the frame of the request. */
 const SHARES = { task: 0.1, spare: 0.05 };
 const MEMORY_TOKENS = 1000;
+const LONGEST_NAMES = 600;
 const MEMORY = /<memory\s+([^>]*)>(.*?)<\/memory>/gs;
 
 const instruction = (words: number) =>
@@ -36,8 +37,11 @@ export async function summarize(agent: Agent, task: string, steps: Step[], budge
   const { context, model, session } = agent;
   const cut = (text: string, tokens: number) =>
     longestCut((length) => truncate(text, length), text.length, tokens, context.textTokens);
-  const remembers = session.gate.banOn(session.tools.get("save_memory")) === undefined;
-  const system = instruction(Math.floor(budget * WORDS_PER_TOKEN)) + (remembers ? FOR_MEMORY : "");
+  const remembers = !session.gate.objectsTo(session.tools.get("save_memory")!);
+  const known = session.memory.names.join(", ").slice(0, LONGEST_NAMES);
+  const system =
+    instruction(Math.floor(budget * WORDS_PER_TOKEN)) +
+    (remembers ? FOR_MEMORY + (known && `\nKnown already: ${known}`) : "");
   const maxTokens = budget + Math.min(MEMORY_TOKENS, budget);
   const head = `# The task\n${await cut(task, context.aim * SHARES.task)}\n\n# The transcript\n`;
   const frame = Math.ceil((await context.textTokens(system + head)) + context.window * SHARES.spare);
@@ -65,7 +69,7 @@ export async function summarize(agent: Agent, task: string, steps: Step[], budge
     const answer = await model.ask({ messages, tools: [], maxTokens, tokens, left: maxTokens }, "summarize", run);
     if (answer.failure) throw new RunError("APIError", answer.failure.message);
     const reply = textOf(answer.reply.parts);
-    for (const memory of remembers ? memoriesIn(reply) : []) session.memory.saveIfSound(memory, run);
+    for (const memory of remembers ? memoriesIn(reply) : []) session.memory.add(memory, run);
     summary = await cut(reply.replace(MEMORY, "").trim(), budget);
     if (summary === "") throw new RunError("APIError", "the model wrote none");
   }

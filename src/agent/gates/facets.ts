@@ -1,7 +1,8 @@
 import type { Host } from "../../system/host.ts";
 import { readShell } from "../../targets/guards/adapter/shell.ts";
 import type { Tool } from "../types.ts";
-import { shellParts } from "./shell-parts.ts";
+import type { Places } from "./places.ts";
+import { folderOf, shellParts } from "./shell-parts.ts";
 import { pathSubject, type PathSubject, type Subject } from "./subject.ts";
 
 /** One thing that a call does, which the rules judge by itself. */
@@ -24,8 +25,10 @@ export interface Judged {
 }
 
 const LONGEST_PATH = 4096;
+/** These take a here-document as text, and run none of it. */
+const TAKES_TEXT = /^(?:cat|tee|git commit)(?: |$)/;
 
-export function facetsOf(host: Host, { tool, subject }: Judged): Facet[] {
+export function facetsOf(host: Host, places: Places, { tool, subject }: Judged): Facet[] {
   const own = { tool: tool.name, names: [tool.name, ...(tool.aliases ?? [])], isFree: tool.isFree };
   if (subject?.kind !== "command") return [{ ...own, subject }];
   const command = (text: string, certainty?: Facet["certainty"]): Facet => ({
@@ -42,13 +45,26 @@ export function facetsOf(host: Host, { tool, subject }: Judged): Facet[] {
   });
   const line = subject.text.trim();
   const parts = shellParts(line);
-  const guessed = readShell(line, "");
+  const isProse = parts?.commands.every((text) => TAKES_TEXT.test(text) || /^(?:cd|mkdir|git add) /.test(text));
+  const code = parts && isProse ? parts.code : line;
+  const guessed = readShell(code, "");
+  // Entering a folder of the project, and passing text on, do nothing by themselves.
+  const isHarmless = (text: string) => {
+    const folder = folderOf(text);
+    return (
+      text === "cat" ||
+      (folder !== undefined && folder.length < LONGEST_PATH && places.isInside(pathSubject(host, "read", folder).real))
+    );
+  };
+  const hasWork = parts?.commands.some((text) => !isHarmless(text));
   const guessedFiles = (access: PathSubject["access"], paths: Set<string>) =>
     [...paths].filter((path) => path.length < LONGEST_PATH).map((path) => file(access, path, "guessed"));
   return [
-    ...(parts?.commands.length ? parts.commands.map((text) => command(text)) : [command(line, "unclear")]),
+    ...(parts?.commands.length
+      ? parts.commands.map((text) => ({ ...command(text), isFree: hasWork && isHarmless(text) }))
+      : [command(line, "unclear")]),
     ...(parts?.files.map(({ access, path }) => file(access, path)) ?? []),
-    ...[...new Set([line, ...guessed.commands])].map((text) => command(text, "guessed")),
+    ...[...new Set([code, ...guessed.commands])].map((text) => command(text, "guessed")),
     ...guessedFiles("read", guessed.Read),
     ...guessedFiles("write", guessed.Write),
   ];

@@ -13,6 +13,8 @@ import { Matcher } from "./rules.ts";
 
 export type Layer = { scope: Scope } & Record<Effect, Rule[]>;
 
+const LONGEST_PART = 200;
+
 /** What an answer of "always" holds for. */
 const keyOf = ({ tool, subject }: Use) =>
   TEAM_TOOLS.includes(tool.name)
@@ -20,7 +22,7 @@ const keyOf = ({ tool, subject }: Use) =>
     : canonical([tool.name, subject?.kind === "path" ? subject.real : subject?.text]);
 
 function describe({ tool, subject, certainty }: Facet): string {
-  if (certainty === "unclear") return "this line, which is too involved to be judged part by part";
+  if (certainty === "unclear") return "this line, which is too involved to be judged part by part (plain commands are)";
   return subject === undefined ? tool : `${tool}(${subject.kind === "path" ? subject.real : subject.text})`;
 }
 
@@ -54,12 +56,20 @@ export class Gate {
     return tool && this.denial({ tool });
   }
 
+  /** Whether a rule denies a tool or has it asked about, so that the harness may not do the same unasked. */
+  objectsTo(tool: Judged["tool"]): boolean {
+    return (this.denial({ tool }) ?? this.doubt({ tool: { ...tool, isFree: true } })) !== undefined;
+  }
+
   /** Why a call is denied, whatever anybody says. */
   denial(use: Judged): string | undefined {
-    for (const facet of facetsOf(this.#host, use)) {
+    for (const facet of facetsOf(this.#host, this.#places, use)) {
       const { subject } = facet;
       const denied = this.denies.find((deny) => deny.covers(facet));
-      if (denied) return `Denied by the permission rule ${denied.rule.text}.`;
+      if (denied) {
+        const part = `, which covers ${describe({ ...facet, certainty: undefined }).slice(0, LONGEST_PART)}`;
+        return `Denied by the permission rule ${denied.rule.text}${use.subject?.kind === "command" ? part : ""}.`;
+      }
       if (subject?.kind !== "path" || !this.#places.isClosed(subject.real)) continue;
       if (subject.access === "write" || !this.#places.isOwn(subject.real))
         return `Denied: ${subject.path} is in Loadout's state folder.`;
@@ -70,7 +80,7 @@ export class Gate {
   /** Why a call that is not denied needs a yes. None if the rules let it through. */
   doubt(use: Judged): string | undefined {
     const { subject } = use;
-    const facets = facetsOf(this.#host, use);
+    const facets = facetsOf(this.#host, this.#places, use);
     const line = subject?.kind === "command" ? subject.text.trim() : undefined;
     const isSpelledOut = ({ rule }: Matcher) => rule.tool === "Bash" && rule.pattern === line && !line?.includes("*");
     for (const facet of facets) {
@@ -79,7 +89,9 @@ export class Gate {
       const asked = layer?.ask.find(matches);
       if (asked) return `the permission rule ${asked.rule.text} asks first`;
       if (layer || this.#needsNoRule(facet) || (line !== undefined && this.allows.some(isSpelledOut))) continue;
-      return `no rule allows ${describe(facet)}`;
+      const path = facet.subject?.kind === "path" ? facet.subject : undefined;
+      const isGuarded = path?.access === "write" && this.#places.isGuarded(path.real);
+      return `no rule allows ${describe(facet)}${isGuarded ? ", where .git and a hub need a rule that names them" : ""}`;
     }
     return undefined;
   }

@@ -23,7 +23,8 @@ function ruleOf(typed: string, ownTools: string[]): Rule[] {
     return [parseRule(typed.replace(/^network\(/i, "WebFetch(domain:"))];
   } catch (error) {
     if (!(error instanceof FieldError)) throw error;
-    throw new LoadoutError("usage", `${JSON.stringify(typed)} is not a rule: ${error.message}`, error.details);
+    const why = error.message.endsWith("is not a rule") ? "" : `: ${error.message}`;
+    throw new LoadoutError("usage", `${JSON.stringify(typed)} is not a rule${why}`, error.details);
   }
 }
 

@@ -3,6 +3,8 @@ export interface ShellParts {
   /** Each simple command as it was typed, with single spaces. */
   commands: string[];
   files: { access: "read" | "write"; path: string }[];
+  /** The line without the text of its here-documents. */
+  code: string;
 }
 
 const DEEPEST = 10;
@@ -17,6 +19,7 @@ const SPACE = /(?:[ \t]|(?<=[ \t\n])\\\n)+/y;
 const COMMENT = /#[^\n]*/y;
 const DUPLICATION = /\d?[<>]&(?:\d|-)(?=[ \t\n;&|)]|$)/y;
 const REDIRECTION = /(?:&>>?|\d?>[>|]?|\d?<)(?![<>&(])[ \t]*/y;
+const HERE_DOCUMENT = /<<-?[ \t]*(?:'\w+'|"\w+"|\w+)(?=[ \t\n])/y;
 const SEPARATOR = /&&|\|\||\|&|[;|&\n]/y;
 /** A file's name that the shell will not change. */
 const LITERAL = /^(?:[\p{L}\p{N}_./@%+,:-]+|'[^']+'|"[^"`$\\]+")$/u;
@@ -24,11 +27,15 @@ const LITERAL = /^(?:[\p{L}\p{N}_./@%+,:-]+|'[^']+'|"[^"`$\\]+")$/u;
 class Unclear extends Error {}
 
 /** Reads the few forms whose meaning is certain, and gives up on any other. */
-class Reader implements ShellParts {
+class Reader {
   readonly commands: string[] = [];
   readonly files: ShellParts["files"] = [];
+  /** Where each here-document's text starts and ends. */
+  readonly documents: [number, number][] = [];
   readonly #line: string;
   #at = 0;
+  /** The operator of a here-document whose text starts with the next line. */
+  #pending: string | undefined;
 
   constructor(line: string) {
     this.#line = line;
@@ -55,15 +62,45 @@ class Reader implements ShellParts {
       if (words.length > 0) this.commands.push(words.join(" "));
       words = [];
     };
+    this.#refusePending();
     while (depth > 0 ? !this.#skip(")") : this.#at < this.#line.length) {
       if (this.#take(SPACE) ?? this.#take(COMMENT) ?? this.#take(DUPLICATION)) continue;
-      const redirection = this.#take(REDIRECTION);
-      if (redirection) this.#file(redirection, this.#word(depth));
-      else if (this.#take(SEPARATOR)) endCommand();
-      else if (words.length === 0 && this.#take(/\((?!\()/y)) this.list(depth + 1);
+      const operator = this.#pending === undefined && this.#take(HERE_DOCUMENT);
+      const redirection = !operator && this.#take(REDIRECTION);
+      if (operator) this.#pending = operator;
+      else if (redirection) this.#file(redirection, this.#word(depth));
+      else if (this.#take(SEPARATOR)) {
+        endCommand();
+        if (this.#line[this.#at - 1] === "\n") this.#document(depth);
+      } else if (words.length === 0 && this.#take(/\((?!\()/y)) this.list(depth + 1);
       else words.push(this.#word(depth));
     }
+    this.#refusePending();
     endCommand();
+  }
+
+  #refusePending(): void {
+    if (this.#pending !== undefined) throw new Unclear();
+  }
+
+  /** Only one that is plain text, and whose end every bash finds in the same place. */
+  #document(depth: number): void {
+    if (this.#pending === undefined) return;
+    const [, dash, quote, ending = ""] = /^<<(-?)\s*(['"]?)(\w+)/.exec(this.#pending)!;
+    const start = this.#at;
+    let brackets = 0;
+    for (;;) {
+      const typed = this.#take(/[^\n]*/y)!;
+      const line = dash ? typed.replace(/^\t+/, "") : typed;
+      const hasMore = this.#skip("\n");
+      if (line === ending) break;
+      if (!hasMore || (!quote && /[$`\\]/.test(line)) || (depth > 0 && line.startsWith(ending))) throw new Unclear();
+      // Bash 3 counts the brackets in one that stands inside $(…).
+      for (const bracket of depth > 0 ? (line.match(/[()]/g) ?? []) : [])
+        if ((brackets += bracket === "(" ? 1 : -1) < 0) throw new Unclear();
+    }
+    this.documents.push([start, this.#at]);
+    this.#pending = undefined;
   }
 
   #file(redirection: string, word: string): void {
@@ -79,7 +116,9 @@ class Reader implements ShellParts {
     const start = this.#at;
     while (this.#take(PLAIN) ?? this.#take(SINGLE_QUOTED) ?? (this.#quoted(depth) || this.#expansion(depth)));
     if (this.#at === start || !/^(?:[ \t\n;&|<>)]|$)/.test(this.#line.charAt(this.#at))) throw new Unclear();
-    return this.#line.slice(start, this.#at);
+    const word = this.#line.slice(start, this.#at);
+    if (word.includes("\n")) this.#refusePending();
+    return word;
   }
 
   #quoted(depth: number): boolean {
@@ -97,7 +136,7 @@ class Reader implements ShellParts {
   }
 }
 
-/** None for a line with anything else in it, such as a here-document or backticks: only a rule for all of bash allows that. */
+/** None for a line with anything else in it, such as backticks: only a rule for all of bash allows that. */
 export function shellParts(line: string): ShellParts | undefined {
   const reader = new Reader(line);
   try {
@@ -106,7 +145,15 @@ export function shellParts(line: string): ShellParts | undefined {
     if (error instanceof Unclear) return undefined;
     throw error;
   }
-  const { commands, files } = reader;
+  const { commands, files, documents } = reader;
+  const code = [[0, 0], ...documents].map(([, end], at) => line.slice(end, documents[at]?.[0])).join("");
   const moves = commands.some((command) => /(?:^| )['"\\]?(?:cd|pushd|popd)\b/.test(command));
-  return moves && files.some(({ path }) => !path.startsWith("/")) ? undefined : { commands, files };
+  return moves && files.some(({ path }) => !path.startsWith("/")) ? undefined : { commands, files, code };
+}
+
+/** The folder of a plain `cd`. */
+export function folderOf(command: string): string | undefined {
+  const word = /^cd (\S.*)$/.exec(command)?.[1] ?? "";
+  const path = word.replace(/^['"]|['"]$/g, "");
+  return LITERAL.test(word) && !/^[-~+]/.test(path) && !path.split("/").includes("..") ? path : undefined;
 }

@@ -3,8 +3,8 @@ import { type Hook, namesIn } from "../../hub/hooks.ts";
 import { isApproved } from "../../hub/trust.ts";
 import { startTree } from "../../system/process-tree.ts";
 import { type Run, step, warn } from "../../system/run.ts";
-import type { Fields } from "../../system/values.ts";
-import { verdictOf } from "../../targets/guards/adapter/verdict.ts";
+import { defined, type Fields } from "../../system/values.ts";
+import { BLOCKED, verdictOf } from "../../targets/guards/adapter/verdict.ts";
 import type { HubHook } from "../outfit.ts";
 import { finish } from "../process.ts";
 import type { HookVerdict } from "../published.ts";
@@ -46,13 +46,14 @@ async function runHook(session: Session, { item, root }: HubHook, fields: Fields
     const ended = await finish(tree, { input: JSON.stringify(payload), timeout, signal: run.signal });
     const { error, ...verdict } = verdictOf(event, ended);
     if (error) warn(run, `${item.id} ${ended.cutShort ?? `failed: ${error.slice(0, 300)}`}`);
+    if (verdict.ask) return { ask: `${item.id} asks first${verdict.ask === BLOCKED ? "" : ` (${verdict.ask})`}` };
     return verdict.block && event === "PreToolUse" ? { block: `Blocked by ${item.id}: ${verdict.block}` } : verdict;
   });
 }
 
 /** A call in Claude Code's words, since a hub's hooks are written once for every tool. */
-function callFields({ tool, input, subject }: Use): Fields {
-  const more = subject?.kind === "path" ? { file_path: subject.real } : {};
+function callFields({ tool, input, subject }: Use, spelling: "path" | "real" = "path"): Fields {
+  const more = subject?.kind === "path" ? { file_path: subject[spelling] } : {};
   const named = { subagent: { subagent_type: input.agent }, load_skill: { skill: input.name } }[tool.name];
   return { tool_name: tool.aliases?.[0] ?? tool.name, tool_input: { ...input, ...more, ...named } };
 }
@@ -70,7 +71,18 @@ export function hooksFromHub(session: Session, hook: HubHook): Hooks {
     UserPromptSubmit: {
       promptSubmit: (event) => (event.agent.role === "lead" ? run(event, { prompt: event.prompt }) : undefined),
     },
-    PreToolUse: { beforeTool: (event) => (covers(event.use) ? run(event, callFields(event.use)) : undefined) },
+    PreToolUse: {
+      async beforeTool(event) {
+        const { use } = event;
+        if (!covers(use)) return undefined;
+        const verdict = await run(event, callFields(use));
+        // A guard is asked about the link, and about where it leads.
+        const isLink = use.subject?.kind === "path" && use.subject.real !== use.subject.path;
+        return isLink && !verdict.block
+          ? { ...verdict, ...defined(await run(event, callFields(use, "real"))) }
+          : verdict;
+      },
+    },
     PostToolUse: {
       afterTool(event) {
         const tool_response = { output: event.output.text, is_error: event.output.isError === true };

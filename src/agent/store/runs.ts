@@ -24,6 +24,8 @@ export interface RunSummary {
   trace_ids: string[];
   /** The shared list of tasks that it works on. */
   list?: string;
+  /** As `--window` stated it. */
+  window?: number;
 }
 
 function summaryOf(host: Host, id: string): RunSummary | undefined {
@@ -32,7 +34,7 @@ function summaryOf(host: Host, id: string): RunSummary | undefined {
   const starts = entries.flatMap((entry) => ("start" in entry ? entry.start : []));
   const ends = entries.flatMap((entry) => ("end" in entry ? entry.end : []));
   if (starts.length === 0) return undefined;
-  const { project, model, list } = starts.at(-1)!;
+  const { project, model, list, window } = starts.at(-1)!;
   const hasEnded = "end" in entries.at(-1)!;
   return {
     id,
@@ -44,6 +46,7 @@ function summaryOf(host: Host, id: string): RunSummary | undefined {
     started_at: new Date(starts[0]!.time).toISOString(),
     trace_ids: ends.map(({ trace_id }) => trace_id),
     list,
+    window,
   };
 }
 

@@ -1,5 +1,5 @@
-import type { Agent } from "../types.ts";
 import { always, builtIn, listOf, object, oneOf, text, whole } from "../tools/define.ts";
+import { type Agent, LEAD } from "../types.ts";
 import type { Task, Wish, Wording } from "./graph.ts";
 
 type Shown = Omit<Task, "claim">;
@@ -12,6 +12,7 @@ export const describeTask = (task: Shown) => `${taskLine(task)}\n${task.descript
 function change({ name, session: { board, team } }: Agent, wish: Wish): Task {
   board.releaseAbandoned();
   const task = board.change(name, wish);
+  if (name === LEAD) for (const { tried } of team.members.values()) tried.delete(task.id);
   team.stir();
   return task;
 }

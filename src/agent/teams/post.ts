@@ -12,6 +12,10 @@ export interface Letter {
   text: string;
   /** It can wait until its reader has a turn anyway. */
   isQuiet?: boolean;
+  /** The request that it asks, which is not delivered once that is settled. */
+  request?: string;
+  /** It answers a letter, and wants no answer itself. */
+  isReply?: boolean;
 }
 
 export interface Request {
@@ -40,7 +44,7 @@ export class Post {
   }
 
   #apply(entry: Entry): void {
-    if ("letter" in entry) this.inbox(entry.letter.to).push(entry.letter);
+    if ("letter" in entry) cached(this.#inboxes, entry.letter.to, () => []).push(entry.letter);
     else if ("read" in entry) this.#inboxes.delete(entry.read);
     else if ("request" in entry) this.requests.set(entry.request.id, entry.request);
     else if ("joined" in entry) this.present.add(entry.joined);
@@ -52,19 +56,24 @@ export class Post {
     for (const entry of entries) this.#apply(entry);
   }
 
-  inbox = (name: string) => cached(this.#inboxes, name, () => []);
+  inbox(name: string): Letter[] {
+    const letters = this.#inboxes.get(name) ?? [];
+    return letters.filter(({ request }) => request === undefined || this.requests.get(request)?.status === "pending");
+  }
 
-  /** Empties an inbox, and gives it as its owner reads it. */
-  take(name: string): string {
+  pending = () => [...this.requests.values()].filter(({ status }) => status === "pending");
+
+  /** Empties an inbox. */
+  take(name: string): Letter[] {
     const letters = this.inbox(name);
     if (letters.length > 0) this.record({ read: name });
-    return letters.map(({ from, text }) => `From ${from}: ${text}`).join("\n\n");
+    return letters;
   }
 
   request(type: RequestType, from: string, to: string, said: string): Request {
     const request: Request = { id: `req-${this.requests.size + 1}`, type, from, to, status: "pending" };
     const text = `${type} request ${request.id}. Answer it with respond.\n${said}`.trimEnd();
-    this.record({ request }, { letter: { from, to, text } });
+    this.record({ request }, { letter: { from, to, text, request: request.id } });
     return request;
   }
 
@@ -79,9 +88,7 @@ export class Post {
   }
 
   leave(name: string): void {
-    const unanswered = [...this.requests.values()].filter(
-      ({ from, to, status }) => status === "pending" && (from === name || to === name),
-    );
+    const unanswered = this.pending().filter(({ from, to }) => from === name || to === name);
     this.record(
       ...unanswered.map((one) => ({ request: { ...one, status: "rejected" as const, answer: `${name} has left` } })),
       { left: name },
@@ -91,3 +98,5 @@ export class Post {
 
 export const outcomeOf = ({ type, id, status, answer }: Request) =>
   `${type} request ${id} is ${status}${answer ? `: ${answer}` : "."}`;
+
+export const asText = (letters: Letter[]) => letters.map(({ from, text }) => `From ${from}: ${text}`).join("\n\n");

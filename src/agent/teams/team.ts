@@ -4,7 +4,7 @@ import { LIMITS } from "../../system/limits.ts";
 import type { Hooks } from "../hooks/hooks.ts";
 import type { Session } from "../session.ts";
 import { LEAD } from "../types.ts";
-import { type Letter, Post } from "./post.ts";
+import { asText, type Letter, Post } from "./post.ts";
 import type { Teammate } from "./teammate.ts";
 
 /** Another process may free a task of a shared list. What happens in this one wakes a waiter at once. */
@@ -17,11 +17,12 @@ export class Team {
   /** Tasks that teammates have worked on since the lead was last told. */
   tasksTaken = 0;
   readonly #session: Session;
+  readonly #reminded = new Set<string>();
   readonly #waiting = new Set<() => void>();
 
   /** The lead reads its inbox before each turn, and cannot stop while a teammate has work. */
   readonly leadHooks: Hooks = {
-    beforeTurn: () => ({ context: this.post.take(LEAD) }),
+    beforeTurn: () => ({ context: asText(this.post.take(LEAD)) }),
     stop: async ({ run }) => ({ block: await this.#awaitNews(run.signal) }),
   };
 
@@ -79,19 +80,24 @@ export class Team {
     for (const name of this.post.present) this.remove(name, "the run was interrupted. spawn_teammate brings it back");
   }
 
-  get hasNews(): boolean {
-    return this.post.inbox(LEAD).length > 0;
-  }
-
   async #awaitNews(signal: AbortSignal): Promise<string> {
     const isCalled = () => this.post.inbox(LEAD).some(({ isQuiet }) => !isQuiet);
     while (!isCalled() && [...this.members.values()].some((member) => member.hasWork)) await this.pause(signal);
     const letters = this.post.take(LEAD);
-    if (this.tasksTaken === 0) return letters;
+    const news = [asText(letters)];
+    for (const { id, from, to } of letters.length > 0 ? [] : this.post.pending()) {
+      if (to !== LEAD || this.#reminded.has(id)) continue;
+      this.#reminded.add(id);
+      news.push(`${from} still waits for you to respond to ${id}, and is dismissed if you stop again.`);
+    }
+    if (this.tasksTaken > 0) {
+      const tasks = this.#session.board.list();
+      news.push(
+        `${tasks.filter(({ status }) => status === "completed").length} of ${tasks.length} tasks are completed.`,
+      );
+    }
     this.tasksTaken = 0;
-    const tasks = this.#session.board.list();
-    const done = tasks.filter(({ status }) => status === "completed").length;
-    return `${letters}\n\n${done} of ${tasks.length} tasks are completed.`.trimStart();
+    return news.filter(Boolean).join("\n\n");
   }
 
   async dismiss(): Promise<void> {

@@ -2,63 +2,65 @@ import { onAbort } from "../../runtime/services/waiting.ts";
 import { attempt } from "../../system/errors.ts";
 import { errorJson } from "../../system/run-errors.ts";
 import { type Run, warn } from "../../system/run.ts";
+import { unique } from "../../system/values.ts";
 import type { Hooks } from "../hooks/hooks.ts";
 import { work } from "../loop.ts";
-import { DEFAULTS } from "../defaults.ts";
+import { DEFAULTS } from "../options.ts";
 import type { Session } from "../session.ts";
+import type { Task } from "../tasks/graph.ts";
 import { describeTask } from "../tasks/tools.ts";
 import { type Agent, LEAD } from "../types.ts";
-import type { Request } from "./post.ts";
+import { Plans } from "./plans.ts";
+import { asText, type Letter } from "./post.ts";
 
-/** These change nothing but what the team knows. */
-const BEFORE_A_PLAN = ["send_message", "respond", "todo_write"];
+type Job = { letters: Letter[]; task?: undefined } | { task: Task };
+
+const promptFor = (job: Job) =>
+  job.task
+    ? `This task is now yours. Do it, then set it to completed with task_update.\n${describeTask(job.task)}`
+    : asText(job.letters);
 
 /** A named agent with an inbox, which works beside the lead: on its letters first, then on free tasks. */
 export class Teammate {
   readonly name: string;
+  readonly plans: Plans;
+  readonly hooks: Hooks[];
+  /** It is not given these again unless the lead changes them, or one that it gave back would come straight back. */
+  readonly tried = new Set<number>();
   /** It has agreed to a shutdown. */
   isLeaving = false;
   readonly #session: Session;
   readonly #stop = new AbortController();
-  /** It is not given a task twice, or one that it gave back would come straight back. */
-  readonly #tried = new Set<number>();
-  #state: "working" | "idle" | "waiting" = "working";
-  /** The request that it waits on. */
-  #awaited = "";
-  #needsPlan: boolean;
+  #isIdle = false;
   #hasBeenReminded = false;
   #life: Promise<void> = Promise.resolve();
-
-  readonly hooks: Hooks = {
-    beforeTurn: () =>
-      this.isLeaving ? { block: "it was shut down" } : { context: this.#session.team.post.take(this.name) },
-    beforeTool: ({ use: { tool, input } }) => {
-      if (this.isLeaving) return { block: "You have agreed to shut down." };
-      if (!this.#needsPlan || BEFORE_A_PLAN.includes(tool.name) || tool.isReadOnly?.(input, this.#session))
-        return undefined;
-      return { block: "Your plan is not approved yet. Send it to lead with send_message, as a plan_approval." };
-    },
-    stop: () => {
-      const held = this.#hasBeenReminded ? [] : this.#session.board.heldBy(this.name);
-      this.#hasBeenReminded = true;
-      const ids = held.map(({ id }) => `#${id}`).join(", ");
-      return ids
-        ? { block: `You still hold ${ids}. With task_update, set it to completed, or to pending to give it back.` }
-        : undefined;
-    },
-  };
 
   constructor(session: Session, name: string, needsPlan: boolean) {
     this.#session = session;
     this.name = name;
-    this.#needsPlan = needsPlan;
+    this.plans = new Plans(session, name, needsPlan);
+    const leaving = () => (this.isLeaving ? { block: "You have agreed to shut down." } : undefined);
+    this.hooks = [
+      { beforeTurn: leaving, beforeTool: leaving },
+      this.plans.hooks,
+      {
+        beforeTurn: () => ({ context: asText(session.team.post.take(name)) }),
+        stop: () => ({ block: this.#reminder() }),
+      },
+    ];
+  }
+
+  #reminder(): string {
+    const held = this.#hasBeenReminded ? [] : this.#session.board.heldBy(this.name);
+    this.#hasBeenReminded = true;
+    const ids = held.map(({ id }) => `#${id}`).join(", ");
+    return ids && `You still hold ${ids}. With task_update, set it to completed, or to pending to give it back.`;
   }
 
   get hasWork(): boolean {
     const { team, board } = this.#session;
-    if (this.#state === "working") return true;
-    if (this.#state === "waiting") return team.post.requests.get(this.#awaited)!.status !== "pending";
-    return team.post.inbox(this.name).length > 0 || board.nextFree(this.#tried) !== undefined;
+    if (team.post.inbox(this.name).length > 0) return true;
+    return this.#isIdle ? board.nextFree(this.tried) !== undefined : !this.plans.isWaiting;
   }
 
   start(agent: Agent, prompt: string | undefined, outer: Run): void {
@@ -78,68 +80,63 @@ export class Teammate {
     };
     this.#life = this.#live(agent, run).then(leave, (error: unknown) => {
       if (!run.signal.aborted) return leave(errorJson(error).message, error);
-      return leave(
-        this.#state === "idle" ? undefined : "the lead stopped before it had finished. spawn_teammate brings it back",
-      );
+      if (this.#isIdle) return leave(undefined);
+      if (!outer.signal.aborted) warn(run, `the teammate ${this.name} was dismissed before it had finished`);
+      return leave("the lead stopped before it had finished. spawn_teammate brings it back");
     });
   }
 
   /** Gives the reason for which it left of its own accord. */
   async #live(agent: Agent, run: Run): Promise<string> {
-    const { team, board } = this.#session;
-    for (let job; (job = await this.#nextJob(run.signal));) {
+    for (let turnsBefore = 0; turnsBefore < agent.maxTurns;) {
+      const job = await this.#nextJob(run.signal);
+      if (!job) return "it was idle for too long";
       this.#hasBeenReminded = false;
-      const { reason, text, turns, error } = await work(agent, job.prompt, run);
-      agent.maxTurns -= turns;
+      const stint = { turnsBefore, isPassing: job.task !== undefined };
+      const { reason, text, turns, error } = await work(agent, promptFor(job), run, stint);
+      turnsBefore += turns;
       if (this.isLeaving) return "it was shut down";
       if (reason !== "done") throw error;
-      const isLeftOpen = board.heldBy(this.name).some(({ id }) => id === job.task);
-      const letter = { from: this.name, to: LEAD, text, isQuiet: true };
-      if (isLeftOpen)
-        team.send({ ...letter, text: `I have stopped without completing #${job.task}. ${text}`, isQuiet: false });
-      else if (job.task === undefined && text) team.send(letter);
+      this.#report(job, text);
     }
-    return "it was idle for too long";
+    return `it has had its ${agent.maxTurns} turns`;
   }
 
-  async #nextJob(signal: AbortSignal): Promise<{ prompt: string; task?: number } | undefined> {
+  /** What it says at the end goes to whoever wrote to it, and else to the lead. */
+  #report(job: Job, text: string): void {
+    const { team, board } = this.#session;
+    const send = (to: string, said: string, isQuiet = true) =>
+      team.send({ from: this.name, to, text: said, isQuiet, isReply: true });
+    if (job.task) {
+      const { id } = job.task;
+      if (board.heldBy(this.name).some((held) => held.id === id))
+        send(LEAD, `I have stopped without completing #${id}. ${text}`, false);
+      else if (text) send(LEAD, `#${id}: ${text}`);
+      return;
+    }
+    const askers = job.letters.map(({ from, isReply }) => (!isReply && team.members.has(from) ? from : LEAD));
+    for (const to of text ? unique(askers) : []) send(to, text);
+  }
+
+  async #nextJob(signal: AbortSignal): Promise<Job | undefined> {
     const { team, board, options } = this.#session;
     const deadline = Date.now() + (options.idleTimeout ?? DEFAULTS.idleTimeout);
     for (;;) {
       signal.throwIfAborted();
       const letters = team.post.take(this.name);
-      const task = letters ? undefined : board.claimNext(this.name, this.#tried);
-      if (letters || task) this.#state = "working";
-      if (letters) return { prompt: letters };
+      const task = letters.length > 0 ? undefined : board.claimNext(this.name, this.tried);
+      const wasIdle = this.#isIdle;
+      this.#isIdle = letters.length === 0 && !task;
+      if (letters.length > 0) return { letters };
       if (task) {
-        this.#tried.add(task.id);
+        this.tried.add(task.id);
         team.tasksTaken += 1;
-        return {
-          prompt: `This task is now yours. Do it, then set it to completed with task_update.\n${describeTask(task)}`,
-          task: task.id,
-        };
+        return { task };
       }
       if (Date.now() >= deadline) return undefined;
-      if (this.#state !== "idle") {
-        this.#state = "idle";
-        team.stir();
-      }
+      if (!wasIdle) team.stir();
       await team.pause(signal, deadline - Date.now());
     }
-  }
-
-  /** It does nothing until the lead has answered. */
-  async submit(plan: string, signal: AbortSignal): Promise<Request> {
-    const { team } = this.#session;
-    const { id } = team.post.request("plan_approval", this.name, LEAD, plan);
-    this.#awaited = id;
-    this.#state = "waiting";
-    team.stir();
-    while (team.post.requests.get(id)!.status === "pending") await team.pause(signal);
-    this.#state = "working";
-    const request = team.post.requests.get(id)!;
-    this.#needsPlan = request.status !== "approved";
-    return request;
   }
 
   dismiss(): Promise<void> {

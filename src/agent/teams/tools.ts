@@ -33,7 +33,7 @@ const spawnTeammate = builtIn<{ name: string; role: string; prompt?: string; age
     const brief = `You are ${name}, a teammate of the agent ${LEAD}. Your role: ${role}\nYou are given messages and tasks. Reply with no call when you have done one.${plan}`;
     const model = modelIn(definition, session, lead.model, run);
     member.start(
-      await makeAgent(session, { name, role: "teammate", model, definition, brief, hooks: [member.hooks] }, run),
+      await makeAgent(session, { name, role: "teammate", model, definition, brief, hooks: member.hooks }, run),
       prompt,
       run,
     );
@@ -45,16 +45,8 @@ const sendMessage = builtIn<{ to: string; text: string; type?: RequestType }>({
   name: "send_message",
   description: `Write to a teammate or to ${LEAD}. With a type it is a request: ${LEAD} asks for shutdown, a teammate for plan_approval.`,
   schema: object({ to: text(), text: text(), "type?": oneOf("shutdown", "plan_approval") }),
-  async run(
-    { to: typed, text: said, type },
-    {
-      agent: {
-        name: from,
-        session: { team },
-      },
-      run,
-    },
-  ) {
+  run({ to: typed, text: said, type }, { agent }) {
+    const [from, { team }] = [agent.name, agent.session];
     const to = asName(typed);
     const others = [LEAD, ...team.members.keys()].filter((name) => name !== from);
     if (!others.includes(to))
@@ -70,8 +62,8 @@ const sendMessage = builtIn<{ to: string; text: string; type?: RequestType }>({
         "invalid",
         type === "shutdown" ? `only ${LEAD} asks for a shutdown` : `a plan goes to ${LEAD}`,
       );
-    if (type === "plan_approval") return outcomeOf(await team.members.get(from)!.submit(said, run.signal));
-    const request = team.post.request(type, from, to, said);
+    const request =
+      type === "shutdown" ? team.post.request(type, from, to, said) : team.members.get(from)!.plans.submit(said);
     team.stir();
     return outcomeOf(request);
   },
@@ -81,22 +73,11 @@ const respond = builtIn<{ id: string; approve: boolean; text?: string }>({
   name: "respond",
   description: "Answer a request that you were sent.",
   schema: object({ id: text(), approve: flag(), "text?": text() }),
-  run(
-    { id, approve, text: said },
-    {
-      agent: {
-        name,
-        session: { team },
-      },
-    },
-  ) {
-    const request = team.post.answer(id.trim(), name, approve, said);
-    // Whoever has sent a plan is waiting for the answer already.
-    if (request.type === "shutdown") {
-      team.members.get(name)!.isLeaving = approve;
-      team.send({ from: name, to: request.from, text: outcomeOf(request), isQuiet: approve });
-    }
-    team.stir();
+  run({ id, approve, text: said }, { agent }) {
+    const [from, { team }] = [agent.name, agent.session];
+    const request = team.post.answer(id.trim(), from, approve, said);
+    if (request.type === "shutdown") team.members.get(from)!.isLeaving = approve;
+    team.send({ from, to: request.from, text: outcomeOf(request), isQuiet: approve });
     return outcomeOf(request);
   },
 });

@@ -30,7 +30,7 @@ export const bash = builtIn<{ command: string; timeout?: number; background?: bo
   async run({ command, timeout: asked, background }, { agent, run }) {
     const { session } = agent;
     if (background) session.jobs.requireRoom();
-    const { tree, warnings, proxy } = await startShell(session, command, run.signal);
+    const { tree, warnings, proxy, hintsFor } = await startShell(session, command, run.signal);
     for (const warning of warnings) warn(run, warning);
     const timeout = Math.min(TIMEOUT_MS.most, asked ?? (background ? TIMEOUT_MS.most : TIMEOUT_MS.usual));
     if (background) return session.jobs.start(agent, command, tree, timeout);
@@ -38,7 +38,12 @@ export const bash = builtIn<{ command: string; timeout?: number; background?: bo
     if (proxy) proxy.onRefusal = (address) => refused.add(`[No rule allows the network address ${address}.]`);
     const ended = await finish(tree, { timeout, signal: run.signal });
     const output = stripVTControlCharacters(ended.stdout + ended.stderr).trimEnd();
-    const lines = [output, ...refused, ended.code !== 0 && `[The command ${endingOf(ended)}.]`];
+    const lines = [
+      output,
+      ...refused,
+      ...hintsFor(output).map((hint) => `[${hint}]`),
+      ended.code !== 0 && `[The command ${endingOf(ended)}.]`,
+    ];
     return { text: lines.filter(Boolean).join("\n"), isError: ended.code !== 0 };
   },
 });

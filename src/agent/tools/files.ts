@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { mkdirSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import { characterStart } from "../../context/compaction/characters.ts";
@@ -8,7 +9,6 @@ import { LoadoutError } from "../../system/errors.ts";
 import { exactHash } from "../../system/hash.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { decode, lineEndOf, plural, splitBom, withLineEnd } from "../../system/text.ts";
-import { cached } from "../../system/values.ts";
 import { NOTE_TOKENS } from "../compaction/results.ts";
 import { judgedFile, pathSubject } from "../gates/subject.ts";
 import type { Agent } from "../types.ts";
@@ -22,10 +22,6 @@ const IMAGES: Record<string, string> = {
   ".webp": "webp",
 };
 const LEAST_PAGE_TOKENS = 40;
-
-/** For each agent, the hash of each file as it last read or wrote it. */
-const hashes = new WeakMap<Agent, Map<string, string>>();
-const seenBy = (agent: Agent) => cached(hashes, agent, () => new Map<string, string>());
 
 const bytesAt = (path: string) => new Disk().bytes(path, LIMITS.agentFileBytes);
 
@@ -43,7 +39,7 @@ function save(agent: Agent, path: string, content: string): void {
   if (((entryAt(path)?.mode ?? 0o200) & 0o222) === 0) throw new LoadoutError("denied", `${path} is read-only`);
   mkdirSync(dirname(path), { recursive: true });
   replaceFile(path, { bytes: content }, { durable: true });
-  seenBy(agent).set(path, exactHash(content));
+  agent.history.see(path, exactHash(content));
 }
 
 /** The model sees neither a BOM nor CRLF, and what it writes gets the file's own. */
@@ -90,7 +86,7 @@ export const readFile = builtIn<Page>({
   async run(page, { agent, subject }) {
     const path = judgedFile(subject);
     const bytes = existing(path);
-    seenBy(agent).set(path, exactHash(bytes));
+    agent.history.see(path, exactHash(bytes));
     const image = IMAGES[extname(path).toLowerCase()];
     if (image && bytes.includes(0)) {
       checkSize(bytes.length, LIMITS.agentImageBytes, path);
@@ -108,11 +104,18 @@ export const writeFile = builtIn<{ path: string; content: string }>({
   description: "Create or replace a file.",
   schema: object({ path: text(), content: text() }),
   subject: ({ path }, { runtime }) => pathSubject(runtime.host, "write", path),
-  run({ content }, { agent, subject }) {
+  run({ path: typed, content }, { agent, subject }) {
+    if (typed.endsWith("/"))
+      throw new LoadoutError("invalid", `${typed} names a folder`, { hint: "Folders are made with their files." });
     const path = judgedFile(subject);
     const old = bytesAt(path);
-    if (old && exactHash(old) !== (seenBy(agent).get(path) ?? exactHash(old)))
+    if (old && exactHash(old) !== (agent.history.seen.get(path) ?? exactHash(old)))
       throw new LoadoutError("moved", `${path} has changed since you read it`, { hint: "Read it again first." });
+    if (old && !isUtf8(old) && content.includes("\uFFFD"))
+      throw new LoadoutError(
+        "invalid",
+        `${path} is not UTF-8, so what you read of it lacks letters that this would destroy`,
+      );
     const source = old?.toString() ?? "";
     const inStyle = splitBom(source)[0] + withLineEnd(splitBom(content)[1], lineEndOf(source));
     save(agent, path, old && !content.includes("\r") ? inStyle : content);
@@ -149,10 +152,10 @@ export const editFile = builtIn<{ path: string; old_string: string; new_string: 
       return source.slice(start, at);
     };
     const kept = pieces.map((piece, index) => (advance(index > 0 ? old.length : 0), advance(piece.length)));
-    const wasSeen = seenBy(agent).get(path);
+    const wasSeen = agent.history.seen.get(path);
     save(agent, path, bom + kept.join(withLineEnd(new_string, lineEndOf(source))));
     // An edit does not show it what others have changed.
-    if (wasSeen !== undefined && wasSeen !== exactHash(bytes)) seenBy(agent).set(path, wasSeen);
+    if (wasSeen !== undefined && wasSeen !== exactHash(bytes)) agent.history.see(path, wasSeen);
     return `Edited ${path} in ${plural(count, "place")}`;
   },
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
+import { splitList } from "../../hub/schema.ts";
 import { follow, statsOf } from "../../runtime/sandbox/access.ts";
 import { breathe } from "../../system/breathe.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
@@ -32,8 +33,8 @@ function bounded<T>(work: () => T): T {
 
 interface Search {
   tool: Tool;
-  /** Gets a path from the folder that is searched. */
-  wants: (path: string) => boolean;
+  /** Gets a path from the folder that is searched, and the same from the working folder. */
+  wants: (spellings: string[]) => boolean;
   depth?: number;
   linesFor: (shown: string, real: string) => string[];
 }
@@ -43,7 +44,7 @@ async function search({ agent, run, subject }: Calling, { tool, wants, depth, li
   const { gate, places } = agent.session;
   const top = judgedFile(subject);
   const stats = statsOf(top);
-  if (!stats) throw new LoadoutError("not-found", `there is no folder ${top}`);
+  if (!stats) throw new LoadoutError("not-found", `there is nothing at ${top}`);
   const useOf = (path: string, real: string) => ({
     tool,
     input: {},
@@ -65,7 +66,11 @@ async function search({ agent, run, subject }: Calling, { tool, wants, depth, li
   let closed = 0;
   for await (const found of files) {
     const wanted = bounded(() =>
-      found.filter(({ path }) => wants(relative(top, path).replaceAll(sep, "/") || basename(path))),
+      found.filter(({ path }) =>
+        wants(
+          [relative(top, path) || basename(path), relative(places.cwd, path)].map((one) => one.replaceAll(sep, "/")),
+        ),
+      ),
     );
     for (const { path, isLink } of wanted) {
       const real = isLink ? follow(path) : path;
@@ -81,12 +86,30 @@ async function search({ agent, run, subject }: Calling, { tool, wants, depth, li
   return [...(lines.length > 0 ? lines : ["Nothing matches."]), ...note].join("\n");
 }
 
-const matcherFor = (pattern: string) => picomatch(pattern, { dot: true });
+/** Brackets are a part of a name, as in Next.js's `app/(auth)`, unless they are an extended glob's. */
+const withPlainBrackets = (pattern: string) => pattern.replace(/(?<![\\@!?+*])\(([^()|]*)\)/g, "\\($1\\)");
+const matcherFor = (pattern: string) => picomatch(withPlainBrackets(pattern), { dot: true });
+
+/** As ripgrep takes its globs: a lone name counts in every folder, and `!` leaves out. */
+function filterFor(list: string): Search["wants"] {
+  const globs = splitList(list).map((typed) => {
+    const pattern = typed.replace(/^!(?!\()/, "");
+    return { isNegated: pattern !== typed, matches: matcherFor(pattern.includes("/") ? pattern : `**/${pattern}`) };
+  });
+  const [out, only] = [true, false].map((wanted) => globs.filter(({ isNegated }) => isNegated === wanted));
+  const fits = (spellings: string[]) => (one: (typeof globs)[number]) => spellings.some((path) => one.matches(path));
+  return (spellings) => (only!.length === 0 || only!.some(fits(spellings))) && !out!.some(fits(spellings));
+}
 
 /** The pattern's leading folders, which are what the gate judges, and the rest of it. */
 function splitGlob(pattern: string): { base: string; rest: string } {
-  const { base, glob, negated } = picomatch.scan(pattern, { unescape: true });
-  return negated ? { base: "", rest: pattern } : { base, rest: glob || "**" };
+  const steps = pattern.split("/");
+  const wild = steps.findIndex((step) => /[*?[{!\\|]|[@+]\(/.test(step));
+  if (wild < 0) return { base: pattern, rest: "**" };
+  return {
+    base: steps.slice(0, wild).join("/") || (pattern.startsWith("/") ? "/" : ""),
+    rest: steps.slice(wild).join("/"),
+  };
 }
 
 export const glob: Tool = builtIn<{ pattern: string; path?: string }>({
@@ -99,7 +122,8 @@ export const glob: Tool = builtIn<{ pattern: string; path?: string }>({
   run({ pattern }, calling) {
     const { rest } = splitGlob(pattern);
     const depth = /\*\*|^!/.test(rest) ? undefined : rest.split("/").length;
-    return search(calling, { tool: glob, wants: matcherFor(rest), depth, linesFor: (shown) => [shown] });
+    const matches = matcherFor(rest);
+    return search(calling, { tool: glob, wants: ([path]) => matches(path!), depth, linesFor: (shown) => [shown] });
   },
 });
 
@@ -139,7 +163,7 @@ export const grep: Tool = builtIn<{ pattern: string; path?: string; glob?: strin
   subject: ({ path = "." }, { runtime }) => pathSubject(runtime.host, "read", path),
   run({ pattern, glob: only, ignore_case }, calling) {
     const expression = RegExp(pattern.replace(/^\(\?i\)/, ""), ignore_case || pattern.startsWith("(?i)") ? "i" : "");
-    const wants = only ? matcherFor(only.includes("/") ? only : `**/${only}`) : always;
+    const wants = filterFor(only ?? "");
     const linesFor = (shown: string, real: string) =>
       matchesIn(real, expression).map(([number, line]) => `${shown}:${number}:${line}`);
     return search(calling, { tool: grep, wants, linesFor });

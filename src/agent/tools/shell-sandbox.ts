@@ -1,27 +1,50 @@
-import { readFileSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, delimiter, isAbsolute, join } from "node:path";
 import { plainEnvironment } from "../../runtime/hosts/program.ts";
-import { type Access, accessTo, follow, statsOf } from "../../runtime/sandbox/access.ts";
-import { DECLARATIONS } from "../../runtime/sandbox/hub-contents.ts";
+import { follow, statsOf } from "../../runtime/sandbox/access.ts";
 import { installationOf } from "../../runtime/sandbox/installations.ts";
 import { type Started, startConfined } from "../../runtime/sandbox/sandbox.ts";
 import type { View } from "../../runtime/sandbox/view.ts";
-import { attempt } from "../../system/errors.ts";
 import { type Host, xdgConfigHome } from "../../system/host.ts";
 import { isWithin } from "../../system/paths.ts";
 import { findCommand, variableOf } from "../../system/which.ts";
-import type { Matcher } from "../gates/rules.ts";
+import type { Places } from "../gates/places.ts";
 import type { Session } from "../session.ts";
-import { walk } from "./walk.ts";
+import { amendView } from "./shell-view.ts";
 
 /** Nobody can answer a prompt or leave a pager. */
 const UNATTENDED = { TERM: "dumb", PAGER: "cat", GIT_TERMINAL_PROMPT: "0", GIT_EDITOR: "true" };
 
+/**
+ * Node's pipes are sockets, which Linux does not let a command open again as /dev/stderr, so the output goes through a
+ * real one. It is not waited for to the end, since what the command leaves running may hold it open.
+ */
+const THROUGH_A_PIPE = `exec 3> >(cat); copier=$!
+"$0" -c "$1" bash >&3 2>&3 3>&-; code=$?; exec 3>&-
+for _ in {1..50}; do kill -0 $copier 2>/dev/null || break; sleep 0.004; done; exit $code`;
+
+/** What the sandbox's refusals look like in a command's output. */
+const SYMPTOMS: [RegExp, string][] = [
+  [
+    /read-only file system|device or resource busy/i,
+    "The sandbox keeps these as they are: all outside the project, its .loadout, git's hooks and config, and denied paths. Leave that step to the user.",
+  ],
+  [
+    /ECONNREFUSED|EAI_AGAIN|connection refused|could not resolve|couldn't connect|failure in name resolution|network is unreachable/i,
+    "Each command has a network of its own, and reaches only the hosts that the user allows. Start a server and its client in one command.",
+  ],
+];
+
+export interface Shell extends Started {
+  /** What the model should know about the sandbox, given what a command has said. */
+  hintsFor: (output: string) => string[];
+}
+
 /** The programs on `PATH` with their libraries, wherever they live, and who the user is to git. */
-function toolchains(host: Host): string[] {
+function toolchains(host: Host, places: Places): string[] {
+  // The project's own, such as node_modules/.bin, have to stay writable.
   const folders = (variableOf(host, "PATH") ?? "")
     .split(delimiter)
-    .filter((folder) => isAbsolute(folder) && !isWithin(folder, host.home));
+    .filter((folder) => isAbsolute(folder) && !isWithin(folder, host.home) && !places.isInside(follow(folder)));
   const git = [
     join(host.home, ".gitconfig"),
     ...["config", "ignore"].map((name) => join(xdgConfigHome(host), "git", name)),
@@ -29,73 +52,30 @@ function toolchains(host: Host): string[] {
   return [...folders, ...folders.flatMap((folder) => installationOf(host, join(folder, "-"), true)), ...git];
 }
 
-const textAt = (path: string) =>
-  statsOf(path)?.isFile() ? attempt([], path, () => readFileSync(path, "utf8").trim()) : undefined;
-
-/** The repository, which for a worktree lies elsewhere. A project could name any folder, so that one has to name it back. */
-function gitFolder(project: string): string | undefined {
-  const own = join(project, ".git");
-  if (statsOf(own)?.isDirectory()) return own;
-  const named = /^gitdir: (.+)/.exec(textAt(own) ?? "")?.[1];
-  const folder = named && follow(resolve(project, named));
-  const isMutual =
-    folder && !isWithin(project, folder) && follow(resolve(folder, textAt(join(folder, "gitdir")) ?? "")) === own;
-  return isMutual ? dirname(dirname(folder)) : undefined;
-}
-
-/** The paths that there now are, of those that a deny covers. */
-async function coveredBy(denies: Matcher[], project: string, signal: AbortSignal): Promise<[Matcher, string][]> {
-  const found = denies.flatMap((deny) =>
-    deny.paths!.isLiteral ? deny.paths!.roots.map((root): [Matcher, string] => [deny, follow(root)]) : [],
-  );
-  const wild = denies.filter(({ paths }) => !paths!.isLiteral);
-  const isCovered = (path: string) => {
-    const covering = wild.filter(({ paths }) => paths!.covers(path));
-    for (const deny of covering) found.push([deny, follow(path)]);
-    return covering.some(({ rule }) => rule.tool === "Read");
-  };
-  const enters = (path: string) => !isCovered(path) && !path.endsWith("/node_modules");
-  if (wild.length > 0)
-    for await (const files of walk(project, { enters, signal })) for (const { path } of files) isCovered(path);
-  return found;
-}
-
-async function amend({ rules }: View, { runtime, places, gate, folder }: Session, signal: AbortSignal): Promise<void> {
-  const set = (path: string, access: Access) => statsOf(path) && rules.set(follow(path), access);
-  const keepAsItIs = (path: string) => accessTo(rules, follow(path)) === "write" && set(path, "read");
-  // A project's hub is in git, where a file that cannot be seen would be committed as deleted.
-  for (const { root, dir } of runtime.sites) for (const name of root ? DECLARATIONS : []) rules.delete(join(dir, name));
-  places.hubFiles.forEach(keepAsItIs);
-  const git = gitFolder(places.project);
-  if (git) {
-    set(git, "write");
-    for (const name of ["hooks", "config"]) keepAsItIs(join(git, name));
-  }
-  set(folder.results, "read");
-  const denies = gate.denies.filter(({ rule, paths }) => paths && ["Read", "Edit", "Write"].includes(rule.tool));
-  for (const [{ rule }, path] of await coveredBy(denies, places.project, signal)) {
-    const access = rule.tool === "Read" ? "none" : "read";
-    for (const [below, was] of rules) if (isWithin(path, below) && was !== "none") rules.set(below, access);
-    if (access === "read") keepAsItIs(path);
-    else if (accessTo(rules, path) !== "none") set(path, access);
-  }
+function programFor(host: Host, command: string) {
+  const bash = findCommand(host, "bash");
+  if (bash && host.platform === "linux") return { command: bash, args: ["-c", THROUGH_A_PIPE, bash, command] };
+  return { command: bash ?? "/bin/sh", args: ["-c", `exec 2>&1; ${command}`] };
 }
 
 /** A shell that can change the project, read the system, and reach what the allow rules name. It has no key. */
-export function startShell(session: Session, command: string, signal: AbortSignal): Promise<Started> {
+export async function startShell(session: Session, command: string, signal: AbortSignal): Promise<Shell> {
   const { runtime, places, gate } = session;
   const { host, sites } = runtime;
   const named = (...tools: string[]) =>
-    gate.allows
-      .flatMap(({ rule, paths }) => (tools.includes(rule.tool) && paths?.isLiteral ? paths.roots : []))
-      .filter((root) => statsOf(root) && !places.isInside(root) && !isWithin(root, places.project));
+    gate.allows.flatMap(({ rule, paths }) =>
+      (tools.includes(rule.tool) && paths?.isLiteral ? paths.roots : []).filter(
+        (root) =>
+          (statsOf(root) ?? rule.pattern!.endsWith("/**")) && !places.isInside(root) && !isWithin(root, places.project),
+      ),
+    );
   const network = gate.allows.flatMap(
     ({ rule }) => (rule.tool === "WebFetch" && /^domain:(.+)/.exec(rule.pattern ?? "")?.[1]?.trim()) || [],
   );
+  let hidden: string[] = [];
   const confinement = {
     item: "bash",
     file: sites[0]!.dir,
-    type: "subprocess" as const,
     folder: places.project,
     project: places.project,
     hubDir: sites[0]!.dir,
@@ -106,15 +86,19 @@ export function startShell(session: Session, command: string, signal: AbortSigna
       network,
     },
     sandbox: runtime.policy().sandbox,
-    amend: (view: View) => amend(view, session, signal),
+    amend: async (view: View) => void (hidden = await amendView(view, session, signal)),
   };
-  const program = {
-    command: findCommand(host, "bash") ?? "/bin/sh",
-    // One pipe keeps the two outputs in their order.
-    args: ["-c", `exec 2>&1; ${command}`],
-    cwd: places.cwd,
-    env: { ...plainEnvironment(host, places.project), ...UNATTENDED },
-    hasChannel: false,
-  };
-  return startConfined(host, confinement, program, () => toolchains(host));
+  const env = { ...plainEnvironment(host, places.project), ...UNATTENDED };
+  const program = { ...programFor(host, command), cwd: places.cwd, env, hasChannel: false };
+  const started = await startConfined(host, confinement, program, () => toolchains(host, places));
+  function hintsFor(output: string): string[] {
+    if (!started.rules) return [];
+    const isRefused = /permission denied|regular files|unsupported file type/i.test(output);
+    const met = hidden.filter((path) => isRefused && output.includes(basename(path))).slice(0, 3);
+    const forHidden = met.map(
+      (path) => `A permission rule hides ${path}. Name the files that you mean, and leave it out.`,
+    );
+    return [...SYMPTOMS.flatMap(([symptom, hint]) => (symptom.test(output) ? hint : [])), ...forHidden];
+  }
+  return { ...started, hintsFor };
 }

@@ -88,6 +88,7 @@ export const loadSkillTool = builtIn<{ name: string }>({
   schema: object({ name: text() }),
   isFree: true,
   isReadOnly: always,
+  runsAlone: true,
   subject: ({ name }) => ({ kind: "name", text: bare(name) }),
   run: ({ name }, { agent }) => loadSkill(agent.session, name),
 });

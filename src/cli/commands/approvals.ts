@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import { nativeProjectServers } from "../../cost/bill/project-servers.ts";
 import { describeProgram, describeReach } from "../../hub/callables/describe.ts";
+import { hookScripts } from "../../hub/guard-approvals.ts";
 import type { Hook } from "../../hub/hooks.ts";
 import { apiId, type Defined } from "../../hub/items.ts";
 import type { Provider } from "../../hub/load-providers.ts";
@@ -56,10 +57,13 @@ const aboutSummarizer = ({ item, name, file }: Untrusted["summarizers"][number])
   file,
 });
 
-function aboutHook({ id, file, fields }: Defined) {
-  const { event, matcher, command } = maskPlainTokens(fields as Hook);
+function aboutHook(hook: Defined, root: string) {
+  const { event, matcher, command } = maskPlainTokens(hook.fields as Hook);
   const when = `on ${event}${matcher ? ` of ${matcher}` : ""} in \`loadout agent\`, with no sandbox`;
-  return { item: id, summary: command, settings: [when], file };
+  const scripts = hookScripts(root, hook).map((path) => relative(root, path));
+  const watched =
+    scripts.length > 0 ? `a change to ${scripts.join(", ")} ends this trust` : "no file that it runs is watched";
+  return { item: hook.id, summary: command, settings: [when, watched], file: hook.file };
 }
 
 const aboutAllows = ({ site, allows }: Untrusted) => ({
@@ -77,7 +81,7 @@ export async function trustCommand({ host, terminal, flags }: Context): Promise<
     ...providers.map(aboutProvider),
     ...skills.map(aboutSkill),
     ...summarizers.map(aboutSummarizer),
-    ...hooks.map(aboutHook),
+    ...hooks.map((hook) => aboutHook(hook, untrusted.site.root!)),
     ...(allows.length > 0 ? [aboutAllows(untrusted)] : []),
   ];
   terminal.message(

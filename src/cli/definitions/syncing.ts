@@ -76,7 +76,7 @@ function define(program: Command, runs: Runs): void {
     .action(runs(async () => (await import("../commands/exec.ts")).execCommand));
   program
     .command("trust")
-    .description("let Loadout start this project's servers, as they now stand")
+    .description("let Loadout use this project's servers, providers, skills, hooks and allows, as they now stand")
     .action(runs(async () => (await import("../commands/approvals.ts")).trustCommand));
   program
     .command("secret")

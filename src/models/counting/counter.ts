@@ -14,7 +14,7 @@ export interface Count {
 }
 
 /** About what a full-size image costs, and a short PDF. Their base64 says nothing of it. */
-const MEDIA = { image: 1600, document: 3000 };
+export const MEDIA = { image: 1600, document: 3000 };
 
 const mediaIn = (part: Part): Media[] =>
   part.type === "result" ? part.content.flatMap(mediaIn) : part.type === "media" ? [part] : [];

@@ -23,13 +23,13 @@ const HANDOVER = `const server = require("net").createServer().listen(${PROXY_PO
 const AFTER_HANDOVER = `NODE_OPTIONS= NODE_USE_ENV_PROXY= "$0" -e "$1" </dev/null || exit
 shift; unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE; exec "$@" ${HANDOVER_FD}>&-`;
 
-function mounts({ rules, links }: View): string[] {
+function mounts({ rules, links, pinned }: View): string[] {
   const options: string[] = [];
   const emptied = ["/"];
   // A folder sorts before whatever is in it.
   for (const path of [...rules.keys()].sort()) {
     const access = rules.get(path)!;
-    if (access === (path === "/" ? "none" : accessTo(rules, dirname(path)))) continue;
+    if (!pinned?.has(path) && access === (path === "/" ? "none" : accessTo(rules, dirname(path)))) continue;
     if (access !== "none") options.push(access === "write" ? "--bind" : "--ro-bind", path, path);
     else if (!statsOf(path)?.isDirectory()) options.push("--ro-bind", "/dev/null", path);
     else {

@@ -6,8 +6,10 @@ import type { View } from "./view.ts";
 /** What decides how a process is confined. */
 export interface Confinement extends Pick<
   HostSpec,
-  "item" | "file" | "type" | "folder" | "hubDir" | "roots" | "project" | "permissions" | "sandbox"
+  "item" | "file" | "folder" | "hubDir" | "roots" | "project" | "permissions" | "sandbox"
 > {
+  /** Only a skill has one. It gets to read its hub's code and its packages, and cannot change them. */
+  type?: HostSpec["type"];
   /** Has the last word on the files. */
   amend?: (view: View) => Promise<void>;
 }

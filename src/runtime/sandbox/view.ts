@@ -26,6 +26,8 @@ export interface View {
   /** A mount stays with a file that is replaced, so a process is stale once one of these is another. */
   watched: string[];
   warnings: string[];
+  /** Writable folders that cannot be renamed, since a rule names a path below them. */
+  pinned?: Set<string>;
 }
 
 /** A project's link must not turn a permission for `out` into one for `~/.ssh`. */
@@ -55,9 +57,10 @@ export async function viewFor(host: Host, spec: Confinement, programs: string[])
   const hubs = unique(real([spec.hubDir, userSite(host).dir, join(spec.project, HUB_FOLDER)]));
   const contents = await Promise.all(hubs.map((dir) => hubContents(host, dir)));
   const folders = reach([spec.folder, ...spec.roots.filter((root) => root !== spec.hubDir)]);
-  const hubCode = isWithin(hubDir, home) ? [] : reach(contents[0]!.code);
+  const hubCode = !spec.type || isWithin(hubDir, home) ? [] : reach(contents[0]!.code);
   const nodeFiles = (folder: string) => [join(folder, "node_modules"), join(folder, "package.json")];
-  const packages = spec.type === "python" ? [] : reach(unique(folders.flatMap(ancestors)).flatMap(nodeFiles));
+  const packages =
+    !spec.type || spec.type === "python" ? [] : reach(unique(folders.flatMap(ancestors)).flatMap(nodeFiles));
 
   const system = reach(SYSTEM);
   set(system, "read");

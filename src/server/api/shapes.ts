@@ -41,6 +41,7 @@ const savedRun = {
   started_at: text,
   trace_ids: listOf(text),
   "list?": text,
+  "window?": count,
 };
 
 export const COMPONENTS = {
@@ -95,6 +96,7 @@ export const SHAPES = {
     run_id: orNull("string"),
     model_calls: count,
     cost: orNull("number"),
+    estimated: flag,
     ...account,
   }),
   agentRuns: shape({ runs: listOf(shape(savedRun)), errors: problems }),

@@ -1,6 +1,6 @@
 import type { Outcome, Reply, Verdict } from "./types.ts";
 
-const BLOCKED = "Blocked by a hook.";
+export const BLOCKED = "Blocked by a hook.";
 
 function replyIn(stdout: string): Reply | undefined {
   try {
