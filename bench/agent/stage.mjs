@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { buffer } from "node:stream/consumers";
 import { onHub } from "../runtime/hub.mjs";
 
 let ids = 0;
@@ -23,7 +22,13 @@ function streamOf(reply) {
 /** Calls `use` with a runtime whose provider `mock` answers each request's bytes with what `answer` gives. */
 export async function withModel(answer, files, use) {
   const server = createServer(async (request, response) => {
-    const reply = await answer(await buffer(request));
+    const chunks = [];
+    await once(
+      request.on("data", (chunk) => chunks.push(chunk)),
+      "end",
+    );
+    const arrivedAt = performance.now();
+    const reply = await answer(Buffer.concat(chunks), arrivedAt);
     response.writeHead(200, { "content-type": "text/event-stream" }).end(streamOf(reply));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -20,9 +20,9 @@ const CASES = [
 function timeTurns({ bytes, window }) {
   const times = [];
   let [repliedAt, project] = [];
-  const answer = (body) => {
+  const answer = (body, arrivedAt) => {
     if (body.includes("Summarize this transcript")) return "a summary";
-    times.push(performance.now() - repliedAt);
+    times.push(arrivedAt - repliedAt);
     writeFileSync(join(project, "notes.txt"), textFor("truncate", bytes, times.length));
     repliedAt = performance.now();
     return times.length > LATE + AROUND ? "done" : [["read_file", { path: "notes.txt" }]];
@@ -45,12 +45,19 @@ export async function turnRows(runs) {
     for (let run = 0; run < runs; run += 1) samples.push(await timeTurns(one));
     const [early, late] = [EARLY, LATE].map((turn) => median(samples.map((times) => around(times, turn))));
     const mean = median(samples.map((times) => times.slice(1).reduce((sum, ms) => sum + ms) / (times.length - 1)));
-    figures.push({ ...one, early, late, mean });
+    // The history is cut by half now and then, so turn 500 may be a lucky one.
+    const stretches = Array.from({ length: LATE - EARLY }, (_, at) =>
+      median(samples.map((times) => around(times, EARLY + at))),
+    );
+    figures.push({ ...one, early, late, slowest: Math.max(...stretches), mean });
   }
   printTable(
     `The harness's own milliseconds for a turn: median of ${2 * AROUND + 1} turns, then of ${runs} runs`,
-    ["Case", `Turn ${EARLY}`, `Turn ${LATE}`, "Mean of all, with compaction"],
-    figures.map(({ title, early, late, mean }) => [title, ...[early, late, mean].map((ms) => ms.toFixed(2))]),
+    ["Case", `Turn ${EARLY}`, `Turn ${LATE}`, "Slowest between", "Mean of all, with compaction"],
+    figures.map(({ title, early, late, slowest, mean }) => [
+      title,
+      ...[early, late, slowest, mean].map((ms) => ms.toFixed(2)),
+    ]),
   );
   return figures.map(({ title, early, late }) => [
     `Turn ${LATE} against turn ${EARLY}. ${title}`,
