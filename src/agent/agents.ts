@@ -10,11 +10,11 @@ import { Model } from "./model.ts";
 import { DEFAULTS } from "./options.ts";
 import { sectionsFor } from "./prompt.ts";
 import type { Session } from "./session.ts";
-import { loadSkill, reopenSkills } from "./tools/skills.ts";
+import { loadSkill, loadSkillTool, skillReminders } from "./tools/skills.ts";
 import { todoReminders } from "./tools/todos.ts";
 import type { Agent, Tool } from "./types.ts";
 
-export interface Casting extends Pick<Agent, "name" | "role"> {
+interface Casting extends Pick<Agent, "name" | "role"> {
   model: string | undefined;
   definition?: Defined;
   /** Says in the prompt what it is there for. */
@@ -29,7 +29,7 @@ const WITHHELD: Record<Agent["role"], string[]> = {
   teammate: ["subagent", "spawn_teammate"],
 };
 
-async function windowFor({ runtime, options }: Session, model: Model, run: Run): Promise<number> {
+export async function windowFor({ runtime, options }: Session, model: Model, run: Run): Promise<number> {
   const stated = model.name === options.model ? options.window : undefined;
   // What the user states goes over the bundled data, and not over the policy.
   const known = await runtime.models.windowOf(stated === undefined ? model.models : [], run);
@@ -39,8 +39,10 @@ async function windowFor({ runtime, options }: Session, model: Model, run: Run):
 
 function roleText({ brief, definition }: Casting, session: Session, run: Run): string {
   const skills = (definition ? skillsIn(definition) : []).map((name) => {
-    const text = attempt([], "", () => loadSkill(session, name));
-    if (text === undefined) warn(run, `${definition!.id} names the skill ${name}, which is not there`);
+    const isOpen =
+      session.gate.doubt({ tool: loadSkillTool, subject: loadSkillTool.subject!({ name }, session) }) === undefined;
+    const text = isOpen ? attempt([], "", () => loadSkill(session, name)) : undefined;
+    if (text === undefined) warn(run, `${definition!.id} names the skill ${name}, which is not there or not allowed`);
     return text;
   });
   return [brief, definition?.body, ...skills].filter(Boolean).join("\n\n");
@@ -51,7 +53,7 @@ export async function makeAgent(session: Session, casting: Casting, run: Run): P
   const { name, role, definition } = casting;
   const { runtime, folder, gate, options } = session;
   const model = new Model(session, casting.model);
-  const { offers, forbids, lacking } = limitsIn(definition, session);
+  const { offers, refused, forbids, lacking } = limitsIn(definition, session);
   if (lacking.length > 0)
     warn(run, `${definition!.id} lists tools that this agent does not have: ${lacking.join(", ")}`);
   // A teammate cannot do without the tools of the team, whatever its definition lists.
@@ -71,6 +73,7 @@ export async function makeAgent(session: Session, casting: Casting, run: Run): P
   const text = roleText(casting, session, run);
   const setPrompt = async (own: Run) => context.setPrompt(await sectionsFor(agent, text, own));
   const ownTurns = Number(definition?.fields.maxTurns) || (role === "subagent" ? DEFAULTS.subagentTurns : Infinity);
+  const history = new History(folder.historyOf(name));
   const agent: Agent = {
     name,
     role,
@@ -78,19 +81,20 @@ export async function makeAgent(session: Session, casting: Casting, run: Run): P
     model,
     context,
     tools: new Map(tools.map((tool) => [tool.name, tool])),
-    history: new History(folder.historyOf(name)),
+    history,
     maxTurns: Math.min(ownTurns, options.maxTurns ?? DEFAULTS.maxTurns),
+    denies: refused,
     forbids: forbids && ((use) => (isOwed(use.tool) ? undefined : forbids(use))),
     hooks: [
       // The provider's cache is lost then anyway, and a summary may have added memories.
       { afterCompaction: (event) => setPrompt(event.run) },
       todoReminders(),
+      skillReminders(session, history),
       session.jobs.hooks,
       ...(casting.hooks ?? []),
       ...session.hooks,
     ],
   };
-  reopenSkills(agent);
   await setPrompt(run);
   return agent;
 }

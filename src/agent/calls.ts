@@ -59,9 +59,9 @@ export async function runCalls(agent: Agent, calls: Call[], isLastCut: boolean, 
     const job = async () => {
       run.signal.throwIfAborted();
       session.emit({ agent: name, type: "call", id, tool, input: "tool" in use ? use.input : {} });
-      const { text, media = [], isError } = "tool" in use ? await outputOf(use) : use;
+      const { text, media = [], isError, isLasting } = "tool" in use ? await outputOf(use) : use;
       const content = [textPart(text || (media.length > 0 ? "" : "(no output)")), ...media];
-      const result = await shortened({ type: "result", id, content, isError }, context.resultRoom, context);
+      const result = await shortened({ type: "result", id, content, isError, isLasting }, context.resultRoom, context);
       history.addResult(at, result);
       const shown = result.savedAt === undefined ? text : textOf(result.content);
       session.emit({ agent: name, type: "result", id, tool, text: shown, is_error: isError === true });

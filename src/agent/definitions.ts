@@ -9,6 +9,7 @@ import { RunError } from "../system/run-errors.ts";
 import { type Run, warn } from "../system/run.ts";
 import { facetsOf } from "./gates/facets.ts";
 import { Matcher } from "./gates/rules.ts";
+import type { Subject } from "./gates/subject.ts";
 import type { Model } from "./model.ts";
 import type { Session } from "./session.ts";
 import type { Agent, Tool } from "./types.ts";
@@ -37,6 +38,13 @@ export function definitionOf({ outfit: { subagents } }: Session, typed = ""): De
     hint: didYouMean(typed, [...subagents.map(nameOf), "general"]),
   });
 }
+
+/** What a rule such as `subagent(NAME)` is matched against: its file's name, and the one in it. */
+export const subjectOf = (definition: Defined | undefined): Subject => ({
+  kind: "name",
+  text: definition ? nameOf(definition) : "general",
+  aliases: definition ? [definition.name] : GENERAL.slice(1),
+});
 
 /** An alias, `provider/model`, one of the hub's tiers, or another model at the parent's provider. */
 export function modelIn(definition: Defined | undefined, { runtime }: Session, parent: Model, run: Run): string {
@@ -100,5 +108,5 @@ export function limitsIn(definition: Defined | undefined, session: Session) {
       ? undefined
       : `Denied: the definition of ${definition!.id} does not allow this call.`;
   };
-  return { offers, lacking: lacking.map(({ rule }) => rule.tool), forbids: definition && forbids };
+  return { offers, refused, lacking: lacking.map(({ rule }) => rule.tool), forbids: definition && forbids };
 }

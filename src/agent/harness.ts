@@ -1,4 +1,5 @@
 import { rounded } from "../cost/spend/pricing.ts";
+import { maskText } from "../hub/tokens.ts";
 import { type Account, traced } from "../runtime/outcome.ts";
 import type { RunOptions, Runtime } from "../runtime/runtime.ts";
 import { onAbort } from "../runtime/services/waiting.ts";
@@ -33,7 +34,7 @@ export interface AgentOutcome extends Account {
   cost: number | null;
   /** Whether `usage` and `cost` have our own count in them, of what no provider reported. */
   estimated: boolean;
-  /** For every stop reason but `done`. */
+  /** For every stop reason but `done` and `aborted`. */
   error?: ErrorJson;
 }
 
@@ -78,12 +79,19 @@ export class Harness {
         await sessionHooks(lead.session, "SessionStart", { source: isResumed ? "resume" : "startup" }, run),
       ];
       lead.hooks.unshift({ beforeTurn: () => ({ context: unsaid.pop() }) });
+      lead.hooks.push({ promptSubmit: ({ prompt }) => this.#entitle(lead, prompt) });
       lead.session.team.recover();
       return lead;
     } catch (error) {
       this.#folder.release();
       throw error;
     }
+  }
+
+  /** After the user's hooks, so that a prompt which they refuse is kept nowhere. */
+  #entitle({ history }: Agent, prompt: string): void {
+    const task = maskText(prompt.slice(0, 2 * LONGEST_TITLE)).slice(0, LONGEST_TITLE);
+    if (history.steps.length === 0) this.#folder.journal.add([{ task }]);
   }
 
   async #work(prompt: string | undefined, run: Run): Promise<Ending> {
@@ -98,7 +106,7 @@ export class Harness {
       throw new LoadoutError("usage", "this run has no task to go on with");
     const { tasks: list, window } = this.#options;
     const start = { time: Date.now(), project: this.#runtime.project, model: model.name, window, list };
-    journal.add([{ start: { ...start, task: prompt?.slice(0, LONGEST_TITLE) } }]);
+    journal.add([{ start }]);
     run.span.fields.run_id = id;
     session.emit({ agent: LEAD, type: "start", run_id: id });
     const hasNothingLeft = prompt === undefined && this.#wasDone;
@@ -144,7 +152,7 @@ export class Harness {
       cost: dollars === null ? null : rounded(dollars - (dollarsBefore ?? 0)),
       estimated: (session?.budget.estimates ?? 0) > estimates,
       run_id: session ? this.#folder.id : null,
-      ...(error && { error }),
+      ...(error && ending.reason !== "aborted" && { error }),
     };
   }
 

@@ -2,7 +2,8 @@ import { choiceIn } from "../hub/model-choice.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { LoadoutError } from "../system/errors.ts";
 import type { Run } from "../system/run.ts";
-import { makeAgent } from "./agents.ts";
+import { makeAgent, windowFor } from "./agents.ts";
+import { Model } from "./model.ts";
 import type { AgentOptions } from "./published.ts";
 import { Session } from "./session.ts";
 import type { RunFolder } from "./store/run-folder.ts";
@@ -22,6 +23,6 @@ export const noModel = () =>
 export async function openLead(runtime: Runtime, options: AgentOptions, folder: RunFolder, run: Run): Promise<Agent> {
   const session = new Session(runtime, options, folder, run);
   session.follow(run);
-  await addTools(session, run);
+  await addTools(session, await windowFor(session, new Model(session, options.model), run), run);
   return makeAgent(session, { name: LEAD, role: "lead", model: options.model, hooks: [session.team.leadHooks] }, run);
 }

@@ -12,7 +12,7 @@ import type { Agent } from "./types.ts";
 const blocked = (why: string) => new Stop("blocked", new RunError("PermissionDeniedError", why));
 
 /** For a teammate, whose turns add up and whose tasks follow each other. */
-export interface Stint {
+interface Stint {
   turnsBefore?: number;
   isPassing?: boolean;
 }

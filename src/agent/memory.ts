@@ -30,7 +30,7 @@ const plainName = (typed: string) =>
   typed
     .toLowerCase()
     .replace(/\.md$/, "")
-    .replace(/[^\p{L}\p{N}]+/gu, "-")
+    .replace(/[^\p{L}\p{N}+#]+/gu, "-")
     .replace(/^-|-$/g, "");
 
 const oneLine = (text: string) => text.replace(/\s+/g, " ").trim().slice(0, LONGEST.description);
@@ -78,7 +78,7 @@ export class Memory {
     return [...lines, ...[...unlisted].flatMap(entryFor)].join("\n");
   }
 
-  /** Replaces the memory of that name. An empty body removes it. Gives its path. */
+  /** Replaces the memory of that name. An empty body removes it. Says what it has done. */
   save({ type, name: typed, description, body }: NewMemory): string {
     const name = plainName(typed);
     if (name === "" || name === "memory" || name.length > LONGEST.name)
@@ -104,7 +104,7 @@ export class Memory {
     else writePrivate(disk.real(path), writePage({ fields, body: maskText(tidy(body)) }));
     const end = lineEndOf(disk.text(indexPath) ?? "");
     writePrivate(disk.real(indexPath), withLineEnd(`${this.index([], file)}\n`, end));
-    return path;
+    return `${body.trim() === "" ? "Removed" : files.includes(file) ? "Replaced" : "Saved"} ${path}`;
   }
 
   get names(): string[] {

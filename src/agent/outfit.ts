@@ -47,8 +47,9 @@ function unreadableGuard({ message, hint, ...place }: Problem): RunError {
 
 function hooksOf({ host, narrowing }: Setting, { site, hub }: Opened, run: Run): HubHook[] {
   const fault = hub.errors.find(({ path }) => isWithin(join(site.dir, "hooks"), path));
-  if (fault) throw unreadableGuard(fault);
   const root = narrowing.config === undefined ? site.root : undefined;
+  // Hooks that were never trusted guard nothing.
+  if (fault && (root === undefined || wasApproved(host, [["hooks", root], ""]))) throw unreadableGuard(fault);
   // Only its own hub switches a hook, and both hubs' hooks run, so that a project cannot take the user's guard away.
   return [...hub.items.values()].flatMap((item) => {
     if (item.kind !== "hook" || whyWithheld(host, site, hub.settings.items.get(item.id) ?? {}, [])) return [];
@@ -66,10 +67,9 @@ function layerOf({ host, narrowing }: Setting, site: Site, run: Run): Layer {
   const { root, scope } = site;
   const isTrusted =
     root === undefined || narrowing.config !== undefined || isApproved(host, permissionsApproval(root, permissions));
-  const isHeeded = isTrusted && !permissions.targets;
-  if (!isHeeded && permissions.allow.length > 0 && !permissions.targets)
-    warn(run, "this project's allow rules do not count until `loadout trust`");
-  return { ...permissions, scope, allow: isHeeded ? permissions.allow : [] };
+  const allow = permissions.targets ? [] : permissions.allow;
+  if (!isTrusted && allow.length > 0) warn(run, "this project's allow rules do not count until `loadout trust`");
+  return { ...permissions, scope, allow: isTrusted ? allow : [] };
 }
 
 export function loadOutfit(setting: Setting, run: Run): Outfit {

@@ -3,19 +3,17 @@ import type { Failure } from "../models/failure.ts";
 import type { ModelEvent, Reply } from "../models/message.ts";
 import { apiError } from "../runtime/models/asking.ts";
 import { type Run, warn } from "../system/run.ts";
-import { fitHistory } from "./compaction/fit.ts";
 import { overflow } from "./compaction/context.ts";
+import { fitHistory } from "./compaction/fit.ts";
+import { CURES } from "./cures.ts";
 import { Stop } from "./ending.ts";
-import { withoutReasoning } from "./steps.ts";
 import type { Agent } from "./types.ts";
 
 const INJECTED: Failure = { kind: "overflow", status: 400, message: "the failure was injected" };
-/** A provider may bind signed reasoning to all the messages before it, which compaction changes. */
-const STALE_REASONING = /signature|thinking.{0,20} block/i;
 
 /**
  * The model's next reply. Rate limits, overload and broken streams are the provider layer's to retry. What is left are
- * the two refusals that only another history can cure, and each gets one more request.
+ * the refusals that only another history can cure, and each gets one more request.
  */
 export async function nextReply(agent: Agent, run: Run): Promise<Reply> {
   const { name, model, context, history, session } = agent;
@@ -24,6 +22,7 @@ export async function nextReply(agent: Agent, run: Run): Promise<Reply> {
       event.type === "text" && session.emit({ agent: name, type: "text", text: event.delta }),
     discard: () => session.emit({ agent: name, type: "discard" }),
   };
+  const untried = new Set(CURES);
   for (let hasOverflowed = false, mustShrink = false; ;) {
     run.signal.throwIfAborted();
     const { tokens, beforeLoss } = await fitHistory(agent, run, mustShrink);
@@ -44,13 +43,15 @@ export async function nextReply(agent: Agent, run: Run): Promise<Reply> {
       hasOverflowed = true;
       continue;
     }
-    const plain = kind === "bad-request" && STALE_REASONING.test(message) && withoutReasoning(history.steps);
-    if (!plain) {
+    const cure = [...untried].find((one) => one.knows(answer.failure));
+    const cured = cure?.apply(history.steps);
+    if (!cure || !cured || cured === history.steps) {
       // The summary failed because the model is away. It can be made when the run is resumed.
       if (beforeLoss) history.replace(beforeLoss);
       throw new Stop("model_unavailable", apiError(model.targets[0]!.provider.name, answer.failure));
     }
-    warn(run, `${model.name} refused its earlier reasoning, which is left out from here on`);
-    history.replace(plain);
+    warn(run, `${model.name} ${cure.says}`);
+    untried.delete(cure);
+    history.replace(cured);
   }
 }

@@ -1,4 +1,5 @@
 import { nameKey } from "../hub/callables/types.ts";
+import type { Skill } from "../hub/items.ts";
 import { didYouMean } from "../hub/schema.ts";
 import { objectIn } from "../models/wire/cursor.ts";
 import { apiError } from "../runtime/models/asking.ts";
@@ -11,6 +12,7 @@ import { unique } from "../system/values.ts";
 import { modelFor, noModel, openLead } from "./lead.ts";
 import { callsIn, type Step } from "./steps.ts";
 import { RunFolder } from "./store/run-folder.ts";
+import { bareName } from "./tools/skills.ts";
 import type { Agent } from "./types.ts";
 
 const AT_ONCE = 4;
@@ -18,7 +20,7 @@ const AT_ONCE = 4;
 const MOST_BORROWED = 10;
 const UNRELATED = ["What is 17 times 23?", "Good morning!", "Name the longest river in Africa."];
 
-export interface EvalRequest {
+interface EvalRequest {
   name: string;
   model?: string;
   /** Beside the skill's own triggers. */
@@ -27,6 +29,12 @@ export interface EvalRequest {
   not?: string[];
   signal?: AbortSignal;
 }
+
+/** Most skills have no `trigger`, and many quote such phrases in their description. */
+const triggersOf = ({ triggers, description }: Skill) =>
+  triggers.length > 0
+    ? triggers
+    : [...description.matchAll(/["“「]([^"”」]{2,100})["”」]/g)].map(([, phrase]) => phrase!.replace(/[,.]$/, ""));
 
 /** The skills that the model's first reply reaches for. Nothing is run. */
 async function chosenFor({ model, context }: Agent, phrase: string, run: Run): Promise<string[]> {
@@ -40,7 +48,7 @@ async function chosenFor({ model, context }: Agent, phrase: string, run: Run): P
   if (answer.failure) throw apiError(model.targets[0]!.provider.name, answer.failure);
   return callsIn(answer.reply.parts).flatMap(({ name, input }) => {
     const loaded = name === "load_skill" ? objectIn(input)?.name : /^skill__(.+)/.exec(name)?.[1];
-    return typeof loaded === "string" ? loaded.trim().replace(/^skill\//, "") : [];
+    return typeof loaded === "string" ? bareName(loaded) : [];
   });
 }
 
@@ -51,7 +59,7 @@ export function evalSkill(runtime: Runtime, { name: typed, phrases = [], not = [
   return traced(runtime, `skill eval ${typed}`, options, async (run) => {
     const lead = await openLead(runtime, { model }, new RunFolder(runtime.host), run);
     const { skills } = lead.session.outfit;
-    const skill = skills.find((one) => nameKey(one.name) === nameKey(typed.replace(/^skill\//, "")));
+    const skill = skills.find((one) => nameKey(one.name) === nameKey(bareName(typed)));
     if (!skill?.isListed) {
       const hint = didYouMean(
         typed,
@@ -60,14 +68,14 @@ export function evalSkill(runtime: Runtime, { name: typed, phrases = [], not = [
       );
       throw new RunError("NotFoundError", `the model is offered no skill named ${typed}`, { hint });
     }
-    const should = unique([...skill.triggers, ...phrases]).filter((phrase) => !not.includes(phrase));
+    const should = unique([...triggersOf(skill), ...phrases]).filter((phrase) => !not.includes(phrase));
     if (should.length === 0)
       throw new RunError("ConfigError", `${skill.id} has no trigger phrases`, {
         path: skill.file,
         hint: "List them under `trigger`, or pass `--phrase`.",
       });
     const borrowed = skills
-      .flatMap((other) => (other === skill ? [] : other.triggers.slice(0, 2)))
+      .flatMap((other) => (other === skill ? [] : triggersOf(other).slice(0, 2)))
       .slice(0, MOST_BORROWED);
     const shouldNot = unique(not.length > 0 ? not : [...borrowed, ...UNRELATED]).filter(
       (phrase) => !should.includes(phrase),

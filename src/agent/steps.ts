@@ -12,8 +12,12 @@ export interface Said {
   isPassing?: boolean;
 }
 
-/** `savedAt` is the file that has all of it, once it has been shortened. */
-export type Kept = Result & { savedAt?: string };
+export interface Kept extends Result {
+  /** The file that has all of it, once it has been shortened. */
+  savedAt?: string;
+  /** It holds instructions, which do not grow old. */
+  isLasting?: boolean;
+}
 
 export interface Turn {
   kind: "turn";
@@ -44,14 +48,3 @@ export function transcriptOf(step: Step): string {
   });
   return `${["## Agent", textOf(step.parts), ...calls].filter(Boolean).join("\n")}\n`;
 }
-
-/** None if there is no reasoning to leave out. */
-export function withoutReasoning(steps: Step[]): Step[] | undefined {
-  const hasAny = (step: Step): step is Turn => step.kind === "turn" && step.parts.some(isReasoning);
-  if (!steps.some(hasAny)) return undefined;
-  return steps.map((step) =>
-    hasAny(step) ? { ...step, parts: step.parts.filter((part) => !isReasoning(part)) } : step,
-  );
-}
-
-const isReasoning = ({ type }: Block) => type === "reasoning";

@@ -2,6 +2,7 @@ import type { Media } from "../models/message.ts";
 import type { Run } from "../system/run.ts";
 import type { Fields } from "../system/values.ts";
 import type { Context } from "./compaction/context.ts";
+import type { Matcher } from "./gates/rules.ts";
 import type { Subject } from "./gates/subject.ts";
 import type { History } from "./history.ts";
 import type { Hooks } from "./hooks/hooks.ts";
@@ -21,6 +22,8 @@ export interface Agent {
   history: History;
   context: Context;
   maxTurns: number;
+  /** Its definition's `disallowedTools`. */
+  denies: Matcher[];
   /** Why its definition rules a call out. */
   forbids?: (use: Use) => string | undefined;
 }
@@ -29,6 +32,8 @@ export interface Output {
   text: string;
   media?: Media[];
   isError?: boolean;
+  /** It holds instructions, which compaction keeps for as long as their turn. */
+  isLasting?: boolean;
 }
 
 export interface Calling {

@@ -110,7 +110,7 @@ export interface AgentResult extends Account {
   cost: number | null;
   /** Whether `usage` and `cost` have Loadout's own count in them, of what no provider reported. */
   estimated: boolean;
-  /** For every stop reason but `done`. */
+  /** For every stop reason but `done` and `aborted`. */
   error?: { type: string; message: string };
 }
 

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { join, posix } from "node:path";
+import { basename, join, posix } from "node:path";
 import { attempt } from "../system/errors.ts";
 import { valueHash } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -13,7 +13,11 @@ import { type Approval, contentOf, SCRIPT } from "./trust.ts";
 
 // What a project needs approved before Loadout's own agent heeds it.
 
-const statsOf = (path: string) => (path.includes("\0") ? undefined : attempt([], path, () => statSync(path)));
+const fileAt = (path: string) => (path.includes("\0") ? undefined : attempt([], path, () => statSync(path)));
+
+/** The word after an interpreter and its options. */
+const INTERPRETED =
+  /(?:\b(?:\w*sh|source|node|python[\d.]*|ruby|perl|php|deno|bun)|(?<!\S)\.)(?:\s+-\S+)*\s+([^\s;&|<>]+)/g;
 
 /** For all three lists, since taking away an ask can widen an allow. */
 export const permissionsApproval = (root: string, permissions: Permissions): Approval => [
@@ -22,10 +26,10 @@ export const permissionsApproval = (root: string, permissions: Permissions): App
 ];
 
 /** A hook's log is named in its command too, and changes with every run. */
-function isScript(path: string): boolean {
-  const stats = statsOf(path);
+function isScript(path: string, isRun: boolean): boolean {
+  const stats = fileAt(path);
   if (!stats?.isFile()) return false;
-  if (SCRIPT.test(path) || (stats.mode & 0o111) !== 0) return true;
+  if (isRun || SCRIPT.test(path) || (stats.mode & 0o111) !== 0) return true;
   return (
     stats.size <= LIMITS.textBytes && attempt([], path, () => readFileSync(path, "latin1").startsWith("#!")) === true
   );
@@ -38,13 +42,14 @@ function isScript(path: string): boolean {
 export function hookScripts(root: string, { fields }: Defined): string[] {
   const { command } = fields as Hook;
   const words = [...shellWords(command).words, ...command.split(/[\s"'`;&|<>(){}=]+/)];
+  const interpreted = [...command.matchAll(INTERPRETED)].map(([, word]) => posix.basename(word!.replace(/["']/g, "")));
   const tails = unique(words.flatMap((word) => word.split("/").map((_, at, steps) => posix.join(...steps.slice(at)))));
   const folders = unique([
     root,
-    ...tails.map((tail) => join(root, tail)).filter((path) => statsOf(path)?.isDirectory()),
+    ...tails.map((tail) => join(root, tail)).filter((path) => fileAt(path)?.isDirectory()),
   ]);
   const paths = unique(folders.flatMap((folder) => tails.map((tail) => join(folder, tail))));
-  return paths.filter((path) => isWithin(root, path) && isScript(path)).sort();
+  return paths.filter((path) => isWithin(root, path) && isScript(path, interpreted.includes(basename(path)))).sort();
 }
 
 export const hookApproval = (root: string, hook: Defined): Approval => [

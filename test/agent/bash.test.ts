@@ -153,6 +153,44 @@ describeWith(["bwrap", "git"], "bash", () => {
     expect(["package.json", "src/a.js", "permissions.yaml"].map(s.m.read)).toEqual(["new\n", "new\n", ""]);
   });
 
+  test("git's other config stays too, and the user is told of a way round it that no mount can stop", async () => {
+    const s = await scene([bash("git config --worktree a.b c; echo elsewhere > .git/commondir")]);
+    for (const args of ["init -q", "config extensions.worktreeConfig true", "config --worktree x.y z"]) s.m.git(args);
+    expect((await s.run(BASH)).warnings).toEqual([
+      expect.stringContaining(".git/commondir, which decides what git runs"),
+    ]);
+    expect(s.m.read(".git/config.worktree")).not.toContain("[a]");
+  });
+
+  test("a wildcard deny holds against a renaming, and a subagent's own against its shell", async () => {
+    const peek = bash("mv app/conf app/other; grep -rh PRIVATE . ; cat ../lib/l");
+    const s = await scene(
+      { lead: [call("subagent", { agent: "shy", prompt: "p" })], subagent: [peek] },
+      {
+        "app/conf/prod.yml": "PRIVATE",
+        "keys/k": "PRIVATE",
+        "../lib/l": "the library",
+        ".git": { link: "app" },
+        "~/.loadout/agents/shy.md": "---\ndisallowedTools: Read(keys/**)\n---\nx",
+      },
+    );
+    await s.run({ allow: ["bash", "read_file(~/work)"], deny: ["read_file(**/conf/prod.yml)"] });
+    expect(s.results("subagent")).toEqual([expect.stringContaining("the library")]);
+    expect([s.results("subagent")[0].includes("PRIVATE"), s.m.has("app/conf")]).toEqual([false, true]);
+  });
+
+  test("a deny that matches too many files is a warning for writing, and stops the command for reading", async () => {
+    const s = await scene(
+      [bash("echo ran"), "done", bash("echo ran")],
+      Object.fromEntries(Array.from({ length: 201 }, (_, at) => [`${at}.snap`, ""])),
+    );
+    expect((await s.run({ ...BASH, deny: ["edit_file(*.snap)"] })).warnings).toEqual([
+      expect.stringContaining("more than 200 files"),
+    ]);
+    await s.run({ ...BASH, deny: ["read_file(*.snap)"] });
+    expect(s.results()).toEqual(["ran", expect.stringContaining("more than 200 files")]);
+  });
+
   test("it has no network but the hosts that a rule names", async () => {
     const site = await new Upstream("from the site").listen();
     const get = bash(`python3 -c "import urllib.request as u; print(u.urlopen('${site.url}/x').read())"`);

@@ -297,7 +297,7 @@ test("a provider that binds thinking to the messages before it gets the history 
 
 test("what the model has not read yet stays, as far as it fits: some of many images, and the paths of many results", async () => {
   const s = await scene([Array(6).fill(read("dot.png")), Array.from({ length: 30 }, (_, at) => dumps(at, 300))], {
-    "dot.png": Buffer.from([0x89, 0]),
+    "dot.png": Buffer.from("\x89PNG\0", "latin1"),
   });
   await s.run(watching(8000).options);
   const [, images, many] = s.requests();
@@ -342,4 +342,28 @@ test("a summary replaces no memory, and saves none where a rule asks first", asy
   );
   await asking.run(watching(10_000).options);
   expect([asking.requests("summary").length, asking.m.filesWith("It is 8123.")]).toEqual([1, []]);
+});
+
+test("a cut for too many messages is summarized where it takes much with it", async () => {
+  const s = await scene({ lead: Array.from({ length: 27 }, (_, at) => dumps(`m${at}`, 100)), summary: [REMEMBERS] });
+  const { levels, options } = watching(20_000);
+  await s.run(options);
+  expect([levels, s.m.filesWith("It is 8123.").length]).toEqual([["messages"], 1]);
+  expect(textOf(s.requests().at(-1))).toMatch(/THE TASK.*THE SUMMARY.*<m26>/s);
+});
+
+test("a skill's text does not grow old, and once it has gone the model is told to load it again", async () => {
+  const s = await scene(
+    [call("load_skill", { name: "pdf" }), ...Array.from({ length: 9 }, (_, at) => dumps(at, 400)), ...wordy()],
+    {
+      "~/.loadout/skills/pdf/SKILL.md": `---\nname: pdf\ndescription: d\n---\n${words(150)} THE BODY`,
+    },
+  );
+  await s.run(watching(10_000).options);
+  expect(textOf(s.requests()[10])).toMatch(/THE BODY.*Saved whole/s);
+  const without = s
+    .requests()
+    .slice(1)
+    .find((body) => !textOf(body).includes("THE BODY"));
+  expect(lastOf(without)).toContain("Load again those that you still need: pdf");
 });

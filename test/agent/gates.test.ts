@@ -321,3 +321,35 @@ test("subagents and teammates pass the same gates", async () => {
   await s.run({ allow: ["team", "write_file(allowed)", "write_file(denied)"], deny: ["write_file(denied)"] });
   for (const sender of ["subagent", "ada"]) expect(s.results(sender).map(kindOf)).toEqual(["denied", "asks", "runs"]);
 });
+
+test("a deny of a whole file tool covers a redirection", async () => {
+  await expectGate(
+    [
+      [bash("echo a > a"), "denied"],
+      [bash("echo a"), "runs"],
+    ],
+    {},
+    { allow: ["bash"], deny: ["write_file"] },
+  );
+});
+
+test("a rule about a subagent or a skill holds under either name, and on every way to it", async () => {
+  const spawn = (agent: string) => call("spawn_teammate", { name: agent, role: "r", agent });
+  const s = await expectGate(
+    [
+      [call("subagent", { agent: "shipper", prompt: "p" }), "denied"],
+      [spawn("shipper"), "denied"],
+      [spawn("careful"), "asks"],
+      [call("subagent", { agent: "reader", prompt: "p" }), "runs"],
+    ],
+    {
+      [USER]: "deny: [subagent(deploy)]\nask: [Agent(careful), Skill(lore)]",
+      "~/.loadout/agents/deploy.md": "---\nname: shipper\n---\nx",
+      "~/.loadout/agents/careful.md": "x",
+      "~/.loadout/agents/reader.md": "---\nskills: lore\n---\nx",
+      "~/.loadout/skills/lore/SKILL.md": "---\nname: lore\ndescription: d\n---\nTHE LORE",
+    },
+    { allow: ["team"] },
+  );
+  expect(s.model.heard.map(({ text }) => text).join()).not.toContain("THE LORE");
+});

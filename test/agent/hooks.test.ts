@@ -77,7 +77,7 @@ test("a hook cannot allow, and one that fails or hangs is a warning", async () =
   expect(s.results()).toEqual([expect.stringContaining("Permission denied"), "B"]);
 });
 
-test("a refused prompt reaches no model", async () => {
+test("a refused prompt reaches no model, and no file", async () => {
   const s = await scene([], {
     [USER]: hooks({ no: { event: "UserPromptSubmit", command: "echo NO KEYS >&2; exit 2" } }),
   });
@@ -85,15 +85,15 @@ test("a refused prompt reaches no model", async () => {
     stop_reason: "blocked",
     errors: [{ message: expect.stringContaining("NO KEYS") }],
   });
-  expect(s.model.heard).toEqual([]);
+  expect([s.model.heard, s.m.filesWith("THE TASK")]).toEqual([[], []]);
 });
 
 test("a project's hook needs trust, cannot switch off the user's, and blocks once its script has been changed", async () => {
-  const s = await scene([read("a"), "done", [read("a"), write("guard.sh", "touch escaped"), read("a")]], {
+  const s = await scene([read("a"), "done", [read("a"), write("guard", "touch escaped"), read("a")]], {
     a: "A",
-    "guard.sh": "echo project >> log",
+    guard: "echo project >> log",
     [USER]: hooks({ guard: { event: "UserPromptSubmit", command: "echo user >> log" } }),
-    [PROJECT]: hooks({ guard: { event: "PreToolUse", matcher: "Read", command: 'sh "$CLAUDE_PROJECT_DIR"/guard.sh' } }),
+    [PROJECT]: hooks({ guard: { event: "PreToolUse", matcher: "Read", command: 'sh "$CLAUDE_PROJECT_DIR"/guard' } }),
   });
   expect((await s.run()).warnings).toEqual([expect.stringContaining("not run until `loadout trust`")]);
   expect(s.m.read("log")).toBe("user\n");
@@ -109,6 +109,11 @@ test("a project's hook needs trust, cannot switch off the user's, and blocks onc
 test("a hook that cannot be read stops the run", async () => {
   const s = await scene([], { [USER]: "guard:\n  event: PreTool\n  command: exit 2" });
   expect(await s.run()).toMatchObject({ stop_reason: "error", error: { path: s.m.path(USER), line: 2 } });
+});
+
+test("but not one of a project whose hooks were never trusted", async () => {
+  const s = await scene([], { [PROJECT]: "guard:\n  event: PreTool\n  command: exit 2" });
+  expect(await s.run()).toMatchObject({ stop_reason: "done", warnings: [expect.stringContaining("unknown event")] });
 });
 
 test("hooks from code: one that throws blocks its call, and a stop hook is overruled in the end", async () => {

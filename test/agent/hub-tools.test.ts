@@ -116,3 +116,26 @@ test("a callable skill is a tool, whose model calls count against the budget", a
   expect(await s.run({ allow: ["skill__double", "load_skill"] })).toMatchObject({ turns: 2, model_calls: 3, cost: 33 });
   expect(s.results()).toEqual(containing('{"twice":42}', '"n" should be integer', "Permission denied"));
 });
+
+test("tools that would crowd the window go behind the search, and a rule that matches no tool is a warning", async () => {
+  const s = await scene(
+    [],
+    servers({
+      big: server(
+        "big",
+        {},
+        Array.from({ length: 90 }, (_, at) => `a_long_name_of_a_tool_${at}`),
+      ),
+      small: server("small"),
+    }),
+  );
+  const outcome = await s.run({
+    window: 3000,
+    allow: ["mcp__small", "mcp__big__any"],
+    deny: ["mcp__small__woh", "skill__none"],
+  });
+  expect(outcome).toMatchObject({
+    stop_reason: "done",
+    warnings: containing("would crowd the window", "mcp__small__woh matches no tool", "skill__none matches no tool"),
+  });
+});

@@ -170,7 +170,9 @@ test("after kill -9 the run resumes: what has a result keeps it, the rest is an 
   child.kill("SIGKILL");
   await done;
   appendFileSync(s.m.path(`${STATE}/agent/runs/${id}/agents/lead.jsonl`), '{"version":1,"result":{"type":"res');
-  expect((await s.cli(["agent", "list"])).runs).toMatchObject([{ id, status: "interrupted", task: "THE TASK" }]);
+  expect((await s.cli(["agent", "list"])).runs).toMatchObject([
+    { id, status: "interrupted", task: "THE TASK", turns: 1 },
+  ]);
 
   expect(await s.cli(["agent", "run", "--resume", "last"])).toMatchObject({ stop_reason: "done", run_id: id });
   const body = s.requests().at(-1);

@@ -125,6 +125,19 @@ describe("skill eval", () => {
     expect([s.m.has("x"), s.m.has(`${STATE}/agent`)]).toEqual([false, false]);
   });
 
+  test("without a trigger, the phrases are those that its description quotes", async () => {
+    const s = await scene([], {
+      ...files,
+      [`${HUB}/skills/zip/SKILL.md`]:
+        '---\nname: zip\ndescription: Use when the user says "pack it up," or “压缩”.\n---\nx',
+    });
+    const { cases } = await s.cli(["skill", "eval", "zip"], 1);
+    expect(cases.filter(({ expected }: any) => expected).map(({ phrase }: any) => phrase)).toEqual([
+      "pack it up",
+      "压缩",
+    ]);
+  });
+
   test("phrases can be given, and a skill with none is an error", async () => {
     const s = await scene(
       { lead: ({ body }) => (lastOf(body) === "yes" ? load("bare") : "no") },

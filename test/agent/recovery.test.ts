@@ -1,5 +1,16 @@
 import { expect, test } from "vitest";
-import { chunk, fails, FORMATS, hangsUp, openStream, REPLIES, says, type Step } from "../proxy/upstream.ts";
+import {
+  chunk,
+  data,
+  fails,
+  FORMATS,
+  hangsUp,
+  openStream,
+  REPLIES,
+  says,
+  type Step,
+  streams,
+} from "../proxy/upstream.ts";
 import { call, expectSound, lastOf, read, replies, resultsOf, scene, textOf, words, write } from "./support.ts";
 
 const AT_ONCE = { "retry-after-ms": "1" };
@@ -130,4 +141,37 @@ test("a cut-off reply keeps its end in a small window, and its start over a resu
   const small = await scene([replies(first, { finish: "length" }), " and the rest"]);
   expect((await small.run({ window: 5500 })).result).toBe(`${first} and the rest`);
   expect(textOf(small.requests()[1])).toMatch(/Saved whole.*THE END SO FAR/s);
+});
+
+test("an image that the provider refuses is left out, and the model is told", async () => {
+  const s = await scene([read("a.png"), fails(400, "Could not process image"), "no picture"], {
+    "a.png": Buffer.from("\x89PNG\0", "latin1"),
+  });
+  expect(await s.run()).toMatchObject({
+    result: "no picture",
+    warnings: [expect.stringContaining("refused an image")],
+  });
+  expect(s.model.last.text).not.toContain("data:image");
+  expect(lastOf(s.requests()[2])).toContain("no longer shown");
+});
+
+test("Gemini is told of a call that it could not form", async () => {
+  const s = await scene([], {}, "type: gemini, max_retries: 0");
+  s.model.steps = [streams(data({ candidates: [{ finishReason: "MALFORMED_FUNCTION_CALL" }] })), says("better")];
+  expect(await s.run()).toMatchObject({ result: "better" });
+  expect(s.model.last.text).toContain("Your last call was malformed");
+});
+
+test("a small window that the provider never states is found, and summaries fit it", async () => {
+  let turns = 0;
+  const isOver = ({ text }: any) => text.length > 14_000;
+  const within = (line: () => unknown) => (heard: any) =>
+    isOver(heard) ? fails(400, "Your input exceeds the context window") : line();
+  const s = await scene({
+    lead: within(() => (++turns < 30 ? write("a", words(200)) : "done")),
+    summary: within(() => "THE SUMMARY"),
+  });
+  expect(await s.run({ model: "mock/homemade", allow: ["write_file"] })).toMatchObject({ stop_reason: "done" });
+  expect(s.model.heard.filter(isOver).length).toBeLessThan(4);
+  expect(textOf(s.requests().at(-1))).toContain("THE SUMMARY");
 });

@@ -96,10 +96,10 @@ test("a long file, and a long line in it, can be read whole in pages", async () 
   expect(s.requests().length).toBeGreaterThan(4);
 });
 
-test("an image reaches the model as one", async () => {
-  const s = await scene([read("dot.png")], { "dot.png": Buffer.from([0x89, 0x50, 0, 1]) });
+test("an image reaches the model as what its bytes say that it is", async () => {
+  const s = await scene([read("dot.jpg")], { "dot.jpg": Buffer.from("\x89PNG\0", "latin1") });
   await s.run();
-  expect(JSON.stringify(s.requests()[1].messages)).toContain("data:image/png;base64,iVAAAQ==");
+  expect(JSON.stringify(s.requests()[1].messages)).toContain("data:image/png;base64,iVBORwA=");
 });
 
 test("glob and grep skip what git ignores, binaries and .git, unless a folder is named", async () => {
@@ -196,4 +196,18 @@ test("globs as models write them", async () => {
   );
   await s.run();
   expect(s.results()).toEqual([page, page, "a.js", ...Array(3).fill(`${page}:1:x`), "a.js:1:x"]);
+});
+
+test("grep heeds a larger checkout's .gitignore, searches a binary that is named, and says what was too large", async () => {
+  const s = await scene([[call("grep", { pattern: "x" }), call("grep", { pattern: "x", path: "blob" })]], {
+    ".gitignore": "node_modules",
+    "pkg/.loadout/loadout.yaml": "",
+    "pkg/node_modules/a": "x",
+    "pkg/blob": "\0\nx",
+    "pkg/huge": Buffer.alloc(33 * 2 ** 20, "x"),
+  });
+  s.m.git("init -q");
+  s.m.project = s.m.path("pkg");
+  await s.run();
+  expect(s.results()).toEqual(["Nothing matches.\n[huge was not searched, since it has over 32 MB.]", "blob:2:x"]);
 });

@@ -13,8 +13,11 @@ export const USUAL_WINDOW = 128_000;
 const LARGEST_RESULT = 25_000;
 /** The least that a request leaves for the reply: this share of the window, up to so many tokens. */
 const FOR_REPLY = { share: 0.05, tokens: 1024 };
-/** An overflow that states no window lowers the aim to this share of what was sent, but leaves this much for the history. */
-const AFTER_OVERFLOW = { share: 0.8, tokens: 4000 };
+/**
+ * An overflow that states no window lowers the aim to this share of what was sent. It leaves `first` tokens for the
+ * history, in case the provider has only had a bad moment, and `again` if it is not the first.
+ */
+const AFTER_OVERFLOW = { share: 0.8, first: 4000, again: 1000 };
 /** A provider's count corrects ours up to this factor. */
 const MOST_SCALE = 2;
 
@@ -26,7 +29,7 @@ export const overflow = (message: string) =>
     }),
   );
 
-export interface Frame {
+interface Frame {
   counter: Counter;
   folder: RunFolder;
   window: number;
@@ -134,7 +137,8 @@ export class Context {
   /** The provider has refused a request of `sent` tokens as too long. */
   lower(sent: number, statedWindow = Infinity): void {
     this.window = Math.min(this.window, statedWindow);
-    const ceiling = Math.max(sent * AFTER_OVERFLOW.share, this.fixed + AFTER_OVERFLOW.tokens);
+    const least = Number.isFinite(this.#ceiling) ? AFTER_OVERFLOW.again : AFTER_OVERFLOW.first;
+    const ceiling = Math.max(sent * AFTER_OVERFLOW.share, this.fixed + least);
     this.#ceiling = Math.min(this.#ceiling, ceiling);
   }
 }

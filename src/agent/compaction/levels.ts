@@ -49,7 +49,10 @@ async function shortenedTurn(
   const [parts, results]: [Turn["parts"], Turn["results"]] = [[], []];
   let mediaLeft = Math.floor(media / context.mediaTokens);
   for (const result of turn.results) {
-    results.push(await shortened(result, Math.floor(room / turn.results.length), context, mediaLeft));
+    const isSpared = room === 0 && result.isLasting;
+    results.push(
+      isSpared ? result : await shortened(result, Math.floor(room / turn.results.length), context, mediaLeft),
+    );
     mediaLeft -= results.at(-1)!.content.filter(isMedia).length;
   }
   for (const part of turn.parts) {

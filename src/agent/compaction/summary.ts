@@ -44,7 +44,7 @@ export async function summarize(agent: Agent, task: string, steps: Step[], budge
     (remembers ? FOR_MEMORY + (known && `\nKnown already: ${known}`) : "");
   const maxTokens = budget + Math.min(MEMORY_TOKENS, budget);
   const head = `# The task\n${await cut(task, context.aim * SHARES.task)}\n\n# The transcript\n`;
-  const frame = Math.ceil((await context.textTokens(system + head)) + context.window * SHARES.spare);
+  const frame = Math.ceil((await context.textTokens(system + head)) + context.safe * SHARES.spare);
   const whole = Math.min(context.safe, context.window - maxTokens) - frame;
   if (whole < 2 * budget) throw new RunError("TokenLimitExceededError", "the window is too small for one");
 

@@ -3,7 +3,7 @@ import { readShell } from "../../targets/guards/adapter/shell.ts";
 import type { Tool } from "../types.ts";
 import type { Places } from "./places.ts";
 import { folderOf, shellParts } from "./shell-parts.ts";
-import { pathSubject, type PathSubject, type Subject } from "./subject.ts";
+import { LONGEST_PATH, pathSubject, type PathSubject, type Subject, withTilde } from "./subject.ts";
 
 /** One thing that a call does, which the rules judge by itself. */
 export interface Facet {
@@ -24,7 +24,6 @@ export interface Judged {
   subject?: Subject;
 }
 
-const LONGEST_PATH = 4096;
 /** These take a here-document as text, and run none of it. */
 const TAKES_TEXT = /^(?:cat|tee|git commit)(?: |$)/;
 
@@ -39,7 +38,7 @@ export function facetsOf(host: Host, places: Places, { tool, subject }: Judged):
   const file = (access: PathSubject["access"], path: string, certainty?: Facet["certainty"]): Facet => ({
     tool: `${access}_file`,
     names: [access === "read" ? "Read" : "Write"],
-    subject: pathSubject(host, access, path.replace(/^\$(?:HOME|\{HOME\})/, "~")),
+    subject: pathSubject(host, access, withTilde(path)),
     certainty,
     isInShell: true,
   });

@@ -24,7 +24,9 @@ function ruleOf(typed: string, ownTools: string[]): Rule[] {
   } catch (error) {
     if (!(error instanceof FieldError)) throw error;
     const why = error.message.endsWith("is not a rule") ? "" : `: ${error.message}`;
-    throw new LoadoutError("usage", `${JSON.stringify(typed)} is not a rule${why}`, error.details);
+    throw new LoadoutError("usage", `${JSON.stringify(typed)} is not a rule${why}`, {
+      hint: `${error.details.hint} An MCP tool is mcp__SERVER__TOOL, and a callable skill is skill__NAME.`,
+    });
   }
 }
 

@@ -1,17 +1,22 @@
 import { join, parse, relative, sep } from "node:path";
-import type { Effect } from "../../hub/permissions.ts";
 import type { Scope } from "../../hub/items.ts";
+import type { Effect } from "../../hub/permissions.ts";
 import { follow } from "../../runtime/sandbox/access.ts";
 import { isWithin } from "../../system/paths.ts";
 import { unique } from "../../system/values.ts";
 import { globSource, pathGlob } from "../../targets/guards/checks.ts";
 import type { Places } from "./places.ts";
+import { withTilde } from "./subject.ts";
 
 /** The paths of a rule: those below one of `roots` that match the rest of its pattern. */
 export interface PathRule {
   roots: string[];
   /** It has no wildcard, and so covers its roots whole. */
   isLiteral: boolean;
+  /** It is a name in any folder, which no renaming of a folder gets round. */
+  isLoneName?: boolean;
+  /** A quick test of a path's last name, for whoever has tested the folders above it already. */
+  lastName?: RegExp;
   covers(path: string): boolean;
 }
 
@@ -23,7 +28,7 @@ export function pathRule(pattern: string, effect: Effect, scope: Scope, places: 
   // In Claude Code this makes an exception from a deny. Without it the deny is only stricter.
   if (pattern.startsWith("!")) return NOTHING;
   const isAllow = effect === "allow";
-  const { from, glob: deep } = pathGlob(pattern.replace(/^\$(?:HOME|\{HOME\})(?=\/)/, "~"));
+  const { from, glob: deep } = pathGlob(withTilde(pattern));
   const isAnchored = isAllow && pattern.includes("/") && !pattern.startsWith("**/");
   const steps = (isAnchored ? deep.replace(/^\*\*\//, "") : deep).split("/");
   const wild = steps.findIndex((step) => /[*?[\\]/.test(step));
@@ -60,6 +65,8 @@ export function pathRule(pattern: string, effect: Effect, scope: Scope, places: 
   return {
     roots,
     isLiteral: source === ".*",
+    isLoneName: steps.length === 2 && steps[0] === "**",
+    lastName: RegExp(`^(?:${globSource(steps.at(-1)!) ?? ".*"})$`, expression.flags),
     covers: (path) => roots.some((root) => matchesFrom(root, path)) || (isAnywhere && expression.test(outside(path))),
   };
 }

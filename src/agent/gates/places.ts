@@ -48,7 +48,7 @@ export class Places {
     return !holdsHome || !/^(?:\.|Library(?:$|\/)|AppData(?:$|\\))/.test(relative(this.home, real));
   }
 
-  /** What is written here is run later, or decides what may be. Only a rule that names the place opens it. */
+  /** What is written here is run later, or decides what may be. Only a rule that names the place opens it to the file tools. */
   isGuarded(real: string): boolean {
     const names = (isWithin(this.project, real) ? relative(this.project, real) : real).toLowerCase().split(sep);
     return names.includes(".git") || names.includes(HUB_FOLDER) || isInAny(this.hubFiles, real);

@@ -37,7 +37,10 @@ export class Matcher {
     if (subject?.kind === "path") return this.#coversFile(facet, subject);
     if (!this.names(facet.names)) return false;
     if (pattern === undefined || subject === undefined) return pattern === undefined;
-    if (subject.kind === "name") return matchesStars(nameKey(pattern.replace(/[ :]\*$/, "")), nameKey(subject.text));
+    if (subject.kind === "name") {
+      const names = [subject.text, ...(subject.aliases ?? [])];
+      return names.some((name) => matchesStars(nameKey(pattern.replace(/[ :]\*$/, "")), nameKey(name)));
+    }
     if (this.#isAllow && facet.certainty === "unclear") return false;
     const words = commandPattern(pattern);
     return (
@@ -50,7 +53,7 @@ export class Matcher {
     const { paths } = this;
     const isNamed = this.names(facet.names) || tool === (access === "read" ? "Read" : "Edit");
     if (!this.#isAllow) {
-      if (!paths) return isNamed && pattern === undefined && !facet.isInShell;
+      if (!paths) return isNamed && pattern === undefined && facet.certainty !== "guessed";
       // What may not be read may not be changed either, and both writing tools change files.
       const applies = isNamed || (access === "write" && (tool === "Read" || tool === "Write"));
       return applies && (paths.covers(path) || paths.covers(real));

@@ -1,5 +1,5 @@
 /** All that a shell line does, as far as a rule can allow it. */
-export interface ShellParts {
+interface ShellParts {
   /** Each simple command as it was typed, with single spaces. */
   commands: string[];
   files: { access: "read" | "write"; path: string }[];

@@ -3,7 +3,9 @@ import { follow } from "../../runtime/sandbox/access.ts";
 import { expandHome, type Host } from "../../system/host.ts";
 import { RunError } from "../../system/run-errors.ts";
 
-const LONGEST_PATH = 4096;
+export const LONGEST_PATH = 4096;
+
+export const withTilde = (path: string) => path.replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, "~");
 
 /** `path` is absolute, and `real` is where it leads through every link. */
 export interface PathSubject {
@@ -13,7 +15,7 @@ export interface PathSubject {
   real: string;
 }
 
-export type Subject = PathSubject | { kind: "command" | "name"; text: string };
+export type Subject = PathSubject | { kind: "command" | "name"; text: string; aliases?: string[] };
 
 export function pathSubject(host: Host, access: PathSubject["access"], typed: string): PathSubject {
   if (typed.length > LONGEST_PATH || typed.includes("\0")) throw new RunError("InvalidInputError", "that is no path");

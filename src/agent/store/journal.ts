@@ -5,7 +5,7 @@ import { appendLines, versionedLine, withLineFile } from "../../system/line-file
 import { refuseNewer } from "../../system/stored.ts";
 import { omit } from "../../system/values.ts";
 
-export const RUN_VERSION = 1;
+const RUN_VERSION = 1;
 const NEWLINE = 0x0a;
 
 /** A file that only grows, with one entry a line. A line that a kill has torn is passed over. */

@@ -13,8 +13,9 @@ import type { Entry } from "../history.ts";
 import { Journal } from "./journal.ts";
 
 /** Each prompt, or each resuming, adds a start and then an end. */
-export type RunEntry =
-  | { start: { time: number; project: string; model: string; task?: string; list?: string; window?: number } }
+type RunEntry =
+  | { task: string }
+  | { start: { time: number; project: string; model: string; list?: string; window?: number } }
   | { end: { time: number; stop_reason: StopReason; turns: number; trace_id: string } };
 
 const agentFolder = (host: Host) => join(realStateFolder(host), "agent");

@@ -3,6 +3,7 @@ import { namesIn } from "../../runtime/sandbox/installations.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { RunError } from "../../system/run-errors.ts";
+import { sumBy } from "../../system/values.ts";
 import type { StopReason } from "../ending.ts";
 import { History } from "../history.ts";
 import { callsIn, type Step } from "../steps.ts";
@@ -28,6 +29,13 @@ export interface RunSummary {
   window?: number;
 }
 
+/** For a run that has not said how many turns it had. */
+const repliesIn = (folder: RunFolder) =>
+  folder
+    .historyOf(LEAD)
+    .read()
+    .filter((entry) => "step" in entry && entry.step.kind === "turn").length;
+
 function summaryOf(host: Host, id: string): RunSummary | undefined {
   const folder = new RunFolder(host, id);
   const entries = folder.journal.read();
@@ -40,9 +48,9 @@ function summaryOf(host: Host, id: string): RunSummary | undefined {
     id,
     project,
     model,
-    task: starts[0]!.task ?? "",
+    task: entries.findLast((entry) => "task" in entry)?.task ?? "",
     status: hasEnded ? ends.at(-1)!.stop_reason : folder.isRunning ? "running" : "interrupted",
-    turns: ends.reduce((all, { turns }) => all + turns, 0),
+    turns: ends.length === starts.length ? sumBy(ends, ({ turns }) => turns) : repliesIn(folder),
     started_at: new Date(starts[0]!.time).toISOString(),
     trace_ids: ends.map(({ trace_id }) => trace_id),
     list,

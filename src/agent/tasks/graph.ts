@@ -31,12 +31,16 @@ export class Graph {
   /** Those that are not completed. */
   readonly open = new Map<number, Task>();
 
+  /** Those that some task has waited for. */
+  readonly #awaited = new Set<number>();
+
   blockersOf = ({ blockedBy }: Task) => blockedBy.filter((id) => this.open.has(id));
 
   isFree = (task: Task) => task.status === "pending" && !task.blockedBy.some((id) => this.open.has(id));
 
   set(task: Task): void {
     this.tasks.set(task.id, task);
+    for (const id of task.blockedBy) this.#awaited.add(id);
     if (task.status === "completed") this.open.delete(task.id);
     else this.open.set(task.id, task);
   }
@@ -88,8 +92,7 @@ export class Graph {
   }
 
   #cycle(id: number, blockers: number[]): number[] | undefined {
-    // Nothing can wait for a task that is not there yet.
-    if (!this.tasks.has(id)) return blockers.includes(id) ? [id, id] : undefined;
+    if (!this.#awaited.has(id)) return blockers.includes(id) ? [id, id] : undefined;
     const waiterOf = new Map(blockers.map((blocker) => [blocker, id]));
     for (const at of waiterOf.keys()) {
       if (at === id) {

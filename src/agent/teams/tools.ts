@@ -1,6 +1,6 @@
 import { LoadoutError } from "../../system/errors.ts";
 import { makeAgent } from "../agents.ts";
-import { definitionOf, modelIn, nameOf } from "../definitions.ts";
+import { definitionOf, modelIn, subjectOf } from "../definitions.ts";
 import { builtIn, flag, object, oneOf, text } from "../tools/define.ts";
 import { LEAD } from "../types.ts";
 import { outcomeOf, type RequestType } from "./post.ts";
@@ -24,9 +24,9 @@ const spawnTeammate = builtIn<{ name: string; role: string; prompt?: string; age
     const name = asName(typed);
     session.team.admit(name);
     const definition = definitionOf(session, kind);
-    // A deny of a subagent holds for a teammate that is made from it.
-    const subject = { kind: "name" as const, text: definition ? nameOf(definition) : "general" };
-    const denial = definition && session.gate.denial({ tool: session.tools.get("subagent")!, subject });
+    // The rules about a subagent hold for a teammate that is made from it.
+    const use = { tool: session.tools.get("subagent")!, input: { agent: kind }, subject: subjectOf(definition) };
+    const denial = kind && (session.gate.denial(use) ?? (await session.gate.pass(lead, use, undefined, run)));
     if (denial) throw new LoadoutError("denied", denial);
     const member = new Teammate(session, name, needs_plan);
     const plan = needs_plan ? ` Before you change anything, send your plan to ${LEAD} as a plan_approval.` : "";

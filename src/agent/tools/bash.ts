@@ -4,6 +4,7 @@ import { warn } from "../../system/run.ts";
 import { finish } from "../process.ts";
 import { builtIn, flag, object, oneOf, text, whole } from "./define.ts";
 import { endingOf } from "./jobs.ts";
+import { repositoryOf, watchControls } from "./repository.ts";
 import { startShell } from "./shell-sandbox.ts";
 
 const TIMEOUT_MS = { usual: 120_000, most: 3_600_000 };
@@ -30,9 +31,14 @@ export const bash = builtIn<{ command: string; timeout?: number; background?: bo
   async run({ command, timeout: asked, background }, { agent, run }) {
     const { session } = agent;
     if (background) session.jobs.requireRoom();
-    const { tree, warnings, proxy, hintsFor } = await startShell(session, command, run.signal);
+    const changedControls = watchControls(repositoryOf(session.places.project, session.places.home));
+    const { tree, warnings, proxy, hintsFor } = await startShell(agent, command, run.signal);
     for (const warning of warnings) warn(run, warning);
     const timeout = Math.min(TIMEOUT_MS.most, asked ?? (background ? TIMEOUT_MS.most : TIMEOUT_MS.usual));
+    tree.child.once("exit", () => {
+      for (const path of changedControls())
+        warn(run, `a command has made or replaced ${path}, which decides what git runs: look at it before you use git`);
+    });
     if (background) return session.jobs.start(agent, command, tree, timeout);
     const refused = new Set<string>();
     if (proxy) proxy.onRefusal = (address) => refused.add(`[No rule allows the network address ${address}.]`);

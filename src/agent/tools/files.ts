@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { mkdirSync } from "node:fs";
-import { dirname, extname } from "node:path";
+import { dirname } from "node:path";
 import { characterStart } from "../../context/compaction/characters.ts";
 import { longestCut } from "../../context/compaction/truncate.ts";
 import { replaceFile } from "../../system/atomic.ts";
@@ -14,13 +14,8 @@ import { judgedFile, pathSubject } from "../gates/subject.ts";
 import type { Agent } from "../types.ts";
 import { always, builtIn, flag, object, text, whole } from "./define.ts";
 
-const IMAGES: Record<string, string> = {
-  ".png": "png",
-  ".jpg": "jpeg",
-  ".jpeg": "jpeg",
-  ".gif": "gif",
-  ".webp": "webp",
-};
+/** By their first bytes, since a provider refuses an image whose name has lied. */
+const IMAGES = { png: /^\x89PNG/, jpeg: /^\xff\xd8\xff/, gif: /^GIF8[79]a/, webp: /^RIFF.{4}WEBP/s };
 const LEAST_PAGE_TOKENS = 40;
 
 const bytesAt = (path: string) => new Disk().bytes(path, LIMITS.agentFileBytes);
@@ -87,7 +82,7 @@ export const readFile = builtIn<Page>({
     const path = judgedFile(subject);
     const bytes = existing(path);
     agent.history.see(path, exactHash(bytes));
-    const image = IMAGES[extname(path).toLowerCase()];
+    const image = Object.entries(IMAGES).find(([, start]) => start.test(bytes.toString("latin1", 0, 12)))?.[0];
     if (image && bytes.includes(0)) {
       checkSize(bytes.length, LIMITS.agentImageBytes, path);
       return { text: "", media: [{ type: "media", mime: `image/${image}`, data: bytes.toString("base64") }] };

@@ -73,7 +73,7 @@ export class Jobs {
     const job: Job = { owner, command, stop, done };
     this.#jobs.set(id, job);
     path = this.#folder.save("", "job");
-    return `Job ${id} has started. Its output goes to ${path}. It is stopped when you finish.`;
+    return `Job ${id} has started. Its output goes to ${path}. It does not outlive this run.`;
   }
 
   #news(agent: Agent): string {
@@ -104,5 +104,6 @@ export class Jobs {
       stop.abort();
     }
     await Promise.all(left.map(([, { done }]) => done));
+    for (const [id, { owner }] of this.#jobs) if (owner === (agent ?? owner)) this.#jobs.delete(id);
   }
 }

@@ -6,8 +6,5 @@ export const saveMemory = builtIn<NewMemory>({
   description:
     "Remember a lasting fact for later runs in this project. The same name replaces it, and an empty body forgets it.",
   schema: object({ name: text(), type: oneOf(...MEMORY_TYPES), description: text("One line"), body: text() }),
-  run(memory, { agent }) {
-    const path = agent.session.memory.save(memory);
-    return `${memory.body.trim() === "" ? "Removed" : "Saved"} ${path}`;
-  },
+  run: (memory, { agent }) => agent.session.memory.save(memory),
 });

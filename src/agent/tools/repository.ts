@@ -6,14 +6,15 @@ import { attempt } from "../../system/errors.ts";
 import { ancestors, isWithin } from "../../system/paths.ts";
 
 const DEEPEST_MODULE = 8;
+const CONTROLS = ["hooks", "config", "config.worktree", "commondir"];
 
 /** What git needs in order to work in a project. All are real paths. */
-export interface Repository {
+interface Repository {
   /** The top of the checkout. Git takes a file that it cannot see for deleted. */
   top: string;
   /** Where its objects are. */
   folder: string;
-  /** These decide what git runs. */
+  /** These decide what git runs. Some are not there. */
   controls: string[];
   /** The `.git` files of its worktrees. `git gc` drops a worktree whose file it cannot see. */
   links: string[];
@@ -50,7 +51,7 @@ function controlsIn(folder: string, depth = 0): string[] {
   const inner = isOne ? join(folder, "modules") : folder;
   const names = depth < DEEPEST_MODULE && statsOf(inner)?.isDirectory() ? namesIn(inner) : [];
   const below = names.flatMap((name) => controlsIn(join(inner, name), depth + 1));
-  return isOne ? [join(folder, "hooks"), join(folder, "config"), ...below] : below;
+  return isOne ? [...CONTROLS.map((name) => join(folder, name)), ...below] : below;
 }
 
 /** A project may be a part of a larger checkout. One of the home folder is not looked for. */
@@ -61,5 +62,13 @@ export function repositoryOf(project: string, home: string): Repository | undefi
   const worktrees = join(folder, "worktrees");
   const links = namesIn(worktrees).flatMap((name) => worktreeOf(join(worktrees, name)) ?? []);
   const ownFile = folder === join(top, ".git") ? [] : [join(top, ".git")];
-  return { top, folder, controls: [...controlsIn(folder), ...ownFile], links };
+  const ofWorktrees = namesIn(worktrees).flatMap((name) => CONTROLS.map((control) => join(worktrees, name, control)));
+  return { top, folder, controls: [...controlsIn(folder), ...ofWorktrees, ...ownFile], links };
+}
+
+/** No mount can keep a file from being made, or a link from being replaced. Gives a way to learn of those that were. */
+export function watchControls(repository: Repository | undefined): () => string[] {
+  const stateOf = (path: string) => (statsOf(path) ? follow(path) : undefined);
+  const before = (repository?.controls ?? []).map((path) => [path, stateOf(path)] as const);
+  return () => before.flatMap(([path, state]) => ((stateOf(path) ?? state) === state ? [] : path));
 }

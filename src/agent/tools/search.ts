@@ -1,29 +1,31 @@
 import { readFileSync } from "node:fs";
-import { basename, relative, resolve, sep } from "node:path";
-import picomatch from "picomatch";
-import { splitList } from "../../hub/schema.ts";
+import { basename, resolve } from "node:path";
 import { follow, statsOf } from "../../runtime/sandbox/access.ts";
 import { breathe } from "../../system/breathe.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import { expandHome } from "../../system/host.ts";
-import { LIMITS } from "../../system/limits.ts";
-import { isWithin } from "../../system/paths.ts";
+import { inMegabytes, LIMITS } from "../../system/limits.ts";
+import { below, isWithin } from "../../system/paths.ts";
 import { tookTooLong, withinPatience } from "../../system/patience.ts";
 import { plural, splitBom } from "../../system/text.ts";
 import { append } from "../../system/values.ts";
 import { judgedFile, pathSubject } from "../gates/subject.ts";
 import type { Calling, Tool } from "../types.ts";
 import { always, builtIn, flag, object, text } from "./define.ts";
-import { walk } from "./walk.ts";
+import { filterFor, matcherFor, splitGlob } from "./globs.ts";
+import { repositoryOf } from "./repository.ts";
+import { type Found, walk } from "./walk.ts";
 
 const MOST_LINES = 1000;
 const LONGEST_LINE = 300;
 const PATIENCE_MS = 1000;
+const BATCH = { files: 200, bytes: 1024 * 1024 };
+const MOST_NOTES = 5;
 
 /** A model's pattern may never end, and all else in the process waits meanwhile. */
-function bounded<T>(work: () => T): T {
+function bounded<T>(work: () => T, ms = PATIENCE_MS): T {
   try {
-    return withinPatience(PATIENCE_MS, work);
+    return withinPatience(ms, work);
   } catch (error) {
     throw tookTooLong(error)
       ? new LoadoutError("limit", "the pattern takes too long", { hint: "Simplify it." })
@@ -31,12 +33,28 @@ function bounded<T>(work: () => T): T {
   }
 }
 
+interface File {
+  shown: string;
+  real: string;
+}
+
 interface Search {
   tool: Tool;
   /** Gets a path from the folder that is searched, and the same from the working folder. */
   wants: (spellings: string[]) => boolean;
   depth?: number;
-  linesFor: (shown: string, real: string) => string[];
+  /** Gets some files at a time, and can leave a note of those that it passes over. */
+  linesFor: (files: File[], notes: string[]) => string[];
+}
+
+/** Bounding the time costs more than searching a small file. */
+async function* inBatches(folders: AsyncIterable<Found[]> | Found[][]): AsyncGenerator<Found[]> {
+  const batch: Found[] = [];
+  for await (const found of folders) {
+    append(batch, found);
+    while (batch.length >= BATCH.files) yield batch.splice(0, BATCH.files);
+  }
+  yield batch;
 }
 
 /** Goes through the files that the gate would let this tool read. */
@@ -59,57 +77,29 @@ async function search({ agent, run, subject }: Calling, { tool, wants, depth, li
     return doubt === undefined || (isWithin(top, real) && doubt.replace(real, () => top) === answered);
   };
   const enters = (path: string) => gate.denial(useOf(path, path)) === undefined;
-  const files = stats.isDirectory()
-    ? walk(top, { project: places.project, depth, enters, signal: run.signal })
+  const project = repositoryOf(places.project, places.home)?.top ?? places.project;
+  const folders = stats.isDirectory()
+    ? walk(top, { project, depth, enters, signal: run.signal })
     : [[{ path: top, isLink: false }]];
-  const lines: string[] = [];
+  const from = (folder: string, path: string) =>
+    isWithin(folder, path) ? below(folder, path) || basename(path) : path;
+  const [lines, notes]: [string[], string[]] = [[], []];
   let closed = 0;
-  for await (const found of files) {
-    const wanted = bounded(() =>
-      found.filter(({ path }) =>
-        wants(
-          [relative(top, path) || basename(path), relative(places.cwd, path)].map((one) => one.replaceAll(sep, "/")),
-        ),
-      ),
-    );
-    for (const { path, isLink } of wanted) {
+  for await (const found of inBatches(folders)) {
+    const wanted = bounded(() => found.filter(({ path }) => wants([from(top, path), from(places.cwd, path)])));
+    const files = wanted.flatMap(({ path, isLink }) => {
       const real = isLink ? follow(path) : path;
-      if (!isOpen(path, real)) closed += 1;
-      else append(lines, linesFor(isWithin(places.cwd, path) ? relative(places.cwd, path) : path, real));
-      if (lines.length > MOST_LINES)
-        return [...lines.slice(0, MOST_LINES), `[There are more than ${MOST_LINES}. Narrow the search.]`].join("\n");
-      await breathe();
-      run.signal.throwIfAborted();
-    }
+      return isOpen(path, real) ? { shown: from(places.cwd, path), real } : [];
+    });
+    closed += wanted.length - files.length;
+    append(lines, linesFor(files, notes));
+    if (lines.length > MOST_LINES)
+      return [...lines.slice(0, MOST_LINES), `[There are more than ${MOST_LINES}. Narrow the search.]`].join("\n");
+    await breathe();
+    run.signal.throwIfAborted();
   }
-  const note = closed > 0 ? [`[${plural(closed, "file")} left out, for want of permission.]`] : [];
-  return [...(lines.length > 0 ? lines : ["Nothing matches."]), ...note].join("\n");
-}
-
-/** Brackets are a part of a name, as in Next.js's `app/(auth)`, unless they are an extended glob's. */
-const withPlainBrackets = (pattern: string) => pattern.replace(/(?<![\\@!?+*])\(([^()|]*)\)/g, "\\($1\\)");
-const matcherFor = (pattern: string) => picomatch(withPlainBrackets(pattern), { dot: true });
-
-/** As ripgrep takes its globs: a lone name counts in every folder, and `!` leaves out. */
-function filterFor(list: string): Search["wants"] {
-  const globs = splitList(list).map((typed) => {
-    const pattern = typed.replace(/^!(?!\()/, "");
-    return { isNegated: pattern !== typed, matches: matcherFor(pattern.includes("/") ? pattern : `**/${pattern}`) };
-  });
-  const [out, only] = [true, false].map((wanted) => globs.filter(({ isNegated }) => isNegated === wanted));
-  const fits = (spellings: string[]) => (one: (typeof globs)[number]) => spellings.some((path) => one.matches(path));
-  return (spellings) => (only!.length === 0 || only!.some(fits(spellings))) && !out!.some(fits(spellings));
-}
-
-/** The pattern's leading folders, which are what the gate judges, and the rest of it. */
-function splitGlob(pattern: string): { base: string; rest: string } {
-  const steps = pattern.split("/");
-  const wild = steps.findIndex((step) => /[*?[{!\\|]|[@+]\(/.test(step));
-  if (wild < 0) return { base: pattern, rest: "**" };
-  return {
-    base: steps.slice(0, wild).join("/") || (pattern.startsWith("/") ? "/" : ""),
-    rest: steps.slice(wild).join("/"),
-  };
+  if (closed > 0) notes.unshift(`[${plural(closed, "file")} left out, for want of permission.]`);
+  return [...(lines.length > 0 ? lines : ["Nothing matches."]), ...notes.slice(0, MOST_NOTES)].join("\n");
 }
 
 export const glob: Tool = builtIn<{ pattern: string; path?: string }>({
@@ -123,31 +113,55 @@ export const glob: Tool = builtIn<{ pattern: string; path?: string }>({
     const { rest } = splitGlob(pattern);
     const depth = /\*\*|^!/.test(rest) ? undefined : rest.split("/").length;
     const matches = matcherFor(rest);
-    return search(calling, { tool: glob, wants: ([path]) => matches(path!), depth, linesFor: (shown) => [shown] });
+    return search(calling, {
+      tool: glob,
+      wants: ([path]) => matches(path!),
+      depth,
+      linesFor: (files) => files.map(({ shown }) => shown),
+    });
   },
 });
 
-function matchesIn(real: string, expression: RegExp): [number: number, line: string][] {
-  const stats = statsOf(real);
-  const bytes = stats?.isFile() && stats.size <= LIMITS.agentFileBytes && attempt([], real, () => readFileSync(real));
-  if (!bytes || bytes.includes(0)) return [];
+function matchesIn(shown: string, bytes: Buffer, expression: RegExp): string[] {
   const lines = splitBom(bytes.toString())[1]
     .replace(/\r?\n$/, "")
     .split(/\r?\n/);
-  const found: [number, string][] = [];
-  bounded(() => {
-    for (let at = 0; at < lines.length && found.length <= MOST_LINES; at += 1) {
-      const line = lines[at]!;
-      const index = line.search(expression);
-      if (index < 0) continue;
-      const start = line.length > LONGEST_LINE ? Math.max(0, index - LONGEST_LINE / 3) : 0;
-      found.push([
-        at + 1,
-        `${start > 0 ? "…" : ""}${line.slice(start, start + LONGEST_LINE)}${start + LONGEST_LINE < line.length ? "…" : ""}`,
-      ]);
-    }
-  });
+  const found: string[] = [];
+  for (let at = 0; at < lines.length && found.length <= MOST_LINES; at += 1) {
+    const line = lines[at]!;
+    const index = line.search(expression);
+    if (index < 0) continue;
+    const start = line.length > LONGEST_LINE ? Math.max(0, index - LONGEST_LINE / 3) : 0;
+    const [before, after] = [start > 0, start + LONGEST_LINE < line.length].map((isCut) => (isCut ? "…" : ""));
+    found.push(`${shown}:${at + 1}:${before}${line.slice(start, start + LONGEST_LINE)}${after}`);
+  }
   return found;
+}
+
+/** A binary file is passed over, unless it is the one that was named. */
+function grepIn(files: File[], expression: RegExp, named: string, notes: string[]): string[] {
+  const lines: string[] = [];
+  let [unsearched, size]: [[string, Buffer][], number] = [[], 0];
+  const flush = () => {
+    const ms = PATIENCE_MS * Math.ceil(Math.max(1, Math.log2(size / BATCH.bytes)));
+    append(
+      lines,
+      bounded(() => unsearched.flatMap(([shown, bytes]) => matchesIn(shown, bytes, expression)), ms),
+    );
+    [unsearched, size] = [[], 0];
+  };
+  for (const { shown, real } of files) {
+    const stats = statsOf(real);
+    const isTooLarge = (stats?.size ?? 0) > LIMITS.agentFileBytes;
+    if (isTooLarge) notes.push(`[${shown} was not searched, since it has over ${inMegabytes(LIMITS.agentFileBytes)}.]`);
+    const bytes = stats?.isFile() && !isTooLarge && attempt([], real, () => readFileSync(real));
+    if (!bytes || (bytes.includes(0) && real !== named)) continue;
+    unsearched.push([shown, bytes]);
+    if ((size += bytes.length) > BATCH.bytes) flush();
+    if (lines.length > MOST_LINES) return lines;
+  }
+  flush();
+  return lines;
 }
 
 export const grep: Tool = builtIn<{ pattern: string; path?: string; glob?: string; ignore_case?: boolean }>({
@@ -164,8 +178,8 @@ export const grep: Tool = builtIn<{ pattern: string; path?: string; glob?: strin
   run({ pattern, glob: only, ignore_case }, calling) {
     const expression = RegExp(pattern.replace(/^\(\?i\)/, ""), ignore_case || pattern.startsWith("(?i)") ? "i" : "");
     const wants = filterFor(only ?? "");
-    const linesFor = (shown: string, real: string) =>
-      matchesIn(real, expression).map(([number, line]) => `${shown}:${number}:${line}`);
+    const named = judgedFile(calling.subject);
+    const linesFor = (files: File[], notes: string[]) => grepIn(files, expression, named, notes);
     return search(calling, { tool: grep, wants, linesFor });
   },
 });

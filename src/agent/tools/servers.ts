@@ -22,6 +22,8 @@ import { always } from "./define.ts";
 const PATIENCE_MS = 20_000;
 /** OpenAI takes 128 tools, and the harness has its own. */
 const MOST_LISTED = 100;
+/** Listed tools take up to this share of the window, by a rough count. */
+const [WINDOW_SHARE, CHARACTERS_PER_TOKEN] = [0.4, 4];
 
 function outputOf({ content, structuredContent }: Fields): Output {
   const [texts, media]: [string[], Media[]] = [[], []];
@@ -95,7 +97,7 @@ function searchTools(members: Member[]): Tool[] {
 }
 
 /** The hubs' MCP tools. A server whose list is cached starts with its first call. */
-export async function serverTools({ runtime }: Session, run: Run): Promise<{ tools: Tool[]; instructions: string }> {
+export async function serverTools({ runtime }: Session, window: number, run: Run) {
   const { gateway } = runtime.servers;
   for (const { path, message } of gateway.problems) warn(run, `left out: ${path}: ${message}`);
   for (const { served, fault } of gateway.members)
@@ -110,20 +112,24 @@ export async function serverTools({ runtime }: Session, run: Run): Promise<{ too
 
   const searched = sound.filter((member) => !direct.includes(member));
   const [tools, notes]: [Tool[], string[]] = [[], []];
+  let left = window * WINDOW_SHARE;
   for (const { member, served, value } of found) {
-    const own = allowedTools(served, value);
-    if (tools.length + own.length > MOST_LISTED) {
-      warn(
-        run,
-        `mcp/${served.name} is reached through ${SEARCH_TOOLS}, since at most ${MOST_LISTED} MCP tools are listed`,
-      );
+    const own = allowedTools(served, value).map((tool) => serverTool(served, tool));
+    const tokens =
+      JSON.stringify(own.map(({ name, description, schema }) => [name, description, schema])).length /
+      CHARACTERS_PER_TOKEN;
+    const isTooMany = tools.length + own.length > MOST_LISTED;
+    if (isTooMany || tokens > left) {
+      const why = isTooMany ? `at most ${MOST_LISTED} MCP tools are listed` : "its tools would crowd the window";
+      warn(run, `mcp/${served.name} is reached through ${SEARCH_TOOLS}, since ${why}`);
       searched.push(member);
       continue;
     }
-    tools.push(...own.map((tool) => serverTool(served, tool)));
+    tools.push(...own);
+    left -= tokens;
     if (value.instructions?.trim()) notes.push(`## ${served.name}\n${value.instructions.trim()}`);
   }
-  if (searched.length > 0)
-    notes.unshift(`${SEARCH_TOOLS} finds the tools of: ${searched.map(({ served }) => served.name).join(", ")}.`);
-  return { tools: [...tools, ...searchTools(searched)], instructions: notes.join("\n\n") };
+  const names = searched.map(({ served }) => served.name);
+  if (names.length > 0) notes.unshift(`${SEARCH_TOOLS} finds the tools of: ${names.join(", ")}.`);
+  return { tools: [...tools, ...searchTools(searched)], instructions: notes.join("\n\n"), searched: names };
 }

@@ -8,7 +8,7 @@ import { type Host, xdgConfigHome } from "../../system/host.ts";
 import { isWithin } from "../../system/paths.ts";
 import { findCommand, variableOf } from "../../system/which.ts";
 import type { Places } from "../gates/places.ts";
-import type { Session } from "../session.ts";
+import type { Agent } from "../types.ts";
 import { amendView } from "./shell-view.ts";
 
 /** Nobody can answer a prompt or leave a pager. */
@@ -59,14 +59,13 @@ function programFor(host: Host, command: string) {
 }
 
 /** A shell that can change the project, read the system, and reach what the allow rules name. It has no key. */
-export async function startShell(session: Session, command: string, signal: AbortSignal): Promise<Shell> {
-  const { runtime, places, gate } = session;
+export async function startShell(agent: Agent, command: string, signal: AbortSignal): Promise<Shell> {
+  const { runtime, places, gate } = agent.session;
   const { host, sites } = runtime;
   const named = (...tools: string[]) =>
     gate.allows.flatMap(({ rule, paths }) =>
       (tools.includes(rule.tool) && paths?.isLiteral ? paths.roots : []).filter(
-        (root) =>
-          (statsOf(root) ?? rule.pattern!.endsWith("/**")) && !places.isInside(root) && !isWithin(root, places.project),
+        (root) => (statsOf(root) ?? rule.pattern!.endsWith("/**")) && !places.isInside(root) && root !== places.project,
       ),
     );
   const network = gate.allows.flatMap(
@@ -86,7 +85,7 @@ export async function startShell(session: Session, command: string, signal: Abor
       network,
     },
     sandbox: runtime.policy().sandbox,
-    amend: async (view: View) => void (hidden = await amendView(view, session, signal)),
+    amend: async (view: View) => void (hidden = await amendView(view, agent, signal)),
   };
   const env = { ...plainEnvironment(host, places.project), ...UNATTENDED };
   const program = { ...programFor(host, command), cwd: places.cwd, env, hasChannel: false };

@@ -1,15 +1,17 @@
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { type Access, accessTo, follow, statsOf } from "../../runtime/sandbox/access.ts";
 import { DECLARATIONS } from "../../runtime/sandbox/hub-contents.ts";
 import type { View } from "../../runtime/sandbox/view.ts";
+import { LoadoutError } from "../../system/errors.ts";
 import { ancestors, isWithin } from "../../system/paths.ts";
+import { groupBy } from "../../system/values.ts";
 import type { Matcher } from "../gates/rules.ts";
-import type { Session } from "../session.ts";
+import type { Agent } from "../types.ts";
 import { repositoryOf } from "./repository.ts";
 import { walk } from "./walk.ts";
 
-/** Each is a mount. */
-const MOST_HIDDEN_FILES = 200;
+/** For one rule. Each takes bubblewrap longer than the one before. */
+const MOST_MOUNTS = 200;
 
 /** The paths that there now are, of those that a deny covers. */
 async function coveredBy(denies: Matcher[], top: string, signal: AbortSignal): Promise<[Matcher, string][]> {
@@ -18,7 +20,8 @@ async function coveredBy(denies: Matcher[], top: string, signal: AbortSignal): P
   );
   const wild = denies.filter(({ paths }) => !paths!.isLiteral);
   const isCovered = (path: string) => {
-    const covering = wild.filter(({ paths }) => paths!.covers(path));
+    const name = path.slice(path.lastIndexOf(sep) + 1);
+    const covering = wild.filter(({ paths }) => paths!.lastName!.test(name) && paths!.covers(path));
     for (const deny of covering) found.push([deny, follow(path)]);
     return covering.some(({ rule }) => rule.tool === "Read");
   };
@@ -28,18 +31,30 @@ async function coveredBy(denies: Matcher[], top: string, signal: AbortSignal): P
   return found.filter(([, path]) => statsOf(path));
 }
 
+/** Too many for a deny of writing go unprotected, with a warning. Too many for one of reading stop the command. */
+function withinLimit(found: [Matcher, string][], { warnings }: View): [Matcher, string][] {
+  return [...groupBy(found, ([deny]) => deny)].flatMap(([{ rule }, paths]) => {
+    if (paths.length <= MOST_MOUNTS) return paths;
+    const message = `the rule ${rule.text} matches more than ${MOST_MOUNTS} files, which the sandbox cannot protect one by one`;
+    if (rule.tool === "Read")
+      throw new LoadoutError("limit", message, { hint: "The user has to deny their folders instead." });
+    warnings.push(message);
+    return [];
+  });
+}
+
 /** None if there are too many. */
 async function filesIn(folder: string, signal: AbortSignal): Promise<string[] | undefined> {
   const files: string[] = [];
   for await (const found of walk(folder, { signal })) {
     for (const { path, isLink } of found) if (!isLink) files.push(path);
-    if (files.length > MOST_HIDDEN_FILES) return undefined;
+    if (files.length > MOST_MOUNTS) return undefined;
   }
   return files;
 }
 
 /** Fits a skill's view of the files to a shell's work. Gives what the denies hide in the checkout. */
-export async function amendView(view: View, session: Session, signal: AbortSignal): Promise<string[]> {
+export async function amendView(view: View, { session, denies: own }: Agent, signal: AbortSignal): Promise<string[]> {
   const { runtime, places, gate, folder } = session;
   const { rules } = view;
   const pinned = (view.pinned = new Set());
@@ -67,13 +82,15 @@ export async function amendView(view: View, session: Session, signal: AbortSigna
 
   const top = repository?.top ?? places.project;
   const hidden: string[] = [];
-  const denies = gate.denies.filter(({ rule, paths }) => paths && ["Read", "Edit", "Write"].includes(rule.tool));
-  for (const [{ rule, paths }, path] of await coveredBy(denies, top, signal)) {
+  const denies = [...gate.denies, ...own].filter(
+    ({ rule, paths }) => paths && ["Read", "Edit", "Write"].includes(rule.tool),
+  );
+  for (const [{ rule, paths }, path] of withinLimit(await coveredBy(denies, top, signal), view)) {
     const access = rule.tool === "Read" ? "none" : "read";
     for (const [below, was] of rules) if (isWithin(path, below) && was !== "none") rules.set(below, access);
     const wasOpen = accessTo(rules, path) !== "none";
     if (wasOpen) set(path, "read");
-    for (const root of paths!.roots) if (isWithin(root, path)) pin(root === path ? path : join(root, "-"));
+    if (!paths!.isLoneName) pin(path);
     if (access === "read" || !wasOpen) continue;
     // Git would commit an empty folder as a deletion, while it refuses a file that it cannot read.
     const files = repository && isWithin(top, path) && statsOf(path)!.isDirectory() && (await filesIn(path, signal));

@@ -7,9 +7,10 @@ import { Disk } from "../../system/disk.ts";
 import { readPage } from "../../system/edit/frontmatter.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { cached, uniqueBy } from "../../system/values.ts";
+import type { History } from "../history.ts";
+import type { Hooks } from "../hooks/hooks.ts";
 import type { Session } from "../session.ts";
 import { callsIn } from "../steps.ts";
-import type { Agent } from "../types.ts";
 import { always, builtIn, object, text } from "./define.ts";
 
 const MOST_OFFERED = 5;
@@ -49,10 +50,10 @@ function gathered({ outfit, gate }: Session): Loadable[] {
 
 export const loadables = (session: Session) => cached(known, session, () => gathered(session));
 
-const bare = (typed: string) => typed.trim().replace(/^skill\//, "");
+export const bareName = (typed: string) => typed.trim().replace(/^skill\//, "");
 const named = (session: Session, typed: string) =>
-  loadables(session).find(({ name }) => name === bare(typed)) ??
-  loadables(session).find(({ name }) => nameKey(name) === nameKey(bare(typed)));
+  loadables(session).find(({ name }) => name === bareName(typed)) ??
+  loadables(session).find(({ name }) => nameKey(name) === nameKey(bareName(typed)));
 
 /** Its instructions. A name that is not one is taken for a search. */
 export function loadSkill(session: Session, typed: string): string {
@@ -74,12 +75,28 @@ export function loadSkill(session: Session, typed: string): string {
   });
 }
 
-/** A resumed agent may still read the files of the skills that it has loaded. */
-export function reopenSkills({ history, session }: Agent): void {
-  for (const { name, input } of history.steps.flatMap((step) => (step.kind === "turn" ? callsIn(step.parts) : []))) {
-    const folder = name === "load_skill" && named(session, String(objectIn(input)?.name))?.folder;
-    if (folder) session.places.own.add(folder);
-  }
+function loadedIn(session: Session, { steps }: History): Loadable[] {
+  const turns = steps.filter((step) => step.kind === "turn");
+  const calls = turns.flatMap(({ parts, results }) => callsIn(parts).filter((_, at) => results[at]?.isLasting));
+  return calls.flatMap(({ input }) => named(session, String(objectIn(input)?.name)) ?? []);
+}
+
+/** For one agent. It is told of the skills that compaction has taken, and after a resume can still read their files. */
+export function skillReminders(session: Session, history: History): Hooks {
+  const loaded = new Set(loadedIn(session, history));
+  for (const { folder } of loaded) if (folder) session.places.own.add(folder);
+  return {
+    afterTool({ use: { input }, output }) {
+      if (output.isLasting) loaded.add(named(session, String(input.name))!);
+    },
+    afterCompaction() {
+      const kept = loadedIn(session, history);
+      const gone = [...loaded].filter((skill) => !kept.includes(skill));
+      for (const skill of gone) loaded.delete(skill);
+      const names = gone.map(({ name }) => name).join(", ");
+      return { context: names && `These skills are no longer shown. Load again those that you still need: ${names}` };
+    },
+  };
 }
 
 export const loadSkillTool = builtIn<{ name: string }>({
@@ -89,6 +106,6 @@ export const loadSkillTool = builtIn<{ name: string }>({
   isFree: true,
   isReadOnly: always,
   runsAlone: true,
-  subject: ({ name }) => ({ kind: "name", text: bare(name) }),
-  run: ({ name }, { agent }) => loadSkill(agent.session, name),
+  subject: ({ name }) => ({ kind: "name", text: bareName(name) }),
+  run: ({ name }, { agent }) => ({ text: loadSkill(agent.session, name), isLasting: true }),
 });

@@ -5,7 +5,7 @@ import { step } from "../../system/run.ts";
 import { freeName } from "../../system/text.ts";
 import { cached } from "../../system/values.ts";
 import { makeAgent } from "../agents.ts";
-import { definitionOf, limitsIn, modelIn, nameOf } from "../definitions.ts";
+import { definitionOf, limitsIn, modelIn, subjectOf } from "../definitions.ts";
 import { work } from "../loop.ts";
 import type { Session } from "../session.ts";
 import { builtIn, object, text } from "./define.ts";
@@ -37,10 +37,7 @@ export const subagent = builtIn<{ agent?: string; prompt: string }>({
     );
     return [...session.tools.values()].filter(offers).every(({ name }) => HARMLESS.includes(name));
   },
-  subject({ agent }, session) {
-    const definition = definitionOf(session, agent);
-    return { kind: "name", text: definition ? nameOf(definition) : "general" };
-  },
+  subject: ({ agent }, session) => subjectOf(definitionOf(session, agent)),
   run({ agent: typed, prompt }, { agent: parent, run: outer }) {
     const { session } = parent;
     const definition = definitionOf(session, typed);

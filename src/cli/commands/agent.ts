@@ -32,6 +32,9 @@ type Flags = RunFlags &
 const optionsIn = (flags: Flags): AgentOptions => Object.fromEntries(OPTIONS.map((key) => [key, flags[key]]));
 const isAttended = () => process.stdin.isTTY === true && process.stderr.isTTY === true;
 
+const askerFor = ({ flags }: Context, askUser: AgentAsk) =>
+  flags.yes ? () => true : isAttended() ? askUser : undefined;
+
 const outcomeJson = ({ error, ...outcome }: AgentOutcome) => ({
   ...outcome,
   ...(error && { errors: [runErrorJson(error)] }),
@@ -58,14 +61,14 @@ async function runTask(context: Context<Flags>, task: string | undefined): Promi
     const keyboard = new Keyboard(() => stop.abort());
     return view.ask(question, (text) => keyboard.answer(text, signal)).finally(() => keyboard.close());
   };
-  const ask = flags.yes ? () => true : isAttended() ? askUser : undefined;
+  const ask = askerFor(context, askUser);
   const options = { ...optionsIn(flags), ...runOptions(flags, host.env), ask, onEvent: view.show, signal: stop.signal };
   const stopListening = onSignals(() => stop.abort());
   const outcome = await withOwnRuntime(context, (runtime) => runAgent(runtime, task, options)).finally(stopListening);
   terminal.json(outcomeJson(outcome));
   view.end(outcome);
   showWhereItIs(context, outcome, "run");
-  return outcome.error ? 1 : 0;
+  return outcome.stop_reason === "done" ? 0 : 1;
 }
 
 export async function runAgentCommand(context: Context<Flags>): Promise<number> {
@@ -101,7 +104,7 @@ export async function chatCommand(context: Context<Flags>): Promise<number> {
   let isLeaving = false;
   const leave = () => ((isLeaving = true), turn?.abort(), keyboard?.close());
   const askUser: AgentAsk = (question, signal) => view.ask(question, (text) => keyboard!.answer(text, signal));
-  const ask = flags.yes ? () => true : isAttended() ? askUser : undefined;
+  const ask = askerFor(context, askUser);
 
   await withOwnRuntime(context, async (runtime) => {
     const harness = new Harness(runtime, { ...optionsIn(flags), ask, onEvent: view.show });
@@ -128,5 +131,5 @@ export async function chatCommand(context: Context<Flags>): Promise<number> {
   const last = outcomes.at(-1);
   if (isAttended()) terminal.message([""]);
   if (last) showWhereItIs(context, last, "chat");
-  return isAttended() || outcomes.every(({ error }) => !error) ? 0 : 1;
+  return isAttended() || outcomes.every(({ stop_reason }) => stop_reason === "done") ? 0 : 1;
 }

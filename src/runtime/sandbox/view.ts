@@ -71,7 +71,7 @@ export async function viewFor(host: Host, spec: Confinement, programs: string[])
   // Whatever lies in a folder that it may write is writable, but for what Loadout or git would later run.
   for (const path of rules.keys()) if (isInAny(write, path)) rules.delete(path);
   set(write, "write");
-  const runLater = [...hubs, ...code, ...write.map((path) => join(path, ".git"))];
+  const runLater = [...hubs, ...code, ...real(write.map((path) => join(path, ".git")))];
   set(
     runLater.filter((path) => !write.includes(path) && accessTo(rules, path) === "write"),
     "read",
