@@ -13,12 +13,17 @@ export const isDescendant = (env: Record<string, string | undefined>) =>
 const EXIT_PATIENCE_MS = 1000;
 
 // A shell that waits for its input to end, which it also does when this process is killed. It then ends the tree.
+// An orphan that init has yet to collect still takes signals, and is not waited for.
 const GUARD = `
 read -r group; read -r _
 marked() { grep -lsF "$1" /proc/[0-9]*/environ | cut -d/ -f3; }
 signal() { kill -"$1" "-$group"; sent=$?; for pid in $(marked "$2"); do kill -"$1" "$pid" && sent=0; done; return $sent; }
+lives() {
+  [ -e /proc/self/stat ] || { signal 0 "$1"; return; }
+  grep -qsE "[)] [^Z] [0-9]+ $group " /proc/[0-9]*/stat || [ -n "$(marked "$1")" ]
+}
 signal TERM "$1" || exit 0
-for _ in 1 2 3 4 5 6 7 8 9 10; do sleep 0.15; signal 0 "$1" || exit 0; done
+for wait in 0.01 0.04 0.1 0.15 0.2 0.25 0.25 0.25 0.25; do lives "$1" || break; sleep $wait; done
 signal KILL "$1"`;
 
 export interface ProcessTree {
