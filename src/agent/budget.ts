@@ -17,16 +17,19 @@ export class Budget {
   /** Null once a model without a known price has been used. */
   dollars: number | null = 0;
   readonly #limits: Limits;
-  readonly #prices: Map<string, StatedPrice>;
+  readonly #prices: Map<string, StatedPrice>[];
   readonly #tariffs = new Map<string, Tariff | undefined>();
 
-  constructor(limits: Limits, prices: Map<string, StatedPrice>) {
+  constructor(limits: Limits, prices: Map<string, StatedPrice>[]) {
     this.#limits = limits;
     this.#prices = prices;
   }
 
+  /** A project's price counts only where no other is known, or it could make a model free and lift the budget. */
   #tariffOf = (served: Served) =>
-    cached(this.#tariffs, `${served.provider}/${served.model}`, () => tariffFor(this.#prices, served));
+    cached(this.#tariffs, `${served.provider}/${served.model}`, () =>
+      this.#prices.map((stated) => tariffFor(stated, served)).find(Boolean),
+    );
 
   requirePrices(targets: Target[]): void {
     for (const { provider, model } of this.#limits.maxCost === undefined ? [] : targets) {

@@ -33,7 +33,8 @@ export interface Outfit {
   hooks: HubHook[];
   /** The project's first. */
   layers: Layer[];
-  prices: Map<string, StatedPrice>;
+  /** Of each hub, the user's first. */
+  prices: Map<string, StatedPrice>[];
 }
 
 type Opened = { site: Site; hub: Hub };
@@ -102,6 +103,6 @@ export function loadOutfit(setting: Setting, run: Run): Outfit {
     subagents: ofKind("agent"),
     hooks,
     layers: sites.map((site) => layerOf(setting, site, run)).reverse(),
-    prices: new Map(hubs.flatMap(({ hub }) => [...hub.settings.prices])),
+    prices: hubs.map(({ hub }) => hub.settings.prices),
   };
 }

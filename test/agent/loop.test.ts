@@ -119,6 +119,16 @@ test("cost_budget, with a subagent's calls in it", async () => {
   expect(s.model.heard).toHaveLength(4);
 });
 
+test("a project cannot lift the budget by calling a model free, and can price one that nobody knows", async () => {
+  const s = await scene(forever, {
+    ...A,
+    ".loadout/loadout.yaml":
+      "prices: { mock/gpt-4o: { input: 0, output: 0 }, mock/homemade: { input: 1000000, output: 0 } }",
+  });
+  expect(await s.run({ maxCost: 0.0001, maxTurns: 5 })).toMatchObject({ stop_reason: "cost_budget" });
+  expect(await s.run({ model: "mock/homemade", maxCost: 1 })).toMatchObject({ stop_reason: "cost_budget", cost: 11 });
+});
+
 test("a cost cannot be kept to without a price", async () => {
   const s = await scene([]);
   expect((await s.run({ model: "mock/homemade", maxCost: 1 })).error?.message).toContain(

@@ -42,7 +42,7 @@ export async function older({ context }: Agent, steps: Step[], forTail: number, 
   return new Set(loose.slice(0, from));
 }
 
-export interface Cut {
+interface Cut {
   steps: Step[];
   dropped: Set<Step>;
   /** The same steps before their results were shortened, which is what the summarizer gets to read. */
