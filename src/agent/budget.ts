@@ -2,6 +2,7 @@ import type { StatedPrice } from "../hub/stated-prices.ts";
 import { dollarsFor, type Served, type Tariff, tariffFor } from "../models/price-list.ts";
 import type { Target } from "../models/roster.ts";
 import { inputOf } from "../models/token-usage.ts";
+import { originIn } from "../models/usage-log.ts";
 import { RunError } from "../system/run-errors.ts";
 import type { Metered, Run } from "../system/run.ts";
 import { cached } from "../system/values.ts";
@@ -33,7 +34,7 @@ export class Budget {
 
   requirePrices(targets: Target[]): void {
     for (const { provider, model } of this.#limits.maxCost === undefined ? [] : targets) {
-      const origin = /^[^/]*\/\/[^/]*/.exec(provider.connection.base_url ?? "")?.[0];
+      const origin = originIn(provider.connection.base_url ?? "");
       if (this.#tariffOf({ provider: provider.name, origin, model })) continue;
       throw new RunError("ConfigError", `no price is known for ${provider.name}/${model}, so no cost can be kept to`, {
         hint: "State it under `prices` in loadout.yaml, or use `--max-tokens`.",

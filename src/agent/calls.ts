@@ -8,6 +8,7 @@ import { useOf } from "./arguments.ts";
 import { shortened } from "./compaction/results.ts";
 import { Stop } from "./ending.ts";
 import { fire } from "./hooks/hooks.ts";
+import { fromHarness } from "./steps.ts";
 import type { Agent, Output, Use } from "./types.ts";
 
 const AT_ONCE = 10;
@@ -40,9 +41,7 @@ async function perform(agent: Agent, { tool, input }: Use, run: Run): Promise<Ou
   if (output.isError) run.span.fields.failed = true;
   const after = await fire("afterTool", { agent, run, use, output });
   const remarks = [before.context, after.context, after.block].filter(Boolean);
-  return remarks.length > 0
-    ? { ...output, text: `${output.text}\n\n<harness>\n${remarks.join("\n")}\n</harness>` }
-    : output;
+  return remarks.length > 0 ? { ...output, text: `${output.text}\n\n${fromHarness(remarks.join("\n"))}` } : output;
 }
 
 /** Gives each call a result. Neighbours that only read run side by side, and any other call runs alone, in its turn. */

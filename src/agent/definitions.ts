@@ -53,7 +53,7 @@ export function modelIn(definition: Defined | undefined, { runtime }: Session, p
   const roster = runtime.apis.roster();
   if (splitModel(modelsOf(roster, typed)[0]!)) return typed;
   const tier = typed.toLowerCase() as Tier;
-  if (!TIERS.includes(tier)) return `${parent.targets[0]!.provider.name}/${typed}`;
+  if (!TIERS.includes(tier)) return `${parent.provider}/${typed}`;
   const chosen = choiceIn(roster.layers)?.[tier];
   if (!chosen)
     warn(

@@ -1,7 +1,7 @@
 import type { Call, Part } from "../models/message.ts";
 import type { Block } from "../models/reply.ts";
-import { textPart } from "../models/wire/media.ts";
-import { callsIn, type Kept, type Said, type Step, type Turn } from "./steps.ts";
+import { callsIn, textPart } from "../models/wire/media.ts";
+import type { Kept, Said, Step, Turn } from "./steps.ts";
 import type { Journal } from "./store/journal.ts";
 import type { Todo } from "./tools/todos.ts";
 

@@ -1,8 +1,8 @@
 import { Counter } from "../models/counting/counter.ts";
+import type { Failure } from "../models/failure.ts";
 import type { ModelRequest, Reply, Usage } from "../models/message.ts";
 import { modelsOf, type Target, targetOf } from "../models/roster.ts";
-import { DEFAULT_MAX_TOKENS } from "../models/wire/anthropic/write-request.ts";
-import { type Answer, apiError, type Watcher } from "../runtime/models/asking.ts";
+import { type Answer, apiError, replyLimit, type Watcher } from "../runtime/models/asking.ts";
 import type { Metered, Run } from "../system/run.ts";
 import type { Session } from "./session.ts";
 
@@ -36,14 +36,21 @@ export class Model {
     session.budget.requirePrices(this.targets);
   }
 
+  /** The first that is asked. */
+  get provider(): string {
+    return this.targets[0]!.provider.name;
+  }
+
+  errorOf(failure: Failure) {
+    return apiError(this.provider, failure);
+  }
+
   async ask({ tokens, left, ...given }: Request, purpose: string, outer: Run, watcher = UNWATCHED): Promise<Answer> {
     const { runtime, budget, folder } = this.#session;
     budget.admit(tokens);
-    const isLimited = this.targets.some(({ provider }) => provider.connection.type === "anthropic");
-    const maxTokens = (given.maxTokens ?? (isLimited ? DEFAULT_MAX_TOKENS : 0)) > left ? left : given.maxTokens;
+    const maxTokens = replyLimit(this.targets, given.maxTokens, left);
     const request = { ...given, model: this.name, stream: true, maxTokens, conversation: folder.id };
-    const api = this.targets[0]!.provider.name;
-    const span = outer.span.child(`api/${api}`, purpose);
+    const span = outer.span.child(`api/${this.provider}`, purpose);
     span.fields.tokens = tokens;
     let metered: Metered | undefined;
     let broken = 0;
@@ -60,7 +67,7 @@ export class Model {
         const fresh = tokens * (broken + (unreported ? 1 : 0));
         if (fresh > 0) budget.addEstimate({ ...metered, usage: await this.#usageOf(fresh, unreported) }, outer);
       }
-      span.end(answer?.failure && apiError(api, answer.failure));
+      span.end(answer?.failure && this.errorOf(answer.failure));
     }
   }
 

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { exposureOf } from "../hub/exposure.ts";
-import { hookApproval, permissionsApproval } from "../hub/guard-approvals.ts";
+import { hooksKey, permissionsApproval } from "../hub/guard-approvals.ts";
 import type { Defined, Item, Skill } from "../hub/items.ts";
 import { type Hub, loadHub } from "../hub/load.ts";
 import type { Site } from "../hub/locate.ts";
 import { loadPermissions } from "../hub/permissions.ts";
 import type { StatedPrice } from "../hub/stated-prices.ts";
 import { whyWithheld } from "../hub/switches.ts";
-import { ANY_TOOL, asToolId } from "../hub/tool-rows.ts";
+import { ANY_TOOL, withAnyOther } from "../hub/tool-rows.ts";
 import { isApproved, wasApproved } from "../hub/trust.ts";
 import type { Setting } from "../runtime/types.ts";
 import { hubStateFolder } from "../sync/ledger.ts";
@@ -50,12 +50,12 @@ function hooksOf({ host, narrowing }: Setting, { site, hub }: Opened, run: Run):
   const fault = hub.errors.find(({ path }) => isWithin(join(site.dir, "hooks"), path));
   const root = narrowing.config === undefined ? site.root : undefined;
   // Hooks that were never trusted guard nothing.
-  if (fault && (root === undefined || wasApproved(host, [["hooks", root], ""]))) throw unreadableGuard(fault);
+  if (fault && (root === undefined || wasApproved(host, hooksKey(root)))) throw unreadableGuard(fault);
   // Only its own hub switches a hook, and both hubs' hooks run, so that a project cannot take the user's guard away.
   return [...hub.items.values()].flatMap((item) => {
     if (item.kind !== "hook" || whyWithheld(host, site, hub.settings.items.get(item.id) ?? {}, [])) return [];
     // One whose trust has lapsed stays in the list, so that a guard blocks instead of being gone.
-    if (root === undefined || wasApproved(host, hookApproval(root, item))) return { item, root };
+    if (root === undefined || wasApproved(host, [...hooksKey(root), item.name])) return { item, root };
     warn(run, `${item.id} comes from this project, and is not run until \`loadout trust\``);
     return [];
   });
@@ -75,7 +75,7 @@ function layerOf({ host, narrowing }: Setting, site: Site, run: Run): Layer {
 
 export function loadOutfit(setting: Setting, run: Run): Outfit {
   const { host, sites, names: known } = setting;
-  const names = { ids: known.ids, resolve: (name: string) => known.resolve(name) ?? asToolId(name) };
+  const names = withAnyOther(known);
   const hubs = sites.map((site): Opened => {
     const reader = { disk: new Disk(site.root), trees: new TreeCache(join(hubStateFolder(host, site), "cache.json")) };
     return { site, hub: loadHub(site, reader, names, ["skill", "rule", "agent", "hook"]) };

@@ -1,7 +1,6 @@
 import { windowOf } from "../models/calling/windows.ts";
 import type { Failure } from "../models/failure.ts";
 import type { ModelEvent, Reply } from "../models/message.ts";
-import { apiError } from "../runtime/models/asking.ts";
 import { type Run, warn } from "../system/run.ts";
 import { overflow } from "./compaction/context.ts";
 import { fitHistory } from "./compaction/fit.ts";
@@ -48,7 +47,7 @@ export async function nextReply(agent: Agent, run: Run): Promise<Reply> {
     if (!cure || !cured || cured === history.steps) {
       // The summary failed because the model is away. It can be made when the run is resumed.
       if (beforeLoss) history.replace(beforeLoss);
-      throw new Stop("model_unavailable", apiError(model.targets[0]!.provider.name, answer.failure));
+      throw new Stop("model_unavailable", model.errorOf(answer.failure));
     }
     warn(run, `${model.name} ${cure.says}`);
     untried.delete(cure);

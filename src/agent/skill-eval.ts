@@ -2,7 +2,7 @@ import { nameKey } from "../hub/callables/types.ts";
 import type { Skill } from "../hub/items.ts";
 import { didYouMean } from "../hub/schema.ts";
 import { objectIn } from "../models/wire/cursor.ts";
-import { apiError } from "../runtime/models/asking.ts";
+import { callsIn } from "../models/wire/media.ts";
 import { traced } from "../runtime/outcome.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { inParallel } from "../system/parallel.ts";
@@ -10,7 +10,7 @@ import { RunError } from "../system/run-errors.ts";
 import type { Run } from "../system/run.ts";
 import { unique } from "../system/values.ts";
 import { modelFor, noModel, openLead } from "./lead.ts";
-import { callsIn, type Step } from "./steps.ts";
+import type { Step } from "./steps.ts";
 import { RunFolder } from "./store/run-folder.ts";
 import { bareName } from "./tools/skills.ts";
 import type { Agent } from "./types.ts";
@@ -45,7 +45,7 @@ async function chosenFor({ model, context }: Agent, phrase: string, run: Run): P
     "eval",
     run,
   );
-  if (answer.failure) throw apiError(model.targets[0]!.provider.name, answer.failure);
+  if (answer.failure) throw model.errorOf(answer.failure);
   return callsIn(answer.reply.parts).flatMap(({ name, input }) => {
     const loaded = name === "load_skill" ? objectIn(input)?.name : /^skill__(.+)/.exec(name)?.[1];
     return typeof loaded === "string" ? bareName(loaded) : [];

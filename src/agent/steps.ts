@@ -1,6 +1,6 @@
-import type { Call, Message, Part, Result } from "../models/message.ts";
+import type { Message, Result } from "../models/message.ts";
 import type { Block } from "../models/reply.ts";
-import { textOf, textPart } from "../models/wire/media.ts";
+import { callsIn, textOf, textPart } from "../models/wire/media.ts";
 
 // A history is a list of steps. A reply and the results of its calls are one step, so no cut can part them.
 
@@ -28,11 +28,12 @@ export interface Turn {
 
 export type Step = Said | Turn;
 
-export const callsIn = (parts: Part[]): Call[] => parts.filter((part) => part.type === "call");
+/** Sets what the harness says apart from what the user or a tool does. */
+export const fromHarness = (text: string) => `<harness>\n${text}\n</harness>`;
 
 export function messagesOf(step: Step): Message[] {
   if (step.kind !== "turn") {
-    const text = step.kind === "prompt" ? step.text : `<harness>\n${step.text}\n</harness>`;
+    const text = step.kind === "prompt" ? step.text : fromHarness(step.text);
     return [{ role: "user", parts: [textPart(text)] }];
   }
   const reply: Message = { role: "assistant", parts: step.parts };

@@ -15,7 +15,7 @@ const LEVELS = {
 };
 const MOST_CONTENT_LINES = 40;
 
-export function gistOf(input: Fields): string {
+function gistOf(input: Fields): string {
   const main = MAIN_KEYS.map((key) => input[key]).find(
     (value) => typeof value === "string" || typeof value === "number",
   );

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import { attempt } from "../system/errors.ts";
 import { valueHash } from "../system/hash.ts";
@@ -9,11 +9,9 @@ import { unique } from "../system/values.ts";
 import type { Hook } from "./hooks.ts";
 import type { Defined } from "./items.ts";
 import { EFFECTS, type Permissions } from "./permissions.ts";
-import { type Approval, contentOf, SCRIPT } from "./trust.ts";
+import { type Approval, contentOf, fileAt, SCRIPT } from "./trust.ts";
 
 // What a project needs approved before Loadout's own agent heeds it.
-
-const fileAt = (path: string) => (path.includes("\0") ? undefined : attempt([], path, () => statSync(path)));
 
 /** The word after an interpreter and its options. */
 const INTERPRETED =
@@ -52,7 +50,10 @@ export function hookScripts(root: string, { fields }: Defined): string[] {
   return paths.filter((path) => isWithin(root, path) && isScript(path, interpreted.includes(basename(path)))).sort();
 }
 
+/** Where a project's hooks are approved, each under its name. */
+export const hooksKey = (root: string) => ["hooks", root];
+
 export const hookApproval = (root: string, hook: Defined): Approval => [
-  ["hooks", root, hook.name],
+  [...hooksKey(root), hook.name],
   valueHash([hook.fields, hookScripts(root, hook).map(contentOf)]),
 ];

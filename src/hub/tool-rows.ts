@@ -48,6 +48,12 @@ export const asToolId = (typed: string) => typed.trim().toLowerCase().replace(/[
 /** For a reader that has no use for tools, and so need not refuse an unknown one. */
 export const ANY_TOOL: ToolNames = { ids: [], resolve: asToolId };
 
+/** Takes any other name too, since a project may name tools that only the user's hub defines. */
+export const withAnyOther = (known: ToolNames): ToolNames => ({
+  ids: known.ids,
+  resolve: (name) => known.resolve(name) ?? asToolId(name),
+});
+
 /** The rows by id, where a known tool's alias stands for that tool. */
 export function rowsById(rows: Record<string, ToolRow>, known: ToolNames): Map<string, ToolRow> {
   const byId = new Map<string, ToolRow>();

@@ -24,8 +24,11 @@ export function scriptsOf({ command, args = [], cwd = "." }: Server, folder: str
   return unique([command, ...words].map((path) => resolve(folder, placed(cwd), placed(path))));
 }
 
+/** For a word of a command, which may be no path at all. */
+export const fileAt = (path: string) => (path.includes("\0") ? undefined : attempt([], path, () => statSync(path)));
+
 export function contentOf(path: string): string | undefined {
-  const stats = path.includes("\0") ? undefined : attempt([], path, () => statSync(path));
+  const stats = fileAt(path);
   if (!stats?.isFile()) return undefined;
   if (stats.size > LIMITS.skillFileBytes) return `${stats.size} ${stats.mtimeMs}`;
   return attempt([], path, () => exactHash(readFileSync(path)));
@@ -80,5 +83,5 @@ export const isApproved = (host: Host, [key, hash]: Approval) =>
   valueAt(readStored(trustFile(host), TRUST_VERSION), key) === hash;
 
 /** As it now stands or as it once did. */
-export const wasApproved = (host: Host, [key]: Approval) =>
+export const wasApproved = (host: Host, key: Approval[0]) =>
   valueAt(readStored(trustFile(host), TRUST_VERSION), key) !== undefined;

@@ -7,7 +7,7 @@ import { loadPermissions, type Rule } from "../hub/permissions.ts";
 import type { Server } from "../hub/servers.ts";
 import type { Switches } from "../hub/settings.ts";
 import { isOn, whyWithheld } from "../hub/switches.ts";
-import { ANY_TOOL, asToolId, type ToolNames } from "../hub/tool-rows.ts";
+import { ANY_TOOL, type ToolNames, withAnyOther } from "../hub/tool-rows.ts";
 import { isTrusted } from "../hub/trust.ts";
 import { Disk } from "../system/disk.ts";
 import { attempt, type Problem } from "../system/errors.ts";
@@ -80,11 +80,7 @@ function filtersOf(item: Defined, layers: Switches[], denies: Rule[], targets: s
 /** The servers that are on for a caller in the working folder, whatever their exposure. It starts nothing. */
 export function rosterOf(host: Host, options: RosterOptions): Roster {
   const { names: known = ANY_TOOL, targets = [] } = options;
-  // A project may name tools that only the user's hub defines.
-  const names = {
-    ids: unique([...known.ids, ...targets]),
-    resolve: (name: string) => known.resolve(name) ?? asToolId(name),
-  };
+  const names = { ...withAnyOther(known), ids: unique([...known.ids, ...targets]) };
   const roster: Roster = { servers: [], withheld: new Map(), problems: [] };
   const sites = locateHubs(host, options);
   const hubs = sites.flatMap((site) => open(site, names, roster.problems) ?? []);

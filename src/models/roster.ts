@@ -4,7 +4,7 @@ import { locateHubs, type Narrowing, type Site } from "../hub/locate.ts";
 import { type Choices, splitModel } from "../hub/model-choice.ts";
 import { didYouMean } from "../hub/schema.ts";
 import { modelLayers } from "../hub/settings.ts";
-import { ANY_TOOL, asToolId, type ToolNames } from "../hub/tool-rows.ts";
+import { ANY_TOOL, type ToolNames, withAnyOther } from "../hub/tool-rows.ts";
 import { isApproved, providerApproval } from "../hub/trust.ts";
 import { Disk } from "../system/disk.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
@@ -42,7 +42,7 @@ export interface RosterOptions extends Narrowing {
 /** Reads no secret, and starts nothing. */
 export function modelRoster(host: Host, options: RosterOptions): ModelRoster {
   const { names: known = ANY_TOOL } = options;
-  const names = { ids: known.ids, resolve: (name: string) => known.resolve(name) ?? asToolId(name) };
+  const names = withAnyOther(known);
   const sites = locateHubs(host, options);
   const roster: ModelRoster = {
     sites,

@@ -15,11 +15,14 @@ export const usageFolder = (host: Host) => join(stateFolder(host), "usage");
 /** One file for each UTC day. */
 export const usageFileName = (time: number) => `${new Date(time).toISOString().slice(0, 10)}.jsonl`;
 
+/** The part of a base address by which a price is looked up. */
+export const originIn = (base: string) => /^[^/]*\/\/[^/]*/.exec(base)?.[0];
+
 /** For a request that has just ended with this attempt. `startedAt` is by `performance.now()`. */
 export const recordOf = ({ target, line, failure, begunAt, ...last }: Tried, startedAt: number): UsageRecord => ({
   at: Date.now(),
   provider: target.provider.name,
-  origin: line && /^[^/]*\/\/[^/]*/.exec(line.endpoint.base)![0],
+  origin: line && originIn(line.endpoint.base),
   model: target.model,
   usage: last.usage,
   ms: Math.round(performance.now() - startedAt),

@@ -7,6 +7,7 @@ import type { Narrowing } from "../hub/locate.ts";
 import { asToolId } from "../hub/tool-rows.ts";
 import { rosterOf } from "../mcp/roster.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
+import { namedFrame } from "../models/wire/writing.ts";
 import { attempt } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -39,7 +40,7 @@ function sendEvent(response: ServerResponse, event: { type: string }): void {
     response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
   // A caller that does not read would otherwise have the whole run held for it.
   if (response.writableLength > LIMITS.modelMessageBytes) response.destroy();
-  else response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  else response.write(namedFrame(event));
 }
 
 const isForApi = (request: IncomingMessage) => /^\/api(?:[/?]|$)/.test(request.url ?? "");

@@ -1,12 +1,12 @@
 import { longestCut, truncate } from "../../context/compaction/truncate.ts";
 import type { Message } from "../../models/message.ts";
 import { textOf, textPart } from "../../models/wire/media.ts";
+import { wordsIn } from "../../runtime/models/summarizers.ts";
 import { RunError } from "../../system/run-errors.ts";
 import type { Run } from "../../system/run.ts";
 import { type Step, transcriptOf } from "../steps.ts";
 import type { Agent } from "../types.ts";
 
-const WORDS_PER_TOKEN = 0.6;
 /** Of the window: for the task, and to spare for the frame of the request. */
 const SHARES = { task: 0.1, spare: 0.05 };
 const MEMORY_TOKENS = 1000;
@@ -39,9 +39,7 @@ export async function summarize(agent: Agent, task: string, steps: Step[], budge
     longestCut((length) => truncate(text, length), text.length, tokens, context.textTokens);
   const remembers = !session.gate.objectsTo(session.tools.get("save_memory")!);
   const known = session.memory.names.join(", ").slice(0, LONGEST_NAMES);
-  const system =
-    instruction(Math.floor(budget * WORDS_PER_TOKEN)) +
-    (remembers ? FOR_MEMORY + (known && `\nKnown already: ${known}`) : "");
+  const system = instruction(wordsIn(budget)) + (remembers ? FOR_MEMORY + (known && `\nKnown already: ${known}`) : "");
   const maxTokens = budget + Math.min(MEMORY_TOKENS, budget);
   const head = `# The task\n${await cut(task, context.aim * SHARES.task)}\n\n# The transcript\n`;
   const frame = Math.ceil((await context.textTokens(system + head)) + context.safe * SHARES.spare);

@@ -29,6 +29,7 @@ function describe({ tool, subject, certainty }: Facet): string {
 /** Every call of every agent of a run passes here: first the denies, then the project's rules, the user's, and a question. */
 export class Gate {
   readonly denies: Matcher[];
+  readonly allows: Matcher[];
   readonly #layers: { ask: Matcher[]; allow: Matcher[] }[];
   readonly #host: Host;
   readonly #places: Places;
@@ -42,18 +43,15 @@ export class Gate {
       layer[effect].map((rule) => new Matcher(rule, effect, layer.scope, places));
     this.denies = layers.flatMap((layer) => matchers(layer, "deny"));
     this.#layers = layers.map((layer) => ({ ask: matchers(layer, "ask"), allow: matchers(layer, "allow") }));
+    this.allows = this.#layers.flatMap(({ allow }) => allow);
     this.#host = host;
     this.#places = places;
     this.#ask = ask;
   }
 
-  get allows(): Matcher[] {
-    return this.#layers.flatMap(({ allow }) => allow);
-  }
-
   /** Why no call of a tool can pass. It is then not offered. */
-  banOn(tool: Judged["tool"] | undefined): string | undefined {
-    return tool && this.denial({ tool });
+  banOn(tool: Judged["tool"]): string | undefined {
+    return this.denial({ tool });
   }
 
   /** Whether a rule denies a tool or has it asked about, so that the harness may not do the same unasked. */

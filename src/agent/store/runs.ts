@@ -1,4 +1,4 @@
-import { textOf } from "../../models/wire/media.ts";
+import { callsIn, textOf } from "../../models/wire/media.ts";
 import { namesIn } from "../../runtime/sandbox/installations.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
@@ -6,7 +6,7 @@ import { RunError } from "../../system/run-errors.ts";
 import { sumBy } from "../../system/values.ts";
 import type { StopReason } from "../ending.ts";
 import { History } from "../history.ts";
-import { callsIn, type Step } from "../steps.ts";
+import type { Step } from "../steps.ts";
 import { boardOf } from "../tasks/board.ts";
 import { Post } from "../teams/post.ts";
 import { LEAD } from "../types.ts";

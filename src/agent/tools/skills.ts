@@ -3,6 +3,7 @@ import { activationOf, type RuleFields, summaryOf } from "../../hub/prose.ts";
 import { describeWithTriggers } from "../../hub/triggers.ts";
 import { nearNames, toolIndex } from "../../mcp/tool-search.ts";
 import { objectIn } from "../../models/wire/cursor.ts";
+import { callsIn } from "../../models/wire/media.ts";
 import { Disk } from "../../system/disk.ts";
 import { readPage } from "../../system/edit/frontmatter.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -10,7 +11,6 @@ import { cached, uniqueBy } from "../../system/values.ts";
 import type { History } from "../history.ts";
 import type { Hooks } from "../hooks/hooks.ts";
 import type { Session } from "../session.ts";
-import { callsIn } from "../steps.ts";
 import { always, builtIn, object, text } from "./define.ts";
 
 const MOST_OFFERED = 5;

@@ -7,7 +7,7 @@ import type { Site } from "../locate.ts";
 import { settingsPaths } from "../settings-file.ts";
 import type { Settings, Switches } from "../settings.ts";
 import { defaultSwitches, type Member, type Switchable, whyWithheld } from "../switches.ts";
-import { asToolId, type ToolNames } from "../tool-rows.ts";
+import { type ToolNames, withAnyOther } from "../tool-rows.ts";
 import { loadCallables } from "./load.ts";
 import { type Callable, type Callables, nameKey } from "./types.ts";
 
@@ -48,8 +48,7 @@ export function skillRoster(host: Host, sites: Site[], known: ToolNames): SkillR
     return { name, site, switches, withheld: whyWithheld(host, site, switches, []) };
   };
   const roster: SkillRoster = { byKey: new Map(), errors: [], sources: [], switched };
-  // A project may name tools that only the user's hub defines.
-  const names = { ids: known.ids, resolve: (name: string) => known.resolve(name) ?? asToolId(name) };
+  const names = withAnyOther(known);
   for (const site of sites) {
     const disk = new Disk(site.root);
     const callables = loadCallables(site, disk);

@@ -1,6 +1,6 @@
 import { type Fields, isFields, sumBy } from "../../system/values.ts";
 import type { Message, Part, ToolDefinition } from "../message.ts";
-import { textOf } from "../wire/media.ts";
+import { callsIn, textOf } from "../wire/media.ts";
 
 export interface Conversation {
   /** Only OpenAI's models are told a `name`. */
@@ -27,7 +27,6 @@ function textsIn(part: Part): string[] {
   return part.type === "media" ? [] : [part.text];
 }
 
-const callsIn = (parts: Part[]) => parts.filter((part) => part.type === "call");
 const resultsIn = (parts: Part[]) => parts.flatMap((part) => (part.type === "result" ? textOf(part.content) : []));
 
 /** For a family whose framing is not published. */

@@ -9,6 +9,8 @@ export const textOf = (parts: Part[], between = "\n\n") =>
     .map(({ text }) => text)
     .join(between);
 
+export const callsIn = (parts: Part[]) => parts.filter((part) => part.type === "call");
+
 export const isMedia = (part: Part) => part.type === "media";
 
 /** An image that comes by address has no type. */

@@ -8,6 +8,7 @@ import type { ModelEvent, ModelRequest, Reply } from "../../models/message.ts";
 import { collect } from "../../models/reply.ts";
 import type { Target } from "../../models/roster.ts";
 import { recordOf } from "../../models/usage-log.ts";
+import { DEFAULT_MAX_TOKENS } from "../../models/wire/anthropic/write-request.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { type Run, warn } from "../../system/run.ts";
 import type { Setting } from "../types.ts";
@@ -31,6 +32,12 @@ export const apiError = (api: string, { status, kind, message }: Failure) =>
     hint: `\`loadout provider test ${api}\` checks the connection.`,
     data: { api, status, kind },
   });
+
+/** The `maxTokens` to send where the window has `left` for the reply. Anthropic is sent one even if none is asked for. */
+export function replyLimit(targets: Target[], asked: number | undefined, left: number): number | undefined {
+  const unstated = targets.some(({ provider }) => provider.connection.type === "anthropic") ? DEFAULT_MAX_TOKENS : 0;
+  return (asked ?? unstated) > left ? left : asked;
+}
 
 /** Sends requests as they are, and accounts for them. */
 export class Asking {

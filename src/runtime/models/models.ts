@@ -8,7 +8,6 @@ import type { Failure } from "../../models/failure.ts";
 import { knownWindow } from "../../models/known-window.ts";
 import type { ModelRequest, Reply } from "../../models/message.ts";
 import { modelsOf, targetOf } from "../../models/roster.ts";
-import { DEFAULT_MAX_TOKENS } from "../../models/wire/anthropic/write-request.ts";
 import { CODECS } from "../../models/wire/codecs.ts";
 import { textOf } from "../../models/wire/media.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -17,7 +16,7 @@ import { type Run, step, warn } from "../../system/run.ts";
 import type { Fields } from "../../system/values.ts";
 import type { Runtime } from "../runtime.ts";
 import type { ChatOptions } from "../types.ts";
-import { apiError, Asking } from "./asking.ts";
+import { apiError, Asking, replyLimit } from "./asking.ts";
 import { requestIn } from "./chat-request.ts";
 import { callable, modelsAt } from "./naming.ts";
 import { modelSummarizer, onceTrusted, serverSummarizer } from "./summarizers.ts";
@@ -119,15 +118,12 @@ export class Models {
     const roster = this.#runtime.apis.roster();
     const targets = models.map((model) => targetOf(roster, model));
     const api = targets[0]!.provider.name;
-    const unstatedLimit = targets.some(({ provider }) => provider.connection.type === "anthropic")
-      ? DEFAULT_MAX_TOKENS
-      : 0;
     return step(outer, `api/${api}`, name, async (run) => {
       const attempt = async (fitting: Fitting, window: number) => {
         const { messages, tokens, estimated, compactions } = await fitRequest(request, fitting, run, rendered);
         Object.assign(run.span.fields, { tokens, estimated, compactions });
         const left = Math.max(1, window - tokens);
-        const maxTokens = (request.maxTokens ?? unstatedLimit) > left ? left : request.maxTokens;
+        const maxTokens = replyLimit(targets, request.maxTokens, left);
         if ((request.maxTokens ?? 0) > left) warn(run, `max_tokens was lowered to ${left}, to fit the window`);
         return { tokens, ...(await this.asking.ask({ ...request, messages, maxTokens }, targets, run)) };
       };

@@ -5,7 +5,7 @@ import { soundArguments } from "../cursor.ts";
 import { levelOf } from "../effort.ts";
 import { FOREIGN_CALL_SIGNATURE } from "../envelope.ts";
 import { type AssistantTurn, historyFor, toolsFor, type UserTurn } from "../history.ts";
-import { addressOf, attachedTo, isImage, isMedia, mediaAsText, PDF, resultText, textOf } from "../media.ts";
+import { addressOf, attachedTo, callsIn, isImage, isMedia, mediaAsText, PDF, resultText, textOf } from "../media.ts";
 import { cacheKeyOf } from "../openai.ts";
 import { capped, type Quirks, quirksOf } from "../quirks.ts";
 import { withJsonMode } from "../refused-options.ts";
@@ -53,7 +53,7 @@ const formatOf = ({ schema, name = "reply", strict }: NonNullable<ModelRequest["
 function assistantMessage({ parts }: AssistantTurn, { echoesReasoning, signsCalls }: Quirks): Fields {
   const reasoning = parts.filter((part) => part.type === "reasoning");
   const echoed = reasoning.map(({ seal, text }) => (seal?.data.echo ? text : "")).join("");
-  const calls = parts.filter((part) => part.type === "call");
+  const calls = callsIn(parts);
   return {
     role: "assistant",
     content: textOf(parts) || null,
