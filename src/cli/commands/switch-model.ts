@@ -1,11 +1,8 @@
 import type { Choice } from "../../hub/model-choice.ts";
+import { switchModel } from "../../library/providers/switch.ts";
 import { wakeProxy } from "../../server/control.ts";
 import { resetting, usingModel } from "../../sync/switching/choose.ts";
-import { exposedTokens } from "../../sync/switching/exposure.ts";
-import { overridesOf } from "../../sync/switching/overrides.ts";
-import { previewSwitch, runSwitch, type SwitchRun } from "../../sync/switching/run.ts";
-import type { SyncReport } from "../../sync/sync.ts";
-import { type Host, withVariables } from "../../system/host.ts";
+import type { SwitchRun } from "../../sync/switching/run.ts";
 import { showChanges } from "../show-changes.ts";
 import { exitCodeOf, showLosses, showProblems } from "../show-problems.ts";
 import { showRoutes } from "../show-routes.ts";
@@ -14,20 +11,8 @@ import { planJson } from "./sync.ts";
 
 type Flags = Omit<Choice, "default"> & { targets?: string[]; dryRun?: boolean; force?: boolean; keep?: boolean };
 
-/** The proxy is woken first, since it may have to take another port. */
-export async function switchModel(host: Host, run: SwitchRun, isDry = false): Promise<SyncReport> {
-  const planned = previewSwitch(host, run);
-  const needsProxy = run.command !== "provider reset" && planned.routes.some(({ route }) => route === "proxy");
-  if (needsProxy && !isDry) await wakeProxy(withVariables(host, { LOADOUT_HOME: run.site.dir }));
-  const report = isDry ? planned : await runSwitch(host, run);
-  return {
-    ...report,
-    warnings: [...report.warnings, ...report.plans.flatMap(overridesOf), ...exposedTokens(host, report.changes)],
-  };
-}
-
 async function show({ host, terminal, flags }: Context<Flags>, run: SwitchRun, done: string): Promise<number> {
-  const report = await switchModel(host, run, flags.dryRun);
+  const report = await switchModel(host, run, wakeProxy, flags.dryRun);
   terminal.json(planJson(report));
   showRoutes(terminal, report.routes);
   if (flags.dryRun || flags.verbose) showChanges(terminal, report.changes);

@@ -1,8 +1,7 @@
-import { profilesOf, useProfiles } from "../../library/switches/profiles.ts";
-import { hubsToSwitch, type SwitchReport } from "../../library/switches/settings-edit.ts";
+import type { SwitchReport } from "../../library/switches/settings-edit.ts";
 import { switchItems } from "../../library/switches/switch-items.ts";
-import { asOneStep } from "../../sync/run/transaction.ts";
-import { afterProfiles } from "../../sync/switching/choose.ts";
+import { listProfiles, switchProfiles } from "../../library/switches/use.ts";
+import { wakeProxy } from "../../server/control.ts";
 import { LoadoutError, type Problem } from "../../system/errors.ts";
 import { itemArguments } from "../arguments.ts";
 import { countByKind } from "../show-changes.ts";
@@ -10,7 +9,6 @@ import { exitCodeOf, problemsJson, showProblems } from "../show-problems.ts";
 import { showRoutes } from "../show-routes.ts";
 import { oneLine, table, type Terminal } from "../terminal.ts";
 import type { Context } from "./context.ts";
-import { switchModel } from "./switch-model.ts";
 
 const MOST_SHOWN = 30;
 
@@ -43,16 +41,13 @@ export const disableCommand = switching(false);
 export async function useCommand({ host, terminal, flags, args }: Context<{ none?: boolean }>): Promise<number> {
   if (flags.none && args.length > 0) throw new LoadoutError("usage", "--none does not go with a profile's name");
   if (flags.none || args.length > 0) {
-    const step = asOneStep(host, "use");
-    const before = hubsToSwitch(host, flags).workspaces;
-    const report = await useProfiles(step, flags, args.flatMap((word) => word.split(",")).filter(Boolean));
-    const run = afterProfiles(before, report.workspaces);
-    const { routes = [], conflicts = [], errors = [], warnings = [] } = run ? await switchModel(step, run) : {};
+    const names = args.flatMap((word) => word.split(",")).filter(Boolean);
+    const report = await switchProfiles(host, flags, names, wakeProxy);
+    const { profiles, routes } = report;
     showRoutes(terminal, routes);
-    const problems = { conflicts, errors: [...report.errors, ...errors], warnings: [...report.warnings, ...warnings] };
-    return show(terminal, { ...report, ...problems }, { profiles: report.workspaces.flatMap(profilesOf), routes });
+    return show(terminal, report, { profiles, routes });
   }
-  const profiles = hubsToSwitch(host, flags).workspaces.flatMap(profilesOf);
+  const profiles = listProfiles(host, flags);
   terminal.json({ profiles, switched: [], errors: [], warnings: [] });
   const rows = profiles.map(({ name, scope, inUse, items }) => [
     oneLine(name),
