@@ -9,9 +9,10 @@ const lint = (...args) => passes("oxlint/bin/oxlint", "--deny-warnings", ...args
 
 const CHECKS = {
   format: () => passes("prettier/bin/prettier.cjs", "--check", "."),
-  "lint of the source": () => lint("--type-aware", "src"),
+  "lint of the source": () => lint("--type-aware", "src", "ui"),
   "lint of the rest": () => lint("test", "scripts", "bench", "examples"),
   types: () => passes("typescript/bin/tsc"),
+  "types of the app": () => passes("typescript/bin/tsc", "--project", "ui"),
   "import direction": () => {
     const problems = importProblems(join(ROOT, "src"));
     for (const problem of problems) console.log(problem);

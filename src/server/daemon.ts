@@ -18,11 +18,13 @@ import { proxyTokenFor } from "../system/proxy-token.ts";
 import { isFields, jsonIn } from "../system/values.ts";
 import { daemonStatus, stopDaemon } from "./control.ts";
 import { httpRoutes } from "./http.ts";
+import { HubWorkers } from "./hub-workers.ts";
 import { KEEPING_ALIVE, listenOnLoopback, listenPrivately, tokenFor } from "./listening.ts";
 import { DaemonLog } from "./log.ts";
 import { ModelRoutes } from "./model-routes.ts";
 import { Runtimes } from "./runtimes.ts";
 import { SocketRoutes } from "./socket-routes.ts";
+import { Visits } from "./visits.ts";
 import type { Hello, Reply, Status, Verdict } from "./wire.ts";
 
 const WATCH_MS = 1000;
@@ -52,6 +54,8 @@ export class Daemon {
   readonly #pool: Pool;
   readonly #routes: SocketRoutes;
   readonly #connections = new Set<Socket>();
+  readonly #workers: HubWorkers;
+  readonly #visits = new Visits();
   readonly #builtAt: number | undefined;
   readonly #ending = new AbortController();
   readonly #environments: Environments;
@@ -69,6 +73,7 @@ export class Daemon {
     this.#pool = new Pool(this.log.write);
     this.runtimes = new Runtimes(host, this.#pool, this.#traffic);
     this.#routes = new SocketRoutes(this.#pool, this.runtimes);
+    this.#workers = new HubWorkers(host);
     this.#environments = new Environments(host.env);
     this.#builtAt = this.#programTime();
     this.#toolsHub = locateHubs(host, { global: true, config: options.narrowing.config })[0]!.dir;
@@ -132,7 +137,8 @@ export class Daemon {
         return lasting ? [proxyTokenFor(lasting, originAt(port)), lasting, token] : [token];
       },
     }));
-    web.on("request", httpRoutes({ host, narrowing, token, pool: this.#pool, models, runtimes: this.runtimes }));
+    const parts = { pool: this.#pool, runtimes: this.runtimes, workers: this.#workers, visits: this.#visits };
+    web.on("request", httpRoutes({ host, narrowing, token, models, ...parts }));
     this.status = { pid: process.pid, url: originAt(port), version, isForeground };
     const { path, clear } = await listenPrivately(host, local);
     writeRecord(host, { pid: process.pid, socket: path, port });
@@ -177,9 +183,18 @@ export class Daemon {
         else if (hello.ask === "stop") void this.stop("it was told to");
         else if (hello.ask === "status") socket.end(asLine({ result: this.status }));
         else if (hello.ask === "wake") socket.end(asLine(this.#wake(userSite(hello.host).dir)));
+        else if (hello.ask === "link") socket.end(asLine({ result: this.#link(hello) }));
         else void this.#routes.handle(hello, socket);
       });
     });
+  }
+
+  #link({ host, caller: { global, project, config } }: Hello): { url: string } {
+    this.#workers.warm();
+    // It is relative to the caller's folder, and the page may go on to another project.
+    const fixed = config === undefined ? undefined : locateHubs(host, { config })[0]!.dir;
+    const code = this.#visits.newLink({ host, narrowing: { global, project, config: fixed } });
+    return { url: `${this.status.url}/?link=${code}` };
   }
 
   /** The tools get the providers of the hub that switched them, or else none. */
@@ -203,6 +218,7 @@ export class Daemon {
     // A running skill still needs its servers and models.
     await this.runtimes.shared.close(GRACE_MS);
     await Promise.all([this.#pool.close(GRACE_MS), this.#models?.close(GRACE_MS)]);
+    this.#workers.close();
     // The last results are still on their way out.
     await new Promise((resume) => setTimeout(resume, 20));
     this.log.flush();

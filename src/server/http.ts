@@ -14,11 +14,14 @@ import { LIMITS } from "../system/limits.ts";
 import type { ErrorType } from "../system/run-errors.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
 import { holdsToken, isLocal, NOT_LOCAL, offeredTokens } from "./access.ts";
+import type { HubWorkers } from "./hub-workers.ts";
 import { type HttpScope, McpOverHttp, refusalBody } from "./mcp-http.ts";
 import { MODEL_ROUTES } from "./model-address.ts";
 import type { ModelRoutes } from "./model-routes.ts";
+import { isForPage, servePage } from "./page.ts";
 import type { Runtimes } from "./runtimes.ts";
 import { skillServer } from "./skill-server.ts";
+import type { Visitor, Visits } from "./visits.ts";
 
 export interface HttpOptions {
   host: Host;
@@ -27,6 +30,8 @@ export interface HttpOptions {
   pool: Pool;
   models: ModelRoutes;
   runtimes: Runtimes;
+  workers: HubWorkers;
+  visits: Visits;
 }
 
 const MCP_ROUTE = /^\/mcp(?:\/([^/]+))?\/?$/;
@@ -52,11 +57,7 @@ function refuse(response: ServerResponse, status: number, message: string, heade
 }
 
 /** Gives the reason where the address names no scope. */
-function scopeOf(
-  { host, narrowing }: HttpOptions,
-  query: URLSearchParams,
-  only: string | undefined,
-): HttpScope | string {
+function scopeOf({ host, narrowing }: Visitor, query: URLSearchParams, only: string | undefined): HttpScope | string {
   const cwd = query.get("project") ?? host.cwd;
   if (!isAbsolute(cwd) || cwd.includes("\0") || !attempt([], cwd, () => statSync(cwd).isDirectory()))
     return "project should be the full path of a folder";
@@ -70,29 +71,33 @@ export function httpRoutes(options: HttpOptions): RequestListener {
   const handle = async (request: IncomingMessage, response: ServerResponse) => {
     if (options.models.handle(request, response)) return;
     if (!isLocal(request)) return refuse(response, 403, NOT_LOCAL);
-    const { pathname, searchParams } = new URL(request.url ?? "/", "http://localhost");
+    const url = new URL(request.url ?? "/", "http://localhost");
+    const { pathname, searchParams } = url;
     if (pathname === "/health") return send(response, 200, { status: "ok" });
-    if (!holdsToken(offeredTokens(request), options.token))
+    if (isForPage(request.method, pathname)) return servePage(options.host, options.visits, url, response);
+    const offered = offeredTokens(request);
+    const visitor = isForApi(request) ? options.visits.holderOf(offered) : undefined;
+    if (!visitor && !holdsToken(offered, options.token))
       return refuse(response, 401, "Send the daemon's token, as Authorization: Bearer TOKEN", {
         "www-authenticate": "Bearer",
       });
     const [isMcp, name] = MCP_ROUTE.exec(pathname) ?? [];
     if (!isMcp && !isForApi(request))
       return refuse(response, 404, `No such route. MCP is at /mcp, and skills and prompts at /api. ${MODEL_ROUTES}`);
-    const scope = scopeOf(options, searchParams, name && unescape(name));
+    const scope = scopeOf(visitor ?? options, searchParams, name && unescape(name));
     if (typeof scope === "string") return refuse(response, 400, scope);
     if (!isMcp) {
       const left = new AbortController();
       response.on("close", () => response.writableFinished || left.abort("the caller left"));
       const { serveApi } = await import("./api/serve.ts");
-      const { status, body, headers } = await serveApi(options.runtimes, {
+      const { status, body, headers } = await serveApi(options, {
         request,
-        pathname,
+        url,
         scope,
         signal: left.signal,
         emit: (event) => sendEvent(response, event),
       });
-      if (!response.headersSent) return send(response, status, body, headers);
+      if (!response.headersSent) return send(response, status, body, { "cache-control": "no-store", ...headers });
       sendEvent(response, { type: "end", ...body });
       return void response.end();
     }

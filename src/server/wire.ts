@@ -16,6 +16,8 @@ export type Ask =
   | { ask: "runtime"; operation: Operation; request: RequestOf<Operation> }
   /** The model proxy is to stay up, and to read `${VAR}` in this caller's environment. */
   | { ask: "wake" }
+  /** A one-time link to the app, which then acts as this caller. */
+  | { ask: "link" }
   | { ask: "status" }
   | { ask: "stop" };
 

@@ -39,6 +39,8 @@ export const LIMITS = {
   teammates: 16,
   tasks: 10_000,
   memories: 1000,
+  /** For each of the processes that serve the app's routes. */
+  queuedHubRequests: 1000,
 };
 
 export const inMegabytes = (bytes: number) => `${bytes / MB} MB`;

@@ -85,12 +85,12 @@ export function findRun(host: Host, project: string, typed: string): RunSummary 
 }
 
 function stepJson(step: Step) {
-  if (step.kind !== "turn") return { role: step.kind === "prompt" ? "user" : "harness", text: step.text };
+  if (step.kind !== "turn") return { role: step.kind === "prompt" ? "user" : "harness", text: step.text } as const;
   const calls = callsIn(step.parts).map(({ name, input }, at) => {
     const { content, isError = false } = step.results[at]!;
     return { tool: name, arguments: input, result: textOf(content), is_error: isError };
   });
-  return { role: "assistant", text: textOf(step.parts), calls };
+  return { role: "assistant", text: textOf(step.parts), calls } as const;
 }
 
 /** With the lead's conversation as the model would now get it. */

@@ -42,6 +42,9 @@ function define(program: Command, runs: Runs): void {
     .addOption(new Option("--on-demand").hideHelp())
     .action(runs(async () => (await import("../commands/daemon.ts")).startCommand));
   program
+    .command("hub-worker", { hidden: true })
+    .action(runs(async () => (await import("../commands/hub-worker.ts")).hubWorkerCommand));
+  program
     .command("stop")
     .description("stop the daemon and its servers")
     .action(runs(async () => (await import("../commands/daemon-control.ts")).stopCommand));

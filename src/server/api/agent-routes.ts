@@ -2,13 +2,13 @@ import * as v from "valibot";
 import { runAgent } from "../../agent/harness.ts";
 import { listRuns, readRun } from "../../agent/store/runs.ts";
 import { about, RUN, text, whole } from "./fields.ts";
-import { type Route, route } from "./route.ts";
+import { route } from "./route.ts";
 import { SHAPES } from "./shapes.ts";
 
 const rules = v.array(text, "a list of text");
 const LISTED = 100;
 
-export const AGENT_ROUTES: Route[] = [
+export const AGENT_ROUTES = [
   route({
     id: "runAgent",
     method: "POST",

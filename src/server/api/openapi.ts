@@ -1,4 +1,5 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
+import type { GenericSchema } from "valibot";
 import { version } from "../../../package.json";
 import { type Fields, groupBy, omit } from "../../system/values.ts";
 import type { Route } from "./route.ts";
@@ -13,7 +14,32 @@ const PROJECT = {
   schema: { type: "string" },
 };
 
-function operationOf({ id, path, summary, body, reply }: Route): Fields {
+const SCOPE = {
+  name: "scope",
+  in: "query",
+  description: "Only this hub, as with --global or --project",
+  schema: { enum: ["user", "project"] },
+};
+
+const schemaOf = (schema: GenericSchema): Fields =>
+  omit({ ...toJsonSchema(schema, { target: "draft-2020-12", typeMode: "output" }) }, ["$schema"]);
+
+/** By name, each with its JSON Schema. */
+export function queryParameters({ query }: Route) {
+  const { properties = {}, required = [] } = (query ? schemaOf(query) : {}) as {
+    properties?: Record<string, Fields>;
+    required?: string[];
+  };
+  return Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: "query",
+    required: required.includes(name),
+    schema,
+  }));
+}
+
+function operationOf(route: Route, tag: string): Fields {
+  const { id, path, summary, body, reply } = route;
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: "path",
@@ -23,9 +49,9 @@ function operationOf({ id, path, summary, body, reply }: Route): Fields {
   return {
     operationId: id,
     summary,
-    parameters: [...inPath, PROJECT],
-    requestBody:
-      body && json(omit({ ...toJsonSchema(body, { target: "draft-2020-12", typeMode: "output" }) }, ["$schema"])),
+    tags: [tag],
+    parameters: [...inPath, ...queryParameters(route), PROJECT, SCOPE],
+    requestBody: body && json(schemaOf(body)),
     responses: {
       200: { description: "Done", ...json(reply) },
       default: { description: "Failed", ...json(SHAPES.failure) },
@@ -33,10 +59,11 @@ function operationOf({ id, path, summary, body, reply }: Route): Fields {
   };
 }
 
-export function openApi(routes: Route[]): Fields {
-  const paths = [...groupBy(routes, ({ path }) => path)].map(([path, alike]) => [
+export function openApi(groups: Record<string, Route[]>): Fields {
+  const tagged = Object.entries(groups).flatMap(([tag, routes]) => routes.map((route) => ({ route, tag })));
+  const paths = [...groupBy(tagged, ({ route }) => route.path)].map(([path, alike]) => [
     path,
-    Object.fromEntries(alike.map((one) => [one.method.toLowerCase(), operationOf(one)])),
+    Object.fromEntries(alike.map(({ route, tag }) => [route.method.toLowerCase(), operationOf(route, tag)])),
   ]);
   return {
     openapi: "3.1.0",

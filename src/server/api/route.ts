@@ -1,28 +1,90 @@
 import type * as v from "valibot";
+import type { Narrowing } from "../../hub/locate.ts";
 import type { RunOptions, Runtime } from "../../runtime/runtime.ts";
-import type { Fields } from "../../system/values.ts";
+import type { Host } from "../../system/host.ts";
+import type { ErrorJson } from "../../system/run-errors.ts";
+import type { Shape, TypeOf } from "./schema.ts";
 
-export interface Asked<Body> {
-  runtime: Runtime;
+export interface Asked<Body, Query> {
+  host: Host;
+  /** The hubs that the request is about. */
+  hubs: Narrowing;
   /** What stood for `{name}` or `{id}` in the path. */
   name: string;
   body: Body;
-  run: Pick<RunOptions, "signal" | "traceparent">;
-  /** Turns the reply into server-sent events. What the route returns is then the last of them, as `end`. */
-  emit: (event: { type: string }) => void;
+  query: Query;
 }
 
-/** One row of the API, from which both the routing and the OpenAPI document are made. */
-export interface Route<Body = unknown> {
+export interface AskedOfRuntime<Body, Query> extends Asked<Body, Query> {
+  runtime: Runtime;
+  run: Pick<RunOptions, "traceparent"> & { signal: AbortSignal };
+  /** Turns the reply into server-sent events. What the route returns is then the last of them, as `end`. */
+  emit: <Event extends { type: string }>(event: Event) => void;
+}
+
+export type Method = "GET" | "POST" | "PUT";
+
+/** One row of the API, from which the routing, the OpenAPI document and the types of the app's client are made. */
+interface Row<M, P, Body, Query, Reply> {
   id: string;
-  method: "GET" | "POST";
-  path: string;
+  method: M;
+  path: P;
   summary: string;
   body?: v.GenericSchema<unknown, Body>;
-  /** JSON Schema of a successful reply. */
-  reply: Fields;
-  /** A reply with `error` gets that error's status. */
-  handle(asked: Asked<Body>): object | Promise<object>;
+  /** A number, a flag or a repeated key is read as its schema says. */
+  query?: v.GenericSchema<unknown, Query>;
+  /** Of a successful reply. */
+  reply: Reply;
 }
 
-export const route = <Body>(row: Route<Body>) => row as Route;
+type Answer<T> = T | Promise<T>;
+
+/** Runs in the daemon, with its servers, skills and traces. It must not block for long, since the proxy runs there too. */
+export interface RuntimeRoute<
+  M = Method,
+  P = string,
+  Body = unknown,
+  Query = unknown,
+  Reply = Shape<object>,
+> extends Row<M, P, Body, Query, Reply> {
+  lane?: undefined;
+  /** A reply with `error` gets that error's status. */
+  handle(asked: AskedOfRuntime<Body, Query>): Answer<NoInfer<TypeOf<Reply>> | { error: ErrorJson }>;
+}
+
+/** `quick` is for what a user waits for between two keys, `read` for plans, bills and downloads, `write` for changes. */
+export type Lane = "quick" | "read" | "write";
+
+/** Reads or writes the hubs, in a process beside the daemon. Only what `reply` names leaves that process. */
+export interface HubRoute<M = Method, P = string, Body = unknown, Query = unknown, Reply = Shape<object>> extends Row<
+  M,
+  P,
+  Body,
+  Query,
+  Reply
+> {
+  lane: Lane;
+  handle(asked: Asked<Body, Query>): Answer<NoInfer<TypeOf<Reply>>>;
+}
+
+export type Route = RuntimeRoute | HubRoute;
+
+export const route = <
+  M extends Method,
+  const P extends string,
+  Reply extends Shape,
+  Body = undefined,
+  Query = undefined,
+>(
+  row: RuntimeRoute<M, P, Body, Query, Reply>,
+) => row;
+
+export const hubRoute = <
+  M extends Method,
+  const P extends string,
+  Reply extends Shape,
+  Body = undefined,
+  Query = undefined,
+>(
+  row: HubRoute<M, P, Body, Query, Reply>,
+) => row;

@@ -1,98 +1,41 @@
-import * as v from "valibot";
-import { promptListing, skillListing } from "../../runtime/listings.ts";
-import { OPERATIONS } from "../../runtime/operations.ts";
-import type { Outcome } from "../../runtime/outcome.ts";
-import { readTrace } from "../../runtime/traces/read.ts";
 import { AGENT_ROUTES } from "./agent-routes.ts";
-import { about, objects, RUN, text, values, whole } from "./fields.ts";
+import { MACHINE_ROUTES } from "./app/machine-routes.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route } from "./route.ts";
-import { SHAPES } from "./shapes.ts";
+import { RUNTIME_ROUTES } from "./runtime-routes.ts";
+import { map } from "./schema.ts";
 
-const flat = <T>({ value, ...rest }: Outcome<T>) => ({ ...value, ...rest });
+const DESCRIBE = route({
+  id: "describe",
+  method: "GET",
+  path: "/api/openapi.json",
+  summary: "This document",
+  reply: map,
+  handle: (): object => openApi(GROUPS),
+});
 
-export const ROUTES: Route[] = [
-  route({
-    id: "listSkills",
-    method: "GET",
-    path: "/api/skills",
-    summary: "The callable skills, with their input schemas",
-    reply: SHAPES.skills,
-    handle: ({ runtime }) => skillListing(runtime),
-  }),
-  route({
-    id: "callSkill",
-    method: "POST",
-    path: "/api/skills/{name}/call",
-    summary: "Run a skill",
-    body: v.strictObject({ input: about(values, "As the skill's schema says"), ...RUN }),
-    reply: SHAPES.called,
-    handle: async ({ runtime, name, body: { inject_failure: inject, ...body }, run }) =>
-      flat(await OPERATIONS.callSkill(runtime, { name, inject, ...body, ...run })),
-  }),
-  route({
-    id: "listPrompts",
-    method: "GET",
-    path: "/api/prompts",
-    summary: "The prompts, with their parameters",
-    reply: SHAPES.prompts,
-    handle: ({ runtime }) => promptListing(runtime),
-  }),
-  route({
-    id: "renderPrompt",
-    method: "POST",
-    path: "/api/prompts/{name}/render",
-    summary: "Render a prompt so that it fits its window",
-    body: v.strictObject({
-      data: about(values, "Its parameters"),
-      model: about(text, "Count and fit for this model"),
-      window: about(whole(1), "Fit into this many tokens"),
-      ...RUN,
-    }),
-    reply: SHAPES.rendered,
-    handle: async ({ runtime, name, body: { inject_failure: inject, ...body }, run }) =>
-      flat(await OPERATIONS.renderPrompt(runtime, { name, inject, ...body, ...run })),
-  }),
-  route({
-    id: "countTokens",
-    method: "POST",
-    path: "/api/tokens",
-    summary: "Count a text, or messages with their tools",
-    body: v.strictObject({
-      model: v.optional(text),
-      text: v.optional(text),
-      messages: about(objects, "In the shape of Chat Completions"),
-      tools: v.optional(objects),
-    }),
-    reply: SHAPES.counted,
-    handle: ({ runtime, body }) => runtime.models.count(body),
-  }),
-  route({
-    id: "checkHealth",
-    method: "GET",
-    path: "/api/health",
-    summary: "Start and check every API, server, callable skill and prompt",
-    reply: SHAPES.health,
-    handle: async ({ runtime, run }) => flat(await OPERATIONS.health(runtime, run)),
-  }),
-  route({
-    id: "readTrace",
-    method: "GET",
-    path: "/api/traces/{id}",
-    summary: "The spans and logs of one run",
-    reply: SHAPES.trace,
-    handle({ runtime, name }) {
-      runtime.shared.traces.flush();
-      return readTrace(runtime.host, name);
-    },
-  }),
-  ...AGENT_ROUTES,
-  route({
-    id: "describe",
-    method: "GET",
-    path: "/api/openapi.json",
-    summary: "This document",
-    reply: { type: "object" },
-    handle: () => openApi(ROUTES),
-  }),
-];
+/** By their tags in the OpenAPI document. */
+// prettier-ignore
+const GROUPS = {
+  runtime: [...RUNTIME_ROUTES, ...AGENT_ROUTES, DESCRIBE],
+  machine: MACHINE_ROUTES,
+
+  // library
+
+  // sync
+
+  // sources
+
+  // cost
+
+  // mcp
+
+  // providers
+
+  // runs
+};
+
+/** Every route with its own types, for the app's client. */
+export type TypedRoute = (typeof GROUPS)[keyof typeof GROUPS][number];
+
+export const ROUTES: Route[] = Object.values<Route[]>(GROUPS).flat();

@@ -1,24 +1,15 @@
 import { STOP_REASONS } from "../../agent/ending.ts";
 import { STRATEGIES } from "../../hub/prompts.ts";
-import { ERROR_TYPES } from "../../system/run-errors.ts";
-import type { Fields } from "../../system/values.ts";
+import type { TraceNode } from "../../runtime/traces/read.ts";
+import { ERROR_TYPES, type ErrorJson } from "../../system/run-errors.ts";
+import { amount, anything, component, count, flag, listOf, map, oneOf, orNull, shape, text } from "./schema.ts";
 
-// The replies, as JSON Schema. A key that ends in ? may be left out, and a later release may add keys.
+// The runtime's replies.
 
-const [text, count, amount, flag] = ["string", "integer", "number", "boolean"].map((type) => ({ type }));
-const map = { type: "object" };
-const listOf = (items: unknown) => ({ type: "array", items });
-const oneOf = (...names: string[]) => ({ type: "string", enum: names });
-
-function shape(keys: Fields): Fields {
-  const properties = Object.fromEntries(Object.entries(keys).map(([key, value]) => [key.replace("?", ""), value]));
-  return { type: "object", properties, required: Object.keys(keys).filter((key) => !key.endsWith("?")) };
-}
-
-const error = { $ref: "#/components/schemas/Error" };
-const traceStep = { $ref: "#/components/schemas/Step" };
+export const error = component<ErrorJson>("Error");
+const traceStep = component<TraceNode>("Step");
 const place = { "path?": text, "line?": count, message: text, "hint?": text };
-const problems = listOf(shape(place));
+export const problems = listOf(shape(place));
 const versions = listOf(shape({ version: text, weight: amount, calls: count, errors: count }));
 const item = { name: text, scope: oneOf("user", "project"), path: text, description: text, versions };
 const account = {
@@ -30,7 +21,6 @@ const account = {
 const compaction = { parameter: text, strategy: oneOf(...STRATEGIES), before: count, after: count };
 const record = { time: amount, span_id: text, component: text, "fields?": map };
 
-const orNull = (type: string) => ({ type: [type, "null"] });
 const savedRun = {
   id: text,
   project: text,
@@ -62,14 +52,14 @@ export const SHAPES = {
     skills: listOf(shape({ ...item, type: text, input: map, dependencies: listOf(text), trusted: flag })),
     errors: problems,
   }),
-  called: shape({ result: {}, version: text, cached: flag, ...account }),
+  called: shape({ result: anything, version: text, cached: flag, ...account }),
   prompts: shape({ prompts: listOf(shape({ ...item, parameters: listOf(text), "error?": error })), errors: problems }),
   rendered: shape({
     messages: listOf(shape({ role: text, content: text })),
     tokens: count,
     estimated: flag,
     compactions: listOf(shape({ ...compaction, "failed?": oneOf(...STRATEGIES), "reason?": text })),
-    window: { type: ["integer", "null"] },
+    window: orNull(count),
     "model?": text,
     "version?": text,
     ...account,
@@ -90,12 +80,12 @@ export const SHAPES = {
     errors: problems,
   }),
   agentRun: shape({
-    result: orNull("string"),
+    result: orNull(text),
     stop_reason: oneOf(...STOP_REASONS),
     "stop_message?": text,
-    run_id: orNull("string"),
+    run_id: orNull(text),
     model_calls: count,
-    cost: orNull("number"),
+    cost: orNull(amount),
     estimated: flag,
     ...account,
   }),
@@ -118,7 +108,7 @@ export const SHAPES = {
         subject: text,
         description: text,
         status: text,
-        owner: orNull("string"),
+        owner: orNull(text),
         blockedBy: listOf(count),
       }),
     ),

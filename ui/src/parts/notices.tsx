@@ -1,0 +1,86 @@
+import { Button, Stack, Text } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
+import { Check, CircleAlert } from "lucide-react";
+import { ApiError } from "../api/client.ts";
+import { COMMON } from "../words/common.ts";
+import { language } from "../words/language.ts";
+import { Sentence } from "./Sentence.tsx";
+
+const common = () => COMMON[language.get()];
+const shared = () => ({ withBorder: true, closeButtonProps: { "aria-label": common().close } });
+
+export interface Told {
+  message: string;
+  hint?: string;
+}
+
+export function toldOf(error: Error): Told {
+  if (!(error instanceof ApiError)) return { message: error.message };
+  return error.status === 0 ? { message: common().unreachable } : { message: error.message, hint: error.details.hint };
+}
+
+/** It stays until it is closed. */
+export function tellFailure(failure: Error | Told): void {
+  const { message, hint } = failure instanceof Error ? toldOf(failure) : failure;
+  notifications.show({
+    ...shared(),
+    color: "red",
+    icon: <CircleAlert size={16} />,
+    autoClose: false,
+    title: common().failed,
+    message: (
+      <>
+        <Sentence text={message} />
+        {hint && <Sentence text={hint} dimmed />}
+      </>
+    ),
+  });
+}
+
+/** `next` is the step that usually follows. */
+export function tellDone(message: string, next?: { label: string; run: () => void }): void {
+  const id = notifications.show({
+    ...shared(),
+    role: "status",
+    color: "green",
+    icon: <Check size={16} />,
+    autoClose: next ? 8000 : 4000,
+    message: (
+      <Stack gap={4} align="start">
+        <Text size="sm" c="var(--mantine-color-text)">
+          {message}
+        </Text>
+        {next && (
+          <Button
+            size="compact-xs"
+            variant="light"
+            onClick={() => {
+              notifications.hide(id);
+              next.run();
+            }}
+          >
+            {next.label}
+          </Button>
+        )}
+      </Stack>
+    ),
+  });
+}
+
+interface Outcome {
+  errors?: readonly Told[];
+  conflicts?: readonly { reason: string; hint?: string }[];
+}
+
+const MOST_TOLD = 3;
+
+/** A command may answer 200 and still have left something undone. Returns whether all went well. */
+export function tellOutcome(
+  { errors = [], conflicts = [] }: Outcome,
+  ...done: Parameters<typeof tellDone> | []
+): boolean {
+  const failures = [...errors, ...conflicts.map(({ reason, hint }) => ({ message: reason, hint }))];
+  for (const failure of failures.slice(0, MOST_TOLD)) tellFailure(failure);
+  if (failures.length === 0 && done.length !== 0) tellDone(...done);
+  return failures.length === 0;
+}

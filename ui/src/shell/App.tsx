@@ -1,0 +1,53 @@
+import { Button, Center, Code, Stack } from "@mantine/core";
+import { Notifications } from "@mantine/notifications";
+import { KeyRound } from "lucide-react";
+import { connection, project } from "../api/access.ts";
+import { useRead } from "../api/hooks.ts";
+import { useLiveUpdates } from "../api/live.ts";
+import { Empty, Failure } from "../parts/states.tsx";
+import { useWords } from "../words/language.ts";
+import { Frame } from "./Frame.tsx";
+import { SHELL } from "./words.ts";
+
+function Locked() {
+  const t = useWords(SHELL);
+  return (
+    <Center component="main" h="100vh">
+      <Empty icon={KeyRound} color="brand" title={t.locked} about={t.lockedHint}>
+        <Code fz="sm" px="sm" py={6}>
+          loadout ui
+        </Code>
+      </Empty>
+    </Center>
+  );
+}
+
+function Connected() {
+  const t = useWords(SHELL);
+  const { data, error, refetch } = useRead("GET /api/machine", {}, { keepsLast: true });
+  useLiveUpdates();
+  if (data) return <Frame />;
+  return (
+    <Center component="main" h="100vh" aria-busy={!error}>
+      {error && (
+        <Stack maw="32rem">
+          <Failure error={error} onRetry={() => void refetch()} />
+          {project.get() !== undefined && (
+            <Button variant="default" onClick={() => project.set(undefined)}>
+              {t.noProject}
+            </Button>
+          )}
+        </Stack>
+      )}
+    </Center>
+  );
+}
+
+export function App() {
+  return (
+    <>
+      {connection.use() === "locked" ? <Locked /> : <Connected />}
+      <Notifications limit={4} />
+    </>
+  );
+}
