@@ -17,6 +17,7 @@ export default defineConfig({
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
     license: { fileName: "THIRD-PARTY-LICENSES.md" },
-    rolldownOptions: { checks: { pluginTimings: false } },
+    // "use client" means nothing without a server that renders.
+    rolldownOptions: { checks: { pluginTimings: false, moduleLevelDirective: false } },
   },
 });
