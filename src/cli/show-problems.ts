@@ -1,5 +1,6 @@
 import type { Conflict, Loss } from "../sync/report.ts";
-import { attempt, type Problem } from "../system/errors.ts";
+import { comparisonsOf } from "../sync/shown.ts";
+import type { Problem } from "../system/errors.ts";
 import { groupBy, unique } from "../system/values.ts";
 import { toolName } from "../targets/catalogue.ts";
 import { diffText, showDiff } from "./show-diff.ts";
@@ -16,8 +17,6 @@ export interface Problems {
   errors?: Problem[];
   warnings?: Problem[];
 }
-
-export const comparisonsOf = ({ path, compare }: Conflict) => (compare && attempt([], path, compare)) ?? [];
 
 export function problemsJson({ conflicts, errors, warnings }: Problems, withDiffs = false) {
   return {

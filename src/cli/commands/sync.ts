@@ -1,12 +1,13 @@
 import { MODEL } from "../../hub/model-choice.ts";
 import { previews } from "../../sync/plan/preview.ts";
 import { changesOf } from "../../sync/report.ts";
+import { comparisonsOf } from "../../sync/shown.ts";
 import { reportOf, survey, sync, type SyncReport } from "../../sync/sync.ts";
 import { plural } from "../../system/text.ts";
 import { itemArguments } from "../arguments.ts";
 import { showChanges, showCommands, showSummary } from "../show-changes.ts";
 import { diffText, showDiff } from "../show-diff.ts";
-import { comparisonsOf, exitCodeOf, problemsJson, showLosses, showProblems } from "../show-problems.ts";
+import { exitCodeOf, problemsJson, showLosses, showProblems } from "../show-problems.ts";
 import { showRoutes } from "../show-routes.ts";
 import type { Terminal } from "../terminal.ts";
 import type { Context } from "./context.ts";

@@ -1,5 +1,7 @@
 import { AGENT_ROUTES } from "./agent-routes.ts";
+import { HISTORY_ROUTES } from "./app/history-routes.ts";
 import { MACHINE_ROUTES } from "./app/machine-routes.ts";
+import { SYNC_ROUTES } from "./app/sync-routes.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route } from "./route.ts";
 import { RUNTIME_ROUTES } from "./runtime-routes.ts";
@@ -22,7 +24,7 @@ const GROUPS = {
 
   // library
 
-  // sync
+  sync: [...SYNC_ROUTES, ...HISTORY_ROUTES],
 
   // sources
 

@@ -8,7 +8,7 @@ import { bookkeeping, type Task } from "../task.ts";
 import type { Store } from "../workspace.ts";
 import { type FileEdit, prepareEdits } from "./edits.ts";
 import { execute, Outcome, type Progress } from "./execute.ts";
-import { type Command, History, type Run } from "./history.ts";
+import { type Command, History, type Run, runKey } from "./history.ts";
 import { type Interim, LedgerWriter } from "./ledgers.ts";
 import { PackWriter } from "./pack.ts";
 import { Recorder } from "./record.ts";
@@ -132,5 +132,6 @@ export function applyRun(
   if (outcome.failed.size > 0)
     attempt([], "", () => save((task) => !outcome.failed.has(task) || outcome.begun.has(task)));
   history.close(id);
+  if (run.hubs.length > 0 && !run.joins) outcome.startedStep = runKey(run);
   return outcome;
 }

@@ -27,6 +27,8 @@ export class Outcome {
 
   /** Folders in which the system would not make a skill's link. Planning again puts copies there. */
   readonly refusedLinks: string[] = [];
+  /** The key of the run, if it stays in the history as the start of a step. */
+  startedStep: string | undefined;
 
   fail(task: Task, error: unknown): void {
     this.failed.add(task);

@@ -93,6 +93,9 @@ export interface Run {
   hubs: HubRecord[];
 }
 
+/** A run's number is given out again once it is undone. This never is. */
+export const runKey = ({ id, time }: Run) => `${id}-${Date.parse(time)}`;
+
 /** The runs that `undo` can take back: for each, `N.json`, the old bytes in `N.bin`, and `N.open` while it writes. */
 export class History {
   readonly folder: string;

@@ -28,6 +28,17 @@ export function asOneStep(host: Host, command: Command): Host {
   return joining;
 }
 
+/** A key, since it has to outlast the copies that are made of a host. */
+const STARTED = Symbol("started");
+type Watched = Host & { [STARTED]?: string[] };
+
+/** Adds `run` to a report: the id by which `undo` takes back this work and no other, if it made just one step. */
+export async function withRun<R>(host: Host, work: (host: Host) => R | Promise<R>): Promise<R & { run?: string }> {
+  const started: string[] = [];
+  const watched: Watched = { ...host, [STARTED]: started };
+  return { ...(await work(watched)), run: started.length === 1 ? started[0] : undefined };
+}
+
 const hasWork = ({ tasks, workspace, forgotten }: HubWork) =>
   tasks.length > 0 || new LedgerWriter(workspace, forgotten).isMirrorBehind();
 
@@ -62,7 +73,8 @@ export async function transact<P extends { hubs: HubWork[] }>(
       plan ??= makePlan(refused);
       if (!plan.hubs.some(hasWork)) return { plan, done, errors: [] };
       const run = { command, joins, partOf: step?.command };
-      const { failed, begun, errors, moved, refusedLinks } = applyRun(host, run, plan.hubs, progress);
+      const { failed, begun, errors, moved, refusedLinks, startedStep } = applyRun(host, run, plan.hubs, progress);
+      if (startedStep) (host as Watched)[STARTED]?.push(startedStep);
       if (step && history.ids()[0] !== latest) step.lastRun = history.ids()[0];
       append(refused, refusedLinks);
       for (const { tasks } of plan.hubs) for (const task of tasks) if (!failed.has(task)) done.push(task);

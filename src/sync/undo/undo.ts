@@ -3,12 +3,12 @@ import { basename, dirname, join } from "node:path";
 import { isNarrowed, locateHubs, type Narrowing, possibleProject, type Site, userSite } from "../../hub/locate.ts";
 import { pruneFolders } from "../../system/atomic.ts";
 import { entryIfReachable } from "../../system/disk.ts";
-import { attempt, type Problem } from "../../system/errors.ts";
+import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { foldersUpTo } from "../../system/paths.ts";
 import { realStateFolder, writePrivate } from "../../system/stored.ts";
 import { plural } from "../../system/text.ts";
-import { append, unique } from "../../system/values.ts";
+import { append, unique, uniqueBy } from "../../system/values.ts";
 import { basesFile } from "../bases.ts";
 import { rowsFile } from "../former-rows.ts";
 import { hubStateFolder } from "../ledger.ts";
@@ -17,7 +17,7 @@ import { type Change, changesOf, type Conflict, distinctProblems } from "../repo
 import { interimOf } from "../run/apply.ts";
 import { prepareEdits } from "../run/edits.ts";
 import { execute, Outcome, type Progress } from "../run/execute.ts";
-import { type Command, History, type HubRecord, type Run } from "../run/history.ts";
+import { type Command, History, type HubRecord, type Run, runKey } from "../run/history.ts";
 import { LedgerWriter } from "../run/ledgers.ts";
 import { withLock } from "../run/state-lock.ts";
 import { Writer } from "../run/writer.ts";
@@ -27,7 +27,8 @@ import { mayBeLastCopy } from "./last-copy.ts";
 import { rebase, type Reversal, Reverser } from "./reverse.ts";
 
 export interface UndoOptions extends Narrowing {
-  steps: number;
+  /** How many or, newest first, which. Named ones are refused unless they are the latest. */
+  steps: number | string[];
   /** What to do with a file that changed since. By default it is a conflict. */
   edited?: "overwrite" | "keep";
 }
@@ -67,18 +68,37 @@ function* stepsOf(history: History, sites: Map<string, Site>): Generator<Run[]> 
   if (step.length > 0) yield step;
 }
 
-function summarise(step: Run[], sites: Map<string, Site>): RunSummary {
+function changesIn(step: Run[], sites: Map<string, Site>): Change[] {
   const tasks = step.flatMap(({ hubs }) => hubs.flatMap((hub) => (sites.has(hub.key) ? hub.tasks : [])));
+  const shown = tasks.filter(({ action }) => action);
+  return changesOf(uniqueBy(shown, ({ path, item, writes }) => [path, item, writes[0]?.slot].join("\0")));
+}
+
+function summarise(step: Run[], sites: Map<string, Site>): RunSummary {
   const { command, partOf = command, time } = step.at(-1)!;
-  const changes = tasks.flatMap(({ action, path, item, writes }) =>
-    action ? [path, item, writes[0]?.slot].join("\0") : [],
-  );
-  return { command: partOf, time, changes: new Set(changes).size };
+  return { command: partOf, time, changes: changesIn(step, sites).length };
 }
 
 export function listRuns(host: Host, options: Narrowing): RunSummary[] {
   const sites = sitesByKey(host, options);
   return [...stepsOf(new History(host), sites)].map((step) => summarise(step, sites));
+}
+
+/** As `listRuns`, with each one's id and what it changed. A run is read only when it is reached. */
+export function* runsInFull(host: Host, options: Narrowing): Generator<RunSummary & { id: string; changed: Change[] }> {
+  const sites = sitesByKey(host, options);
+  for (const step of stepsOf(new History(host), sites))
+    yield { id: runKey(step.at(-1)!), ...summarise(step, sites), changed: changesIn(step, sites) };
+}
+
+function checkLatest(ids: string[], steps: Generator<Run[]>): void {
+  for (const id of ids) {
+    const next = steps.next();
+    if (next.done || !next.value.some((run) => runKey(run) === id))
+      throw new LoadoutError("moved", "that run is no longer the latest, so nothing was taken back", {
+        hint: "Look at the history again.",
+      });
+  }
 }
 
 class Undo {
@@ -199,13 +219,15 @@ export async function undo(host: Host, options: UndoOptions, progress?: Progress
   const history = new History(host);
   const sites = sitesByKey(host, options);
   const work = new Undo(host, options, progress);
-  if (history.ids().length === 0 && !history.hasUnfinished()) return work.report;
+  const [named, count] = Array.isArray(options.steps) ? [options.steps, options.steps.length] : [[], options.steps];
+  if (named.length === 0 && history.ids().length === 0 && !history.hasUnfinished()) return work.report;
   return withLock(host, () => {
     history.recover();
+    checkLatest(named, stepsOf(history, sites));
     for (const step of stepsOf(history, sites)) {
       const summary = summarise(step, sites);
       if (!step.every((run) => work.undoRun(run, sites))) break;
-      if (work.report.undone.push(summary) >= options.steps) break;
+      if (work.report.undone.push(summary) >= count) break;
     }
     removeEmptyStores(host);
     return work.report;

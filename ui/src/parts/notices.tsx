@@ -1,6 +1,7 @@
 import { Button, Stack, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
-import { Check, CircleAlert } from "lucide-react";
+import { Check, CircleAlert, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
 import { ApiError } from "../api/client.ts";
 import { COMMON } from "../words/common.ts";
 import { language } from "../words/language.ts";
@@ -37,13 +38,16 @@ export function tellFailure(failure: Error | Told): void {
   });
 }
 
-/** `next` is the step that usually follows. */
-export function tellDone(message: string, next?: { label: string; run: () => void }): void {
+interface Next {
+  label: string;
+  run: () => void;
+}
+
+function tell(look: { color: string; icon: ReactNode }, message: string, next?: Next): void {
   const id = notifications.show({
     ...shared(),
+    ...look,
     role: "status",
-    color: "green",
-    icon: <Check size={16} />,
     autoClose: next ? 8000 : 4000,
     message: (
       <Stack gap={4} align="start">
@@ -66,6 +70,14 @@ export function tellDone(message: string, next?: { label: string; run: () => voi
     ),
   });
 }
+
+/** `next` is the step that usually follows. */
+export const tellDone = (message: string, next?: Next) =>
+  tell({ color: "green", icon: <Check size={16} /> }, message, next);
+
+/** Nothing failed, but something is left to decide. */
+export const tellAttention = (message: string, next?: Next) =>
+  tell({ color: "yellow", icon: <TriangleAlert size={16} /> }, message, next);
 
 interface Outcome {
   errors?: readonly Told[];
