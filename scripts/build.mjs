@@ -187,6 +187,7 @@ results.push(
     packages: "external",
   }),
   await build({ ...minified, entryPoints: ["src/context/prompts/jinja/program.ts"], outfile: "dist/jinja.cjs" }),
+  await build({ ...minified, entryPoints: ["src/desktop/window/program.ts"], outfile: "dist/window.cjs" }),
   await build({ ...minified, entryPoints: ["src/cli/bundles.ts"], outfile: "dist/bundles.cjs" }),
   await build({ ...minified, entryPoints: ["src/server/spawn.ts"], outfile: "dist/spawn.cjs" }),
   await build({ ...minified, entryPoints: ["src/cli/quick-search.ts"], outfile: "dist/quick-search.cjs" }),

@@ -4,6 +4,7 @@ import { join, posix, sep } from "node:path";
 /** The folders of `src`, top row first. A folder imports only from itself and from the rows below its own. */
 const ROWS = [
   ["cli", "exported"],
+  ["desktop"],
   ["server"],
   ["agent"],
   ["library", "cost", "runtime"],

@@ -28,27 +28,34 @@ export function isAlive(folder: string, ticket: string): boolean {
 
 export const lockTickets = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
 
-/** Waits for the lock, and returns the function that gives it up. */
-export async function acquireLock(folder: string): Promise<() => void> {
+/** Gives the function that gives the lock up, or else the ticket of whoever has it or is trying too. */
+export function tryLock(folder: string): { release?: () => void; holder?: string } {
   const mine = String(process.pid);
   const release = () => rmSync(join(folder, mine), { force: true });
+  mkdirSync(folder, { recursive: true, mode: OWNER_ONLY.folder });
+  try {
+    writeFileSync(join(folder, mine), "", { mode: OWNER_ONLY.file });
+  } catch (error) {
+    // The last undo removes the folder.
+    if (errorCode(error) === "ENOENT") return tryLock(folder);
+    throw error;
+  }
+  const others = lockTickets(folder).filter((ticket) => ticket !== mine);
+  const holder = others.find((ticket) => isAlive(folder, ticket));
+  if (holder) {
+    release();
+    return { holder };
+  }
+  for (const dead of others) rmSync(join(folder, dead), { force: true });
+  return { release };
+}
+
+/** Waits for the lock, and returns the function that gives it up. */
+export async function acquireLock(folder: string): Promise<() => void> {
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
-    mkdirSync(folder, { recursive: true, mode: OWNER_ONLY.folder });
-    try {
-      writeFileSync(join(folder, mine), "", { mode: OWNER_ONLY.file });
-    } catch (error) {
-      // The last undo removes the folder.
-      if (errorCode(error) === "ENOENT") continue;
-      throw error;
-    }
-    const others = lockTickets(folder).filter((ticket) => ticket !== mine);
-    const holder = others.find((ticket) => isAlive(folder, ticket));
-    if (!holder) {
-      for (const dead of others) rmSync(join(folder, dead), { force: true });
-      return release;
-    }
-    release();
+    const { release, holder = "" } = tryLock(folder);
+    if (release) return release;
     if (Date.now() > deadline) {
       throw new LoadoutError("busy", `another Loadout (process ${holder}) has been writing for two minutes`, {
         path: join(folder, holder),

@@ -3,6 +3,7 @@ import { checking } from "./checking.ts";
 import { costing } from "./costing.ts";
 import { counting } from "./counting.ts";
 import type { Definition } from "./definition.ts";
+import { desktop } from "./desktop.ts";
 import { exporting } from "./exporting.ts";
 import { exposing } from "./exposing.ts";
 import { finding } from "./finding.ts";
@@ -17,6 +18,7 @@ import { syncing } from "./syncing.ts";
 /** In the order of `--help`. */
 export const DEFINITIONS: Definition[] = [
   syncing,
+  desktop,
   sources,
   finding,
   costing,
