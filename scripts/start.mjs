@@ -12,6 +12,7 @@ const ON_YOUR_OWN = `This runs on a sample machine, and does not touch your own 
   npm start -- diff                  see what a sync would write
   npm start -- sync                  write it
   npm start -- undo                  take the last run back
+  npm start -- ui                    do all of it in the app; with --demo, on the sample machine
 
 For a \`loadout\` command that works in any project, run \`npm install --global .\` in ${ROOT}
 `;
@@ -20,7 +21,8 @@ const args = process.argv.slice(2);
 const loadout = [process.execPath, CLI];
 
 ensureBuilt();
-if (args.length > 0) process.exitCode = run([...loadout, ...args], { cwd: process.env.INIT_CWD ?? process.cwd() });
+if (args[0] === "ui" && args.includes("--demo")) await (await import("./sample/show-demo.mjs")).showDemo(args.slice(1));
+else if (args.length > 0) process.exitCode = run([...loadout, ...args], { cwd: process.env.INIT_CWD ?? process.cwd() });
 else {
   console.log(ON_YOUR_OWN);
   if (runMainJob(loadout)) console.log("\n`npm start -- cost` shows your own bill.");

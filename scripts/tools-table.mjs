@@ -1,7 +1,7 @@
 // Rewrites the table in docs/tools.md from the catalogue. A test fails when the two differ.
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
+import { importSource } from "./import-source.mjs";
 
 const PAGE = new URL("../docs/tools.md", import.meta.url);
 const COLUMNS = { skill: "Skills", mcp: "Servers", rule: "Rules", agent: "Subagents", command: "Commands" };
@@ -31,14 +31,7 @@ export function toolsTable(tools, switchable) {
     .join("\n");
 }
 
-function load(folder) {
-  const entryPoints = [fileURLToPath(new URL(`../src/targets/${folder}/index.ts`, import.meta.url))];
-  const options = { bundle: true, format: "esm", platform: "node", write: false };
-  // The parsers come along, and their CommonJS builds need a `require`.
-  const js = `const require = process.getBuiltinModule("module").createRequire(${JSON.stringify(import.meta.url)});`;
-  const [bundle] = buildSync({ ...options, entryPoints, mainFields: ["module", "main"], banner: { js } }).outputFiles;
-  return import(`data:text/javascript,${encodeURIComponent(bundle.text)}`);
-}
+const load = (folder) => importSource(`targets/${folder}/index.ts`);
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const [{ TOOLS }, { SWITCHABLE }] = await Promise.all([load("rows"), load("switching")]);

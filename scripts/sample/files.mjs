@@ -9,7 +9,7 @@ export const TOKEN = ["ghp", "_", "q7Lw2ZrT9xKc4VbN", "8mYd3HsF6jPa1GeU5oRi"].jo
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
 const SERVE = fileURLToPath(new URL("servers/serve.mjs", import.meta.url));
-const server = (name) => ({ command: "node", args: [SERVE, name] });
+export const server = (name) => ({ command: "node", args: [SERVE, name] });
 
 const releaseNotes = `---
 name: release-notes

@@ -5,8 +5,11 @@ import { dirname, join } from "node:path";
 import { FILES, PROJECT } from "./files.mjs";
 import { daysAgo, transcripts } from "./transcripts.mjs";
 
-/** Lays the sample out in a temporary folder. Nothing in `env` leads to the real home or its settings. */
-export function createSampleMachine() {
+/**
+ * Lays the sample out in a temporary folder. Nothing in `env` leads to the real home or its settings.
+ * `more` gives the files beside the tools' own, for the project's path.
+ */
+export function createSampleMachine(more = transcripts) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "loadout-sample-")));
   const home = join(root, "home");
   const project = join(home, PROJECT);
@@ -14,7 +17,7 @@ export function createSampleMachine() {
   const state = join(root, "state");
   const env = { HOME: home, USERPROFILE: home, LOADOUT_STATE: state, PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
 
-  for (const [name, content] of Object.entries({ ...FILES, ...transcripts(project) })) {
+  for (const [name, content] of Object.entries({ ...FILES, ...more(project) })) {
     const { text, mode = 0o644 } = typeof content === "string" ? { text: content } : content;
     const path = join(home, name);
     mkdirSync(dirname(path), { recursive: true });

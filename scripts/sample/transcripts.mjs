@@ -22,24 +22,43 @@ const claudeCalls = (session) => [
 
 const lines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 
-/** By their paths from the home folder. */
-export function transcripts(project) {
+const BARE = { gemini: { tokens: { input: INPUT_TOKENS } }, claude: { usage: { input_tokens: INPUT_TOKENS } } };
+
+/** A request with all that a price needs. Later ones in a session read more from the cache. */
+function priced(session, turn) {
+  const [cached, output] = [turn * 3500, 300 + (((session + 3) * (turn + 5) * 97) % 1400)];
+  return {
+    gemini: { model: "gemini-2.5-pro", tokens: { input: INPUT_TOKENS + cached, cached, output } },
+    claude: {
+      model: session % 3 === 1 ? "claude-opus-4-5" : "claude-sonnet-4-5",
+      usage: { input_tokens: INPUT_TOKENS, cache_read_input_tokens: cached, output_tokens: output },
+    },
+  };
+}
+
+/** By their paths from the home folder. With `isPriced`, sessions differ in length and name their models. */
+export function transcripts(project, isPriced = false) {
   const gemini = `.gemini/tmp/${basename(project)}`;
   const files = { [`${gemini}/.project_root`]: project };
   for (let session = 0; session < SESSIONS; session += 1) {
     const [sessionId, timestamp] = [`sample-${session}`, daysAgo(1 + 2 * session).toISOString()];
+    const spent = (turn) => (isPriced ? priced(session, turn) : BARE);
+    /** Turns that call no tool follow those that do, and the last of them come a day later. */
+    const turns = (calls, step) => [...calls, ...Array.from({ length: isPriced ? 8 + ((session * step) % 17) : 0 })];
+    const timeOf = (turn) => (turn < 7 ? timestamp : daysAgo(2 * session).toISOString());
     files[`${gemini}/chats/session-${sessionId}.jsonl`] = lines([
       { sessionId, startTime: timestamp },
-      ...geminiCalls(session).map((name, turn) => {
+      ...turns(geminiCalls(session), 5).map((name, turn) => {
         const id = `${sessionId}-${turn}`;
-        return { id, timestamp, type: "gemini", tokens: { input: INPUT_TOKENS }, toolCalls: [{ id, name, args: {} }] };
+        const toolCalls = name ? [{ id, name, args: {} }] : [];
+        return { id, timestamp: timeOf(turn), type: "gemini", ...spent(turn).gemini, toolCalls };
       }),
     ]);
     files[`.claude/projects/${project.replace(/\W/g, "-")}/${sessionId}.jsonl`] = lines(
-      claudeCalls(session).map((call, turn) => {
+      turns(claudeCalls(session), 7).map((call, turn) => {
         const id = `${sessionId}-${turn}`;
-        const message = { id, content: [{ type: "tool_use", id, ...call }], usage: { input_tokens: INPUT_TOKENS } };
-        return { type: "assistant", uuid: id, sessionId, timestamp, cwd: project, message };
+        const message = { id, content: call ? [{ type: "tool_use", id, ...call }] : [], ...spent(turn).claude };
+        return { type: "assistant", uuid: id, sessionId, timestamp: timeOf(turn), cwd: project, message };
       }),
     );
   }

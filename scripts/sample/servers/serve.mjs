@@ -1,4 +1,4 @@
-// The sample machine's MCP servers, on stdio: node serve.mjs browser|tracker|handbook
+// The sample machine's MCP servers, on stdio: node serve.mjs browser|tracker|handbook|gauges
 // They list their tools as real ones do, and a call only says what it was given.
 import { createInterface } from "node:readline";
 
