@@ -75,7 +75,7 @@ export function checkTool(name: string, tools: ToolNames, at: KeyPath): string {
   return id;
 }
 
-const MODEL_MEMBER = /^model:\s*(.+)/i;
+export const MODEL_MEMBER = /^model:\s*(.+)/i;
 
 /** A list of members is short for `{ items }`. */
 const profile = v.pipe(

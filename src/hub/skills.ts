@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { checkSize, type Disk } from "../system/disk.ts";
+import { readBytes } from "../system/draft.ts";
 import { readPage } from "../system/edit/frontmatter.ts";
 import { LoadoutError, type Problem } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -139,7 +139,7 @@ export function readSkill(reader: SkillReader, folder: string, name: string, war
   }
   let header: Header;
   try {
-    const read = () => readHeader(file, reader.trees.contents(main.exact) ?? readFileSync(reader.disk.real(file)));
+    const read = () => readHeader(file, reader.trees.contents(main.exact) ?? readBytes(reader.disk.real(file)));
     header = main.link === undefined ? reader.trees.derived(main.exact, read) : read();
   } catch (error) {
     if (error instanceof LoadoutError) error.details.path ??= file;

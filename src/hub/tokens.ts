@@ -153,3 +153,9 @@ export const maskData = <T>(data: T): T => replaceTokens(data, () => MASK);
 export const maskPlainTokens = <T>(data: T): T =>
   replaceTokens(data, (token) => (/[\s;|&<>`]|\$\(/.test(token) && !token.startsWith("-----BEGIN") ? token : MASK));
 export const maskText = (text: string) => text.replace(/.+/g, (line) => replaceInText(line, "", () => MASK));
+
+export function tokensInText(text: string): string[] {
+  const tokens: string[] = [];
+  for (const [line] of text.matchAll(/.+/g)) replaceInText(line, "", (token) => (tokens.push(token), token));
+  return tokens;
+}

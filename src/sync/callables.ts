@@ -7,9 +7,11 @@ import type { Workspace } from "./workspace.ts";
 // Most commands have no use for callable skills, so a workspace does not read them by itself.
 
 const read = new WeakMap<Workspace, Callables>();
+const switchable = new WeakMap<Workspace, ReturnType<typeof withCallables>>();
 
 export const callablesOf = (workspace: Workspace) =>
   cached(read, workspace, () => loadCallables(workspace.site, workspace.disk));
 
 /** All that a switch can name. */
-export const switchablesOf = (workspace: Workspace) => withCallables(workspace.hub, callablesOf(workspace));
+export const switchablesOf = (workspace: Workspace) =>
+  cached(switchable, workspace, () => withCallables(workspace.hub, callablesOf(workspace)));

@@ -22,8 +22,8 @@ const hasPlace = (tool: Tool, scope: Scope, kind: Kind) =>
 const takes = (tool: Tool, scope: Scope, kind: Kind) =>
   hasPlace(tool, scope, kind) || (kind === "skill" && hasPlace(tool, scope, "rule"));
 
-export function reachOf({ catalogue, hub, site }: Workspace): Reach {
-  const tools = catalogue.tools.filter(({ id }) => hub.settings.targets?.includes(id) ?? true);
+export function reachOf({ catalogue, hub, site }: Workspace, targets = hub.settings.targets): Reach {
+  const tools = catalogue.tools.filter(({ id }) => targets?.includes(id) ?? true);
   return Object.fromEntries(
     KINDS.map((kind) => [kind, tools.flatMap((tool) => (takes(tool, site.scope, kind) ? tool.id : []))]),
   );
@@ -47,7 +47,7 @@ export function listingsOf(workspace: Workspace): Listing[] {
 }
 
 /** The same, with the callable skills marked, and those added that are nothing else. */
-function withCallableListings(workspace: Workspace, warnings: Problem[]): Listing[] {
+export function withCallableListings(workspace: Workspace, warnings: Problem[]): Listing[] {
   const { hub, site } = workspace;
   const { skills, broken } = callablesOf(workspace);
   const { settings } = switchablesOf(workspace);

@@ -23,8 +23,8 @@ class Files {
   readonly disk: Disk;
   readonly #files = new Map<string, Parts | { error: unknown }>();
 
-  constructor(fence?: string) {
-    this.disk = new Disk(fence);
+  constructor(disk = new Disk()) {
+    this.disk = disk;
   }
 
   file(path: string): Parts {
@@ -62,8 +62,8 @@ export class Store extends Files {
   readonly outside = new Files();
   #bases: Bases | undefined;
 
-  constructor(host: Host, site: Site) {
-    super(site.root);
+  constructor(host: Host, site: Site, disk = new Disk(site.root)) {
+    super(disk);
     this.host = host;
     this.site = site;
     this.stateDir = hubStateFolder(host, site);
@@ -98,8 +98,8 @@ export class Workspace extends Store {
   #places: Place[] | undefined;
   #everyPlace: Place[] | undefined;
 
-  constructor(host: Host, site: Site, outlook: Outlook = {}) {
-    super(host, site);
+  constructor(host: Host, site: Site, outlook: Outlook = {}, disk?: Disk) {
+    super(host, site, disk);
     const user = userSettingsFor(host, site);
     this.hub = loadHub(site, this, namesKnownTo(user));
     const { catalogue, unusable, errors, warnings } = catalogueFor(site, this.disk, this.hub.settings, user);

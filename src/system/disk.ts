@@ -1,5 +1,6 @@
-import { type Dirent, lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
+import { readBytes } from "./draft.ts";
 import { errorCode, LoadoutError } from "./errors.ts";
 import { inMegabytes, LIMITS } from "./limits.ts";
 import { ancestors, isWithin, under } from "./paths.ts";
@@ -128,7 +129,7 @@ export class Disk {
     // Reading a pipe or a device could wait for ever.
     if (!stats.isFile()) throw new LoadoutError("invalid", "this is not a regular file", { path });
     checkSize(stats.size, limit, path);
-    return readFileSync(this.real(path));
+    return readBytes(this.real(path));
   }
 
   text(path: string, limit = LIMITS.textBytes): string | undefined {

@@ -1,5 +1,6 @@
 import { readFileSync, rmSync, type Stats } from "node:fs";
 import { entryAt } from "./disk.ts";
+import { holdsDraft } from "./draft.ts";
 import { under } from "./paths.ts";
 import { writePrivate } from "./stored.ts";
 import { readTree, type Tree, type TreeFile } from "./tree.ts";
@@ -73,7 +74,7 @@ export class TreeCache {
     return cached(this.#seen, root, () => {
       const [index = -1, stamps = []] = this.#stored.roots[root] ?? [];
       const known = this.#stored.trees[index];
-      if (known && isCurrent(root, known, stamps)) {
+      if (known && !holdsDraft(root) && isCurrent(root, known, stamps)) {
         this.#keep.set(root, [known, stamps]);
         return known.files;
       }

@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
+import { readdirSync, readlinkSync, type Stats } from "node:fs";
 import { checkSize, entryAt, TEMP_PREFIX } from "./disk.ts";
+import { readBytes } from "./draft.ts";
 import { LoadoutError } from "./errors.ts";
 import { exactHash, type Fingerprint, fingerprint } from "./hash.ts";
 import { inMegabytes, LIMITS } from "./limits.ts";
@@ -69,7 +70,7 @@ export function readTree(
       const link = readlinkSync(path);
       return { name, mode, link, ...linkFingerprint(link) };
     }
-    const bytes = readFileSync(path);
+    const bytes = readBytes(path);
     const { exact, hash } = fingerprint(bytes);
     onRead(exact, bytes);
     return { name, mode, exact, hash };

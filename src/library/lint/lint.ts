@@ -40,6 +40,7 @@ export interface LintReport {
   /** How many items were checked, and for which tools. */
   items: number;
   targets: string[];
+  plans: Plan[];
 }
 
 const isPage = (subject: Subject): subject is PageSubject => !isKeyed(subject.item);
@@ -163,5 +164,6 @@ export function lint(host: Host, asked: SyncOptions): LintReport {
     items:
       [...subjects.map(({ item }) => item.id), ...providers, ...onlyCallable].filter(isAsked).length + prompts.count,
     targets: unique(plans.flatMap(({ targets }) => [...targets.active])),
+    plans,
   };
 }

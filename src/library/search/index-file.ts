@@ -116,6 +116,12 @@ export class SearchIndex implements Collection {
     return this.#section(IDS).toString().split("\n");
   }
 
+  /** All of them, in one read. */
+  listings(): Listing[] {
+    const [bytes, ends] = [this.#section(LISTINGS), new Uint32Array(this.#section(ENDS).buffer)];
+    return Array.from(ends, (end, at) => JSON.parse(bytes.toString("utf8", ends[at - 1] ?? 0, end)) as Listing);
+  }
+
   listing(position: number): Listing {
     this.#ends ??= new Uint32Array(this.#section(ENDS).buffer);
     const start = this.#ends[position - 1] ?? 0;

@@ -33,23 +33,27 @@ function answer(indexes: SearchIndex[], query: Query): Found {
 }
 
 /** `build` gives the index of a hub that has no current one. If it gives none, there is no answer. */
-export function search<Lack extends undefined>(
+export function withIndexes<T, Lack extends undefined>(
   host: Host,
-  query: Query,
+  narrowing: Narrowing,
   build: (site: Site) => SearchIndex | Lack,
-): Found | Lack {
+  work: (indexes: SearchIndex[]) => T,
+): T | Lack {
   const opened: (() => void)[] = [];
   try {
     const indexes: SearchIndex[] = [];
-    for (const site of locateHubs(host, query).filter(({ dir }) => existsSync(dir))) {
+    for (const site of locateHubs(host, narrowing).filter(({ dir }) => existsSync(dir))) {
       const stored = openIndex(indexPath(host, site.dir), site.dir);
       if (stored) opened.push(stored.close);
       const index = stored?.index ?? build(site);
       if (index === undefined) return index;
       indexes.push(index);
     }
-    return answer(indexes, query);
+    return work(indexes);
   } finally {
     for (const close of opened) close();
   }
 }
+
+export const search = <Lack extends undefined>(host: Host, query: Query, build: (site: Site) => SearchIndex | Lack) =>
+  withIndexes<Found, Lack>(host, query, build, (indexes) => answer(indexes, query));

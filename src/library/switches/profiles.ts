@@ -16,6 +16,8 @@ export interface Profile {
   scope: Scope;
   inUse: boolean;
   items: string[];
+  /** As the file has them: item ids, and `tag:NAME`. */
+  members: string[];
 }
 
 export function profilesOf(workspace: Workspace): Profile[] {
@@ -26,6 +28,7 @@ export function profilesOf(workspace: Workspace): Profile[] {
     scope: site.scope,
     inUse: hub.settings.profilesInUse.includes(name),
     items: byItem.flatMap(([id, names]) => (names.includes(name) ? id : [])),
+    members: hub.settings.profiles.get(name)!,
   }));
 }
 

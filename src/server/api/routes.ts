@@ -2,6 +2,10 @@ import { AGENT_ROUTES } from "./agent-routes.ts";
 import { HISTORY_ROUTES } from "./app/history-routes.ts";
 import { MACHINE_ROUTES } from "./app/machine-routes.ts";
 import { SYNC_ROUTES } from "./app/sync-routes.ts";
+import { FILE_ROUTES } from "./app/file-routes.ts";
+import { LIBRARY_ROUTES } from "./app/library-routes.ts";
+import { MACHINE_ROUTES } from "./app/machine-routes.ts";
+import { PROFILE_ROUTES } from "./app/profile-routes.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route } from "./route.ts";
 import { RUNTIME_ROUTES } from "./runtime-routes.ts";
@@ -22,7 +26,7 @@ const GROUPS = {
   runtime: [...RUNTIME_ROUTES, ...AGENT_ROUTES, DESCRIBE],
   machine: MACHINE_ROUTES,
 
-  // library
+  library: [...LIBRARY_ROUTES, ...PROFILE_ROUTES, ...FILE_ROUTES],
 
   sync: [...SYNC_ROUTES, ...HISTORY_ROUTES],
 

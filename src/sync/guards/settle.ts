@@ -61,6 +61,7 @@ export class ToolPlan {
     const { plan, home } = this;
     const path = piece?.path ?? stale[0]?.path;
     if (path === undefined) return true;
+    if (piece) plan.pieces.push({ item, path, slot: piece.slot, targets: [this.id] });
     const isSettled = this.attempt(() => {
       const leaving = byAddress(stale).flatMap((claims): Finding[] => {
         const { path: held, slot } = claims[0]!;

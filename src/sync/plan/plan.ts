@@ -101,7 +101,7 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
     layouts.push(layOutForProjects(workspace, request, projectsOf(workspace, request.item) ?? [], targets.all));
   }
   layouts.push(exposing.layOutGateway());
-  const placements = layouts.flatMap((layout) => layout.placements);
+  const placements = (plan.placements = layouts.flatMap((layout) => layout.placements));
 
   const maps = new Set(placements.flatMap(({ place }) => (place.shape === "map" ? place : [])));
   const needsLauncher = planWanted(plan, placements, [

@@ -50,6 +50,10 @@ export class Plan {
   readonly unlisted: Source[] = [];
   /** How each tool reaches the hub's model. */
   readonly routes: Routing[] = [];
+  /** Where each wanted copy stands, or would stand. */
+  placements: Placement[] = [];
+  /** The same for hooks and permissions. */
+  readonly pieces: (Pick<Placement, "path" | "slot" | "targets"> & { item: string })[] = [];
   readonly #writers = new Map<string, string>();
   #refusedLinks: string[] | undefined;
 

@@ -31,6 +31,7 @@ export type Command =
   | "provider use"
   | "provider reset"
   | "new"
+  | "edit"
   | "optimize"
   | "lint --fix";
 

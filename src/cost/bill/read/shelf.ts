@@ -19,7 +19,7 @@ import { under } from "../../../system/paths.ts";
 import { plural } from "../../../system/text.ts";
 import { append, cached, unique } from "../../../system/values.ts";
 import type { BillOptions } from "../types.ts";
-import { PlannedDisk } from "./planned-disk.ts";
+import { PlannedDisk } from "../../../sync/plan/planned-disk.ts";
 
 /** The files of one scope, as the next sync will leave them. */
 export class Shelf {

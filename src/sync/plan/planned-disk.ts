@@ -1,11 +1,11 @@
-import { readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { prepareEdits } from "../../../sync/run/edits.ts";
-import { type FileWrite, isPart, type Task } from "../../../sync/task.ts";
-import { Disk, type FolderEntry } from "../../../system/disk.ts";
-import { attempt } from "../../../system/errors.ts";
-import { under } from "../../../system/paths.ts";
-import { cached } from "../../../system/values.ts";
+import { prepareEdits } from "../run/edits.ts";
+import { type FileWrite, isPart, type Task } from "../task.ts";
+import { Disk, type FolderEntry } from "../../system/disk.ts";
+import { readBytes } from "../../system/draft.ts";
+import { attempt } from "../../system/errors.ts";
+import { under } from "../../system/paths.ts";
+import { cached } from "../../system/values.ts";
 
 /** The disk as it will be once a plan has run. Nothing is written. */
 export class PlannedDisk extends Disk {
@@ -69,6 +69,6 @@ export class PlannedDisk extends Disk {
     if (!this.#planned.has(real)) return super.bytes(path, limit);
     const content = this.#planned.get(real);
     if (!content || "link" in content) return undefined;
-    return "copyOf" in content ? readFileSync(content.copyOf) : Buffer.from(content.bytes);
+    return "copyOf" in content ? readBytes(content.copyOf) : Buffer.from(content.bytes);
   }
 }
