@@ -1,12 +1,12 @@
 import { InvalidArgumentError } from "commander";
 import { ALL_KINDS, type AnyKind, apiId, apiNameIn, FOLDERS, itemId, splitId } from "../hub/items.ts";
-import { locateHubs, type Narrowing } from "../hub/locate.ts";
+import type { Narrowing } from "../hub/locate.ts";
 import { didYouMean } from "../hub/schema.ts";
-import { asToolId, type ToolNames } from "../hub/tool-rows.ts";
 import { LoadoutError } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { nonEmpty } from "../system/values.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
+import { toolArgument } from "../targets/tool-argument.ts";
 
 export const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 
@@ -14,13 +14,6 @@ export const wholeNumber = (least: number, most: number) => (typed: string) => {
   if (/^\d+$/.test(typed) && Number(typed) >= least && Number(typed) <= most) return Number(typed);
   throw new InvalidArgumentError(`It should be a whole number from ${least} to ${most}.`);
 };
-
-export function toolArgument(name: string, tools: ToolNames = BUILT_IN): string {
-  const id = tools.resolve(name);
-  if (id !== undefined) return id;
-  const hint = `${didYouMean(name, tools.ids)} \`loadout targets\` lists them.`;
-  throw new LoadoutError("usage", `unknown tool "${name}"`, { hint });
-}
 
 /** The names as they were typed. `resolveTools` turns them into ids. */
 export function toolsArgument(list: string, earlier: string[] = []): string[] {
@@ -33,9 +26,8 @@ export function toolsArgument(list: string, earlier: string[] = []): string[] {
 /** The ids for names as they were typed. A hub can add tools, so the hubs are read when a name is not built in. */
 export async function resolveTools(host: Host, narrowing: Narrowing, names: string[]): Promise<string[]> {
   if (names.every((name) => BUILT_IN.resolve(name))) return names.map((name) => toolArgument(name));
-  const { catalogueOfAll } = await import("../sync/hub-catalogue.ts");
-  const tools = catalogueOfAll(host, locateHubs(host, narrowing));
-  return names.flatMap((name) => (asToolId(name) === "all" ? tools.ids : toolArgument(name, tools)));
+  const { toolIds } = await import("../sync/hub-catalogue.ts");
+  return toolIds(host, narrowing, names);
 }
 
 export function kindArgument(word: string): AnyKind {

@@ -1,16 +1,17 @@
 import type { Scope } from "../hub/items.ts";
 import { loadSettings } from "../hub/load.ts";
-import { type Site, userSite } from "../hub/locate.ts";
+import { locateHubs, type Narrowing, type Site, userSite } from "../hub/locate.ts";
 import { withLine } from "../hub/schema.ts";
 import { settingsPath } from "../hub/settings-file.ts";
 import type { Settings } from "../hub/settings.ts";
-import { type ToolNames, type ToolRow, withRows } from "../hub/tool-rows.ts";
+import { asToolId, type ToolNames, type ToolRow, withRows } from "../hub/tool-rows.ts";
 import { Disk } from "../system/disk.ts";
 import { lineOfKey } from "../system/edit/config.ts";
 import { attempt, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { BUILT_IN, Catalogue } from "../targets/catalogue.ts";
 import { toolFromRow } from "../targets/custom.ts";
+import { toolArgument } from "../targets/tool-argument.ts";
 import type { Tool } from "../targets/tool.ts";
 
 const ROW_KEYS = ["skills", "mcp", "rules", "agents", "commands"] as const;
@@ -78,4 +79,10 @@ export function catalogueOfAll(host: Host, sites: Site[]): Catalogue {
     return known.filter((tool) => BUILT_IN.byId(tool.id) !== tool);
   });
   return added.length > 0 ? new Catalogue([...BUILT_IN.tools, ...added]) : BUILT_IN;
+}
+
+/** The ids for names as they were typed, among the tools that the hubs know. */
+export function toolIds(host: Host, narrowing: Narrowing, names: string[]): string[] {
+  const tools = catalogueOfAll(host, locateHubs(host, narrowing));
+  return names.flatMap((name) => (asToolId(name) === "all" ? tools.ids : toolArgument(name, tools)));
 }

@@ -42,11 +42,14 @@ function open(host: Host, site: Site, shown: Named[]): Workspace {
 
 function unreadable({ hub, site }: Workspace, named: Named, problems: Problem[]): Row {
   const path = join(site.dir, FOLDERS[named.kind], named.name);
-  const isItsOwn = (problem: Problem) => isWithin(path, problem.path) || problem.path.toLowerCase() === `${path}.md`.toLowerCase();
+  const isItsOwn = (problem: Problem) =>
+    isWithin(path, problem.path) || problem.path.toLowerCase() === `${path}.md`.toLowerCase();
   const inItsFolder = hub.errors.filter((problem) => isWithin(join(site.dir, FOLDERS[named.kind]), problem.path));
   const problem =
     [...hub.errors, ...problems, ...hub.warnings].find(isItsOwn) ??
-    (named.kind === "skill" ? undefined : (inItsFolder.find(({ message }) => message.includes(named.name)) ?? inItsFolder[0]));
+    (named.kind === "skill"
+      ? undefined
+      : (inItsFolder.find(({ message }) => message.includes(named.name)) ?? inItsFolder[0]));
   const nothing = { description: "", tags: [], enabled: false, tools: {}, profiles: [] };
   return { ...named, ...nothing, path: problem?.path ?? path, problem: problem?.message ?? "it is no item by itself" };
 }
@@ -61,7 +64,11 @@ function rowsOf(workspace: Workspace, targets: string[], shown: Named[]): Row[] 
     const listing = byKey.get(keyOf(named));
     if (!listing) return unreadable(workspace, named, problems);
     const tools = (reach[named.kind] ?? []).map((target) => [target, passes(listing, reach, { target })] as const);
-    return { ...listing.listed, tools: Object.fromEntries(tools), profiles: profiles.get(`${named.kind}/${named.name}`) ?? [] };
+    return {
+      ...listing.listed,
+      tools: Object.fromEntries(tools),
+      profiles: profiles.get(`${named.kind}/${named.name}`) ?? [],
+    };
   });
 }
 
@@ -73,7 +80,8 @@ export function browse(host: Host, hubs: Narrowing, { kind, id, offset, limit, .
   // Settings that cannot be read leave nothing to go by.
   const found = attempt(errors, "", () => (isFiltered ? matchingItems(host, hubs, filter) : everyItem(host, sites)));
   const matches = (found ?? []).filter(
- (named) => (kind ?? named.kind) === named.kind && (id === undefined || id === `${named.kind}/${named.name}`));
+    (named) => (kind ?? named.kind) === named.kind && (id === undefined || id === `${named.kind}/${named.name}`),
+  );
   const page = matches.slice(offset, offset + limit);
 
   const rows = new Map<string, Row>();
@@ -82,7 +90,9 @@ export function browse(host: Host, hubs: Narrowing, { kind, id, offset, limit, .
     const shown = page.filter(({ scope }) => scope === site.scope);
     const workspace = open(host, site, shown);
     const user = () => attempt([], "", () => withSomeSkills(host, userSite(host), []));
-    const { active } = chooseTargets(workspace, () => defaultTargets(workspace, site.scope === "user" ? undefined : user()));
+    const { active } = chooseTargets(workspace, () =>
+      defaultTargets(workspace, site.scope === "user" ? undefined : user()),
+    );
     targets[site.scope] = [...active];
     for (const row of rowsOf(workspace, [...active], shown)) rows.set(keyOf(row), row);
   }

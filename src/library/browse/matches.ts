@@ -34,10 +34,14 @@ export const promptsOf = (site: Site): Listing[] => listPrompts([site], {}).item
 
 const place = (kind: AnyKind) => ALL_KINDS.indexOf(kind);
 const inOrder = (all: Named[]) =>
-  uniqueBy(all, keyOf).sort((a, b) => place(a.kind) - place(b.kind) || (a.name === b.name ? 0 : a.name < b.name ? -1 : 1));
+  uniqueBy(all, keyOf).sort(
+    (a, b) => place(a.kind) - place(b.kind) || (a.name === b.name ? 0 : a.name < b.name ? -1 : 1),
+  );
 
 const skillFolders = (site: Site) =>
-  foldersIn(new Disk(site.root), join(site.dir, FOLDERS.skill), []).flatMap(({ name }) => (isByproduct(name) ? [] : name));
+  foldersIn(new Disk(site.root), join(site.dir, FOLDERS.skill), []).flatMap(({ name }) =>
+    isByproduct(name) ? [] : name,
+  );
 
 /** Every item, and those that cannot be read. A skill is known by its folder alone. */
 export function everyItem(host: Host, sites: Site[]): Named[] {
@@ -60,7 +64,10 @@ function unindexed(host: Host, site: Site, indexed: Set<string>) {
   const rest = skillFolders(site).filter((name) => !indexed.has(`skill/${name}`));
   const workspace = withSomeSkills(host, site, rest);
   const listings = [...withCallableListings(workspace, []), ...promptsOf(site)];
-  return { reach: reachOf(workspace), listings: listings.filter(({ listed }) => !indexed.has(`${listed.kind}/${listed.name}`)) };
+  return {
+    reach: reachOf(workspace),
+    listings: listings.filter(({ listed }) => !indexed.has(`${listed.kind}/${listed.name}`)),
+  };
 }
 
 /** With a text: those that have it in their names, so that one letter already finds something, and then the best of the rest. */
@@ -83,8 +90,13 @@ export function matchingItems(host: Host, hubs: Narrowing, { text = "", enabled,
     const ranked = [
       ...named.filter(({ name }) => squashed(name).startsWith(typed)),
       ...named,
-      ...bestMatches(indexes, text).map(({ collection, position }) => shelves[indexes.indexOf(collection)]!.indexed[position]!.listed),
-      ...rank(shelves.flatMap(({ others }) => others), text),
+      ...bestMatches(indexes, text).map(
+        ({ collection, position }) => shelves[indexes.indexOf(collection)]!.indexed[position]!.listed,
+      ),
+      ...rank(
+        shelves.flatMap(({ others }) => others),
+        text,
+      ),
     ];
     return [...new Set(ranked)].filter((one) => fitting.has(one));
   });
@@ -93,11 +105,19 @@ export function matchingItems(host: Host, hubs: Narrowing, { text = "", enabled,
 /** The tags in use, the commonest first, and every fault in the hubs. It leaves the search index ready. */
 export function overview(host: Host, hubs: Narrowing) {
   const build = (site: Site) => buildIndex(host, site);
-  const { listings, errors } = withIndexes<{ listings: Listing[]; errors: Problem[] }, never>(host, hubs, build, (indexes) => ({
-    listings: indexes.flatMap((index) => index.listings()),
-    errors: indexes.flatMap(({ head }) => head.errors),
-  }));
-  const used = groupBy(listings.flatMap(({ listed }) => listed.tags), (tag) => tag.toLowerCase());
+  const { listings, errors } = withIndexes<{ listings: Listing[]; errors: Problem[] }, never>(
+    host,
+    hubs,
+    build,
+    (indexes) => ({
+      listings: indexes.flatMap((index) => index.listings()),
+      errors: indexes.flatMap(({ head }) => head.errors),
+    }),
+  );
+  const used = groupBy(
+    listings.flatMap(({ listed }) => listed.tags),
+    (tag) => tag.toLowerCase(),
+  );
   const tags = [...used].map(([tag, uses]) => ({ tag, items: uses.length })).sort((a, b) => b.items - a.items);
   return { tags, errors };
 }

@@ -17,7 +17,8 @@ class SomeSkills extends Disk {
 
   override list(folder: string): FolderEntry[] {
     const entries = super.list(folder);
-    const isKept = (entry: FolderEntry) => entry.isFile() || this.#names.has(entry.name) || /\.(?:py|ya?ml)$/i.test(entry.name);
+    const isKept = (entry: FolderEntry) =>
+      entry.isFile() || this.#names.has(entry.name) || /\.(?:py|ya?ml)$/i.test(entry.name);
     return folder === this.#folder ? entries.filter(isKept) : entries;
   }
 }

@@ -54,7 +54,10 @@ export function deliveriesOf(plan: Plan, id: string): Delivery[] {
   });
   const expose = item ? exposureOf(workspace.hub, item) : id === PERMISSIONS ? "direct" : "gateway";
   return [...targets.active].map((target) => {
-    const own = uniqueBy(copies.filter((copy) => copy.targets.includes(target)), ({ path, text }) => path + text);
+    const own = uniqueBy(
+      copies.filter((copy) => copy.targets.includes(target)),
+      ({ path, text }) => path + text,
+    );
     const isHeld = own.some(({ path }) => conflicts.some((one) => one.item === id && path.startsWith(one.path)));
     const isDelivered = delivered.get(target)?.has(id) === true;
     return {

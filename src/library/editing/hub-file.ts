@@ -44,7 +44,8 @@ export class HubFile {
   readonly #stored: string;
 
   constructor(site: Site, name: string, disk = new Disk(site.root)) {
-    if (!isEditable(name)) throw new LoadoutError("outside", `${JSON.stringify(name)} is not a file of the hub that can be edited`);
+    if (!isEditable(name))
+      throw new LoadoutError("outside", `${JSON.stringify(name)} is not a file of the hub that can be edited`);
     const path = (this.path = join(site.dir, name));
     this.real = disk.real(path);
     if (!isWithin(disk.real(site.dir), this.real) || !isEditable(below(disk.real(site.dir), this.real))) {

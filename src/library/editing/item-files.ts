@@ -31,6 +31,9 @@ export function itemWithFiles(host: Host, hubs: Narrowing, id: string): { item: 
   if (!item) throw new LoadoutError("not-found", `the hub has no item ${id}`);
   const site = sitesThere(host, hubs).find(({ scope }) => scope === item.scope)!;
   const isFolder = item.kind === "skill" && dirname(item.path) === join(site.dir, FOLDERS.skill) && item.problem;
-  const paths = [isFolder ? join(item.path, "SKILL.md") : item.path, ...filesBeside(item, site.dir, () => new Catalogue([site]))];
+  const paths = [
+    isFolder ? join(item.path, "SKILL.md") : item.path,
+    ...filesBeside(item, site.dir, () => new Catalogue([site])),
+  ];
   return { item, files: unique(paths.map((path) => below(site.dir, path))).filter(isEditable) };
 }

@@ -26,14 +26,20 @@ function lintFor(host: Host, hubs: Narrowing, item: string | undefined) {
 }
 
 /** What `lint` would say, and what each tool would get, were this text saved. It writes nothing. */
-export function tryDraft(host: Host, hubs: Narrowing, { file: name, text, item }: Draft): { findings: Finding[]; deliveries: Delivery[] } {
+export function tryDraft(
+  host: Host,
+  hubs: Narrowing,
+  { file: name, text, item }: Draft,
+): { findings: Finding[]; deliveries: Delivery[] } {
   const site = siteToEdit(host, hubs);
   const file = new HubFile(site, name);
   const only = hubs.config === undefined ? { global: site.scope === "user", project: site.scope === "project" } : hubs;
   return withDraft(file.real, Buffer.from(file.fromEditor(text)), () => {
     const { findings, plans } = lintFor(host, only, item);
     return {
-      findings: findings.filter((finding) => finding.path === file.path || (item !== undefined && finding.item === item)),
+      findings: findings.filter(
+        (finding) => finding.path === file.path || (item !== undefined && finding.item === item),
+      ),
       deliveries: item === undefined ? [] : plans.flatMap((plan) => deliveriesOf(plan, item)),
     };
   });

@@ -116,8 +116,9 @@ export async function carryOut(
   { dryRun }: SourceOptions,
   accept?: Accept,
 ): Promise<SourceReport> {
-  report.pending = sessions.flatMap(({ stepsInOrder }) => stepsInOrder.flatMap(({ change }) => change ?? []));
-  const isAccepted = report.pending.length === 0 || ((await accept?.(report)) ?? true);
+  const steps = sessions.flatMap(({ stepsInOrder }) => stepsInOrder);
+  report.pending = steps.flatMap(({ change }) => change ?? []);
+  const isAccepted = report.pending.length === 0 || ((await accept?.(report, steps)) ?? true);
   const busy = sessions.filter(({ steps, marketplaces }) => steps.size + marketplaces.size > 0);
   if (isAccepted && !dryRun && busy.length > 0) {
     const { plan, done, errors } = await transact(host, command, () => ({

@@ -18,20 +18,23 @@ import { type Content, isExecutable, isText, mainPiece, type Piece } from "./con
 import { factsOf } from "./header.ts";
 import type { Part } from "./lock.ts";
 
+export const SORTS = [
+  "script",
+  "callable",
+  "hook",
+  "server",
+  "shell",
+  "permission",
+  "hidden-unicode",
+  "secret",
+  "missing-command",
+  "plugin-variable",
+] as const;
+
 /** Something that the user should see before an item comes in. */
 export interface Finding {
   item: string;
-  sort:
-    | "script"
-    | "callable"
-    | "hook"
-    | "server"
-    | "shell"
-    | "permission"
-    | "hidden-unicode"
-    | "secret"
-    | "missing-command"
-    | "plugin-variable";
+  sort: (typeof SORTS)[number];
   /** Within the item's folder. */
   file?: string;
   line?: number;

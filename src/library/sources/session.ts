@@ -53,7 +53,7 @@ export const emptyReport = (): SourceReport => ({
 });
 
 /** Shows what is about to change, and says whether to go on. */
-export type Accept = (report: SourceReport) => Promise<boolean>;
+export type Accept = (report: SourceReport, steps: Step[]) => Promise<boolean>;
 
 /** What a command wants for one item. */
 export interface Step {

@@ -21,7 +21,9 @@ export interface ProfileEdit {
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_. -]{0,63}(?<! )$/u;
 
 const valueOf = (fields: unknown, key: string) =>
-  Object.entries(isFields(fields) ? fields : ({} as Fields)).find(([own]) => own.toLowerCase() === key.toLowerCase())?.[1];
+  Object.entries(isFields(fields) ? fields : ({} as Fields)).find(
+    ([own]) => own.toLowerCase() === key.toLowerCase(),
+  )?.[1];
 
 function deletion({ hub: { settings } }: Workspace, name: string): KeyEdit[] {
   const staying = settings.profilesInUse.filter((other) => other !== name);
@@ -33,12 +35,17 @@ function membership(workspace: Workspace, name: string, { add = [], remove = [] 
   const { settings } = workspace.hub;
   const { items } = switchablesOf(workspace);
   const unknown = add.find((member) => !items.has(member) && !/^tag:\S/.test(member));
-  if (unknown !== undefined) throw unknownItem(`the ${workspace.site.scope} hub has no item ${unknown} for a profile`, unknown, [...items.keys()]);
+  if (unknown !== undefined)
+    throw unknownItem(`the ${workspace.site.scope} hub has no item ${unknown} for a profile`, unknown, [
+      ...items.keys(),
+    ]);
   const leaving = new Set(remove);
   const members = unique([...(settings.profiles.get(name) ?? []), ...add]).filter((member) => !leaving.has(member));
   const root = parseConfig("yaml", workspace.file(settingsPath(workspace.site)).text ?? "");
   const stated = valueOf(valueOf(root, "profiles"), name);
-  const listed = [isFields(stated) ? valueOf(stated, "items") : stated].flat().flatMap((one) => (typeof one === "string" ? splitList(one) : []));
+  const listed = [isFields(stated) ? valueOf(stated, "items") : stated]
+    .flat()
+    .flatMap((one) => (typeof one === "string" ? splitList(one) : []));
   // The profile's model may stand among its members.
   const value = [...members, ...listed.filter((member) => MODEL_MEMBER.test(member))];
   return [{ path: ["profiles", name, ...(isFields(stated) ? ["items"] : [])], value }];
@@ -51,7 +58,9 @@ export function editProfile(host: Host, narrowing: Narrowing, typed: string, edi
     const known = findProfile(workspace.hub.settings, typed);
     if (known === undefined && edit.delete) throw new LoadoutError("not-found", `there is no profile "${typed}"`);
     if (known === undefined && !NAME.test(typed))
-      throw new LoadoutError("usage", `${JSON.stringify(typed)} cannot be used as a name`, { hint: "Use letters, digits, - and _." });
+      throw new LoadoutError("usage", `${JSON.stringify(typed)} cannot be used as a name`, {
+        hint: "Use letters, digits, - and _.",
+      });
     const name = known ?? typed;
     return new Map([[workspace, edit.delete ? deletion(workspace, name) : membership(workspace, name, edit)]]);
   });

@@ -8,6 +8,9 @@ export const about = <T extends v.GenericSchema>(schema: T, text: string) =>
 export const whole = (least: number) =>
   v.pipe(v.number("a whole number"), v.integer("a whole number"), v.minValue(least));
 export const text = v.string("text");
+export const flag = v.boolean("true or false");
+export const texts = v.array(text, "a list of text");
+export const someTexts = v.pipe(texts, v.nonEmpty("a list that is not empty"));
 const object = v.looseObject({}, "an object");
 /** `object` alone takes a list too. */
 export const values = v.pipe(v.custom<Fields>(isFields, "an object"), object);

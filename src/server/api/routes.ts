@@ -1,11 +1,11 @@
 import { AGENT_ROUTES } from "./agent-routes.ts";
-import { HISTORY_ROUTES } from "./app/history-routes.ts";
-import { MACHINE_ROUTES } from "./app/machine-routes.ts";
-import { SYNC_ROUTES } from "./app/sync-routes.ts";
 import { FILE_ROUTES } from "./app/file-routes.ts";
+import { HISTORY_ROUTES } from "./app/history-routes.ts";
 import { LIBRARY_ROUTES } from "./app/library-routes.ts";
 import { MACHINE_ROUTES } from "./app/machine-routes.ts";
 import { PROFILE_ROUTES } from "./app/profile-routes.ts";
+import { SOURCE_ROUTES } from "./app/source-routes.ts";
+import { SYNC_ROUTES } from "./app/sync-routes.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route } from "./route.ts";
 import { RUNTIME_ROUTES } from "./runtime-routes.ts";
@@ -30,7 +30,7 @@ const GROUPS = {
 
   sync: [...SYNC_ROUTES, ...HISTORY_ROUTES],
 
-  // sources
+  sources: SOURCE_ROUTES,
 
   // cost
 

@@ -15,7 +15,8 @@ export const FILE_ROUTES = [
     method: "GET",
     path: "/api/files/{name}",
     lane: "quick",
-    summary: "A text file by its path from the hub's root, with plain line ends and a numbered mark for each literal token",
+    summary:
+      "A text file by its path from the hub's root, with plain line ends and a numbered mark for each literal token",
     reply: file,
     handle: ({ host, hubs, name }) => new HubFile(siteToEdit(host, hubs), name).forEditor(),
   }),
@@ -25,7 +26,10 @@ export const FILE_ROUTES = [
     path: "/api/files/{name}",
     lane: "write",
     summary: "Save it, with its BOM, line ends and tokens put back. 409 if it has changed since it was read",
-    body: v.strictObject({ text: field.text, base: v.pipe(field.text, v.description("The hash that reading it gave")) }),
+    body: v.strictObject({
+      text: field.text,
+      base: v.pipe(field.text, v.description("The hash that reading it gave")),
+    }),
     reply: file,
     handle: ({ host, hubs, name, body }) => saveHubFile(host, siteToEdit(host, hubs), name, body.text, body.base),
   }),
@@ -41,7 +45,9 @@ export const FILE_ROUTES = [
       item: field.about(field.text, "The KIND/NAME that the file belongs to"),
     }),
     reply: shape({
-      findings: listOf(shape({ severity: oneOf(...SEVERITIES), rule: text, path: text, "line?": count, message: text, "hint?": text })),
+      findings: listOf(
+        shape({ severity: oneOf(...SEVERITIES), rule: text, path: text, "line?": count, message: text, "hint?": text }),
+      ),
       deliveries: listOf(
         shape({
           target: text,

@@ -8,6 +8,8 @@ import { newItem } from "../../../library/new/new.ts";
 import { remove } from "../../../library/sources/remove.ts";
 import { switchItems } from "../../../library/switches/switch-items.ts";
 import { setTargets } from "../../../library/switches/targets.ts";
+import { toolIds } from "../../../sync/hub-catalogue.ts";
+import { withRun } from "../../../sync/run/transaction.ts";
 import { LIMITS } from "../../../system/limits.ts";
 import * as field from "../fields.ts";
 import { hubRoute } from "../route.ts";
@@ -36,9 +38,6 @@ const item = shape({
 export const switched = listOf(shape({ item: text, scope, enabled: flag, "targets?": texts, "except?": texts }));
 
 const anyKind = v.picklist(ALL_KINDS, `one of ${ALL_KINDS.join(", ")}`);
-const names = v.array(field.text, "a list of text");
-const some = v.pipe(names, v.minLength(1, "a list that is not empty"));
-const yesOrNo = v.boolean("true or false");
 
 export const LIBRARY_ROUTES = [
   hubRoute({
@@ -52,11 +51,18 @@ export const LIBRARY_ROUTES = [
       kind: v.optional(anyKind),
       tag: v.optional(field.text),
       target: field.about(field.text, "Only those that this tool is to get"),
-      enabled: v.optional(yesOrNo),
+      enabled: v.optional(field.flag),
       offset: v.optional(field.whole(0)),
       limit: field.about(v.pipe(field.whole(0), v.maxValue(LIMITS.itemsPerFolder)), `${PAGE} by default`),
     }),
-    reply: shape({ total: count, kinds: mapOf(count), tools: texts, targets: mapOf(texts), items: listOf(item), errors: problems }),
+    reply: shape({
+      total: count,
+      kinds: mapOf(count),
+      tools: texts,
+      targets: mapOf(texts),
+      items: listOf(item),
+      errors: problems,
+    }),
     handle: ({ host, hubs, query }) => browse(host, hubs, { offset: 0, limit: PAGE, ...query }),
   }),
   hubRoute({
@@ -98,10 +104,16 @@ export const LIBRARY_ROUTES = [
     path: "/api/switches",
     lane: "write",
     summary: "Switch items on or off, as `loadout enable` and `disable` do",
-    body: v.strictObject({ items: some, enabled: yesOrNo, targets: field.about(some, "Only for these tools") }),
-    reply: shape({ switched, ...PROBLEMS }),
-    handle: ({ host, hubs, body: { items, enabled, targets } }) =>
-      switchItems(host, enabled, { ...hubs, items, targets: targets && knownTools(host, hubs, targets) }),
+    body: v.strictObject({
+      items: field.someTexts,
+      enabled: field.flag,
+      targets: field.about(field.someTexts, "Only for these tools"),
+    }),
+    reply: shape({ "run?": text, switched, ...PROBLEMS }),
+    handle({ host, hubs, body: { items, enabled, targets } }) {
+      const options = { ...hubs, items, targets: targets && toolIds(host, hubs, targets) };
+      return withRun(host, (watched) => switchItems(watched, enabled, options));
+    },
   }),
   hubRoute({
     id: "removeItems",
@@ -109,10 +121,10 @@ export const LIBRARY_ROUTES = [
     path: "/api/removals",
     lane: "write",
     summary: "Take items out of the hub, as `loadout remove` does",
-    body: v.strictObject({ items: some }),
-    reply: shape({ removed: texts, ...PROBLEMS }),
+    body: v.strictObject({ items: field.someTexts }),
+    reply: shape({ "run?": text, removed: texts, ...PROBLEMS }),
     async handle({ host, hubs, body: { items } }) {
-      const report = await remove(host, { ...hubs, items });
+      const report = await withRun(host, (watched) => remove(watched, { ...hubs, items }));
       return { ...report, removed: report.done.map((change) => change.item) };
     },
   }),
@@ -122,8 +134,8 @@ export const LIBRARY_ROUTES = [
     path: "/api/targets",
     lane: "write",
     summary: "Set the tools that a hub is synced to. The next sync takes its copies from any that is left out",
-    body: v.strictObject({ targets: some }),
+    body: v.strictObject({ targets: field.someTexts }),
     reply: shape({ errors: problems }),
-    handle: ({ host, hubs, body }) => setTargets(host, hubs, knownTools(host, hubs, body.targets)),
+    handle: ({ host, hubs, body }) => setTargets(host, hubs, toolIds(host, hubs, body.targets)),
   }),
 ];

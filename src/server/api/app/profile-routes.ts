@@ -10,8 +10,6 @@ import { problems } from "../shapes.ts";
 import { switched } from "./library-routes.ts";
 import { conflicts, PROBLEMS, scope, texts } from "./shapes.ts";
 
-const names = v.array(field.text, "a list of text");
-
 export const PROFILE_ROUTES = [
   hubRoute({
     id: "listProfiles",
@@ -28,7 +26,7 @@ export const PROFILE_ROUTES = [
     path: "/api/profiles",
     lane: "write",
     summary: "Put exactly these profiles in use, as `loadout use` does",
-    body: v.strictObject({ use: names }),
+    body: v.strictObject({ use: field.texts }),
     reply: shape({ switched, conflicts, ...PROBLEMS }),
     handle: ({ host, hubs, body }) => switchProfiles(host, hubs, body.use, wakeProxy),
   }),
@@ -39,9 +37,9 @@ export const PROFILE_ROUTES = [
     lane: "write",
     summary: "Make a profile, change its members or delete it",
     body: v.strictObject({
-      add: field.about(names, "KIND/NAME, or tag:NAME"),
-      remove: v.optional(names),
-      delete: v.optional(v.boolean("true or false")),
+      add: field.about(field.texts, "KIND/NAME, or tag:NAME"),
+      remove: v.optional(field.texts),
+      delete: v.optional(field.flag),
     }),
     reply: shape({ switched, errors: problems }),
     handle: ({ host, hubs, name, body }) => editProfile(host, hubs, name, body),
