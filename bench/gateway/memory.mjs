@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { readdirSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FailedRun } from "../measure.mjs";
+import { describeProcess, totalMemory } from "../process-memory.mjs";
 import { FIVE, loadoutName, mcpHubName } from "./servers.mjs";
 import { onStage } from "./stage.mjs";
 
@@ -13,9 +14,7 @@ function processes() {
   return readdirSync("/proc").flatMap((pid) => {
     try {
       if (!/^\d+$/.test(pid) || readlinkSync(`/proc/${pid}/ns/net`) !== network) return [];
-      const sizes = readFileSync(`/proc/${pid}/smaps_rollup`, "utf8");
-      const [rss, pss] = [/^Rss: +(\d+)/m, /^Pss: +(\d+)/m].map((line) => (line.exec(sizes)[1] * 1024) / 1e6);
-      return [{ pid, rss, pss, args: readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0") }];
+      return [describeProcess(pid)];
     } catch {
       // It has ended, or is someone else's.
       return [];
@@ -65,6 +64,5 @@ export const memoryOf = (way) =>
       const wanted = way === "direct" ? CLIENTS : 1;
       if (copies + titled !== wanted) throw new FailedRun(`${name} runs ${copies + titled} times, and not ${wanted}`);
     }
-    const total = (size) => started.reduce((sum, one) => sum + one[size], 0);
-    return { processes: started.length, rss: total("rss"), pss: total("pss") };
+    return totalMemory(started);
   });

@@ -39,3 +39,13 @@ export function ensureInstalled(name, folder, withScripts = []) {
   if (withScripts.length > 0) npm(["rebuild", ...withScripts, "--ignore-scripts=false"], folder);
   rmSync(join(folder, UNFINISHED), { force: true });
 }
+
+/** What npm needs of this machine to reach its registry from a throwaway home. */
+export const npmVariables = () => ({
+  npm_config_userconfig: `${process.env.HOME}/.npmrc`,
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) =>
+      /^(?:npm_config_(?:registry|cafile|userconfig)|https?_proxy|no_proxy|NODE_EXTRA_CA_CERTS)$/i.test(name),
+    ),
+  ),
+});
