@@ -1,5 +1,6 @@
 import type { Narrowing } from "../hub/locate.ts";
-import { toProblem } from "../system/errors.ts";
+import { daemonStatus } from "../server/control.ts";
+import { readRecord } from "../system/daemon-record.ts";
 import type { Host } from "../system/host.ts";
 import { newLink } from "./link.ts";
 import type { Outcome } from "./tray/menu.ts";
@@ -18,34 +19,33 @@ export interface AppOptions {
 /** Runs the window and the tray, and resolves when both are gone: to the window's failure, if that is why. */
 export async function runApp(host: Host, options: AppOptions): Promise<WindowFailure | undefined> {
   const { narrowing, staysInTray, signal, onProblems } = options;
-  const firstLink = await newLink(host, narrowing, options.screen);
-  if (signal.aborted) return undefined;
-
   let window: AppWindow | undefined;
+  /** The process that gave the window its token, which ends with it. */
+  let daemon: number | undefined;
   let isOver = false;
   let finish: (failure?: WindowFailure) => void;
   const finished = new Promise<WindowFailure | undefined>((resolve) => (finish = resolve));
   signal.addEventListener("abort", () => finish());
 
-  function onClosed(failure?: WindowFailure): void {
+  function onClosed(closed: AppWindow, failure?: WindowFailure): void {
+    if (closed !== window) return;
     window = undefined;
     if (failure || !staysInTray || !tray.isShown) finish(failure);
   }
 
-  function show(link: string): void {
-    if (window || isOver) return;
-    window = openWindow(host, link);
-    void window.shown.then(() => tray.start());
-    void window.closed.then(onClosed);
-  }
-
-  function open(screen?: string): void {
-    if (window) return window.raise(screen);
-    newLink(host, narrowing, screen).then(show, (error: unknown) => onProblems({ errors: [toProblem(error, "")] }));
+  async function open(screen?: string): Promise<void> {
+    if (window && (await daemonStatus(host))?.pid === daemon) return window?.raise(screen);
+    const link = await newLink(host, narrowing, screen);
+    daemon = readRecord(host)?.pid;
+    if (isOver || signal.aborted) return;
+    window?.close();
+    const opened = (window = openWindow(host, link));
+    void opened.shown.then(() => tray.start());
+    void opened.closed.then((failure) => onClosed(opened, failure));
   }
 
   const tray = new Tray(host, narrowing, { open, onProblems, quit: () => finish(), onLost: () => window ?? finish() });
-  show(firstLink);
+  await open(options.screen);
   const failure = await finished;
   isOver = true;
   window?.close();

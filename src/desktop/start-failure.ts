@@ -9,8 +9,9 @@ const PACKAGES = {
 /** Why the window or the tray did not start, from what it printed. */
 export function startFailure(part: keyof typeof PACKAGES, output: string): Problem {
   const library = /([\w.+-]+\.so[\d.]*): cannot open shared object/.exec(output)?.[1];
-  const lines = output.split("\n").filter((line) => line.trim() !== "" && !/^note: |^\s+at /.test(line));
-  if (!library) return { path: "", message: `the ${part} could not start: ${lines.at(-1) ?? "it gave no reason"}` };
+  // Rust puts a panic's message on the line after its place.
+  const reason = /panicked at .*\n(.*?)(?:: \w+ \{.*)?$/m.exec(output)?.[1] ?? output.trim().split("\n").at(-1);
+  if (!library) return { path: "", message: `the ${part} could not start: ${reason || "it gave no reason"}` };
   const [debian, fedora, arch] = PACKAGES[part];
   return {
     path: "",

@@ -44,7 +44,7 @@ function titleOf({ platform }: Host, { title, checked }: Entry): string {
 
 export function startHelper(host: Host, first: Menu, onFailure: (problem: Problem) => void): Helper {
   let [menu, isReady, isEnding] = [first, false, false];
-  // It leaves when its input ends, also after a kill of this process, and only then removes its icon's file.
+  // It leaves when its input ends, also after a kill of this process. A Ctrl-C would have it leave its icon's file behind.
   const detached = host.platform !== "win32";
   const child = spawn(binaryPaths(host).tray, [], { env: host.env, detached, windowsHide: true });
   const printed = tailOf(child.stderr);

@@ -20,7 +20,9 @@ import { wordsFor } from "./words.ts";
 const LOOK_MS = 1000;
 const NO_CHOICES: TrayChoices = { models: [], withoutModel: [], profiles: [], profilesInUse: [], errors: [] };
 
-export interface TrayOwner extends Pick<Clicks, "open" | "quit"> {
+export interface TrayOwner {
+  open(screen?: string): Promise<void>;
+  quit(): void;
   onProblems(problems: Outcome): void;
   /** The tray could not start, or has gone. */
   onLost(): void;
@@ -39,7 +41,7 @@ export class Tray {
   #choices = NO_CHOICES;
   #outcome: Outcome = {};
   #isEnded = false;
-  /** Switches run one after another, and one that has begun is finished. */
+  /** Clicks are carried out one after another, and a switch that has begun is finished. */
   #work: Promise<unknown> = Promise.resolve();
 
   constructor(host: Host, narrowing: Narrowing, owner: TrayOwner) {
@@ -66,20 +68,21 @@ export class Tray {
 
   #look(): void {
     if (this.#isEnded) return;
+    clearTimeout(this.#timer);
     // Two that ask for the lock at once both lose, so they must not keep in step.
     this.#timer = setTimeout(() => this.#look(), LOOK_MS * (1 + Math.random() / 4));
     const lock = join(desktopFolder(this.#host), "tray");
     this.#release ??= attempt([], lock, () => tryLock(lock).release);
-    if (this.#release) this.#draw();
+    if (!this.#release) return;
+    const errors: Problem[] = [];
+    const roster = attempt(errors, "", this.#liveRoster);
+    if (roster && roster === this.#roster) return;
+    this.#roster = roster;
+    this.#choices = roster ? trayChoices(this.#host, roster) : { ...NO_CHOICES, errors };
+    this.#draw();
   }
 
   #draw(): void {
-    if (this.#isEnded) return;
-    const errors: Problem[] = [];
-    const roster = attempt(errors, "", this.#liveRoster);
-    if (!roster) this.#choices = { ...NO_CHOICES, errors };
-    else if (roster !== this.#roster) this.#choices = trayChoices(this.#host, roster);
-    this.#roster = roster;
     const menu = menuOf(wordsFor(this.#host), this.#choices, this.#outcome, this.#clicks);
     if (this.#helper?.update(menu)) return;
     void this.#helper?.end();
@@ -90,32 +93,32 @@ export class Tray {
     });
   }
 
-  #switch(run: (host: Host, narrowing: Narrowing) => Promise<Outcome>): void {
+  /** What `run` gives or throws takes the place of the problems on the menu. */
+  #act(run: (host: Host, narrowing: Narrowing) => Promise<Outcome | void>): void {
+    const failed = (error: unknown): Outcome => ({ errors: [toProblem(error, "")] });
     const settled = async () => {
-      const { conflicts, errors, warnings } = await run(this.#host, this.#narrowing).catch(
-        (error: unknown): Outcome => ({ errors: [toProblem(error, "")] }),
-      );
+      const outcome = await run(this.#host, this.#narrowing).catch(failed);
+      if (!outcome) return;
+      const { conflicts, errors, warnings } = outcome;
       this.#outcome = { conflicts, errors, warnings };
       this.#owner.onProblems(this.#outcome);
-      this.#draw();
+      this.#roster = undefined;
+      this.#look();
     };
     this.#work = this.#work.then(settled);
   }
 
   readonly #clicks: Clicks = {
-    open: (screen) => this.#owner.open(screen),
+    open: (screen) => this.#act(() => this.#owner.open(screen)),
     quit: () => this.#owner.quit(),
-    review: (screen) => {
-      this.#outcome = {};
-      this.#owner.open(screen);
-    },
+    review: (screen) => this.#act(() => this.#owner.open(screen).then(() => ({}))),
     useModel: (name) =>
-      this.#switch(async (host, narrowing) => {
+      this.#act(async (host, narrowing) => {
         const run = name === OWN_PROVIDER ? resetting(host, narrowing) : usingModel(host, narrowing, { default: name });
         return switchModel(host, run, wakeProxy);
       }),
     useProfiles: (names) =>
-      this.#switch(async (host, narrowing) => {
+      this.#act(async (host, narrowing) => {
         const used = await switchProfiles(host, narrowing, names, wakeProxy);
         if (used.errors.length > 0) return used;
         const synced = await sync(host, narrowing);

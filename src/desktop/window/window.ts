@@ -35,6 +35,7 @@ export function openWindow(host: Host, link: string): AppWindow {
   const child = spawn(node, [join(dirname(script), "window.cjs")], {
     // GTK names the window's class, and the folder of the page's storage, after this.
     argv0: host.platform === "linux" ? "loadout" : undefined,
+    cwd: desktopFolder(host),
     env: variables(host),
     stdio: ["ignore", "ignore", "pipe", "ipc"],
   });
