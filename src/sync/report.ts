@@ -24,6 +24,12 @@ export interface Conflict {
   hint: string;
   /** A guard that a server's `expose` would get round. `--force` does not settle it. */
   isGuard?: true;
+  /** `foreign` was there before Loadout, and `unwanted` is an edited copy that would go. */
+  cause?: "edited" | "foreign" | "unwanted";
+  /** The tools that read the copy. */
+  targets?: string[];
+  /** For adopt: the copies of a new item, one of which has to be picked. */
+  choices?: { path: string; targets: string[] }[];
   compare?: () => Comparison[];
 }
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { maskData, maskText } from "../../hub/tokens.ts";
 import type { Comparison } from "../../sync/report.ts";
-import { mapHeader } from "../../system/edit/frontmatter.ts";
+import { renamePage } from "../../system/edit/frontmatter.ts";
 import { stringifyYaml } from "../../system/edit/yaml.ts";
 import { exactHash, fingerprint, valueHash } from "../../system/hash.ts";
 import { decode, withLineEnd } from "../../system/text.ts";
@@ -46,11 +46,7 @@ export const mainPiece = (content: Content) => content.find(({ name }) => name =
 export function renamed(kind: Part, content: Content, from: string, to: string): Content {
   const main = from !== to && (kind === "skill" || kind === "agent") ? mainPiece(content) : undefined;
   if (!main) return content;
-  const text = mapHeader(decode(main.bytes), (header) =>
-    header.replace(/^(name:\s+["']?)([^\s"']+)(?=["']?[ \t]*(?:#.*)?$)/im, (whole, key: string, name: string) =>
-      name === from ? key + to : whole,
-    ),
-  );
+  const text = renamePage(decode(main.bytes), from, to);
   return content.map((piece) => (piece === main ? pieceOf(main.name, Buffer.from(text), main.mode) : piece));
 }
 

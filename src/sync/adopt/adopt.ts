@@ -57,7 +57,12 @@ function adoptProviders(intake: Intake, keepKey: KeyKeeper): string[] {
   return takeProviders(intake, intake, found, { ...selection, keepKey });
 }
 
-function planAdopt(host: Host, options: AdoptOptions, keepKey: KeyKeeper): { hubs: Intake[]; errors: Problem[] } {
+interface AdoptPlan {
+  hubs: Intake[];
+  errors: Problem[];
+}
+
+export function planAdopt(host: Host, options: AdoptOptions, keepKey: KeyKeeper): AdoptPlan {
   const errors: Problem[] = [];
   const { workspaces, user } = openHubs(host, locateHubs(host, options), options, errors);
   const stash = new Stash(host);
@@ -106,14 +111,22 @@ export async function runAdoption<P extends { hubs: (HubWork & { adopted: Map<Ta
   return { plan, adopted: done.flatMap((task) => adopted.get(task) ?? []), errors };
 }
 
-export async function adopt(host: Host, options: AdoptOptions, progress?: Progress): Promise<AdoptReport> {
-  const keepKey = keyKeeper(host, options.dryRun);
-  const { plan, adopted, errors } = await runAdoption(host, () => planAdopt(host, options, keepKey), options, progress);
+export function adoptReport({
+  plan,
+  adopted,
+  errors,
+}: Awaited<ReturnType<typeof runAdoption<AdoptPlan>>>): AdoptReport {
   return {
     adopted,
     conflicts: plan.hubs.flatMap(({ conflicts }) => conflicts),
     errors: distinctProblems([...plan.errors, ...plan.hubs.flatMap((intake) => intake.errors), ...errors]),
     skipped: plan.hubs.flatMap(({ skipped }) => skipped),
-    warnings: distinctProblems([...plan.hubs.flatMap(({ warnings }) => warnings), ...projectHint(host, options)]),
+    warnings: distinctProblems(plan.hubs.flatMap(({ warnings }) => warnings)),
   };
+}
+
+export async function adopt(host: Host, options: AdoptOptions, progress?: Progress): Promise<AdoptReport> {
+  const keepKey = keyKeeper(host, options.dryRun);
+  const report = adoptReport(await runAdoption(host, () => planAdopt(host, options, keepKey), options, progress));
+  return { ...report, warnings: [...report.warnings, ...projectHint(host, options)] };
 }

@@ -19,6 +19,8 @@ export interface Selection {
   /** Only these items, which are then taken even where something else installed them or the hub differs. */
   items?: string[];
   from?: string;
+  /** As `from`, for one item each: the copy that counts where several differ. */
+  picks?: { item: string; path: string }[];
 }
 
 export interface Adopted {
@@ -150,6 +152,7 @@ export class Intake {
     const hint = againstHub
       ? `${keep} takes the tool's; \`loadout sync --force ${word}\` keeps the hub's.`
       : `${keep} picks one.`;
-    this.conflicts.push({ path, item: id, reason, hint, compare });
+    const offered = againstHub ? undefined : choices.map((copy) => ({ path: copy.path, targets: toolsOf(copy) }));
+    this.conflicts.push({ path, item: id, reason, hint, compare, choices: offered });
   }
 }

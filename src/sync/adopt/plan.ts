@@ -14,7 +14,7 @@ import { type ContextFiles, contextFiles } from "./context-files.ts";
 import { choiceOf, type DefinedCopy, type Sighting, type SkillCopy } from "./found.ts";
 import { adoptHandEdits } from "./hand-edit.ts";
 import { bundledSightings, markInstalled } from "./installed.ts";
-import type { Intake } from "./intake.ts";
+import type { Intake, Selection } from "./intake.ts";
 import { adoptNewItem } from "./new-item.ts";
 import { type Copy, readCopies } from "./read-copies.ts";
 import { ownedSightings, unownedSightings } from "./scan.ts";
@@ -94,6 +94,12 @@ function adoptNew(
 const isEdited = (copy: Copy) =>
   "value" in copy && copy.claims.length > 0 && !copy.claims.some(({ hash }) => hash === valueHash(copy.value));
 
+function pickedAmong(copies: Copy[], { picks = [] }: Selection): Copy | undefined {
+  const picked = copies.filter((copy) => picks.some(({ item, path }) => item === copy.id && path === copy.path));
+  // One file may hold a server for each of several projects.
+  return picked.find(isEdited) ?? picked[0];
+}
+
 /** Fills `intake`. Reads the disk, and writes nothing. Returns the ids of all that the tools hold. */
 export function planIntake(intake: Intake): Set<string> {
   const { workspace, selection, isNamed } = intake;
@@ -120,8 +126,10 @@ export function planIntake(intake: Intake): Set<string> {
   for (const [id, group] of groupBy(readCopies(intake, sightings), (copy) => copy.id)) {
     const copies = withoutOtherProjects(intake, group);
     const item = hub.items.get(id);
-    const chosen = selection.from ? choiceOf(selection.from, copies) : item ? undefined : copies.find(isEdited);
-    if (copies.length === 0 || (selection.from && !chosen)) continue;
+    const asked = selection.from ? choiceOf(selection.from, copies) : pickedAmong(copies, selection);
+    // Another copy's edit must not come in place of the one that was asked for.
+    if (copies.length === 0 || (!asked && (selection.from || (isNamed && selection.picks)))) continue;
+    const chosen = asked ?? (item ? undefined : copies.find(isEdited));
     attempt(intake.errors, copies[0]!.path, () => {
       if (!item) adoptNew(intake, copies, chosen, context, off);
       else if (item.kind === "skill")

@@ -41,9 +41,10 @@ export function pieceFor(home: Home, item: Defined, more?: Fields): Piece {
 function isEditedOriginal(share: ToolPlan, { id }: Defined, listed: Listed[], claims: Claim[]): boolean {
   const { plan } = share;
   const gone = claims.find(({ original, path, slot }) => original && !plan.workspace.file(path).get(parseSlot(slot)));
-  if (!gone || plan.options.force || lookalikesOf(listed, parseSlot(gone.slot)).length === 0) return false;
+  if (!gone || plan.forces(id, gone.path) || lookalikesOf(listed, parseSlot(gone.slot)).length === 0) return false;
   const hint = `\`loadout adopt ${shellWord(id)}\` keeps it; \`loadout sync --force ${shellWord(id)}\` adds the hub's beside it.`;
-  plan.conflicts.push({ path: gone.path, item: id, reason: "seems to have been edited since it was adopted", hint });
+  const reason = "seems to have been edited since it was adopted";
+  plan.conflicts.push({ path: gone.path, item: id, targets: [share.id], reason, hint });
   return true;
 }
 

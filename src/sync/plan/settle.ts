@@ -18,6 +18,8 @@ import type { Targets } from "./targets.ts";
 
 export interface PlanOptions {
   force?: boolean;
+  /** As `force`, for this one copy. */
+  overwrite?: { item: string; path: string };
   /** Only these items. */
   items?: string[];
   /** Folders in which a link could not be made just now. */
@@ -67,6 +69,11 @@ export class Plan {
   /** `sync --force ITEM` puts Loadout's own form of the item in place of an original, too. */
   get rewritesOriginals(): boolean {
     return Boolean(this.options.force) && this.options.items !== undefined;
+  }
+
+  forces(item: string, path: string): boolean {
+    const { force, overwrite } = this.options;
+    return Boolean(force) || (overwrite?.item === item && overwrite.path === path);
   }
 
   isLinkRefused(folder: string): boolean {
@@ -127,10 +134,11 @@ export class Plan {
     const writes = findings.flatMap(({ write }) => write ?? []);
     if (obstacle && !isOwned) writes.push(...forced);
     for (const { target } of writes) this.guard.checkWrite(target, copy.path);
-    if (obstacle && !this.options.force) {
+    if (obstacle && !this.forces(copy.item, copy.path)) {
       this.conflicts.push({
         ...describe(copy.item, obstacle, isOwned, findings),
         path: copy.path,
+        targets: copy.targets,
         compare: () => writes.map(preview),
       });
       return false;
@@ -173,5 +181,6 @@ function describe(item: string, obstacle: Finding, isOwned: boolean, findings: F
     : `edited since Loadout wrote it${isRemoval ? ", and no longer wanted there" : ""}`;
   const id = shellWord(item);
   const replace = `\`loadout sync --force${item === WIRING ? "" : ` ${id}`}\` ${isRemoval ? "deletes" : "replaces"} it`;
-  return { item, reason, hint: item === WIRING ? `${replace}.` : `\`loadout adopt ${id}\` keeps it; ${replace}.` };
+  const hint = item === WIRING ? `${replace}.` : `\`loadout adopt ${id}\` keeps it; ${replace}.`;
+  return { item, reason, hint, cause: !isOwned ? "foreign" : isRemoval ? "unwanted" : "edited" };
 }

@@ -22,7 +22,7 @@ import type { Wire } from "./wires.ts";
 
 /** Returns whether the copy starts through the launcher. */
 function planDefined(plan: Plan, placement: Placement, item: Defined): boolean {
-  const { workspace, options } = plan;
+  const { workspace } = plan;
   const { place, path, slot, targets, seed } = placement;
   const lose = (field: string, reason: string) =>
     plan.losses.push(...targets.map((target) => ({ item: item.id, target, field, reason })));
@@ -47,7 +47,7 @@ function planDefined(plan: Plan, placement: Placement, item: Defined): boolean {
   const { findings, rendering, found, meaning, isFaithful } = compareItem(
     workspace,
     { ...placement, item },
-    { force: options.force, rewritesOriginals: plan.rewritesOriginals },
+    { force: plan.forces(item.id, path), rewritesOriginals: plan.rewritesOriginals },
   );
   for (const { field, reason } of isFaithful ? [] : rendering.losses) lose(field, reason);
   const [main] = findings;

@@ -33,6 +33,9 @@ export type Command =
   | "new"
   | "edit"
   | "optimize"
+  | "keep mine"
+  | "keep theirs"
+  | "keep both"
   | "lint --fix";
 
 /** A whole file or, with `slot`, one part of a file that is listed in its run's `edits`. */

@@ -85,13 +85,19 @@ export class ToolPlan {
   }
 
   #conflict(file: SwitchedFile, reason: string, hint: string): void {
-    this.#plan.conflicts.push({ path: file.path, item: MODEL, reason, hint, compare: () => previews(file.writes()) });
+    const compare = () => previews(file.writes());
+    this.#plan.conflicts.push({ path: file.path, item: MODEL, targets: [this.#tool.id], reason, hint, compare });
+  }
+
+  /** A tool's address and key go together, so one file that is forced stands for all of its files. */
+  #isForced(files: SwitchedFile[]): boolean {
+    return Boolean(this.#plan.options.force) || files.some(({ path }) => this.#plan.forces(MODEL, path));
   }
 
   /** Points the tool along a route. `picked` means that the user chose another model in the tool, which stays. */
   point(route: Route, isFollowing = false): Outcome {
-    const { force } = this.#plan.options;
     const files = this.#files(route, isFollowing ? "picks" : undefined);
+    const force = this.#isForced(files);
     const steps = files.flatMap((file) => file.steps);
     if (!force && steps.length > 0 && steps.every((step) => step.isPickable && step.isUnchangedInHub)) return "picked";
     const edited = force ? [] : files.filter((file) => editedIn(file).length > 0);
@@ -102,7 +108,8 @@ export class ToolPlan {
 
   /** Takes the switch back. An edited address or key needs a decision, as it would meet the other half from before. */
   release(keepsAll = false): Outcome {
-    const files = this.#files(undefined, this.#plan.options.force ? undefined : "edits");
+    const keeping = this.#files(undefined, "edits");
+    const files = this.#isForced(keeping) ? this.#files(undefined, undefined) : keeping;
     const halves = ({ kept }: SwitchedFile) => (keepsAll ? [] : kept.filter(({ isPaired }) => isPaired));
     const unclear = files.filter((file) => halves(file).length > 0);
     const command = `loadout provider reset --targets ${this.#tool.id}`;

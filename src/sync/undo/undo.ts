@@ -69,7 +69,7 @@ function* stepsOf(history: History, sites: Map<string, Site>): Generator<Run[]> 
 }
 
 function changesIn(step: Run[], sites: Map<string, Site>): Change[] {
-  const tasks = step.flatMap(({ hubs }) => hubs.flatMap((hub) => (sites.has(hub.key) ? hub.tasks : [])));
+  const tasks = step.toReversed().flatMap(({ hubs }) => hubs.flatMap((hub) => (sites.has(hub.key) ? hub.tasks : [])));
   const shown = tasks.filter(({ action }) => action);
   return changesOf(uniqueBy(shown, ({ path, item, writes }) => [path, item, writes[0]?.slot].join("\0")));
 }

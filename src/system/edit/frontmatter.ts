@@ -83,3 +83,11 @@ export function lineInHeader(text: string, keyPath: readonly (string | number)[]
   const line = lineOfKey("yaml", header, keyPath);
   return line && line + lineAt(opening, opening.length) - 1;
 }
+
+/** Changes that one word, if the frontmatter's `name` is `from`. */
+export const renamePage = (source: string, from: string, to: string) =>
+  mapHeader(source, (header) =>
+    header.replace(/^(name:\s+["']?)([^\s"']+)(?=["']?[ \t]*(?:#.*)?$)/im, (whole, key: string, name: string) =>
+      name === from ? key + to : whole,
+    ),
+  );

@@ -1,19 +1,32 @@
 import * as v from "valibot";
 import type { Narrowing } from "../../../hub/locate.ts";
+import { describeDispute, disputesOf, OBSTACLES, surveyItem, WAYS } from "../../../sync/conflicts/dispute.ts";
+import { resolveDispute } from "../../../sync/conflicts/resolve.ts";
+import { previews } from "../../../sync/plan/preview.ts";
 import { withRun } from "../../../sync/run/transaction.ts";
 import { checkShown, tasksId } from "../../../sync/shown.ts";
 import { reportOf, survey, sync } from "../../../sync/sync.ts";
+import { LoadoutError } from "../../../system/errors.ts";
 import type { Host } from "../../../system/host.ts";
 import * as field from "../fields.ts";
 import { hubRoute } from "../route.ts";
-import { flag, shape, text } from "../schema.ts";
-import { changes, conflicts, losses, PROBLEMS } from "./shapes.ts";
+import { flag, listOf, oneOf, shape, text } from "../schema.ts";
+import { changes, comparison, CONFLICT, conflicts, losses, PROBLEMS, scope, texts } from "./shapes.ts";
 
 function planOf(host: Host, hubs: Narrowing) {
   const found = survey(host, hubs);
+  const report = reportOf(found.isEmpty ? { ...found, errors: [] } : found);
   const id = tasksId(found.hubs.flatMap(({ tasks }) => tasks));
-  return { ...reportOf(found.isEmpty ? { ...found, errors: [] } : found), id, hasHub: !found.isEmpty };
+  return { ...report, id, hasHub: !found.isEmpty, conflicts: found.hubs.flatMap(disputesOf) };
 }
+
+const COPY = {
+  item: v.pipe(field.text, v.description("As the plan names it")),
+  path: v.pipe(field.text, v.description("As the plan names it")),
+};
+
+const DISPUTE = { ...CONFLICT, scope, "targets?": texts, "cause?": oneOf("edited", "foreign", "unwanted") };
+const way = shape({ "obstacle?": oneOf(...OBSTACLES), "reason?": text });
 
 export const SYNC_ROUTES = [
   hubRoute({
@@ -22,7 +35,7 @@ export const SYNC_ROUTES = [
     path: "/api/sync",
     lane: "read",
     summary: "What a sync would do, without the diffs",
-    reply: shape({ id: text, hasHub: flag, changes, conflicts, losses, ...PROBLEMS }),
+    reply: shape({ id: text, hasHub: flag, changes, conflicts: listOf(shape(DISPUTE)), losses, ...PROBLEMS }),
     handle: ({ host, hubs }) => planOf(host, hubs),
   }),
   hubRoute({
@@ -40,5 +53,50 @@ export const SYNC_ROUTES = [
       checkShown("the plan", plan, () => planOf(host, hubs).id);
       return withRun(host, (watched) => sync(watched, { ...hubs, items }));
     },
+  }),
+  hubRoute({
+    id: "diffChange",
+    method: "GET",
+    path: "/api/sync/diff",
+    lane: "read",
+    summary: "The files or entries of one of the plan's changes, before and after",
+    query: v.object(COPY),
+    reply: shape({ comparisons: listOf(comparison) }),
+    handle({ host, hubs, query: { item, path } }) {
+      const all = surveyItem(host, hubs, item).hubs.flatMap(({ tasks }) => tasks);
+      const tasks = all.filter((task) => task.action && task.item === item && task.path === path);
+      if (tasks.length === 0) throw new LoadoutError("not-found", `the plan has no change to ${item} in ${path}`);
+      return { comparisons: previews(tasks.flatMap(({ writes }) => writes)) };
+    },
+  }),
+  hubRoute({
+    id: "showConflict",
+    method: "GET",
+    path: "/api/sync/conflict",
+    lane: "read",
+    summary: "One of the plan's conflicts, the hub's side before the tool's, and what stands in the way of each choice",
+    query: v.object(COPY),
+    reply: shape({
+      id: text,
+      "hubPath?": text,
+      "newItem?": text,
+      comparisons: listOf(comparison),
+      ways: shape({ mine: way, theirs: way, both: way }),
+    }),
+    handle: ({ host, hubs, query }) => describeDispute(host, hubs, query),
+  }),
+  hubRoute({
+    id: "resolveConflict",
+    method: "POST",
+    path: "/api/sync/conflict",
+    lane: "write",
+    summary: "Settle one conflict. Any other copy that was edited stays as it is",
+    body: v.object({
+      ...COPY,
+      id: v.pipe(field.text, v.description("Of the conflict as it was shown. Any other is refused with 409")),
+      keep: v.pipe(v.picklist(WAYS), v.description("mine is the hub's version, and theirs the tool's")),
+    }),
+    reply: shape({ "run?": text, "newItem?": text, changes, conflicts, ...PROBLEMS }),
+    handle: ({ host, hubs, body }) => withRun(host, (watched) => resolveDispute(watched, hubs, body)),
   }),
 ];
