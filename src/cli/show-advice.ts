@@ -2,6 +2,7 @@ import { compatible } from "../cost/advice/choose.ts";
 import { savingsOf } from "../cost/advice/savings.ts";
 import type { Advice, Saving } from "../cost/advice/types.ts";
 import type { TargetBill } from "../cost/bill/types.ts";
+import { doubtInWords } from "../cost/json.ts";
 import { shellWord } from "../sync/report.ts";
 import { toolName } from "../targets/catalogue.ts";
 import { count } from "./bill-table.ts";
@@ -9,30 +10,6 @@ import { nameSome } from "./show-problems.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
 
 const MOST_NAMES = 6;
-
-const doubtInWords = ({ doubt }: Advice) => (doubt ? [`Thin history: ${doubt}.`] : []);
-
-export function adviceJson(advice: Advice) {
-  const { id, action, group, subjects, summary, reason, caution, tokens, saves, where, tools } = advice;
-  const items = subjects.map((subject) => subject.id);
-  return {
-    id,
-    action,
-    item: group ? null : items[0],
-    items,
-    summary,
-    reason,
-    caution: [...doubtInWords(advice), caution].filter(Boolean).join(" ") || undefined,
-    thinHistory: advice.doubt !== undefined,
-    tokens,
-    saves,
-    where,
-    tools,
-    recommended: advice.isRecommended,
-    insteadOf: advice.insteadOf,
-    byHand: advice.byHand,
-  };
-}
 
 /** Such as "saves 3,100 tokens in OpenCode, 40 in Codex". */
 export function savingInWords(saves: Saving[], where?: string): string {

@@ -1,9 +1,9 @@
 import type { ModelChoice, Overflow, TargetBill } from "../cost/bill/types.ts";
+import { isEstimate } from "../cost/json.ts";
 import type { UsedBill } from "../cost/usage/figures.ts";
 import { plural } from "../system/text.ts";
 import { groupBy, sumBy, unique } from "../system/values.ts";
 import { toolName } from "../targets/catalogue.ts";
-import { isEstimate } from "./bill-json.ts";
 import { count, tableOf } from "./bill-table.ts";
 import { nameSome } from "./show-problems.ts";
 import { oneLine, type Terminal } from "./terminal.ts";

@@ -1,8 +1,6 @@
-import { advise } from "../../cost/advice/advise.ts";
-import { billOf } from "../../cost/bill/bill.ts";
-import { withUse } from "../../cost/usage/figures.ts";
-import { targetJson } from "../bill-json.ts";
-import { adviceAfterBill, adviceJson } from "../show-advice.ts";
+import { costOf } from "../../cost/cost.ts";
+import { adviceJson, targetJson } from "../../cost/json.ts";
+import { adviceAfterBill } from "../show-advice.ts";
 import { billLines, showWait, verdictLines } from "../show-bill.ts";
 import { exitCodeOf, problemsJson, showProblems } from "../show-problems.ts";
 import type { Context } from "./context.ts";
@@ -16,10 +14,8 @@ interface CostFlags {
 }
 
 export async function costCommand({ host, terminal, flags }: Context<CostFlags>): Promise<number> {
-  const bill = await billOf(host, { ...flags, onWait: showWait(terminal) });
-  const { advice, usage, warnings } = await advise(host, bill.targets, flags);
-  const targets = bill.targets.map((target) => withUse(usage, target));
-  bill.warnings.push(...warnings);
+  const bill = await costOf(host, { ...flags, onWait: showWait(terminal) });
+  const { targets, advice } = bill;
   const { budget } = flags;
   // A budget with nothing to measure would pass whatever the hub holds.
   if (budget !== undefined && bill.targets.length === 0)

@@ -1,13 +1,14 @@
 import { advise } from "../../cost/advice/advise.ts";
-import { applyAdvice, toAdopt } from "../../cost/advice/apply.ts";
 import { adviceNamed, compatible, isNameOf, refuseAlternatives } from "../../cost/advice/choose.ts";
-import { shortfalls, type Totals, totalsOf } from "../../cost/advice/totals.ts";
+import { optimize } from "../../cost/advice/optimize.ts";
+import type { Totals } from "../../cost/advice/totals.ts";
 import type { Advice } from "../../cost/advice/types.ts";
 import { billOf } from "../../cost/bill/bill.ts";
-import { LoadoutError, type Problem } from "../../system/errors.ts";
+import { adviceJson } from "../../cost/json.ts";
+import { LoadoutError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { toolName } from "../../targets/catalogue.ts";
-import { adviceJson, adviceLines } from "../show-advice.ts";
+import { adviceLines } from "../show-advice.ts";
 import { count } from "../bill-table.ts";
 import { showWait, unknownLines } from "../show-bill.ts";
 import { showCommands } from "../show-changes.ts";
@@ -59,27 +60,12 @@ export async function optimizeCommand(context: OptimizeContext): Promise<number>
   if (flags.all && args.length > 0) throw new LoadoutError("usage", "--all does not go with named advice");
   const bill = await billOf(host, { ...flags, onWait: showWait(terminal) });
   const named = (item: string) => args.some((word) => isNameOf(word.replace(/^off:/i, ""), item));
-  const { advice, setting, warnings } = await advise(host, bill.targets, { ...flags, named });
+  const counsel = await advise(host, bill.targets, { ...flags, named });
+  const { advice } = counsel;
   terminal.message(unknownLines(terminal, bill.targets));
   const { chosen: wanted, isDry, isShown } = await choose(context, advice);
-  const chosen = wanted.filter(({ byHand }) => !byHand);
-  const refused = wanted.flatMap(({ id, byHand, subjects }): Problem[] =>
-    byHand ? [{ path: subjects[0]!.held.path, message: `${id} has to be done by hand`, hint: byHand }] : [],
-  );
-
-  const outcome =
-    isDry || chosen.length === 0
-      ? undefined
-      : await applyAdvice(setting, chosen, flags, terminal.progress("Optimizing"));
-  const after = outcome && (await billOf(host, flags));
-  const totals = totalsOf(bill.targets, outcome?.applied ?? chosen, after?.targets);
-  const problems = {
-    conflicts: outcome?.conflicts ?? [],
-    errors: [...bill.errors, ...refused, ...(outcome?.errors ?? [])],
-    warnings: [...warnings, ...(outcome?.warnings ?? []), ...shortfalls(totals)],
-  };
-  const { applied = [], changes = [], losses = [] } = outcome ?? {};
-  const adopted = outcome?.adopted ?? toAdopt(chosen).map(({ id }) => id);
+  const report = await optimize(bill, counsel, wanted, { ...flags, dryRun: isDry }, terminal.progress("Optimizing"));
+  const { isDone, chosen, applied, adopted, totals, changes, losses } = report;
   terminal.json({
     advice: advice.map(adviceJson),
     chosen: chosen.map(({ id }) => id),
@@ -88,26 +74,25 @@ export async function optimizeCommand(context: OptimizeContext): Promise<number>
     targets: totals,
     changes,
     losses,
-    ...problemsJson(problems),
+    ...problemsJson(report),
   });
 
-  if (!isShown)
-    terminal.print(adviceLines(terminal, outcome ? applied : args.length > 0 ? chosen : advice, MOST_SHOWN));
+  if (!isShown) terminal.print(adviceLines(terminal, isDone ? applied : args.length > 0 ? chosen : advice, MOST_SHOWN));
   if (adopted.length > 0)
-    terminal.print([`${outcome ? "Adopted" : "It first adopts"} ${nameSome(terminal, adopted, 5)} into the hub.`]);
+    terminal.print([`${isDone ? "Adopted" : "It first adopts"} ${nameSome(terminal, adopted, 5)} into the hub.`]);
   showCommands(terminal, changes);
   showLosses(terminal, losses);
-  showProblems(terminal, problems);
+  showProblems(terminal, report);
   const basis = args.length > 0 ? "this" : flags.all ? "the best advice for each item" : "what is recommended";
-  const heading = outcome ? "Tokens on every request" : `Tokens on every request, with ${basis}`;
+  const heading = isDone ? "Tokens on every request" : `Tokens on every request, with ${basis}`;
   if (chosen.length > 0) terminal.print(totalsLines(terminal, totals, heading));
   const left = advice.filter((piece) => !chosen.includes(piece) && !piece.insteadOf).length;
   const more = left > 0 ? ` \`loadout optimize\` has ${left} more.` : "";
-  const isChanged = outcome !== undefined && changes.length + adopted.length > 0;
+  const isChanged = isDone && changes.length + adopted.length > 0;
   terminal.print([
     isChanged
       ? `Applied ${plural(applied.length, "piece")} of advice; \`loadout undo\` takes it all back.${more}`
-      : closingLine(context, advice, outcome ? [] : chosen),
+      : closingLine(context, advice, isDone ? [] : chosen),
   ]);
-  return exitCodeOf(problems);
+  return exitCodeOf(report);
 }

@@ -138,13 +138,17 @@ export class Subject<H extends Held = Held> {
     return doubts.join("; ") || undefined;
   }
 
+  get history(): { uses: number; usedSessions: number; sessions: number; days: number } {
+    const usedSessions = unique(this.uses.map(({ session }) => session)).length;
+    return { uses: countOf(this.uses), usedSessions, sessions: this.sessions.length, days: this.#usage.days };
+  }
+
   get useInWords(): string {
-    const { length } = this.sessions;
-    const window = `in the last ${plural(this.#usage.days, "day")}`;
-    if (length === 0) return `its use is unknown, with no transcripts ${window}`;
-    if (this.uses.length === 0) return `not used in ${plural(length, "session")} ${window}`;
-    const used = unique(this.uses.map(({ session }) => session)).length;
-    return `used ${plural(countOf(this.uses), "time")}, in ${used} of ${plural(length, "session")} ${window}`;
+    const { uses, usedSessions, sessions, days } = this.history;
+    const window = `in the last ${plural(days, "day")}`;
+    if (sessions === 0) return `its use is unknown, with no transcripts ${window}`;
+    if (usedSessions === 0) return `not used in ${plural(sessions, "session")} ${window}`;
+    return `used ${plural(uses, "time")}, in ${usedSessions} of ${plural(sessions, "session")} ${window}`;
   }
 }
 

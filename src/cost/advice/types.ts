@@ -37,6 +37,10 @@ export interface Proposal {
   byHand?: string;
   /** The tools of a server that it drops. */
   tools?: string[];
+  /** The skill that a rule becomes. */
+  becomes?: string;
+  /** The projects that keep a server. */
+  projects?: string[];
   changes: Effect[];
   /** Which of a server's exposures it ends in, where that changes. */
   exposure?: Exposure;

@@ -1,4 +1,6 @@
 import { AGENT_ROUTES } from "./agent-routes.ts";
+import { ADOPT_ROUTES } from "./app/adopt-routes.ts";
+import { COST_ROUTES } from "./app/cost-routes.ts";
 import { FILE_ROUTES } from "./app/file-routes.ts";
 import { HISTORY_ROUTES } from "./app/history-routes.ts";
 import { LIBRARY_ROUTES } from "./app/library-routes.ts";
@@ -28,11 +30,11 @@ const GROUPS = {
 
   library: [...LIBRARY_ROUTES, ...PROFILE_ROUTES, ...FILE_ROUTES],
 
-  sync: [...SYNC_ROUTES, ...HISTORY_ROUTES],
+  sync: [...SYNC_ROUTES, ...HISTORY_ROUTES, ...ADOPT_ROUTES],
 
   sources: SOURCE_ROUTES,
 
-  // cost
+  cost: COST_ROUTES,
 
   // mcp
 

@@ -53,6 +53,7 @@ export function scopeToProject(subject: Subject, setting: Setting): Proposal[] {
         (elsewhere.length < ENOUGH_ELSEWHERE ? `under ${ENOUGH_ELSEWHERE} sessions elsewhere` : undefined),
       caution: caution.filter(Boolean).join(" "),
       where: roots.some((root) => isWithin(root, host.cwd)) ? "in other folders" : undefined,
+      projects,
       changes: [{ item: id, to: "removed" }],
       exposure: needsGateway ? "gateway" : undefined,
       edit(hub) {

@@ -59,6 +59,7 @@ export function ruleToSkill(subject: Subject, { subjects }: Setting): Proposal[]
       summary: `Turn ${id} into the skill ${name}`,
       reason: "it is long, and sent whole with every request",
       caution: `${whole}The model reads a skill only when it judges that it applies, so keep what must always hold in a rule.`,
+      becomes: itemId("skill", name),
       isOnlyByName: isContextFile,
       byHand: hasImports
         ? "It imports other files, which a skill cannot. Move its text with `loadout new skill`."

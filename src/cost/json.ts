@@ -1,7 +1,10 @@
-import type { UsedBill, UsedRow } from "../cost/usage/figures.ts";
 import { moneyFor } from "../models/prices.ts";
 import { isOwnTokenizer, TOKENIZER } from "../models/tokens.ts";
 import { sumBy } from "../system/values.ts";
+import type { Advice } from "./advice/types.ts";
+import type { UsedBill, UsedRow } from "./usage/figures.ts";
+
+// The bill and the advice as `--json` and the API give them.
 
 function rowJson({ item, tokens, deferred, copies, tools, held, use, spent, waste }: UsedRow) {
   const { kind, scope, origin, plugin, path, isPending, note } = held;
@@ -54,5 +57,29 @@ export function targetJson(bill: UsedBill) {
     items: rows.map(rowJson),
     shared,
     overflow,
+  };
+}
+
+export const doubtInWords = ({ doubt }: Advice) => (doubt ? [`Thin history: ${doubt}.`] : []);
+
+export function adviceJson(advice: Advice) {
+  const { id, action, group, subjects, summary, reason, caution, tokens, saves, where, tools } = advice;
+  const items = subjects.map((subject) => subject.id);
+  return {
+    id,
+    action,
+    item: group ? null : items[0]!,
+    items,
+    summary,
+    reason,
+    caution: [...doubtInWords(advice), caution].filter(Boolean).join(" ") || undefined,
+    thinHistory: advice.doubt !== undefined,
+    tokens,
+    saves,
+    where,
+    tools,
+    recommended: advice.isRecommended,
+    insteadOf: advice.insteadOf,
+    byHand: advice.byHand,
   };
 }
