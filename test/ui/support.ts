@@ -29,7 +29,9 @@ export async function api(m: GatewayMachine, operation: string, body?: unknown, 
   const url = new URL(path, `http://127.0.0.1:${m.daemon.port}`);
   if (!url.searchParams.has("project")) url.searchParams.set("project", m.project);
   const authorization = `Bearer ${m.read("~/.local/state/loadout/daemon/token").trim()}`;
-  const response = await fetch(url, { method, headers: { authorization }, body: JSON.stringify(body) });
+  // The next test's daemon may get the same port, and a socket kept from this one would then fail.
+  const headers = { authorization, connection: "close" };
+  const response = await fetch(url, { method, headers, body: JSON.stringify(body) });
   const reply = await response.json();
   expect(response.status, JSON.stringify(reply)).toBe(status);
   return reply;

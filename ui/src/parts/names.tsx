@@ -65,7 +65,7 @@ export function ItemName({ item }: { item: string }) {
   return (
     <Group component="span" gap={8} wrap="nowrap" miw={0} display="inline-flex" style={{ verticalAlign: "middle" }}>
       <KindIcon kind={kind} size={22} />
-      <Text component="span" size="sm" fw={500} truncate>
+      <Text component="span" size="sm" fw={500} truncate style={{ fontVariantNumeric: "normal" }}>
         {isKind(kind) ? rest.join("/") : item}
       </Text>
     </Group>
