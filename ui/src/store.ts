@@ -7,10 +7,13 @@ export function store<T>(value: T, onSet?: (value: T) => void) {
     listeners.add(listener);
     return () => void listeners.delete(listener);
   };
-  const useValue = () => useSyncExternalStore(subscribe, () => value);
+  /** With `part`, a component is rendered again only when that part changes. */
+  const useValue = <P = T>(part = (whole: T) => whole as unknown as P) =>
+    useSyncExternalStore(subscribe, () => part(value));
   return {
     get: () => value,
     use: useValue,
+    watch: subscribe,
     set: (next: T) => {
       value = next;
       onSet?.(next);

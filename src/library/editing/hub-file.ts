@@ -8,6 +8,7 @@ import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { plainTask } from "../../sync/task.ts";
 import { Store } from "../../sync/workspace.ts";
+import { lastingToken } from "../../system/daemon-address.ts";
 import { checkSize, Disk } from "../../system/disk.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
 import { blaming, LoadoutError } from "../../system/errors.ts";
@@ -42,8 +43,9 @@ export class HubFile {
   /** Of its bytes. A save names the hash that its edit began from. */
   readonly hash: string;
   readonly #stored: string;
+  readonly #hidden: ReturnType<typeof hideTokens>;
 
-  constructor(site: Site, name: string, disk = new Disk(site.root)) {
+  constructor(host: Host, site: Site, name: string, disk = new Disk(site.root)) {
     if (!isEditable(name))
       throw new LoadoutError("outside", `${JSON.stringify(name)} is not a file of the hub that can be edited`);
     const path = (this.path = join(site.dir, name));
@@ -56,6 +58,7 @@ export class HubFile {
     if (stored?.includes("\0")) throw new LoadoutError("invalid", "this is not a text file", { path });
     this.hash = stored === undefined ? ABSENT : exactHash(stored);
     this.#stored = stored ?? "";
+    this.#hidden = hideTokens(path, plainLines(this.#stored), lastingToken(host));
   }
 
   get exists(): boolean {
@@ -64,14 +67,14 @@ export class HubFile {
 
   /** With plain line ends, and its literal tokens hidden. */
   forEditor(): { text: string; hash: string; exists: boolean; hidden: number } {
-    const { text, tokens } = hideTokens(this.path, plainLines(this.#stored));
-    return { text, hash: this.hash, exists: this.exists, hidden: tokens.length };
+    const { text, tokens } = this.#hidden;
+    return { text, hash: this.hash, exists: this.exists, hidden: tokens.size };
   }
 
   /** The inverse. */
   fromEditor(text: string): string {
     checkSize(Buffer.byteLength(text), LIMITS.textBytes, this.path);
-    return inLayoutOf(this.#stored, restoreTokens(text, hideTokens(this.path, plainLines(this.#stored)).tokens));
+    return inLayoutOf(this.#stored, restoreTokens(text, this.#hidden.tokens));
   }
 }
 
@@ -79,7 +82,7 @@ export class HubFile {
 export async function saveHubFile(host: Host, site: Site, name: string, text: string, base: string) {
   const { plan, errors } = await transact(host, "edit", () => {
     const store = new Store(host, site);
-    const file = new HubFile(site, name, store.disk);
+    const file = new HubFile(host, site, name, store.disk);
     const { path } = file;
     if (!store.disk.has(site.dir)) throw new LoadoutError("not-found", "there is no hub here", { path: site.dir });
     if (file.hash !== base)
@@ -91,6 +94,6 @@ export async function saveHubFile(host: Host, site: Site, name: string, text: st
     return { hubs: [{ workspace: store, tasks }], after };
   });
   if (errors[0]) throw new LoadoutError("invalid", errors[0].message, errors[0]);
-  const saved = hideTokens(name, plainLines(plan.after));
-  return { text: saved.text, hash: exactHash(plan.after), exists: true, hidden: saved.tokens.length };
+  const saved = hideTokens(name, plainLines(plan.after), lastingToken(host));
+  return { text: saved.text, hash: exactHash(plan.after), exists: true, hidden: saved.tokens.size };
 }

@@ -32,7 +32,7 @@ export function tryDraft(
   { file: name, text, item }: Draft,
 ): { findings: Finding[]; deliveries: Delivery[] } {
   const site = siteToEdit(host, hubs);
-  const file = new HubFile(site, name);
+  const file = new HubFile(host, site, name);
   const only = hubs.config === undefined ? { global: site.scope === "user", project: site.scope === "project" } : hubs;
   return withDraft(file.real, Buffer.from(file.fromEditor(text)), () => {
     const { findings, plans } = lintFor(host, only, item);

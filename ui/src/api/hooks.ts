@@ -29,6 +29,8 @@ interface ReadOptions {
   enabled?: boolean;
   /** Go on showing the last reply while the one for a new input is on its way. */
   keepsLast?: boolean;
+  /** It is forgotten as soon as nothing shows it. */
+  isFleeting?: boolean;
 }
 
 /** For `useQueries` and the like. A POST that only reads, such as a preview, may be read this way too. */
@@ -44,6 +46,7 @@ export function reading<O extends Operation>(operation: O, input: Input<O>, opti
     },
     meta: { topics },
     enabled,
+    ...(options.isFleeting && { gcTime: 0 }),
     placeholderData: keepsLast ? keepPreviousData : undefined,
   };
 }

@@ -15,10 +15,9 @@ export const FILE_ROUTES = [
     method: "GET",
     path: "/api/files/{name}",
     lane: "quick",
-    summary:
-      "A text file by its path from the hub's root, with plain line ends and a numbered mark for each literal token",
+    summary: "A text file by its path from the hub's root, with plain line ends and a mark for each literal token",
     reply: file,
-    handle: ({ host, hubs, name }) => new HubFile(siteToEdit(host, hubs), name).forEditor(),
+    handle: ({ host, hubs, name }) => new HubFile(host, siteToEdit(host, hubs), name).forEditor(),
   }),
   hubRoute({
     id: "saveFile",

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import { version } from "../../../../package.json";
 import { locateHubs, possibleProject } from "../../../hub/locate.ts";
+import { settingsPath } from "../../../hub/settings-file.ts";
 import { listTargets } from "../../../sync/inventory.ts";
 import { knownProjects } from "../../../sync/projects.ts";
 import { TOPICS, watchChanges } from "../../changes.ts";
@@ -18,7 +20,7 @@ export const MACHINE_ROUTES = [
     reply: shape({
       version: text,
       home: text,
-      hubs: listOf(shape({ scope, dir: text, exists: flag })),
+      hubs: listOf(shape({ scope, dir: text, exists: flag, settings: text })),
       "project?": text,
       projects: texts,
       isFixed: flag,
@@ -32,7 +34,7 @@ export const MACHINE_ROUTES = [
         version,
         isFixed,
         home: host.home,
-        hubs: sites.map((site) => ({ ...site, exists: existsSync(site.dir) })),
+        hubs: sites.map((site) => ({ ...site, exists: existsSync(site.dir), settings: basename(settingsPath(site)) })),
         project: (isFixed ? sites[0] : possibleProject(host))?.root,
         projects: isFixed ? [] : knownProjects(host, [], []).map(({ root }) => root!),
         tools: listTargets(host, hubs),

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { sitesThere } from "../../../library/browse/matches.ts";
 import { editProfile } from "../../../library/switches/edit-profile.ts";
 import { listProfiles, switchProfiles } from "../../../library/switches/use.ts";
+import { withRun } from "../../../sync/run/transaction.ts";
 import { wakeProxy } from "../../control.ts";
 import * as field from "../fields.ts";
 import { hubRoute } from "../route.ts";
@@ -41,7 +42,7 @@ export const PROFILE_ROUTES = [
       remove: v.optional(field.texts),
       delete: v.optional(field.flag),
     }),
-    reply: shape({ switched, errors: problems }),
-    handle: ({ host, hubs, name, body }) => editProfile(host, hubs, name, body),
+    reply: shape({ "run?": text, switched, errors: problems }),
+    handle: ({ host, hubs, name, body }) => withRun(host, (watched) => editProfile(watched, hubs, name, body)),
   }),
 ];

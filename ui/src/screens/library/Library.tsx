@@ -1,5 +1,12 @@
-import { Page } from "../../parts/Page.tsx";
+import { lazy } from "react";
+import { useHashLocation } from "wouter/use-hash-location";
+import { subjectAt } from "./addresses.ts";
+import { Shelf } from "./Shelf.tsx";
+
+const Editor = lazy(() => import("./editor/Editor.tsx"));
 
 export function Library() {
-  return <Page title="Library" />;
+  const [path] = useHashLocation();
+  const subject = subjectAt(path);
+  return subject ? <Editor key={path} subject={subject} /> : <Shelf />;
 }

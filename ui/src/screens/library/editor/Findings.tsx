@@ -1,0 +1,82 @@
+import { Anchor, Group, Loader, Text } from "@mantine/core";
+import type { UseQueryResult } from "@tanstack/react-query";
+import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
+import type { Reply } from "../../../api/client.ts";
+import { useShortened } from "../../../api/machine.ts";
+import { Path } from "../../../parts/names.tsx";
+import { toldOf } from "../../../parts/notices.tsx";
+import { Sentence } from "../../../parts/Sentence.tsx";
+import { useSome } from "../../../parts/Some.tsx";
+import { useWords } from "../../../words/language.ts";
+import classes from "./Editor.module.css";
+import { EDITOR } from "./words.ts";
+
+type Tried = Reply<"POST /api/drafts">;
+export type Finding = Tried["findings"][number];
+
+export const isIn = (file: string, path: string) => path.replaceAll("\\", "/").endsWith(`/${file}`);
+
+const MARKS = { error: [CircleAlert, "red"], warning: [TriangleAlert, "orange"], info: [Info, "gray"] } as const;
+
+export function Findings({
+  file,
+  from,
+  onLine,
+}: {
+  file: string;
+  from: UseQueryResult<Tried>;
+  onLine: (line: number) => void;
+}) {
+  const [t, shortened] = [useWords(EDITOR), useShortened()];
+  const found = from.data?.findings;
+  const all: readonly Finding[] = from.error
+    ? [{ ...toldOf(from.error), severity: "error", rule: "", path: "" }]
+    : (found ?? []);
+  const [shown, more] = useSome(all, 20);
+  return (
+    <section
+      className={classes.findings}
+      aria-label={t.findings}
+      aria-live="polite"
+      aria-busy={from.isPending}
+      tabIndex={all.length > 0 ? 0 : undefined}
+    >
+      {all.length === 0 && (
+        <Group gap={8}>
+          {found ? (
+            <CircleCheck size={16} color="var(--mantine-color-green-text)" />
+          ) : (
+            <Loader size={14} color="gray" />
+          )}
+          <Text size="sm" c="dimmed">
+            {found ? t.clean : t.checking}
+          </Text>
+        </Group>
+      )}
+      {shown.map(({ severity, path, line, message, hint }, at) => {
+        const [Icon, color] = MARKS[severity];
+        return (
+          <div key={at} className={classes.finding}>
+            <Icon
+              size={16}
+              color={`var(--mantine-color-${color}-text)`}
+              aria-label={t.severities[severity]}
+              aria-hidden={false}
+            />
+            <div>
+              <Sentence text={shortened(message)} />
+              {hint && <Sentence text={shortened(hint)} dimmed />}
+              {path && !isIn(file, path) && <Path path={line ? `${path}:${line}` : path} />}
+            </div>
+            {line !== undefined && isIn(file, path) && (
+              <Anchor component="button" size="xs" onClick={() => onLine(line)}>
+                {t.line(line)}
+              </Anchor>
+            )}
+          </div>
+        );
+      })}
+      {more}
+    </section>
+  );
+}
