@@ -23,7 +23,7 @@ export const theme = createTheme({
   components: {
     Badge: { defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 500 } },
     Card: { defaultProps: { withBorder: true, padding: "lg", radius: "lg" } },
-    Modal: { defaultProps: { centered: true, radius: "lg", padding: "lg" } },
+    Modal: { defaultProps: { centered: true, radius: "lg", padding: "lg", overlayProps: { backgroundOpacity: 0.4 } } },
     Switch: { defaultProps: { withThumbIndicator: false } },
     Table: { defaultProps: { verticalSpacing: "xs" } },
     Tooltip: { defaultProps: { openDelay: 300, events: { hover: true, focus: true, touch: false } } },
@@ -65,7 +65,7 @@ const side = (at: 0 | 1, text: string, dimmed: string) => ({
   ...inks(at),
   "--mantine-color-text": text,
   "--mantine-color-dimmed": dimmed,
-  "--mantine-color-placeholder": dimmed,
+  "--mantine-color-placeholder": at ? "#8e95a3" : "#6e7584",
   "--mantine-color-anchor": INKS.brand[at],
   "--mantine-color-error": INKS.red[at],
 });

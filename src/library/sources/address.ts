@@ -15,7 +15,7 @@ export interface Address extends Origin {
   mayBeGit?: boolean;
 }
 
-const ARCHIVE = /\.(?:zip|skill|tar\.gz|tgz|tar)$/i;
+export const ARCHIVE = /\.(?:zip|skill|tar\.gz|tgz|tar)$/i;
 const ITEM_FILE = /\.(?:md|mdc|toml|jsonc?|ya?ml)$/i;
 const SCP = /^(?:\w[\w.-]*@)?\w[\w.-]+:(?!:|\/\/)./;
 const GIT_URL = /^(?:https?|ssh|git):\/\/[^-/]|^file:\/\//i;

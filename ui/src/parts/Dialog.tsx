@@ -14,11 +14,20 @@ interface DialogProps {
   children: ReactNode;
 }
 
+/** Gives the focus back to where it was, once the component goes. */
+export function useFocusReturned(): void {
+  const [opener] = useState(document.activeElement);
+  useEffect(() => () => (opener as HTMLElement | null)?.focus(), [opener]);
+}
+
+/** Without a first field the focus goes to the top of the content, and not to the button that closes it. */
+const takeFocus = (form: HTMLFormElement | null) =>
+  void (form?.querySelector("[data-autofocus]") ?? form?.setAttribute("data-autofocus", ""));
+
 /** Open for as long as it is rendered, so that its fields start afresh each time. `data-autofocus` names the first. */
 export function Dialog({ title, size, onClose, onSubmit, actions, children }: DialogProps) {
   const t = useWords(COMMON);
-  const [opener] = useState(document.activeElement);
-  useEffect(() => () => (opener as HTMLElement | null)?.focus(), [opener]);
+  useFocusReturned();
   return (
     <Modal
       opened
@@ -29,6 +38,9 @@ export function Dialog({ title, size, onClose, onSubmit, actions, children }: Di
       closeButtonProps={{ "aria-label": t.close }}
     >
       <form
+        ref={takeFocus}
+        tabIndex={-1}
+        style={{ outline: "none" }}
         onSubmit={(event) => {
           event.preventDefault();
           event.stopPropagation();
@@ -37,7 +49,7 @@ export function Dialog({ title, size, onClose, onSubmit, actions, children }: Di
       >
         <Stack gap="md">
           {children}
-          <Group justify="end" gap="xs" mt={4}>
+          <Group justify="end" gap="xs" className="dialog-actions">
             <Button variant="default" onClick={onClose}>
               {actions ? t.cancel : t.close}
             </Button>

@@ -1,107 +1,149 @@
-import { useMantineColorScheme } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
-import { Spotlight, type SpotlightActionData } from "@mantine/spotlight";
-import { Blocks, Languages, type LucideIcon, Plus, RefreshCw, Search, SunMoon, Undo2, Wrench } from "lucide-react";
-import { useState } from "react";
+/* oxlint-disable jsx-a11y/prefer-tag-over-role, jsx-a11y/click-events-have-key-events -- the field has the focus and the keys, as in an ARIA combobox. */
+import { Modal, Text, TextInput } from "@mantine/core";
+import { useDebouncedValue, useHotkeys } from "@mantine/hooks";
+import { Search } from "lucide-react";
+import { type KeyboardEvent, useState } from "react";
 import { navigate } from "wouter/use-hash-location";
 import { useRead } from "../api/hooks.ts";
+import { useFocusReturned } from "../parts/Dialog.tsx";
 import { KindIcon } from "../parts/names.tsx";
 import { editorAt, keyOf } from "../screens/library/addresses.ts";
-import { useProfileSwitch } from "../screens/library/Profiles.tsx";
-import { dialog } from "../screens/library/Shelf.tsx";
-import { LIBRARY } from "../screens/library/words.ts";
-import { useSyncNow, useUndoLast } from "../screens/sync/actions.ts";
-import { language, type Language, LANGUAGES, useWords } from "../words/language.ts";
+import { store } from "../store.ts";
+import { useWords } from "../words/language.ts";
+import { type Action, action, useCommands } from "./commands.tsx";
+import classes from "./Palette.module.css";
 import { SCREEN_NAMES, SCREENS } from "./screens.ts";
 import { SHELL } from "./words.ts";
 
 const MOST_ITEMS = 8;
 const PAUSE_MS = 60;
 
-/** `id` is in English, so that a command is found by that in either language. */
-const action = (id: string, label: string, Icon: LucideIcon, onClick: () => void): SpotlightActionData => ({
-  id,
-  label,
-  leftSection: <Icon size={18} />,
-  onClick,
-});
+export const isPaletteOpen = store(false);
+const close = () => isPaletteOpen.set(false);
 
-function useCommands(isOpen: boolean): SpotlightActionData[] {
-  const [t, library] = [useWords(SHELL), useWords(LIBRARY)];
-  const { setColorScheme } = useMantineColorScheme();
-  const [sync, undo, { flip }] = [useSyncNow(), useUndoLast(), useProfileSwitch()];
-  const profiles = useRead("GET /api/profiles", {}, { topics: ["hub"], enabled: isOpen }).data?.profiles ?? [];
-  const inLibrary = (name: Parameters<typeof dialog.set>[0]) => () => {
-    navigate("/library");
-    dialog.set(name);
-  };
-  return [
-    action("sync now", library.syncNow, RefreshCw, () => sync.run()),
-    action("undo", t.undoLast, Undo2, undo.run),
-    action("new item", library.newItem, Plus, inLibrary("new")),
-    action("targets", library.toolsTitle, Wrench, inLibrary("targets")),
-    ...profiles.map((profile) =>
-      action(
-        `profile ${profile.scope} ${profile.name}`,
-        (profile.inUse ? t.stopProfile : t.useProfile)(profile.name),
-        Blocks,
-        () => flip(profile, profiles),
-      ),
-    ),
-    ...(["light", "dark", "auto"] as const).map((scheme) =>
-      action(`theme ${scheme}`, `${t.theme}: ${t.themes[scheme]}`, SunMoon, () => setColorScheme(scheme)),
-    ),
-    ...Object.entries(LANGUAGES).map(([id, name]) =>
-      action(`language ${id}`, `${t.language}: ${name}`, Languages, () => language.set(id as Language)),
-    ),
-  ];
-}
-
-export function Palette() {
+function useGroups(query: string): [title: string, actions: Action[]][] {
   const t = useWords(SHELL);
-  const [isOpen, setOpen] = useState(false);
-  const [query, setQuery] = useState("");
-  const [text] = useDebouncedValue(query.trim(), PAUSE_MS);
+  const [text] = useDebouncedValue(query, PAUSE_MS);
   const found = useRead(
     "GET /api/items",
     { query: { text, limit: MOST_ITEMS } },
-    { enabled: isOpen && text !== "", keepsLast: true },
+    { enabled: text !== "", keepsLast: true },
   );
   const typed = query.toLowerCase().split(/\s+/);
-  const matching = (all: SpotlightActionData[]) =>
+  const matching = (all: Action[]) =>
     all.filter(({ id, label }) => typed.every((word) => `${label} ${id}`.toLowerCase().includes(word)));
-  const screens = SCREEN_NAMES.map((name) =>
-    action(name, t.screens[name], SCREENS[name].icon, () => navigate(`/${name}`)),
-  );
-  const items = (query.trim() ? (found.data?.items ?? []) : []).map((item) => ({
+  const items = (query ? (found.data?.items ?? []) : []).map((item) => ({
     id: keyOf(item),
     label: item.name,
-    description: item.description.slice(0, 90),
-    leftSection: <KindIcon kind={item.kind} size={22} />,
-    onClick: () => navigate(editorAt(item)),
+    note: item.description,
+    icon: <KindIcon kind={item.kind} size={20} />,
+    run: () => navigate(editorAt(item)),
   }));
-  const groups = [
-    { group: t.goTo, actions: matching(screens) },
-    { group: t.commands, actions: matching(useCommands(isOpen)) },
-    { group: t.items, actions: items },
+  return [
+    [
+      t.goTo,
+      matching(
+        SCREEN_NAMES.map((name) => action(name, t.screens[name], SCREENS[name].icon, () => navigate(`/${name}`))),
+      ),
+    ],
+    [t.commands, matching(useCommands())],
+    [t.items, items],
   ];
-  return (
-    <Spotlight
-      actions={groups.filter(({ actions }) => actions.length > 0)}
-      filter={(_, all) => all}
-      query={query}
-      onQueryChange={setQuery}
-      onSpotlightOpen={() => setOpen(true)}
-      onSpotlightClose={() => setOpen(false)}
-      shortcut={["mod + K", "mod + P"]}
-      tagsToIgnore={[]}
-      triggerOnContentEditable
-      scrollable
-      maxHeight={420}
-      radius="lg"
-      nothingFound={t.nothingFound}
-      attributes={{ content: { "aria-label": t.palette } }}
-      searchProps={{ leftSection: <Search size={18} />, placeholder: t.paletteHint, "aria-label": t.palette }}
-    />
+}
+
+// Not the component library's own palette: that one has no listbox for a screen reader, and loses its selection when
+// results come late.
+function Open() {
+  const t = useWords(SHELL);
+  useFocusReturned();
+  const [query, setQuery] = useState("");
+  const [chosen, setChosen] = useState<string>();
+  const groups = useGroups(query.trim()).filter(([, actions]) => actions.length > 0);
+  const all = groups.flatMap(([, actions]) => actions);
+  const at = Math.max(
+    0,
+    all.findIndex(({ id }) => id === chosen),
   );
+  const run = (one: Action | undefined) => {
+    if (one) close();
+    one?.run();
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    const step = { ArrowDown: 1, ArrowUp: -1, Enter: 0 }[event.key];
+    // Enter also ends the choice of a Chinese word.
+    if (step === undefined || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    if (step === 0) return run(all[at]);
+    const next = (at + step + all.length) % all.length;
+    setChosen(all[next]?.id);
+    document.getElementById(`palette-${next}`)?.scrollIntoView({ block: "nearest" });
+  };
+  return (
+    <Modal
+      opened
+      onClose={close}
+      withCloseButton={false}
+      centered={false}
+      padding={0}
+      size="38rem"
+      yOffset="14vh"
+      attributes={{ content: { "aria-label": t.palette } }}
+    >
+      <TextInput
+        autoFocus
+        size="lg"
+        variant="unstyled"
+        classNames={{ input: classes.field }}
+        leftSection={<Search size={18} />}
+        placeholder={t.paletteHint}
+        spellCheck={false}
+        role="combobox"
+        aria-label={t.palette}
+        aria-controls="palette"
+        aria-expanded={all.length > 0}
+        aria-activedescendant={all.length > 0 ? `palette-${at}` : undefined}
+        value={query}
+        onKeyDown={onKeyDown}
+        onChange={({ target }) => {
+          setQuery(target.value);
+          setChosen(undefined);
+        }}
+      />
+      <div id="palette" role="listbox" aria-label={t.palette} className={classes.list} hidden={all.length === 0}>
+        {groups.map(([title, actions]) => (
+          <div key={title} role="group" aria-label={title}>
+            <div aria-hidden className={classes.title}>
+              {title}
+            </div>
+            {actions.map((one) => (
+              <div
+                key={one.id}
+                id={`palette-${all.indexOf(one)}`}
+                role="option"
+                tabIndex={-1}
+                aria-selected={one === all[at]}
+                className={classes.option}
+                onMouseMove={() => setChosen(one.id)}
+                onClick={() => run(one)}
+              >
+                {one.icon}
+                {one.label}
+                <span className={classes.note}>{one.note}</span>
+              </div>
+            ))}
+          </div>
+        ))}
+      </div>
+      {all.length === 0 && (
+        <Text component="output" display="block" size="sm" c="dimmed" ta="center" p="lg">
+          {t.nothingFound}
+        </Text>
+      )}
+    </Modal>
+  );
+}
+
+export function Palette() {
+  useHotkeys([["mod+K", () => isPaletteOpen.set(!isPaletteOpen.get())]], [], true);
+  return isPaletteOpen.use() && <Open />;
 }

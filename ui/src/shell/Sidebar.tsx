@@ -1,10 +1,10 @@
 import { ActionIcon, Group, Kbd, Menu, Text, UnstyledButton, useMantineColorScheme } from "@mantine/core";
-import { spotlight } from "@mantine/spotlight";
 import { Check, Languages, Search, SunMoon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useMachine } from "../api/machine.ts";
 import { language, LANGUAGES, useWords } from "../words/language.ts";
+import { isPaletteOpen } from "./Palette.tsx";
 import { ProjectPicker } from "./ProjectPicker.tsx";
 import { SCREEN_NAMES, SCREENS } from "./screens.ts";
 import classes from "./Sidebar.module.css";
@@ -54,7 +54,7 @@ export function Sidebar({ current }: { current?: string }) {
         </Text>
       </Group>
       <ProjectPicker />
-      <UnstyledButton className={classes.entry} title={t.palette} onClick={spotlight.open}>
+      <UnstyledButton className={classes.entry} title={t.palette} onClick={() => isPaletteOpen.set(true)}>
         <Search size={17} />
         <span className={classes.label}>{t.search}</span>
         <Kbd className={classes.wide} size="xs">

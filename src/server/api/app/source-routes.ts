@@ -6,6 +6,7 @@ import { installedFromSources } from "../../../library/sources/installed.ts";
 import { SORTS } from "../../../library/sources/review.ts";
 import { acceptingOnly, reviewOf, settlingAs } from "../../../library/sources/reviewed.ts";
 import { update } from "../../../library/sources/update.ts";
+import { keepArchive } from "../../../library/sources/upload.ts";
 import { withRun } from "../../../sync/run/transaction.ts";
 import { shellWords } from "../../../system/shell-words.ts";
 import * as field from "../fields.ts";
@@ -89,6 +90,16 @@ export const SOURCE_ROUTES = [
       });
       return { hits: withAddresses, warnings };
     },
+  }),
+  hubRoute({
+    id: "keepArchive",
+    method: "POST",
+    path: "/api/sources/archives",
+    lane: "read",
+    summary: "Keep an archive in the state folder, and give the source to add it by",
+    body: v.strictObject({ name: field.text, base64: field.text }),
+    reply: shape({ source: text }),
+    handle: ({ host, body }) => ({ source: keepArchive(host, body.name, Buffer.from(body.base64, "base64")) }),
   }),
   hubRoute({
     id: "listOffers",

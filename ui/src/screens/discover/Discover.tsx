@@ -5,6 +5,7 @@ import { useRead } from "../../api/hooks.ts";
 import { Page, Section } from "../../parts/Page.tsx";
 import { useWords } from "../../words/language.ts";
 import { Add, type Wish } from "./Add.tsx";
+import { ChooseArchive } from "./ChooseArchive.tsx";
 import { Installed } from "./Installed.tsx";
 import { Marketplaces } from "./Marketplaces.tsx";
 import { DISCOVER } from "./words.ts";
@@ -42,6 +43,7 @@ export default function Discover() {
           <Text size="sm" c="dimmed">
             {t.shortcuts}
           </Text>
+          <ChooseArchive onKept={(source) => setWish({ source })} />
           <Button
             size="compact-sm"
             variant="light"

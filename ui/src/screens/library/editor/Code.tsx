@@ -34,11 +34,11 @@ const LOOK = EditorView.theme({
   // The library draws these as `data:` images, which the content security policy refuses.
   ".cm-lintRange": {
     backgroundImage: "none !important",
-    textDecoration: `underline wavy ${ink("gray")}`,
+    textDecoration: "underline dotted var(--mantine-color-dark-3)",
     textUnderlineOffset: "3px",
   },
-  ".cm-lintRange-warning": { textDecorationColor: ink("orange") },
-  ".cm-lintRange-error": { textDecorationColor: ink("red") },
+  ".cm-lintRange-warning": { textDecoration: `underline wavy ${ink("orange")}` },
+  ".cm-lintRange-error": { textDecoration: `underline wavy ${ink("red")}` },
 });
 
 const languageOf = (file: string) =>
@@ -60,6 +60,8 @@ interface CodeProps {
   file: string;
   label: string;
   text: string;
+  /** The key to start at, in a file that defines several items. */
+  entry?: string;
   findings?: readonly Finding[];
   onChange: (text: string) => void;
 }
@@ -67,7 +69,7 @@ interface CodeProps {
 const lineOf = ({ state: { doc } }: EditorView, line: number) => doc.line(Math.max(1, Math.min(line, doc.lines)));
 
 /** Tab is left to move the focus on. */
-export function Code({ ref, file, label, text, findings, onChange }: CodeProps) {
+export function Code({ ref, file, label, text, entry, findings, onChange }: CodeProps) {
   const box = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
   const changed = useEffectEvent(onChange);
@@ -80,7 +82,8 @@ export function Code({ ref, file, label, text, findings, onChange }: CodeProps) 
       EditorState.lineSeparator.of("\n"),
       EditorView.clipboardInputFilter.of((pasted) => pasted.replaceAll("\r\n", "\n")),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-      EditorView.lineWrapping,
+      // A wrapped line of YAML or code would look like one that is not indented.
+      /\.(?:md|txt|j2)$/i.test(file) ? EditorView.lineWrapping : [],
       EditorView.updateListener.of(({ docChanged, state, transactions }) => {
         if (docChanged && !transactions.some((one) => one.annotation(FROM_OUTSIDE))) changed(state.doc.toString());
       }),
@@ -93,8 +96,11 @@ export function Code({ ref, file, label, text, findings, onChange }: CodeProps) 
       LOOK,
     ];
     const made = (view.current = new EditorView({ parent: box.current!, doc: first(), extensions }));
+    const anchor = entry === undefined ? -1 : `\n${first()}`.indexOf(`\n${entry}:`);
+    if (anchor > 0)
+      made.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "start" }) });
     return () => made.destroy();
-  }, [file, label]);
+  }, [file, label, entry]);
 
   useEffect(() => {
     const { state } = view.current!;

@@ -132,6 +132,7 @@ function OpenFile({ scope, files, file, item, stored, onChoose }: OpenProps) {
             ref={code}
             file={file}
             label={t.text(file)}
+            entry={/\.ya?ml$/i.test(file) ? item?.replace(/^\w+\//, "") : undefined}
             text={text}
             findings={tried.data?.findings}
             onChange={edit}
