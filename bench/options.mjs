@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 
 const USAGE =
-  "npm run bench -- [--runs N] [--no-peers] [--search] [--gateway] [--proxy] [--runtime] [--agent] [--toole FILE] [--node PROGRAM]";
+  "npm run bench -- [--runs N] [--no-peers] [--search] [--gateway] [--proxy] [--runtime] [--agent] [--ui] [--toole FILE] [--node PROGRAM]";
 
 function existing(path) {
   if (path === undefined) return undefined;
@@ -25,12 +25,13 @@ export function readOptions() {
         proxy: flag,
         runtime: flag,
         agent: flag,
+        ui: flag,
         toole: text,
         node: text,
       },
     });
     if (!/^[1-9]\d*$/.test(values.runs)) throw new Error(`"${values.runs}" is not a number of runs.`);
-    const isAll = !values.search && !values.gateway && !values.proxy && !values.runtime && !values.agent;
+    const isAll = !values.search && !values.gateway && !values.proxy && !values.runtime && !values.agent && !values.ui;
     return {
       runs: Number(values.runs),
       withPeers: !values["no-peers"],
@@ -40,6 +41,7 @@ export function readOptions() {
       withProxy: isAll || values.proxy,
       withRuntime: isAll || values.runtime,
       withAgent: isAll || values.agent,
+      withApp: isAll || values.ui,
       toole: existing(values.toole),
       node: existing(values.node),
     };

@@ -9,7 +9,7 @@ export function printTable(title, head, rows) {
   console.log(`\n${title}\n\n${[head, rule, ...rows].map(line).join("\n")}`);
 }
 
-export function printConditions(packages) {
+export function printConditions(packages, network) {
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
   console.log(`Hardware: ${cpus()[0]?.model ?? process.arch}, ${availableParallelism()} cores, ${memory}`);
   console.log(`System:   ${type()} ${release()}, load ${loadavg()[0].toFixed(2)} at the start, files in ${tmpdir()}`);
@@ -18,5 +18,7 @@ export function printConditions(packages) {
   for (const { name, wantsNewerNode } of packages) {
     if (wantsNewerNode) console.log(`          ${name} declares Node ${wantsNewerNode}, and is tried all the same`);
   }
-  console.log(`Network:  ${OFFLINE ? `cut off by \`${OFFLINE.join(" ")}\`` : "NOT cut off, for want of `unshare -n`"}`);
+  console.log(
+    `Network:  ${network ?? (OFFLINE ? `cut off by \`${OFFLINE.join(" ")}\`` : "NOT cut off, for want of `unshare -n`")}`,
+  );
 }

@@ -13,6 +13,7 @@ import { EMPTY_NODE, searchTrials } from "./search.mjs";
 import { makeSkills } from "./skills.mjs";
 import { searchRows, targetRows } from "./targets.mjs";
 import { emptyNodeTrial, interleave, syncTrial, versionTrial } from "./trials.mjs";
+import { benchApp } from "./ui/launch.mjs";
 
 const LARGE = "loadout, 5,000 skills";
 /** A start takes so little time that it needs more samples than a sync. */
@@ -101,3 +102,4 @@ if (options.withGateway && !benchGateway(options)) process.exitCode = 1;
 if (options.withProxy && !benchProxy(options)) process.exitCode = 1;
 if (options.withRuntime && !benchRuntime(options)) process.exitCode = 1;
 if (options.withAgent && !benchAgent(options)) process.exitCode = 1;
+if (options.withApp && !benchApp(options)) process.exitCode = 1;

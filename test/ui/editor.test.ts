@@ -98,7 +98,7 @@ test("a save keeps the BOM, line ends, mode and tokens, which no reply holds", a
       "skills/pdf/run.sh": { text: "#!/bin/sh\n", mode: 0o750 },
     }),
   );
-  m.json("sync", 1);
+  m.json("sync");
   linkTo(m);
   const file = await api(m, "GET /api/files/mcp/servers.yaml");
   const text = file.text.replace("command: db", "command: pg");

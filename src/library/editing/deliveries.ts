@@ -1,4 +1,4 @@
-import { exposureOf } from "../../hub/exposure.ts";
+import { type Exposure, exposureOf } from "../../hub/exposure.ts";
 import { PERMISSIONS } from "../../hub/permissions.ts";
 import { SKILL_FILE } from "../../hub/skills.ts";
 import { maskData, maskText } from "../../hub/tokens.ts";
@@ -20,7 +20,7 @@ export interface Delivery {
   /** `held` is where a conflict keeps the tool's own copy in place. */
   state: "delivered" | "held" | "none";
   /** The tool gets it through Loadout, in this way. */
-  expose?: string;
+  expose?: Exposure;
   copies: { path: string; text: string }[];
   losses: Loss[];
 }

@@ -6,11 +6,11 @@ const MOST_EDITS = 2000;
 /** As an editor holds it. */
 export const plainLines = (text: string) => withLineEnd(splitBom(text)[1], "\n");
 
-/** Gives an editor's text the file's BOM and line ends. Where those are mixed, each unchanged line keeps its own. */
+/** Gives an editor's text the file's BOM and line ends. Each unchanged line keeps its own, in case they are mixed. */
 export function inLayoutOf(original: string, edited: string): string {
   const [bom, rest] = splitBom(original);
-  const [end, text] = [lineEndOf(rest), plainLines(edited)];
-  if (withLineEnd(rest, end) === rest) return bom + withLineEnd(text, end);
+  const [end, text] = [lineEndOf(rest), splitBom(edited)[1]];
+  if (!rest.includes("\r")) return bom + withLineEnd(text, end);
   const linesOf = (whole: string) => whole.split(/(?<=\n)/);
   const stored = linesOf(rest);
   const parts = diffArrays(linesOf(plainLines(original)), linesOf(text), { maxEditLength: MOST_EDITS });

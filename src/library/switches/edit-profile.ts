@@ -8,7 +8,7 @@ import type { Workspace } from "../../sync/workspace.ts";
 import { type KeyEdit, parseConfig } from "../../system/edit/config.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { type Fields, isFields, unique } from "../../system/values.ts";
+import { isFields, unique } from "../../system/values.ts";
 import { editSettings } from "./settings-edit.ts";
 
 export interface ProfileEdit {
@@ -21,9 +21,7 @@ export interface ProfileEdit {
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_. -]{0,63}(?<! )$/u;
 
 const valueOf = (fields: unknown, key: string) =>
-  Object.entries(isFields(fields) ? fields : ({} as Fields)).find(
-    ([own]) => own.toLowerCase() === key.toLowerCase(),
-  )?.[1];
+  Object.entries(isFields(fields) ? fields : {}).find(([own]) => own.toLowerCase() === key.toLowerCase())?.[1];
 
 function deletion({ hub: { settings } }: Workspace, name: string): KeyEdit[] {
   const staying = settings.profilesInUse.filter((other) => other !== name);

@@ -1,7 +1,10 @@
-import { useRead } from "./hooks.ts";
+import { createContext, use } from "react";
+import type { Reply } from "./client.ts";
 
 /** The frame shows no screen until this is there. */
-export const useMachine = () => useRead("GET /api/machine", {}, { keepsLast: true }).data!;
+export const Machine = createContext<Reply<"GET /api/machine"> | undefined>(undefined);
+
+export const useMachine = () => use(Machine)!;
 
 export function useToolName(): (id: string) => string {
   const { tools } = useMachine();

@@ -4,6 +4,7 @@ import { KeyRound } from "lucide-react";
 import { connection, project } from "../api/access.ts";
 import { useRead } from "../api/hooks.ts";
 import { useLiveUpdates } from "../api/live.ts";
+import { Machine } from "../api/machine.ts";
 import { Empty, Failure } from "../parts/states.tsx";
 import { useWords } from "../words/language.ts";
 import { Frame } from "./Frame.tsx";
@@ -26,7 +27,12 @@ function Connected() {
   const t = useWords(SHELL);
   const { data, error, refetch } = useRead("GET /api/machine", {}, { keepsLast: true });
   useLiveUpdates();
-  if (data) return <Frame />;
+  if (data)
+    return (
+      <Machine value={data}>
+        <Frame />
+      </Machine>
+    );
   return (
     <Center component="main" h="100vh" aria-busy={!error}>
       {error && (

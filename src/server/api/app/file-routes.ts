@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { EXPOSURES } from "../../../hub/exposure.ts";
 import { HubFile, saveHubFile, siteToEdit } from "../../../library/editing/hub-file.ts";
 import { tryDraft } from "../../../library/editing/try-draft.ts";
 import { SEVERITIES } from "../../../library/lint/finding.ts";
@@ -51,7 +52,7 @@ export const FILE_ROUTES = [
         shape({
           target: text,
           state: oneOf("delivered", "held", "none"),
-          "expose?": text,
+          "expose?": oneOf(...EXPOSURES),
           copies: listOf(shape({ path: text, text })),
           losses,
         }),

@@ -37,7 +37,7 @@ function Clash({
   const t = useWords(DISCOVER);
   const labels = { keep: t.keep, replace: t.replace, both: t.both(alias) };
   return (
-    <Alert color="orange" role="group" aria-label={id} p="sm">
+    <Alert color="orange" role="note" p="sm">
       <Stack gap={6} align="start">
         <ItemName item={id} />
         {held.source === "own" ? t.ownClash : t.clash(held.source)}

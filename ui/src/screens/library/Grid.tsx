@@ -36,6 +36,7 @@ export function Grid({ first, isStale, selected, onSelect, switching }: GridProp
   const showsScope = useMachine().hubs.filter(({ exists }) => exists).length > 1;
   const { total, tools } = first;
   const scroller = useRef<HTMLDivElement>(null);
+  // oxlint-disable-next-line react/incompatible-library -- the build has no React Compiler.
   const view = useVirtualizer({
     count: total,
     getScrollElement: () => scroller.current,

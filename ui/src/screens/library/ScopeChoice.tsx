@@ -31,7 +31,7 @@ export function ScopeChoice({
         mt={6}
         aria-label={t.scope}
         value={value}
-        onChange={(scope) => onChange(scope as Scope)}
+        onChange={onChange}
         data={among.map((scope) => ({ value: scope, label: common.scopes[scope] }))}
       />
     </Input.Wrapper>

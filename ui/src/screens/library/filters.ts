@@ -1,3 +1,4 @@
+import { project } from "../../api/access.ts";
 import type { Query, Scope } from "../../api/client.ts";
 import { store } from "../../store.ts";
 
@@ -5,6 +6,8 @@ export type Filters = Omit<Query<"GET /api/items">, "offset" | "limit"> & { scop
 
 /** They outlive a visit to the editor. */
 export const filters = store<Filters>({});
+
+project.watch(() => filters.set({}));
 
 export const narrow = (more: Filters) => filters.set({ ...filters.get(), ...more });
 

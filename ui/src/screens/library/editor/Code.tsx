@@ -48,6 +48,15 @@ const languageOf = (file: string) =>
       ? yaml()
       : [];
 
+/** Chromium would carry the selection's colour over in a style attribute, which the content security policy refuses. */
+const REPLACING = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 /** A change that came from the file, and not from the keyboard. */
 const FROM_OUTSIDE = Annotation.define<true>();
 
@@ -87,6 +96,7 @@ export function Code({ ref, file, label, text, entry, findings, onChange }: Code
       EditorView.updateListener.of(({ docChanged, state, transactions }) => {
         if (docChanged && !transactions.some((one) => one.annotation(FROM_OUTSIDE))) changed(state.doc.toString());
       }),
+      REPLACING,
       lineNumbers(),
       highlightSpecialChars(),
       history(),

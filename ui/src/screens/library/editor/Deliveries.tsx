@@ -25,7 +25,11 @@ function Verdict({ state, losses }: Delivery) {
 function Details({ state, expose, copies, losses }: Delivery) {
   const t = useWords(EDITOR);
   const note =
-    state === "held" ? t.heldHint : state === "none" ? losses.length === 0 && t.noneHint : expose && t.through[expose];
+    state === "held"
+      ? t.heldHint
+      : state === "none"
+        ? losses.length === 0 && t.noneHint
+        : expose && expose !== "direct" && t.through[expose];
   return (
     <Stack gap="xs">
       {note && (

@@ -39,6 +39,7 @@ export function Findings({
       aria-label={t.findings}
       aria-live="polite"
       aria-busy={from.isPending}
+      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, so the keyboard has to reach it.
       tabIndex={all.length > 0 ? 0 : undefined}
     >
       {all.length === 0 && (

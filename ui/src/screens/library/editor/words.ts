@@ -40,7 +40,7 @@ export const EDITOR = words(
       gateway: "The tool reaches it through Loadout's gateway.",
       search: "The tool finds it through Loadout's search.",
       skill: "The tool gets a skill that calls it.",
-    } as Record<string, string>,
+    },
   },
   {
     back: "返回资源库",
