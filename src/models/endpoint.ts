@@ -1,6 +1,7 @@
 import { addressFault, type Connection } from "../hub/providers.ts";
 import { referencesIn } from "../hub/references.ts";
 import { resolveReferences } from "../hub/resolve.ts";
+import { literalTokens } from "../hub/tokens.ts";
 import { LoadoutError } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import type { Listed } from "./roster.ts";
@@ -61,7 +62,8 @@ export function endpointOf(host: Host, { name, connection, file, site, isTrusted
   if (unsendable) throw refuse("invalid", `has a line break or a character beyond ASCII in what goes to ${unsendable}`);
   const { search, searchParams } = new URL(address);
   const referenced = referencesIn(connection.headers).length > 0 ? own.map(([, value]) => value) : [];
-  const secrets = [key ?? "", ...referenced, ...searchParams.values()].filter((secret) => secret.length >= 6);
+  const typedOut = literalTokens([address, Object.fromEntries(own)]);
+  const secrets = [key ?? "", ...referenced, ...typedOut, ...searchParams.values()].filter(({ length }) => length >= 6);
   return { base: versionedBase(connection.type, address), query: search, headers, key, secrets };
 }
 

@@ -8,7 +8,7 @@ import { bookkeeping, type Task } from "./task.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** A path as the file spells it, which may be in another letter case. An item's name keeps its own. */
-function asSpelled(root: unknown, path: readonly string[]): string[] {
+export function asSpelled(root: unknown, path: readonly string[]): string[] {
   const folded = (key: string) => key.replace(/^[^/]*/, (kind) => kind.toLowerCase());
   return path.reduce((done: string[], key) => {
     const map = valueAt(root, done);

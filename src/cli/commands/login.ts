@@ -1,7 +1,7 @@
 import { createInterface, type Interface } from "node:readline";
 import { logIn } from "../../mcp/oauth/login.ts";
 import { logOut } from "../../mcp/oauth/logout.ts";
-import { remoteServer } from "../../mcp/oauth/remote-server.ts";
+import { remoteServer, serverToLogInTo } from "../../mcp/oauth/remote-server.ts";
 import { isLoopback } from "../../mcp/oauth/requests.ts";
 import { openBrowser } from "../../system/browser.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -30,12 +30,7 @@ function checkFlags({ redirect, clientId }: LoginFlags): void {
 export async function loginCommand({ host, terminal, flags, args }: Context<LoginFlags>): Promise<number> {
   checkFlags(flags);
   const name = nameIn(args);
-  const server = remoteServer(host, name, flags);
-  if (Object.keys(server.headers ?? {}).some((header) => header.toLowerCase() === "authorization")) {
-    throw new LoadoutError("invalid", `mcp/${name} sends a token of its own, so a login would not be used`, {
-      hint: "Take its `auth` or Authorization header out of the hub first.",
-    });
-  }
+  const server = serverToLogInTo(host, name, flags);
   let pasted: Interface | undefined;
   const visit = (address: string, deliver: (address: string) => boolean) => {
     const opens = flags.browser && (process.stderr.isTTY || host.env.BROWSER) && openBrowser(host, address);

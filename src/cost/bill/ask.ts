@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listingFile, readListing } from "../../mcp/listing-cache.ts";
+import { cachedListing, listingFile, readListing } from "../../mcp/listing-cache.ts";
 import { type ListOptions, listTools } from "../../mcp/listing.ts";
 import type { Listed, Source } from "../../mcp/types.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
@@ -50,6 +50,13 @@ export async function askServer(host: Host, source: Source, options: ListOptions
     writePrivate(path, JSON.stringify({ version: VERSION, failedAt: Date.now(), problem }), false),
   );
   return { problem };
+}
+
+/** As `askServer`, but it goes by what the server last said, and starts nothing. */
+export function recallServer(host: Host, source: Source, { capabilities }: ListOptions = {}): Promise<Listed> {
+  const listing = source.isTrusted ? attempt([], "", () => cachedListing(host, source, capabilities)) : undefined;
+  const problem = { path: source.file, message: `mcp/${source.name} has not been asked for its tools yet` };
+  return Promise.resolve(listing ? { listing } : { problem });
 }
 
 /** Starts a few at a time, so that several servers that hang take little longer than one. */

@@ -43,6 +43,7 @@ function rosterFor({ host, options, user, project: near }: Ground): Roster {
 /** A skill for a server is written from its tools, so a sync would ask for them first and then plan again. */
 async function readyGround(host: Host, options: BillOptions): Promise<Ground> {
   const ground = groundOf(host, options);
+  if (options.isFromCache) return ground;
   const unlisted = [ground.user, ground.project].flatMap((shelf) => shelf?.unlisted ?? []);
   const answers = await inTurns(unlisted, (source) => askServer(host, source));
   return answers.some(({ listing }) => listing) ? groundOf(host, options) : ground;

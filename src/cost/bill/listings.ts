@@ -2,7 +2,7 @@ import { connectionOf } from "../../hub/servers.ts";
 import type { Listed, McpTool, Source } from "../../mcp/types.ts";
 import type { Host } from "../../system/host.ts";
 import { canonical, groupBy, unique } from "../../system/values.ts";
-import { askServer, inTurns } from "./ask.ts";
+import { askServer, inTurns, recallServer } from "./ask.ts";
 import type { Unlisted } from "./read/servers.ts";
 import type { BillOptions, HeldServer } from "./types.ts";
 
@@ -30,19 +30,20 @@ function filledIn({ held, keeps }: Unlisted, { listing, problem }: Listed, asked
 export async function withListings(
   host: Host,
   servers: Unlisted[],
-  { refresh, onWait }: BillOptions,
+  { refresh, isFromCache, onWait }: BillOptions,
 ): Promise<Map<Unlisted, HeldServer>> {
   const filled = new Map<Unlisted, HeldServer>();
+  const ask = isFromCache ? recallServer : askServer;
   const askable = servers.filter(({ source }) => source);
   const unanswered = () => unique(askable.flatMap((server) => (filled.has(server) ? [] : server.held.id)));
   const notice = setTimeout(() => onWait?.(unanswered()), NOTICE_MS).unref();
   await inTurns([...groupBy(askable, ({ source }) => identityOf(source!)).values()], async (users) => {
     const source = users[0]!.source!;
-    const usual = await askServer(host, source, { refresh });
+    const usual = await ask(host, source, { refresh });
     for (const alike of groupBy(users, ({ capabilities }) => canonical(capabilities)).values()) {
       const { capabilities } = alike[0]!;
       const listed =
-        capabilities && dependsOnClient(usual) ? await askServer(host, source, { refresh, capabilities }) : usual;
+        capabilities && dependsOnClient(usual) ? await ask(host, source, { refresh, capabilities }) : usual;
       for (const server of alike) filled.set(server, filledIn(server, listed, source.name));
     }
   });

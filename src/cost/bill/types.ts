@@ -168,6 +168,8 @@ export interface BillOptions extends Narrowing {
   targets?: string[];
   /** Asks the servers again, in place of the cache. */
   refresh?: boolean;
+  /** Starts no server. One that has never been asked is unknown. */
+  isFromCache?: boolean;
   model?: string;
   /** Hears of the servers that are slow to answer. */
   onWait?: (items: string[]) => void;

@@ -20,6 +20,8 @@ export interface LoginOptions extends GivenClient {
   scope?: string;
   /** Brings the user to the address. */
   visit: (address: string, deliver: Callback["deliver"]) => void;
+  /** Ends the wait for the browser. */
+  signal?: AbortSignal;
 }
 
 /** Without `offline_access`, an OpenID server gives no refresh token. */
@@ -29,8 +31,10 @@ function scopeFor({ scope, metadata }: Discovered, ...more: (string | undefined)
   return canStay ? computeScopeUnion(needed, "offline_access") : needed;
 }
 
-async function codeFrom(name: string, { answer }: Callback, { metadata, issuer }: Discovered) {
-  const params = await Promise.race([answer, sleep(PATIENCE_MINUTES * 60_000, undefined, { ref: false })]);
+async function codeFrom(name: string, { answer }: Callback, { metadata, issuer }: Discovered, signal?: AbortSignal) {
+  const patience = sleep(PATIENCE_MINUTES * 60_000, undefined, { ref: false, signal }).catch(() => {});
+  const params = await Promise.race([answer, patience]);
+  if (signal?.aborted) throw new LoadoutError("login", "the login was given up");
   if (!params) {
     throw new LoadoutError("login", `the browser did not come back in ${PATIENCE_MINUTES} minutes`, {
       hint: `If the page did not know Loadout, \`loadout mcp logout ${name}\` makes the next login register anew.`,
@@ -72,7 +76,12 @@ export async function logIn(host: Host, name: string, server: RemoteServer, opti
     );
     checkAddress(authorizationUrl, serverUrl);
     options.visit(authorizationUrl.href, callback.deliver);
-    const exchange = { ...common, ...(await codeFrom(name, callback, found)), codeVerifier, redirectUri: redirect };
+    const exchange = {
+      ...common,
+      ...(await codeFrom(name, callback, found, options.signal)),
+      codeVerifier,
+      redirectUri: redirect,
+    };
     const grant = await step(`${issuer} gave no token`, async () => {
       const tokens = await exchangeAuthorization(url, { ...exchange, fetchFn: fetchFor(serverUrl) });
       return grantOf({ url, metadata, resource, client: registration.client }, tokens);

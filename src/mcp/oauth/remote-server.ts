@@ -18,3 +18,14 @@ export function remoteServer(host: Host, name: string, options: Narrowing): Remo
     throw invalid("has a url that is no http or https address, or has a password in it");
   return { ...server, url };
 }
+
+export const sendsOwnToken = ({ headers = {} }: Pick<RemoteServer, "headers">) =>
+  Object.keys(headers).some((header) => header.toLowerCase() === "authorization");
+
+export function serverToLogInTo(host: Host, name: string, options: Narrowing): RemoteServer {
+  const server = remoteServer(host, name, options);
+  if (!sendsOwnToken(server)) return server;
+  throw new LoadoutError("invalid", `mcp/${name} sends a token of its own, so a login would not be used`, {
+    hint: "Take its `auth` or Authorization header out of the hub first.",
+  });
+}

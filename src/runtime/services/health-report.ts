@@ -133,6 +133,10 @@ async function lineOf(check: Check, run: Run, stats: Promise<VersionStats>, ms: 
   return defined<Health>({ item, status: "ready", ...found, dependencies, warnings: all, versions });
 }
 
+/** One server's line of the report. */
+export const serverHealth = (runtime: Runtime, member: Member, run: Run) =>
+  lineOf(serverCheck(runtime, member), run, Promise.resolve(new Map()), DEADLINE_MS);
+
 /** A call sends nothing to find out whether an API is up, but this report has. */
 function markAboveApis({ servers }: Runtime, items: Health[]): void {
   // A capability needs only one of its servers.

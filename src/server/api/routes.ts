@@ -8,6 +8,12 @@ import { MACHINE_ROUTES } from "./app/machine-routes.ts";
 import { PROFILE_ROUTES } from "./app/profile-routes.ts";
 import { SOURCE_ROUTES } from "./app/source-routes.ts";
 import { SYNC_ROUTES } from "./app/sync-routes.ts";
+import { MCP_ROUTES } from "./app/mcp-routes.ts";
+import { MCP_RUNTIME_ROUTES } from "./app/mcp-runtime-routes.ts";
+import { MODEL_ROUTES } from "./app/model-routes.ts";
+import { PROVIDER_ROUTES } from "./app/provider-routes.ts";
+import { RUN_ROUTES } from "./app/run-routes.ts";
+import { TRUST_ROUTES } from "./app/trust-routes.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route } from "./route.ts";
 import { RUNTIME_ROUTES } from "./runtime-routes.ts";
@@ -36,11 +42,11 @@ const GROUPS = {
 
   cost: COST_ROUTES,
 
-  // mcp
+  mcp: [...MCP_ROUTES, ...MCP_RUNTIME_ROUTES, ...TRUST_ROUTES],
 
-  // providers
+  providers: [...PROVIDER_ROUTES, ...MODEL_ROUTES],
 
-  // runs
+  runs: RUN_ROUTES,
 };
 
 /** Every route with its own types, for the app's client. */

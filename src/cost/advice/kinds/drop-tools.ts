@@ -1,10 +1,8 @@
 import type { ToolFilter } from "../../../hub/exposure.ts";
+import { canDeny } from "../../../sync/expose/can-deny.ts";
 import { filterOf } from "../../../sync/expose/delivered.ts";
-import type { Host } from "../../../system/host.ts";
 import { plural } from "../../../system/text.ts";
 import { unique } from "../../../system/values.ts";
-import { DIALECTS } from "../../../targets/dialects/index.ts";
-import { locationsOf } from "../../../targets/places.ts";
 import type { HeldServer } from "../../bill/types.ts";
 import { countOf } from "../../usage/usage.ts";
 import type { Setting } from "../setting.ts";
@@ -14,16 +12,6 @@ import { toolsInWords } from "../words.ts";
 
 /** Fewer calls say little about which tools are needed. */
 const ENOUGH_CALLS = 5;
-
-/** Whether the target's own config can say which tools to leave out. */
-function canDeny(host: Host, { workspace, held }: Subject<HeldServer>, target: string, deny: string[]): boolean {
-  const locations = workspace ? locationsOf(host, workspace.catalogue.byId(target), held.scope, "mcp") : [];
-  const entry = { fields: { command: "x", tools: { deny } }, body: "" };
-  return locations.every(({ dialect = "" }) => {
-    const draft = DIALECTS[dialect]?.render(entry, { name: held.name, own: {} });
-    return draft?.losses.every(({ field }) => field !== "tools.deny");
-  });
-}
 
 /** Only in the targets whose history shows it. */
 export function dropTools(subject: Subject, setting: Setting): Proposal[] {
@@ -42,7 +30,10 @@ export function dropTools(subject: Subject, setting: Setting): Proposal[] {
   const item = workspace?.hub.items.get(id);
   const denied = workspace && item?.kind === "mcp" ? filterOf(workspace, item, targets).deny : undefined;
   const deny = [...(denied ?? []), ...drop];
-  const needsGateway = held.exposure === "direct" && !targets.every((one) => canDeny(setting.host, subject, one, deny));
+  const needsGateway =
+    held.exposure === "direct" &&
+    workspace !== undefined &&
+    !targets.every((one) => canDeny(workspace, held.name, one, deny));
   const changes: Effect[] = [{ item: id, to: "fewer-tools", drop, targets }];
   if (needsGateway) changes.push({ item: id, to: "exposure", exposure: "gateway" });
   const gateway = needsGateway ? " The others come through the gateway, since not every client can filter." : "";
