@@ -7,6 +7,7 @@ import { heldServer } from "../../../library/servers/held.ts";
 import { listServers, servedHere } from "../../../library/servers/list.ts";
 import { LOCKS, serverTools, switchTools } from "../../../library/servers/tools.ts";
 import { type Given, wishesOf } from "../../../library/servers/wishes.ts";
+import { withRun } from "../../../sync/run/transaction.ts";
 import { LoadoutError } from "../../../system/errors.ts";
 import { LogReader } from "../../log-reader.ts";
 import * as field from "../fields.ts";
@@ -104,8 +105,8 @@ export const MCP_ROUTES = [
     lane: "write",
     summary: "Switch tools of a server on or off in the hub",
     body: v.strictObject({ tools: lines, enabled: v.boolean("true or false") }),
-    reply: shape({ errors: problems }),
-    handle: ({ host, hubs, name, body }) => switchTools(host, hubs, name, body.tools, body.enabled),
+    reply: shape({ "run?": text, errors: problems }),
+    handle: ({ host, hubs, name, body }) => withRun(host, (watched) => switchTools(watched, hubs, name, body.tools, body.enabled)),
   }),
   hubRoute({
     id: "compareExposures",

@@ -7,6 +7,7 @@ import { setAlias } from "../../../library/providers/aliases.ts";
 import { conflictsHash, modelInUse } from "../../../library/providers/in-use.ts";
 import { switchModel } from "../../../library/providers/switch.ts";
 import { catalogueOfAll } from "../../../sync/hub-catalogue.ts";
+import { withRun } from "../../../sync/run/transaction.ts";
 import { resetting, usingModel } from "../../../sync/switching/choose.ts";
 import { previewSwitch } from "../../../sync/switching/run.ts";
 import { LoadoutError } from "../../../system/errors.ts";
@@ -111,8 +112,8 @@ export const MODEL_ROUTES = [
       models: names,
       was: v.pipe(names, v.description("Its models as they were shown, and none for a new alias")),
     }),
-    reply: shape({ errors: problems }),
-    handle: ({ host, hubs, name, body }) => setAlias(host, hubs, name, body),
+    reply: shape({ "run?": text, errors: problems }),
+    handle: ({ host, hubs, name, body }) => withRun(host, (watched) => setAlias(watched, hubs, name, body)),
   }),
   hubRoute({
     id: "readSpend",

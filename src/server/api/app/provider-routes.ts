@@ -8,6 +8,7 @@ import { testProviders } from "../../../library/providers/test.ts";
 import { wishOf } from "../../../library/providers/wish.ts";
 import { remove } from "../../../library/sources/remove.ts";
 import { PRESETS } from "../../../models/presets.ts";
+import { withRun } from "../../../sync/run/transaction.ts";
 import { LoadoutError } from "../../../system/errors.ts";
 import * as field from "../fields.ts";
 import { hubRoute } from "../route.ts";
@@ -129,12 +130,12 @@ export const PROVIDER_ROUTES = [
     lane: "write",
     summary: "Take a provider out of its hub. Its key stays in the secret store, for an undo",
     body: v.strictObject({ revision: v.pipe(field.text, v.description("As GET /api/providers gave it")) }),
-    reply: shape(PROBLEMS),
+    reply: shape({ "run?": text, ...PROBLEMS }),
     handle({ host, hubs, name, body }) {
       const provider = shownProvider(host, hubs, name);
       if (provider.revision !== body.revision)
         throw new LoadoutError("moved", `${apiId(name)} has changed since it was shown, and was not removed`);
-      return remove(host, { ...hubs, items: [apiId(provider.name)] });
+      return withRun(host, (watched) => remove(watched, { ...hubs, items: [apiId(provider.name)] }));
     },
   }),
 ];
