@@ -1,5 +1,5 @@
 import { Group, NativeSelect, SegmentedControl, Stack, Text, Textarea, TextInput } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import { useState } from "react";
 import { useWords, words } from "../words/language.ts";
 import { exactJson, type Field, fieldsOf, isValues, textOf, valueOf } from "./schema-fields.ts";
 
@@ -49,7 +49,7 @@ function Input({ field, ...given }: { field: Field; value: string; error?: strin
 }
 
 /** A form for a JSON Schema, with a raw mode. `read()` gives the values, or else shows what is wrong with them. */
-export function useArguments(schema: object): { form: ReactNode; read: () => Record<string, unknown> | undefined } {
+export function useArguments(schema: object) {
   const t = useWords(ARGUMENTS);
   const fields = fieldsOf(schema);
   const [texts, setTexts] = useState(new Map<string, string>());
@@ -125,5 +125,10 @@ export function useArguments(schema: object): { form: ReactNode; read: () => Rec
     setChecked(true);
     return raw !== undefined ? fromRaw : fields.some(faultIn) ? undefined : fromForm();
   }
-  return { form, read };
+  function clear() {
+    setTexts(new Map());
+    setRaw(undefined);
+    setChecked(false);
+  }
+  return { form, read, clear };
 }
