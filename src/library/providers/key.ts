@@ -26,7 +26,8 @@ export function bareReference(text: string) {
 
 /** Where a provider's key comes from. It reads none. */
 export function keyOf(host: Host, { connection: { api_key } }: Listed) {
-  const piece = bareReference(api_key ?? "");
+  const [first, ...more] = parseReferences(api_key ?? "");
+  const piece = more.length === 0 && first?.kind !== "text" ? first : undefined;
   const source: (typeof KEY_SOURCES)[number] = piece?.kind ?? (api_key ? "literal" : "none");
   const missing =
     piece?.kind === "secret"

@@ -14,7 +14,8 @@ import { visible } from "./visible.ts";
 
 const TRUST = words(
   {
-    waiting: (count: number) => `This project has ${plural(count, "item")} that Loadout will not use without your trust.`,
+    waiting: (count: number) =>
+      `This project has ${plural(count, "item")} that Loadout will not use without your trust.`,
     review: "Review",
     title: "Trust this project",
     about: "Loadout may then start or use these, with any of your secrets that they name. A change ends the trust.",

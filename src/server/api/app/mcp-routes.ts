@@ -106,7 +106,8 @@ export const MCP_ROUTES = [
     summary: "Switch tools of a server on or off in the hub",
     body: v.strictObject({ tools: lines, enabled: v.boolean("true or false") }),
     reply: shape({ "run?": text, errors: problems }),
-    handle: ({ host, hubs, name, body }) => withRun(host, (watched) => switchTools(watched, hubs, name, body.tools, body.enabled)),
+    handle: ({ host, hubs, name, body }) =>
+      withRun(host, (watched) => switchTools(watched, hubs, name, body.tools, body.enabled)),
   }),
   hubRoute({
     id: "compareExposures",

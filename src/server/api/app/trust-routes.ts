@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { nativeProjectServers } from "../../../cost/bill/project-servers.ts";
-import { existingProject, type Narrowing } from "../../../hub/locate.ts";
+import { existingProject, type Narrowing, possibleProject } from "../../../hub/locate.ts";
 import { describeUntrusted } from "../../../sync/approval-words.ts";
 import { trust, untrustedIn } from "../../../sync/approvals.ts";
 import { LoadoutError } from "../../../system/errors.ts";
@@ -15,7 +15,7 @@ import { PROBLEMS, texts } from "./shapes.ts";
 
 /** A hub that `--config` names needs no trust. */
 function pending(host: Host, { global, config }: Narrowing) {
-  const isOut = global === true || config !== undefined;
+  const isOut = global === true || config !== undefined || !possibleProject(host);
   const inTools = isOut ? [] : nativeProjectServers(host);
   const untrusted = !isOut && (inTools.length > 0 || existingProject(host)) ? untrustedIn(host, inTools) : undefined;
   const items = untrusted ? describeUntrusted(untrusted) : [];

@@ -45,7 +45,9 @@ export function Detail({ server }: { server: Server }) {
               {name}
             </Title>
             <Badge color="gray">{common.scopes[scope]}</Badge>
-            <Status tone={tone}>{[t.states[state], ...(state === "ready" ? facts : [])].filter(Boolean).join(" · ")}</Status>
+            <Status tone={tone}>
+              {[t.states[state], ...(state === "ready" ? facts : [])].filter(Boolean).join(" · ")}
+            </Status>
           </Group>
           {description && (
             <Text size="sm" lineClamp={2}>

@@ -107,7 +107,8 @@ export function Expose({ name }: { name: string }) {
     onDone: (reply, { body }) =>
       tellOutcome(reply, t.exposed(name, t.modes[body.expose].name), { label: t.syncNow, run: () => sync.run() }),
   });
-  const isUnderWay = change.isPending || (change.isSuccess && read.isFetching && read.dataUpdatedAt < change.submittedAt);
+  const isUnderWay =
+    change.isPending || (change.isSuccess && read.isFetching && read.dataUpdatedAt < change.submittedAt);
   return (
     <Loaded from={read}>
       {({ expose, modes }) => (

@@ -21,7 +21,9 @@ export type Tool = Listing["tools"][number];
 function Row({ tool, onSwitch, onTry }: { tool: Tool; onSwitch: (isOn: boolean) => void; onTry: () => void }) {
   const [t, format, nameOf] = [useWords(MCP), useFormat(), useToolName()];
   const { name, description, tokens, enabled, locked, off_in } = tool;
-  const note = locked ? t.locks[locked.by](locked.rule ?? "") : off_in.length > 0 && t.offIn(format.list(off_in.map(nameOf)));
+  const note = locked
+    ? t.locks[locked.by](locked.rule ?? "")
+    : off_in.length > 0 && t.offIn(format.list(off_in.map(nameOf)));
   return (
     <Table.Tr>
       <Table.Td pl={0}>
@@ -76,12 +78,17 @@ function List({ server: { name, expose }, listing, readAgain }: ListProps) {
     onDone(reply, { body }) {
       // The gateway follows the hub at once.
       const isLive = expose === "gateway" || expose === "search";
-      const next = isLive ? undoOffer(reply.run) : { label: t.syncNow, run: () => sync.run({ items: [`mcp/${name}`] }) };
+      const next = isLive
+        ? undoOffer(reply.run)
+        : { label: t.syncNow, run: () => sync.run({ items: [`mcp/${name}`] }) };
       tellOutcome(reply, t.switched(body.tools.length, body.enabled), next);
     },
   });
   async function switchTo(enabled: boolean, among: readonly Tool[]) {
-    const body = { tools: among.flatMap((tool) => (tool.locked || tool.enabled === enabled ? [] : tool.name)), enabled };
+    const body = {
+      tools: among.flatMap((tool) => (tool.locked || tool.enabled === enabled ? [] : tool.name)),
+      enabled,
+    };
     if (body.tools.length === 0) return;
     setWishes((all) => [...all, body]);
     await change.mutateAsync({ name, body }).then(readAgain, () => {});
@@ -134,7 +141,12 @@ function List({ server: { name, expose }, listing, readAgain }: ListProps) {
         </Table.Thead>
         <Table.Tbody>
           {shown.map((tool) => (
-            <Row key={tool.name} tool={tool} onSwitch={(isOn) => void switchTo(isOn, [tool])} onTry={() => setTried(tool)} />
+            <Row
+              key={tool.name}
+              tool={tool}
+              onSwitch={(isOn) => void switchTo(isOn, [tool])}
+              onTry={() => setTried(tool)}
+            />
           ))}
         </Table.Tbody>
       </Table>
@@ -152,7 +164,11 @@ export function Tools({ server }: { server: Server }) {
     <Loaded from={read}>
       {(listing) =>
         listing.tools.length === 0 ? (
-          <Empty icon={Wrench} title={listing.listed ? t.noTools : t.unlisted} about={!listing.listed && t.unlistedAbout} />
+          <Empty
+            icon={Wrench}
+            title={listing.listed ? t.noTools : t.unlisted}
+            about={!listing.listed && t.unlistedAbout}
+          />
         ) : (
           <>
             {listing.unfiltered.length > 0 && (

@@ -7,11 +7,13 @@ import type { Tone } from "../../parts/Status.tsx";
 export type Server = Reply<"GET /api/mcp/servers">["servers"][number];
 
 /** A browser has six connections to the daemon, and a server that hangs holds one for 15 s. */
-const lanes: Promise<unknown>[] = [Promise.resolve(), Promise.resolve(), Promise.resolve()];
+const AT_ONCE = 3;
+const running = new Set<Promise<unknown>>();
 
-function inTurn<T>(work: () => Promise<T>): Promise<T> {
-  const done = lanes.shift()!.then(work);
-  lanes.push(done.catch(() => {}));
+async function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  while (running.size >= AT_ONCE) await Promise.race(running).catch(() => {});
+  const done: Promise<T> = work().finally(() => running.delete(done));
+  running.add(done);
   return done;
 }
 

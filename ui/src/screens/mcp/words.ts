@@ -153,7 +153,8 @@ export const MCP = words(
       name: () => "名称中的 * 会被过滤器当作通配符。",
     },
     offIn: (tools) => `已由 loadout.yaml 在 ${tools} 中关闭。`,
-    unfiltered: (tools) => `${tools} 的设置无法排除单个工具，这些开关对其无效。改用其他接入方式后，Loadout 会强制执行。`,
+    unfiltered: (tools) =>
+      `${tools} 的设置无法排除单个工具，这些开关对其无效。改用其他接入方式后，Loadout 会强制执行。`,
     switched: (count, isOn) => `已${isOn ? "开启" : "关闭"} ${count} 个工具。`,
 
     call: "调用",

@@ -70,7 +70,9 @@ function Chain({ alias, listing, readAgain, onUse }: ChainsProps & { alias: List
     },
   });
   async function change(next: string[]): Promise<boolean> {
-    const saved = saving.current.then(() => save.mutateAsync({ name, body: { models: next, was: models } })).catch(() => {});
+    const saved = saving.current
+      .then(() => save.mutateAsync({ name, body: { models: next, was: models } }))
+      .catch(() => {});
     saving.current = saved;
     if (next.length > 0) setWished(next);
     const isSaved = (await saved) !== undefined;
@@ -81,7 +83,13 @@ function Chain({ alias, listing, readAgain, onUse }: ChainsProps & { alias: List
   const swapped = (at: number) => models.toSpliced(at, 2, models[at + 1]!, models[at]!);
   /** One that is merely `disabled` would lose the focus as its row reaches an end. */
   const button = (Icon: LucideIcon, label: string, next: string[] | false) => (
-    <ActionIcon variant="subtle" color="gray" aria-label={label} aria-disabled={!next} onClick={() => next && void change(next)}>
+    <ActionIcon
+      variant="subtle"
+      color="gray"
+      aria-label={label}
+      aria-disabled={!next}
+      onClick={() => next && void change(next)}
+    >
       <Icon size={15} />
     </ActionIcon>
   );
@@ -132,7 +140,14 @@ function Chain({ alias, listing, readAgain, onUse }: ChainsProps & { alias: List
           void change([...models, typed.trim()]).then((isSaved) => isSaved && setTyped(""));
         }}
       >
-        <ModelInput size="xs" w="20rem" aria-label={t.addModel} providers={listing.providers} value={typed} onChange={setTyped} />
+        <ModelInput
+          size="xs"
+          w="20rem"
+          aria-label={t.addModel}
+          providers={listing.providers}
+          value={typed}
+          onChange={setTyped}
+        />
         <Button type="submit" size="xs" variant="default" disabled={!canAdd}>
           {t.addModel}
         </Button>

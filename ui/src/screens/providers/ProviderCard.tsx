@@ -156,7 +156,11 @@ export function ProviderCard({ provider, onUse }: { provider: Provider; onUse: (
             <Menu.Item leftSection={<KeyRound size={15} />} disabled={!trusted} onClick={() => setAsking("key")}>
               {t.replaceKey}
             </Menu.Item>
-            <Menu.Item c="var(--mantine-color-red-text)" leftSection={<Trash2 size={15} />} onClick={() => setAsking("remove")}>
+            <Menu.Item
+              c="var(--mantine-color-red-text)"
+              leftSection={<Trash2 size={15} />}
+              onClick={() => setAsking("remove")}
+            >
               {t.remove}
             </Menu.Item>
           </Menu.Dropdown>

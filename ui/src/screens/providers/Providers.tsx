@@ -76,7 +76,9 @@ export default function Providers() {
           </Stack>
         </Tabs.Panel>
         <Tabs.Panel value="failover">
-          <Loaded from={read}>{(listing) => <Chains listing={listing} readAgain={read.refetch} onUse={setWish} />}</Loaded>
+          <Loaded from={read}>
+            {(listing) => <Chains listing={listing} readAgain={read.refetch} onUse={setWish} />}
+          </Loaded>
         </Tabs.Panel>
         <Tabs.Panel value="spend">
           <Suspense fallback={<Loading />}>

@@ -11,7 +11,13 @@ export type Routing = Reply<"PUT /api/model">["routes"][number] & { pending?: bo
 const TONES = { direct: "good", proxy: "good", own: "unknown", none: "warning" } as const;
 
 /** How each tool reaches its model. */
-export function Routes({ routes, actionsFor }: { routes: readonly Routing[]; actionsFor?: (one: Routing) => ReactNode }) {
+export function Routes({
+  routes,
+  actionsFor,
+}: {
+  routes: readonly Routing[];
+  actionsFor?: (one: Routing) => ReactNode;
+}) {
   const [t, nameOf] = [useWords(PROVIDERS), useToolName()];
   return (
     <Table verticalSpacing={7}>
@@ -42,7 +48,11 @@ export function Routes({ routes, actionsFor }: { routes: readonly Routing[]; act
                 </Status>
                 {route !== "own" && (
                   <Text size="xs" c="dimmed" ml={20}>
-                    {isOverridden ? t.overridden : <span lang="en">{reason[0]!.toUpperCase() + reason.slice(1)}. </span>}
+                    {isOverridden ? (
+                      t.overridden
+                    ) : (
+                      <span lang="en">{reason[0]!.toUpperCase() + reason.slice(1)}. </span>
+                    )}
                     {wakesProxy === false && t.needsDaemon}
                   </Text>
                 )}

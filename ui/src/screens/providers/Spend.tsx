@@ -11,7 +11,16 @@ import { Empty, Loaded } from "../../parts/states.tsx";
 import { SERIES } from "../../theme.ts";
 import { useFormat } from "../../words/format.ts";
 import { useWords } from "../../words/language.ts";
-import { daysOf, type Grouping, GROUPINGS, type Measure, MEASURES, seriesOf, type Spending, totalOf } from "./spend-series.ts";
+import {
+  daysOf,
+  type Grouping,
+  GROUPINGS,
+  type Measure,
+  MEASURES,
+  seriesOf,
+  type Spending,
+  totalOf,
+} from "./spend-series.ts";
 import { PROVIDERS } from "./words.ts";
 
 const PERIODS = [7, 30, 90];
@@ -61,7 +70,12 @@ function Breakdown({ spending, by }: { spending: Spending; by: Grouping }) {
   const drawn = all.length > SERIES.length ? [...all.slice(0, LAST), rest] : all;
   const days = daysOf(spending).map((day) => ({
     day,
-    values: drawn.map(({ rows }) => totalOf(rows.filter((row) => row.day === day), MEASURES[measure])),
+    values: drawn.map(({ rows }) =>
+      totalOf(
+        rows.filter((row) => row.day === day),
+        MEASURES[measure],
+      ),
+    ),
   }));
   const shown = measure === "spent" ? format.money : format.short;
   return (
@@ -84,17 +98,24 @@ function Breakdown({ spending, by }: { spending: Spending; by: Grouping }) {
         {isTable ? (
           <Numbers
             head={[t.day, ...drawn.map(({ label }) => label)]}
-            rows={days.flatMap(({ day, values }) => (values.some(Boolean) ? [[format.day(day), ...values.map(shown)]] : []))}
+            rows={days.flatMap(({ day, values }) =>
+              values.some(Boolean) ? [[format.day(day), ...values.map(shown)]] : [],
+            )}
           />
         ) : (
           <BarChart
-            h={220}
+            h={250}
+ withLegend
+ legendProps={{ verticalAlign: "bottom" }}
             type="stacked"
             role="img"
             aria-label={t.chart(t[measure])}
             dataKey="day"
             // The library reads a dot in a series' name as a path.
-            data={days.map(({ day, values }) => ({ day: format.day(day), ...Object.fromEntries(values.map((value, at) => [`s${at}`, value])) }))}
+            data={days.map(({ day, values }) => ({
+              day: format.day(day),
+              ...Object.fromEntries(values.map((value, at) => [`s${at}`, value])),
+            }))}
             series={drawn.map(({ label, color }, at) => ({ name: `s${at}`, label, color }))}
             valueFormatter={shown}
             tickLine="none"
@@ -129,10 +150,15 @@ export default function Spend() {
   const [t, format] = [useWords(PROVIDERS), useFormat()];
   const [days, setDays] = useState(30);
   const [by, setBy] = useState<Grouping>("provider");
-  const read = useRead("GET /api/spend", { query: { by: ["day", ...GROUPINGS], days } }, { topics: ["hub"], keepsLast: true });
+  const read = useRead(
+    "GET /api/spend",
+    { query: { by: ["day", ...GROUPINGS], days } },
+    { topics: ["hub"], keepsLast: true },
+  );
   const { dataUpdatedAt, refetch } = read;
   useEffect(() => {
-    const timer = dataUpdatedAt > 0 ? setTimeout(() => void refetch(), dataUpdatedAt + REFRESH_MS - Date.now()) : undefined;
+    const timer =
+      dataUpdatedAt > 0 ? setTimeout(() => void refetch(), dataUpdatedAt + REFRESH_MS - Date.now()) : undefined;
     return () => clearTimeout(timer);
   }, [dataUpdatedAt, refetch]);
   return (

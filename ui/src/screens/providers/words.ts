@@ -69,7 +69,8 @@ export const PROVIDERS = words(
     keyFor: (name: string) => `A new key for ${name}`,
     key: "API key",
     keyAbout: "It goes to the secret store, and is never shown again. Or write ${NAME} for a variable.",
-    keyOrVariable: (name: string) => `It goes to the secret store, and is never shown again. Left empty, $${name} is used.`,
+    keyOrVariable: (name: string) =>
+      `It goes to the secret store, and is never shown again. Left empty, $${name} is used.`,
     save: "Save",
     keyStored: "The key is replaced.",
     remove: "Remove",

@@ -88,7 +88,10 @@ function Nodes({ nodes, onRun, isChecking }: { nodes: Node[]; onRun: (skill: str
     .sort((a, b) => Number(isDown(b)) - Number(isDown(a)));
   const connected = (isOnlyDown ? nodes.filter(isDown) : nodes).filter(isConnected);
   const drawn = around(connected, found.filter(isConnected), MOST_DRAWN);
-  const [alone, more] = useSome(found.filter((node) => !isConnected(node)), 2 * FEW);
+  const [alone, more] = useSome(
+    found.filter((node) => !isConnected(node)),
+    2 * FEW,
+  );
   const node = nodes.find(({ item }) => item === chosen);
   const details = node && <Chosen node={node} onRun={onRun} />;
   const note = (text: string) => (
@@ -142,7 +145,13 @@ export function Dependencies({ onRun }: { onRun: (skill: string) => void }) {
       title={t.graph}
       about={report?.items.length ? t.checked(down, report.items.length, format.moment(dataUpdatedAt)) : t.graphAbout}
       actions={
-        <Button size="xs" variant="default" leftSection={<RefreshCw size={14} />} loading={isFetching} onClick={() => void refetch()}>
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<RefreshCw size={14} />}
+          loading={isFetching}
+          onClick={() => void refetch()}
+        >
           {t.checkNow}
         </Button>
       }

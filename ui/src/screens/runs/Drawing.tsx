@@ -14,7 +14,13 @@ export interface Choosing {
   isChecking: boolean;
 }
 
-export function NodeButton({ node, style, chosen, onChoose, isChecking }: Choosing & { node: Node; style?: CSSProperties }) {
+export function NodeButton({
+  node,
+  style,
+  chosen,
+  onChoose,
+  isChecking,
+}: Choosing & { node: Node; style?: CSSProperties }) {
   const [t, format] = [useWords(RUNS), useFormat()];
   const { item, role, state, health } = node;
   const [kind = "", ...name] = item.split("/");
@@ -43,7 +49,9 @@ export function NodeButton({ node, style, chosen, onChoose, isChecking }: Choosi
 
 export function Drawing({ nodes, ...choosing }: Choosing & { nodes: Node[] }) {
   const byItem = new Map(nodes.map((node) => [node.item, node]));
-  const edges = nodes.flatMap(({ item, dependencies }) => dependencies.flatMap((to) => (byItem.has(to) ? [[item, to]] : [])));
+  const edges = nodes.flatMap(({ item, dependencies }) =>
+    dependencies.flatMap((to) => (byItem.has(to) ? [[item, to]] : [])),
+  );
   // As text, so that a new report on the same items lays nothing out again.
   const structure = JSON.stringify([[...byItem.keys()], edges]);
   const { width, height, lines, places } = useMemo(
@@ -55,14 +63,31 @@ export function Drawing({ nodes, ...choosing }: Choosing & { nodes: Node[] }) {
       <div className={classes.drawing} style={{ width, height }}>
         <svg width={width} height={height} aria-hidden>
           {["dimmed", "red-text"].map((color) => (
-            <marker key={color} id={`arrow-${color}`} markerUnits="userSpaceOnUse" markerWidth={7} markerHeight={8} refX={7} refY={4} orient="auto">
+            <marker
+              key={color}
+              id={`arrow-${color}`}
+              markerUnits="userSpaceOnUse"
+              markerWidth={7}
+              markerHeight={8}
+              refX={7}
+              refY={4}
+              orient="auto"
+            >
               <path d="M0,0 L7,4 L0,8 z" fill={`var(--mantine-color-${color})`} />
             </marker>
           ))}
           {lines.map(({ from, to, path }) => {
             const isFailing = [from, to].every((item) => isDown(byItem.get(item)!));
             const markerEnd = `url(#arrow-${isFailing ? "red-text" : "dimmed"})`;
-            return <path key={`${from} ${to}`} className={classes.edge} d={path} data-failing={isFailing} markerEnd={markerEnd} />;
+            return (
+              <path
+                key={`${from} ${to}`}
+                className={classes.edge}
+                d={path}
+                data-failing={isFailing}
+                markerEnd={markerEnd}
+              />
+            );
           })}
         </svg>
         {places.map(({ item, ...place }) => (

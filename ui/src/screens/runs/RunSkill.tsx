@@ -77,7 +77,10 @@ export function RunSkill({ name, onClose }: { name?: string; onClose: () => void
       {data && (
         <Stack component="output" gap={6}>
           <Status tone="good">{t.succeeded}</Status>
-          <Plain label={t.output} text={typeof data.result === "string" ? data.result : JSON.stringify(data.result ?? null, null, 2)} />
+          <Plain
+            label={t.output}
+            text={typeof data.result === "string" ? data.result : JSON.stringify(data.result ?? null, null, 2)}
+          />
           <Problems of={{ warnings: data.warnings.map((message) => ({ message })) }} />
         </Stack>
       )}

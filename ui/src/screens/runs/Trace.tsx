@@ -42,7 +42,9 @@ export function Trace({ id }: { id: string }) {
             <Status tone={!ended ? "unknown" : hasFailed ? "bad" : "good"}>
               {!ended ? t.unfinished : hasFailed ? t.failed : t.succeeded}
             </Status>
-            {[format.duration(length), format.moment(start), saved?.model, trace_id.slice(0, 8)].filter(Boolean).join(" · ")}
+            {[format.duration(length), format.moment(start), saved?.model, trace_id.slice(0, 8)]
+              .filter(Boolean)
+              .join(" · ")}
           </Group>
         )
       }

@@ -14,7 +14,13 @@ export interface Row {
 export function rowsOf(roots: readonly TraceNode[]): Row[] {
   const below = (spans: readonly TraceNode[], parent?: Row) =>
     spans
-      .map((span, at) => ({ span, parent, depth: parent ? parent.depth + 1 : 0, position: at + 1, siblings: spans.length }))
+      .map((span, at) => ({
+        span,
+        parent,
+        depth: parent ? parent.depth + 1 : 0,
+        position: at + 1,
+        siblings: spans.length,
+      }))
       .reverse();
   const [rows, waiting] = [[] as Row[], below(roots)];
   for (let row = waiting.pop(); row; row = waiting.pop()) {

@@ -18,7 +18,13 @@ export const RUNS = words(
     tooMany: (shown: number, all: number) =>
       `${shown} of ${all} connected items are drawn, the failing ones first. Find an item to see its part.`,
     alone: "On their own",
-    states: { checking: "Checking…", ready: "Ready", unavailable: "Down", missing: "Missing", unchecked: "Not checked" },
+    states: {
+      checking: "Checking…",
+      ready: "Ready",
+      unavailable: "Down",
+      missing: "Missing",
+      unchecked: "Not checked",
+    },
     anyOf: "any one server",
     needs: "Needs",
     chain: "Fails through",
@@ -68,14 +74,16 @@ export const RUNS = words(
 
     graph: "依赖关系",
     graphAbout: "箭头指向条目所依赖的对象。",
-    checked: (down, all, when) => `${down === 0 ? `${all} 个全部正常` : `${all} 个中有 ${down} 个不可用`} · 检查时间：${when}`,
+    checked: (down, all, when) =>
+      `${down === 0 ? `${all} 个全部正常` : `${all} 个中有 ${down} 个不可用`} · 检查时间：${when}`,
     checkNow: "立即检查",
     noGraph: "还没有可检查的内容",
     noGraphAbout: "可调用的技能、MCP 服务器、供应商和提示词会连同各自的依赖显示在这里。",
     find: "查找条目",
     onlyDown: "仅显示不可用的",
     noMatch: "没有匹配的结果。",
-    tooMany: (shown, all) => `共 ${all} 个有依赖关系的条目，已绘制 ${shown} 个，故障条目优先。查找条目可查看与其相关的部分。`,
+    tooMany: (shown, all) =>
+      `共 ${all} 个有依赖关系的条目，已绘制 ${shown} 个，故障条目优先。查找条目可查看与其相关的部分。`,
     alone: "独立条目",
     states: { checking: "检查中…", ready: "正常", unavailable: "不可用", missing: "不存在", unchecked: "未检查" },
     anyOf: "任一服务器即可",
