@@ -101,13 +101,21 @@ export function readProvider(name: string, raw: unknown) {
   return readConnection(raw, [name]);
 }
 
-/** Fit to print. Whatever is typed out in `api_key` is a key, however short. */
-export function shownConnection(connection: Connection): Connection {
-  const shown = maskPlainTokens(connection);
-  if (connection.api_key === undefined) return shown;
-  const pieces = parseReferences(connection.api_key).map((piece): Piece => {
+/** Only the references stay. */
+function withTextMasked(typed: string): string {
+  const pieces = parseReferences(typed).map((piece): Piece => {
     if (piece.kind === "text") return { kind: "text", text: MASK };
     return piece.kind === "env" && piece.fallback ? { ...piece, fallback: MASK } : piece;
   });
-  return { ...shown, api_key: writeReferences(pieces) };
+  return writeReferences(pieces);
 }
+
+/** Fit to print. Whatever is typed out in `api_key` is a key, however short. */
+export function shownConnection(connection: Connection): Connection {
+  const shown = maskPlainTokens(connection);
+  return connection.api_key === undefined ? shown : { ...shown, api_key: withTextMasked(connection.api_key) };
+}
+
+/** Any value in the query may be a key, whatever it is called. */
+export const shownAddress = (address: string) =>
+  maskPlainTokens(address).replace(/(?<=[?&][^=&]{0,200}=)[^&]+/g, withTextMasked);

@@ -15,6 +15,7 @@ import { CODECS } from "./wire/codecs.ts";
 const DEFAULT_TIMEOUT_MS = 30_000;
 const MOST_PAGES = 20;
 const LONGEST_MESSAGE = 300;
+const SHORTEST_KEY = 8;
 
 /** What came of asking one provider, once and with no retry. */
 export interface Probe {
@@ -79,7 +80,12 @@ class Trial {
   }
 
   #fail(kind: NonNullable<Probe["error"]>["kind"], said: string, hint = HINTS[kind as FailureKind]): undefined {
-    const message = withoutSecrets(said, this.#endpoint).slice(0, LONGEST_MESSAGE);
+    // A header may hold a key under any name.
+    const sent = Object.keys(this.#provider.connection.headers ?? {}).map(
+      (name) => this.#endpoint.headers[name.toLowerCase()]!,
+    );
+    const secrets = [...this.#endpoint.secrets, ...sent.filter(({ length }) => length >= SHORTEST_KEY)];
+    const message = withoutSecrets(said, { secrets }).slice(0, LONGEST_MESSAGE);
     this.probe.error = { kind, path: this.#provider.file, message, hint };
   }
 

@@ -5,7 +5,7 @@ import type { Hook } from "../hub/hooks.ts";
 import { apiId, type Defined } from "../hub/items.ts";
 import type { Provider } from "../hub/load-providers.ts";
 import { PERMISSIONS, PERMISSIONS_FILE } from "../hub/permissions.ts";
-import { shownConnection } from "../hub/providers.ts";
+import { shownAddress, shownConnection } from "../hub/providers.ts";
 import { describeServer } from "../hub/servers.ts";
 import { maskPlainTokens } from "../hub/tokens.ts";
 import type { Source } from "../mcp/types.ts";
@@ -23,7 +23,7 @@ function aboutServer({ name, file, server: stated }: Source) {
 function aboutProvider({ name, file, connection }: Provider) {
   const { base_url, api_key, headers } = shownConnection(connection);
   const settings = [api_key && `with the key ${api_key}`, ...pairs(headers, ": ")];
-  return { item: apiId(name), summary: `sends your prompts to ${base_url}`, settings, file };
+  return { item: apiId(name), summary: `sends your prompts to ${shownAddress(base_url)}`, settings, file };
 }
 
 const MOST_FILES_SHOWN = 20;

@@ -18,7 +18,7 @@ import type { Host } from "../../system/host.ts";
 export const KEY_SOURCES = ["none", "secret", "env", "file", "literal"] as const;
 
 /** The reference that is the whole text, unless it has a default, which may be a key. */
-export function bareReference(text: string) {
+function bareReference(text: string) {
   const [piece, ...more] = parseReferences(text);
   if (!piece || piece.kind === "text" || more.length > 0) return undefined;
   return piece.kind === "env" && piece.fallback ? undefined : piece;

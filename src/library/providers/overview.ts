@@ -1,16 +1,12 @@
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
 import { namesIn } from "../../hub/model-choice.ts";
-import { MASK, maskData } from "../../hub/tokens.ts";
+import { shownAddress } from "../../hub/providers.ts";
 import { findProvider, modelRoster } from "../../models/roster.ts";
 import { catalogueOfAll } from "../../sync/hub-catalogue.ts";
 import { valueHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
-import { bareReference, keyOf } from "./key.ts";
+import { keyOf } from "./key.ts";
 import { listProviders } from "./list.ts";
-
-/** Any value in the query may be a key, whatever it is called. */
-export const shownAddress = (address: string) =>
-  maskData(address).replace(/(?<=[?&][^=&]{0,200}=)[^&]+/g, (value) => (bareReference(value) ? value : MASK));
 
 const rosterHere = (host: Host, options: Narrowing) =>
   modelRoster(host, { ...options, names: catalogueOfAll(host, locateHubs(host, options)) });

@@ -42,10 +42,14 @@ export async function* recordsByFile(host: Host, marks: string[]): AsyncGenerato
 }
 
 /** The root spans of the runs that ended last, the latest first. */
-export async function recentTraces(host: Host, most = 20, isWanted = (_: SpanRecord) => true): Promise<SpanRecord[]> {
+export async function recentTraces(
+  host: Host,
+  most = 20,
+  isWanted?: (root: SpanRecord) => boolean,
+): Promise<SpanRecord[]> {
   const roots: SpanRecord[] = [];
   for await (const records of recordsByFile(host, ['"component":"runtime"'])) {
-    const spans = records.filter(isSpan).filter((span) => span.component === "runtime" && isWanted(span));
+    const spans = records.filter(isSpan).filter((span) => span.component === "runtime" && isWanted?.(span) !== false);
     append(roots, spans.reverse());
     if (roots.length >= most) break;
   }

@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { apiId } from "../../../hub/items.ts";
-import { PROVIDER_TYPES } from "../../../hub/providers.ts";
+import { PROVIDER_TYPES, shownAddress } from "../../../hub/providers.ts";
 import { addProvider } from "../../../library/providers/add.ts";
 import { KEY_SOURCES, replaceKey } from "../../../library/providers/key.ts";
-import { providerOverview, shownAddress, shownProvider } from "../../../library/providers/overview.ts";
+import { providerOverview, shownProvider } from "../../../library/providers/overview.ts";
 import { testProviders } from "../../../library/providers/test.ts";
 import { wishOf } from "../../../library/providers/wish.ts";
 import { remove } from "../../../library/sources/remove.ts";

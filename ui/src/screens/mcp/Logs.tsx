@@ -1,3 +1,4 @@
+import { Box } from "@mantine/core";
 import { ScrollText } from "lucide-react";
 import { Fragment } from "react";
 import { useRead } from "../../api/hooks.ts";
@@ -18,7 +19,7 @@ export function Logs({ name }: { name: string }) {
           <Empty icon={ScrollText} title={t.noLog} about={t.noLogAbout} />
         ) : (
           // It scrolls, so the keyboard has to reach it.
-          <div className={classes.log} role="log" aria-label={t.log} tabIndex={0}>
+          <Box className={classes.log} role="log" aria-label={t.log} tabIndex={0}>
             <div className={classes.lines}>
               {records.map(({ time, message }, at) => (
                 <Fragment key={at}>
@@ -27,7 +28,7 @@ export function Logs({ name }: { name: string }) {
                 </Fragment>
               ))}
             </div>
-          </div>
+          </Box>
         )
       }
     </Loaded>

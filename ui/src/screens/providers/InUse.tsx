@@ -12,7 +12,7 @@ import { Problems } from "../../parts/Problems.tsx";
 import { Failure } from "../../parts/states.tsx";
 import { useWords } from "../../words/language.ts";
 import { useSyncNow } from "../sync/actions.ts";
-import { faultsOf, Routes } from "./Routes.tsx";
+import { faultsOf, Routes, type Routing } from "./Routes.tsx";
 import type { Wish } from "./SwitchModel.tsx";
 import { PROVIDERS } from "./words.ts";
 
@@ -68,6 +68,34 @@ export function InUse({ found, canSwitch, onSwitch }: InUseProps) {
   const { model, routes } = found;
   const isSwitched = model !== undefined || routes.some((one) => one.model) || found.conflicts.length > 0;
   const small = { size: "xs", variant: "default" };
+  const actionsFor = ({ target, route, model: own }: Routing) =>
+    canSwitch &&
+    (route !== "none" || own) && (
+      <>
+        {own && (
+          <Tooltip label={t.backFor(nameOf(target))}>
+            <ActionIcon
+              variant="subtle"
+              color="gray"
+              aria-label={t.backFor(nameOf(target))}
+              style={{ verticalAlign: "middle" }}
+              onClick={() => setBack({ targets: [target] })}
+            >
+              <Undo2 size={15} />
+            </ActionIcon>
+          </Tooltip>
+        )}
+        <Button
+          size="compact-sm"
+          variant="subtle"
+          aria-label={t.changeFor(nameOf(target))}
+          style={{ verticalAlign: "middle" }}
+          onClick={() => onSwitch({ model: "", targets: [target] })}
+        >
+          {t.change}
+        </Button>
+      </>
+    );
   return (
     <Section
       title={model ? `${t.inUse}: ${model}` : t.inUse}
@@ -98,38 +126,7 @@ export function InUse({ found, canSwitch, onSwitch }: InUseProps) {
           {t.noTools}
         </Text>
       ) : (
-        <Routes
-          routes={routes}
-          actionsFor={({ target, route, model: own }) =>
-            canSwitch &&
-            (route !== "none" || own) && (
-              <>
-                {own && (
-                  <Tooltip label={t.backFor(nameOf(target))}>
-                    <ActionIcon
-                      variant="subtle"
-                      color="gray"
-                      aria-label={t.backFor(nameOf(target))}
-                      style={{ verticalAlign: "middle" }}
-                      onClick={() => setBack({ targets: [target] })}
-                    >
-                      <Undo2 size={15} />
-                    </ActionIcon>
-                  </Tooltip>
-                )}
-                <Button
-                  size="compact-sm"
-                  variant="subtle"
-                  aria-label={t.changeFor(nameOf(target))}
-                  style={{ verticalAlign: "middle" }}
-                  onClick={() => onSwitch({ model: "", targets: [target] })}
-                >
-                  {t.change}
-                </Button>
-              </>
-            )
-          }
-        />
+        <Routes routes={routes} actionsFor={actionsFor} />
       )}
       {back && <GoBack {...back} onClose={() => setBack(undefined)} />}
     </Section>

@@ -39,7 +39,7 @@ export function ModelInput({ providers, aliases = [], value, onChange, ...props 
           onClick={() => list.openDropdown()}
           onBlur={() => list.closeDropdown()}
           rightSectionPointerEvents="none"
-          rightSection={isAsking ? <Loader size="xs" role="img" aria-label={t.looking} /> : <Combobox.Chevron />}
+          rightSection={isAsking ? <Loader size="xs" /> : <Combobox.Chevron />}
         />
       </Combobox.Target>
       <Combobox.Dropdown hidden={offered.length === 0}>

@@ -105,10 +105,11 @@ function Breakdown({ spending, by }: { spending: Spending; by: Grouping }) {
         ) : (
           <BarChart
             h={250}
- withLegend
- legendProps={{ verticalAlign: "bottom" }}
+            withLegend
+            legendProps={{ verticalAlign: "bottom" }}
             type="stacked"
-            role="img"
+            component="figure"
+            m={0}
             aria-label={t.chart(t[measure])}
             dataKey="day"
             // The library reads a dot in a series' name as a path.

@@ -33,7 +33,6 @@ export const PROVIDERS = words(
     needsDaemon: "It works while Loadout is running.",
 
     modelAbout: "PROVIDER/MODEL, or a failover chain.",
-    looking: "Asking for the models…",
     tools: "Tools",
     viaProxy: "Always go through the proxy",
     viaProxyAbout: "Every request then counts under Spend, but Loadout has to be running.",
@@ -153,7 +152,6 @@ export const PROVIDERS = words(
     needsDaemon: "需要 Loadout 保持运行。",
 
     modelAbout: "填写“供应商/模型”，或一条故障转移链。",
-    looking: "正在获取模型列表…",
     tools: "工具",
     viaProxy: "始终经由代理",
     viaProxyAbout: "每个请求都会计入花费，但 Loadout 必须保持运行。",

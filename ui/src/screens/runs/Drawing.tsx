@@ -47,17 +47,16 @@ export function NodeButton({
   );
 }
 
+/** It takes the arguments of `layOut` as text, so that a new report on the same items lays nothing out again. */
+const useLayout = (structure: string) =>
+  useMemo(() => layOut(...(JSON.parse(structure) as Parameters<typeof layOut>)), [structure]);
+
 export function Drawing({ nodes, ...choosing }: Choosing & { nodes: Node[] }) {
   const byItem = new Map(nodes.map((node) => [node.item, node]));
   const edges = nodes.flatMap(({ item, dependencies }) =>
     dependencies.flatMap((to) => (byItem.has(to) ? [[item, to]] : [])),
   );
-  // As text, so that a new report on the same items lays nothing out again.
-  const structure = JSON.stringify([[...byItem.keys()], edges]);
-  const { width, height, lines, places } = useMemo(
-    () => layOut(...(JSON.parse(structure) as Parameters<typeof layOut>)),
-    [structure],
-  );
+  const { width, height, lines, places } = useLayout(JSON.stringify([[...byItem.keys()], edges]));
   return (
     <div className={classes.canvas}>
       <div className={classes.drawing} style={{ width, height }}>

@@ -28,6 +28,7 @@ export function Waterfall({ rows }: { rows: Row[] }) {
   const { start, length } = useMemo(() => extentOf(rows), [rows]);
   const failures = useMemo(() => rows.filter(({ span }) => span.error), [rows]);
   const scroller = useRef<HTMLDivElement>(null);
+  // oxlint-disable-next-line react/incompatible-library -- The app is not built with the React compiler.
   const list = useVirtualizer({
     count: shown.length,
     getScrollElement: () => scroller.current,
@@ -111,7 +112,7 @@ export function Waterfall({ rows }: { rows: Row[] }) {
               const Chevron = isOpen(row) ? ChevronDown : ChevronRight;
               const [left, width] = [time - start, duration_ms].map((ms) => `${(100 * ms) / length}%`);
               return (
-                <div
+                <Box
                   key={idOf(row)}
                   id={idOf(row)}
                   className={classes.span}
@@ -146,7 +147,7 @@ export function Waterfall({ rows }: { rows: Row[] }) {
                   <div className={classes.track}>
                     <div className={classes.bar} style={{ left, width, background: colorOf(row) }} />
                   </div>
-                </div>
+                </Box>
               );
             })}
           </Box>
