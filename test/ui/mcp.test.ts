@@ -50,7 +50,7 @@ describeWith(["chromium"], "the MCP screen", () => {
     await sees(/^3 of 6 tools on · \d+ tokens/);
     await role("switch", "wait").press("Space");
     await until(() => expect(m.read(SERVERS)).toBe(original.replace("      - wait\n", "")));
-    await click("Sync now", role("status").filter({ hasText: "Switched 1 tool on" }).last());
+    await click("Sync now", role("status").filter({ hasText: "Switched on 1 tool of db" }));
     await until(() => expect(m.config("~/.codex/config.toml").mcp_servers.db).toBeDefined());
 
     await click("Try echo");

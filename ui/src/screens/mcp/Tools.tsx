@@ -81,7 +81,7 @@ function List({ server: { name, expose }, listing, readAgain }: ListProps) {
       const next = isLive
         ? undoOffer(reply.run)
         : { label: t.syncNow, run: () => sync.run({ items: [`mcp/${name}`] }) };
-      tellOutcome(reply, t.switched(body.tools.length, body.enabled), next);
+      tellOutcome(reply, t.switched(name, body.tools.length, body.enabled), next);
     },
   });
   async function switchTo(enabled: boolean, among: readonly Tool[]) {

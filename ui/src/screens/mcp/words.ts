@@ -52,7 +52,8 @@ export const MCP = words(
     offIn: (tools: string) => `Off in ${tools}, by loadout.yaml.`,
     unfiltered: (tools: string) =>
       `These switches have no effect in ${tools}, whose settings cannot leave a tool out. In any other expose mode, Loadout enforces them.`,
-    switched: (count: number, isOn: boolean) => `Switched ${plural(count, "tool")} ${isOn ? "on" : "off"}.`,
+    switched: (server: string, count: number, isOn: boolean) =>
+      `Switched ${isOn ? "on" : "off"} ${plural(count, "tool")} of ${server}.`,
 
     call: "Call",
     callAbout: "This is a real call, and does whatever the tool does.",
@@ -155,7 +156,7 @@ export const MCP = words(
     offIn: (tools) => `已由 loadout.yaml 在 ${tools} 中关闭。`,
     unfiltered: (tools) =>
       `${tools} 的设置无法排除单个工具，这些开关对其无效。改用其他接入方式后，Loadout 会强制执行。`,
-    switched: (count, isOn) => `已${isOn ? "开启" : "关闭"} ${count} 个工具。`,
+    switched: (server, count, isOn) => `已${isOn ? "开启" : "关闭"} ${server} 的 ${count} 个工具。`,
 
     call: "调用",
     callAbout: "这是一次真实调用，工具会实际执行操作。",
