@@ -69,24 +69,29 @@ describeWith(["chromium"], "the MCP screen", () => {
     await click("Cancel");
     await app.expectAccessible("light", "dark");
 
+    // None of these changes has started a server again.
+    expect([m.pids("db").length, m.pids("flaky").length]).toEqual([1, 2]);
+
     await role("tab", "Expose mode").click();
     await sees("A guard would no longer hold", role("button", /^Search/));
+    const billed = () => m.json("cost --targets claude-code").targets[0].total;
+    const gatewayOverDirect = async () => {
+      const [direct, gateway] = (await api(m, `GET ${at("db", "expose")}`)).modes;
+      return gateway.costs[0].tokens - direct.costs[0].tokens;
+    };
+    const [whileDirect, foretold] = [billed(), await gatewayOverDirect()];
     await click(/^Gateway.*tokens per turn/);
     await until(() => expect(m.read(SETTINGS)).toContain("# mine\ntargets: [claude-code, codex]\nitems:"));
     expect(m.config(SETTINGS).items).toEqual({ "mcp/db": { expose: "gateway" } });
-    const { modes } = await api(m, `GET ${at("db", "expose")}`);
-    const bill = m.json("cost --targets claude-code").targets[0].rows.find(({ item }) => item === "mcp/db");
-    expect(bill.tokens).toBeGreaterThan(0);
-    expect(modes[1].costs[0].tokens).toBeGreaterThanOrEqual(bill.tokens);
+    expect(foretold).not.toBe(0);
+    expect([billed() - whileDirect, await gatewayOverDirect()]).toEqual([foretold, foretold]);
 
     await role("tab", "Logs").click();
     await sees("hello ********", role("log"));
-    // None of these changes has started it again.
     const starts = m.pids("db").length;
     await click("Restart");
     await sees("a restart was asked for", role("log"));
     await until(() => expect(m.pids("db")).toHaveLength(starts + 1));
-    expect(m.pids("flaky")).toHaveLength(2);
 
     const said = [
       await api(m, `POST ${at("db", "call")}`, { tool: "who" }),

@@ -1,12 +1,12 @@
 import { type Exposure, exposureOf, matchesStars } from "../../hub/exposure.ts";
 import type { Narrowing } from "../../hub/locate.ts";
+import { exposureNow } from "../../sync/expose/delivered.ts";
 import { exposeBlockers } from "../../sync/expose/review.ts";
 import type { Conflict } from "../../sync/report.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { editSettings } from "../switches/settings-edit.ts";
 import { type HeldServer, serverIn } from "./held.ts";
-import { exposureNow } from "../../sync/expose/delivered.ts";
 
 /** The guards that a sync would stop on. Staying as the tools have it loses none. */
 export const blockersOf = ({ workspace, item, targets }: HeldServer, how: Exposure): Conflict[] =>

@@ -3,6 +3,7 @@ import { isBroken } from "../../hub/load.ts";
 import type { Narrowing } from "../../hub/locate.ts";
 import { didYouMean } from "../../hub/schema.ts";
 import { isMeantFor } from "../../hub/switches.ts";
+import { canDeny } from "../../sync/expose/can-deny.ts";
 import { chooseTargets } from "../../sync/plan/targets.ts";
 import { defaultTargets } from "../../sync/sync.ts";
 import type { Workspace } from "../../sync/workspace.ts";
@@ -36,3 +37,7 @@ export function serverIn({ workspaces, user }: ReturnType<typeof hubsToSwitch>, 
 }
 
 export const heldServer = (host: Host, options: Narrowing, name: string) => serverIn(hubsToSwitch(host, options), name);
+
+/** The targets that get every tool of the server while it is `expose: direct`. */
+export const unfilteredIn = ({ workspace, item, targets }: HeldServer) =>
+  targets.filter((target) => !canDeny(workspace, item.name, target, ["any_tool"]));

@@ -7,14 +7,13 @@ import { isAllowed } from "../../mcp/present.ts";
 import { repairTool } from "../../mcp/repair.ts";
 import type { Served } from "../../mcp/types.ts";
 import { countTokens } from "../../models/tokens.ts";
-import { canDeny } from "../../sync/expose/can-deny.ts";
 import { type ListEdit, listsTask } from "../../sync/list-edit.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { parseConfig } from "../../system/edit/config.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { isFields, sameValue, unique } from "../../system/values.ts";
-import { type HeldServer, heldServer } from "./held.ts";
+import { type HeldServer, heldServer, unfilteredIn } from "./held.ts";
 import { servedHere } from "./list.ts";
 
 /** What keeps a tool's switch from having effect: a deny with a star, a permission or another hub, or a star in its own name. */
@@ -43,7 +42,7 @@ const knownTools = (host: Host, served: Served) => (served.isTrusted ? cachedLis
 /** Every tool that the server offered when it last ran, those that are off too. It starts nothing. */
 export function serverTools(host: Host, options: Narrowing, name: string) {
   const held = heldServer(host, options, name);
-  const { workspace, item, targets } = held;
+  const { workspace, item } = held;
   const served = servedHere(host, options, name);
   const known = knownTools(host, served);
   const byTarget = Object.entries(workspace.hub.settings.items.get(item.id)?.tools?.for ?? {});
@@ -56,8 +55,7 @@ export function serverTools(host: Host, options: Narrowing, name: string) {
     locked: lockOn(held, served, tool),
     off_in: byTarget.flatMap(([target, filter]) => (letsThrough(filter, tool) ? [] : target)),
   }));
-  const names = tools.map((tool) => tool.name);
-  const unfiltered = served.exposure === "direct" ? targets.filter((id) => !canDeny(workspace, name, id, names)) : [];
+  const unfiltered = served.exposure === "direct" ? unfilteredIn(held) : [];
   return { listed: known !== undefined, tools, unfiltered };
 }
 

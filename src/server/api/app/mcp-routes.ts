@@ -3,7 +3,7 @@ import { exposureCosts } from "../../../cost/bill/exposure-costs.ts";
 import { exposureOf, EXPOSURES } from "../../../hub/exposure.ts";
 import { addServers } from "../../../library/servers/add-server.ts";
 import { blockersOf, exposeServer } from "../../../library/servers/expose.ts";
-import { heldServer } from "../../../library/servers/held.ts";
+import { heldServer, unfilteredIn } from "../../../library/servers/held.ts";
 import { listServers, servedHere } from "../../../library/servers/list.ts";
 import { LOCKS, serverTools, switchTools } from "../../../library/servers/tools.ts";
 import { type Given, wishesOf } from "../../../library/servers/wishes.ts";
@@ -121,7 +121,7 @@ export const MCP_ROUTES = [
     }),
     async handle({ host, hubs, name }) {
       const held = heldServer(host, hubs, name);
-      const costs = await exposureCosts(host, hubs, servedHere(host, hubs, name));
+      const costs = await exposureCosts(host, hubs, servedHere(host, hubs, name), unfilteredIn(held));
       return {
         expose: exposureOf(held.workspace.hub, held.item),
         modes: EXPOSURES.map((how) => ({ expose: how, costs: costs.get(how) ?? [], conflicts: blockersOf(held, how) })),
