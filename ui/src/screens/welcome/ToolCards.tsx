@@ -1,5 +1,6 @@
 import { Badge, Card, Group, Skeleton, Stack, Text, Title, VisuallyHidden } from "@mantine/core";
 import type { Reply } from "../../api/client.ts";
+import { useRead } from "../../api/hooks.ts";
 import { useToolName } from "../../api/machine.ts";
 import { KINDS } from "../../parts/names.tsx";
 import { COMMON } from "../../words/common.ts";
@@ -47,7 +48,8 @@ function Tokens({ bill, isCounting }: { bill?: Bill; isCounting: boolean }) {
 
 export function ToolCards({ tools }: { tools: Tools }) {
   const [t, common, format, nameOf] = [useWords(WELCOME), useWords(COMMON), useFormat(), useToolName()];
-  const cost = useCost();
+  // The bill is the slowest, and would hold up the preview.
+  const cost = useCost(!useRead("GET /api/adopt", {}).isPending);
   return (
     <section aria-label={t.found} style={GRID}>
       {tools.map(({ id, kinds, unmanaged }) => (
