@@ -12,7 +12,13 @@ import { WELCOME } from "./words.ts";
 type Tools = Reply<"GET /api/holdings">["tools"];
 
 const ORDER = Object.keys(KINDS);
-const GRID = { display: "grid", gridTemplateColumns: "repeat(auto-fill, minmax(11.5rem, 1fr))", gap: "1rem" };
+
+/** The cards fill their row, unless one or two would each be as wide as a page. */
+const gridFor = (cards: number) => ({
+  display: "grid",
+  gridTemplateColumns: cards > 2 ? "repeat(auto-fit, minmax(11.5rem, 1fr))" : "repeat(3, 1fr)",
+  gap: "1rem",
+});
 
 function Tokens({ bill, isCounting }: { bill?: Bill; isCounting: boolean }) {
   const [t, format] = [useWords(WELCOME), useFormat()];
@@ -51,7 +57,7 @@ export function ToolCards({ tools }: { tools: Tools }) {
   // The bill is the slowest, and would hold up the preview.
   const cost = useCost(!useRead("GET /api/adopt", {}).isPending);
   return (
-    <section aria-label={t.found} style={GRID}>
+    <section aria-label={t.found} style={gridFor(tools.length)}>
       {tools.map(({ id, kinds, unmanaged }) => (
         <Card key={id} component="article" aria-label={nameOf(id)} padding="md">
           <Stack gap="xs" flex={1}>
