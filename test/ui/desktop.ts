@@ -24,9 +24,14 @@ export async function openDesktop(m: Machine) {
   const display = await virtualDisplay(m.home);
   const options = { env: { ...m.env, ...display.env }, encoding: "utf8" } as const;
   const xdotool = (words: string) => spawnSync("xdotool", words.split(" "), options).stdout.trim();
-  const visible = (query: string) => xdotool(`search --onlyvisible ${query}`).split("\n").filter(Boolean);
   const windows = () => visible("--name ^Loadout$").filter((id) => geometry(id).WIDTH > 400);
   const menus = () => visible("--class ^tray-").filter((id) => geometry(id).HEIGHT > 30);
+
+  /** xdotool gives up when some window vanishes during its search. */
+  function visible(query: string): string[] {
+    const { stdout, stderr } = spawnSync("xdotool", `search --onlyvisible ${query}`.split(" "), options);
+    return stderr.includes("BadWindow") ? visible(query) : stdout.split("\n").filter(Boolean);
+  }
 
   function geometry(id: string): Record<string, number> {
     const pairs = [...xdotool(`getwindowgeometry --shell ${id}`).matchAll(/(\w+)=(\d+)/g)];
@@ -52,7 +57,15 @@ export async function openDesktop(m: Machine) {
   return {
     ...display,
     xdotool,
-    windows,
+    /** Waits for a window other than `known`, and moves it clear of the tray. */
+    place: (x: number, known?: string) =>
+      until(() => {
+        const [id] = windows().filter((one) => one !== known);
+        expect(id, "a window").toBeDefined();
+        xdotool(`windowmove ${id} ${x} 40`);
+        expect(geometry(id)).toMatchObject({ X: x, Y: 40 });
+        return id;
+      }),
     colours,
     askToClose: (id: string) => execFileSync("/usr/bin/python3", ["-c", ASK_TO_CLOSE, id], options),
 

@@ -175,14 +175,12 @@ describeWith(["Xvfb", "trayer", "xdotool", "import", "/usr/bin/python3"], "the r
   }
 
   const icon = () => desktop.colours("24x24+0+0");
-  const windowCount = (count: number) => until(() => expect(desktop.windows()).toHaveLength(count));
 
   test("shows the app, and its tray switches provider and profile", async () => {
     const m = windowMachine(HUB);
     const app = startApp(m, "ui --tray --screen library");
     await until(() => expect(app.trays()).toHaveLength(1));
-    const [window] = desktop.windows();
-    desktop.xdotool(`windowmove ${window} 120 40`);
+    const window = await desktop.place(120);
     // The page stores the token that its link was traded for, and draws its logo in the sidebar.
     await until(() => expect(m.filesWith("loadout-token", "~/.local/share/loadout")).not.toEqual([]));
     await until(() => expect(desktop.colours("200x80+120+40").get(INDIGO)).toBeGreaterThan(100));
@@ -222,8 +220,7 @@ describeWith(["Xvfb", "trayer", "xdotool", "import", "/usr/bin/python3"], "the r
 
     // The conflict is the first entry, and opens the window again.
     await desktop.choose("Down");
-    await windowCount(1);
-    desktop.xdotool(`windowmove ${desktop.windows()[0]} 120 40`);
+    await desktop.place(120);
     await until(() => expect([icon().has(INDIGO), icon().has(RED)]).toEqual([true, false]));
     const pids = app.pids();
     await desktop.choose("Up");
@@ -236,12 +233,9 @@ describeWith(["Xvfb", "trayer", "xdotool", "import", "/usr/bin/python3"], "the r
     const m = windowMachine();
     const first = startApp(m, "ui");
     await until(() => expect(first.trays()).toHaveLength(1));
-    const [behind] = desktop.windows();
-    desktop.xdotool(`windowmove ${behind} 600 40`);
+    const behind = await desktop.place(600);
     const second = startApp(m, "ui");
-    await windowCount(2);
-    const window = desktop.windows().find((id) => id !== behind)!;
-    desktop.xdotool(`windowmove ${window} 120 40`);
+    const window = await desktop.place(120, behind);
     await until(() => expect(desktop.colours("200x80+120+40").get(INDIGO)).toBeGreaterThan(100));
     expect(second.trays()).toEqual([]);
 
