@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { server } from "../cost/history.ts";
 import { json, skill, token } from "../support/items.ts";
+import { STATE } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
 import { api, appMachine, openApp, until } from "./support.ts";
 
@@ -65,8 +66,13 @@ describeWith(["chromium"], "the first run", () => {
     await app.role("link", "Settle it in Sync").waitFor();
     expect(app.replies.join()).not.toContain(token());
 
+    await app.go("sync");
+    await app.click("Move it out: mcp/handbook");
+    await app.role("region", "Access tokens in your tools' files").waitFor({ state: "detached" });
+    expect(m.filesWith(token())).toEqual(m.filesWith(token(), STATE));
+
     const { runs } = await api(m, "GET /api/history");
-    await api(m, "POST /api/undo", { runs: [runs[0].id] });
-    expect([runs.length, files()]).toEqual([1, start]);
+    await api(m, "POST /api/undo", { runs: runs.map(({ id }: any) => id) });
+    expect([runs.map(({ command }: any) => command), files()]).toEqual([["sync", "adopt"], start]);
   });
 });

@@ -20,6 +20,8 @@ export interface PlanOptions {
   force?: boolean;
   /** As `force`, for this one copy. */
   overwrite?: { item: string; path: string };
+  /** With `items`: rewrites their originals as `force` does, but settles no conflict. */
+  rewrite?: boolean;
   /** Only these items. */
   items?: string[];
   /** Folders in which a link could not be made just now. */
@@ -41,6 +43,8 @@ export class Plan {
   readonly losses: Loss[] = [];
   readonly errors: Problem[] = [];
   readonly warnings: Problem[] = [];
+  /** The warnings that a tool's file holds a token, each with its server. */
+  readonly literalTokens = new Map<Problem, string>();
   /** For each tool, the items that it has or is about to have. */
   readonly delivered = new Map<string, Set<string>>();
   /** Lines that only this machine's mirror of the ledger still has, and no longer needs. */
@@ -68,7 +72,8 @@ export class Plan {
 
   /** `sync --force ITEM` puts Loadout's own form of the item in place of an original, too. */
   get rewritesOriginals(): boolean {
-    return Boolean(this.options.force) && this.options.items !== undefined;
+    const { force, rewrite, items } = this.options;
+    return Boolean(force || rewrite) && items !== undefined;
   }
 
   forces(item: string, path: string): boolean {

@@ -89,7 +89,9 @@ function planDefined(plan: Plan, placement: Placement, item: Defined): boolean {
   const tokens = item.kind === "mcp" ? tokenFields(main.write ? rendering.value : workspace.file(path).get(slot)) : [];
   if (tokens.length > 0) {
     const hint = `\`loadout sync --force ${shellWord(item.id)}\` moves it out.`;
-    plan.warnings.push({ path, message: `${item.id} keeps its literal token in ${tokens.join(", ")}`, hint });
+    const warning = { path, message: `${item.id} keeps its literal token in ${tokens.join(", ")}`, hint };
+    plan.warnings.push(warning);
+    plan.literalTokens.set(warning, item.id);
   }
   const isLaunched = Boolean(rendering.launched) && !isFaithful;
   if (isLaunched && workspace.site.scope === "project" && !("serves" in item)) {

@@ -17,7 +17,15 @@ function planOf(host: Host, hubs: Narrowing) {
   const found = survey(host, hubs);
   const report = reportOf(found.isEmpty ? { ...found, errors: [] } : found);
   const id = tasksId(found.hubs.flatMap(({ tasks }) => tasks));
-  return { ...report, id, hasHub: !found.isEmpty, conflicts: found.hubs.flatMap(disputesOf) };
+  const tokens = new Map(found.hubs.flatMap(({ literalTokens }) => [...literalTokens]));
+  return {
+    ...report,
+    id,
+    hasHub: !found.isEmpty,
+    conflicts: found.hubs.flatMap(disputesOf),
+    literalTokens: [...tokens].map(([{ path }, item]) => ({ item, path })),
+    warnings: report.warnings.filter((warning) => !tokens.has(warning)),
+  };
 }
 
 const COPY = {
@@ -35,7 +43,15 @@ export const SYNC_ROUTES = [
     path: "/api/sync",
     lane: "read",
     summary: "What a sync would do, without the diffs",
-    reply: shape({ id: text, hasHub: flag, changes, conflicts: listOf(shape(DISPUTE)), losses, ...PROBLEMS }),
+    reply: shape({
+      id: text,
+      hasHub: flag,
+      changes,
+      conflicts: listOf(shape(DISPUTE)),
+      literalTokens: listOf(shape({ item: text, path: text })),
+      losses,
+      ...PROBLEMS,
+    }),
     handle: ({ host, hubs }) => planOf(host, hubs),
   }),
   hubRoute({
@@ -46,12 +62,16 @@ export const SYNC_ROUTES = [
     summary: "Write the hubs to the tools. `run` is for /api/undo",
     body: v.object({
       items: field.about(v.pipe(v.array(field.text, "a list of text"), v.nonEmpty()), "Only these, as KIND/NAME"),
+      rewrite: field.about(
+        v.boolean("true or false"),
+        "With items: rewrite their originals too, which moves literal tokens out",
+      ),
       plan: field.about(field.text, "The id of the whole plan as it was shown. Any other is refused with 409"),
     }),
     reply: shape({ "run?": text, changes, conflicts, losses, ...PROBLEMS }),
-    handle({ host, hubs, body: { items, plan } }) {
+    handle({ host, hubs, body: { plan, ...which } }) {
       checkShown("the plan", plan, () => planOf(host, hubs).id);
-      return withRun(host, (watched) => sync(watched, { ...hubs, items }));
+      return withRun(host, (watched) => sync(watched, { ...hubs, ...which }));
     },
   }),
   hubRoute({

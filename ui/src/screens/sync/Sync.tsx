@@ -11,6 +11,7 @@ import { useSyncNow } from "./actions.ts";
 import { Changes, Commands } from "./Changes.tsx";
 import { Conflicts } from "./Conflicts.tsx";
 import { History } from "./History.tsx";
+import { LiteralTokens } from "./LiteralTokens.tsx";
 import { Losses } from "./Losses.tsx";
 import { SYNC } from "./words.ts";
 
@@ -34,6 +35,7 @@ function Plan({ plan }: { plan: Reply<"GET /api/sync"> }) {
       {conflicts.length > 0 && <Conflicts conflicts={conflicts} />}
       <Commands changes={changes} />
       {changes.length > 0 && <Changes changes={changes} plan={id} />}
+      {plan.literalTokens.length > 0 && <LiteralTokens tokens={plan.literalTokens} plan={id} />}
       {losses.length > 0 && <Losses losses={losses} />}
       <Problems of={{ warnings: plan.warnings }} />
     </>

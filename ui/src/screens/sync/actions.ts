@@ -41,7 +41,10 @@ function tellSynced({ run, changes, conflicts, errors }: Reply<"POST /api/sync">
 /** `run()` syncs everything and `run({ items })` those items. The outcome comes as a notice. */
 export function useSyncNow() {
   const { mutate, isPending } = useAct("POST /api/sync", { onDone: tellSynced });
-  return { isPending, run: ({ items, plan }: Body<"POST /api/sync"> = {}) => mutate({ body: { items, plan } }) };
+  return {
+    isPending,
+    run: ({ items, plan, rewrite }: Body<"POST /api/sync"> = {}) => mutate({ body: { items, plan, rewrite } }),
+  };
 }
 
 /** `run()` shows the last run and asks before it is taken back, since an undo cannot be undone. */
