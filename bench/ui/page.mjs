@@ -76,10 +76,10 @@ export async function timeTyping(page) {
   let searches = 0;
   page.on("requestfinished", (request) => (searches += request.url().includes("text=")));
   const idle = await framesDuring(page, () => page.waitForTimeout(keys.length * KEY_MS + 500));
+  const last = replyTo(page, "text=make+one+change");
   const typing = await framesDuring(page, async () => {
     for (const key of keys) await page.keyboard.press(key, { delay: KEY_MS });
-    await page.waitForTimeout(500);
+    await Promise.all([page.waitForTimeout(500), last]);
   });
-  if (searches === 0) throw new Error("no search was answered while typing");
   return { idle, typing, searches, keys: keys.length };
 }

@@ -3,7 +3,7 @@ import { lstatSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isByproduct } from "../hub/callables/files.ts";
-import { locateHubs, type Narrowing, type Site } from "../hub/locate.ts";
+import { isNarrowed, locateHubs, type Narrowing, possibleProject, type Site, userSite } from "../hub/locate.ts";
 import { secretsFile } from "../hub/secrets.ts";
 import { trustFile } from "../hub/trust.ts";
 import { usageFolder } from "../models/usage-log.ts";
@@ -30,6 +30,8 @@ const PAUSE_MS = 500;
 const SHARE = 0.1;
 /** A skill's folder, and the files and folders in it. */
 const DEPTH = { hub: 5, place: 2 };
+/** Finding the tools anew costs more than looking at a small hub. */
+const ROUNDS_PER_SURVEY = 10;
 const MOST_ENTRIES = 200_000;
 /** The file system's clock runs this far behind at most. */
 const TICK_MS = 20;
@@ -42,7 +44,9 @@ interface Root {
 }
 
 function rootsOf(host: Host, hubs: Narrowing): Record<Topic, Root[]> {
-  const sites = locateHubs(host, hubs);
+  // A project may get its hub at any moment.
+  const project = isNarrowed(hubs) ? undefined : possibleProject(host);
+  const sites = project ? [userSite(host), project] : locateHubs(host, hubs);
   const { tools } = catalogueOfAll(host, sites);
   const installed = new Set(installedTools(host, tools));
   const found = tools.filter(({ id, verified }) => verified || installed.has(id));
@@ -97,9 +101,10 @@ export async function watchChanges(
   onChange: (topic: Topic, time: number) => void,
 ): Promise<void> {
   const stamps = new Map<Topic, Stamp>();
-  while (!signal.aborted) {
+  let roots = rootsOf(host, hubs);
+  for (let round = 1; !signal.aborted; round += 1) {
     const startedAt = performance.now();
-    const roots = rootsOf(host, hubs);
+    if (round % ROUNDS_PER_SURVEY === 0) roots = rootsOf(host, hubs);
     for (const topic of TOPICS) {
       const [before, now] = [stamps.get(topic), await stampOf(roots[topic])];
       stamps.set(topic, now);

@@ -51,12 +51,14 @@ export function hubStateFolder(host: Host, site: Site): string {
   return join(hubs, found ?? `${byPath}-${byInode}`);
 }
 
-function readLines(disk: Disk, path: string): { text: string; lines: Set<string> } {
+function readLines(disk: Disk, path: string, isTargetsOnly = false): { text: string; lines: Set<string> } {
   const text = disk.text(path, LIMITS.ledgerBytes) ?? "";
   for (const [, version] of text.matchAll(/^\uFEFF?# loadout owned (\d+)/gm))
     refuseNewer(Number(version), VERSION, path);
   // Conflict markers are passed over, so that a merge without the union driver still leaves a usable ledger.
-  const lines = splitBom(text)[1].split(/\r?\n/);
+  const lines = isTargetsOnly
+    ? (text.match(/^[^\t\n]*\t[^\t\n]*\t\(target\)\t.*/gm) ?? [])
+    : splitBom(text)[1].split(/\r?\n/);
   return { text, lines: new Set(lines.filter((line) => !/^(?:#|\s*$|[<=>|]{7})/.test(line))) };
 }
 
@@ -82,7 +84,7 @@ export class Ledger {
   readonly #base: string;
   readonly #isProject: boolean;
 
-  constructor(host: Host, site: Site, disk: Disk, stateDir: string) {
+  constructor(host: Host, site: Site, disk: Disk, stateDir: string, isTargetsOnly = false) {
     this.#isProject = site.root !== undefined;
     this.#base = site.root ?? host.home;
     this.mirrorFile = this.#isProject ? join(stateDir, OWNED_FILE) : undefined;
@@ -90,9 +92,9 @@ export class Ledger {
     if (this.#isProject && disk.real(this.file) !== disk.entry(this.file)) {
       throw new LoadoutError("invalid", "the ledger is a link", { path: this.file, hint: "Delete the link." });
     }
-    const { text, lines } = readLines(disk, this.file);
+    const { text, lines } = readLines(disk, this.file, isTargetsOnly);
     this.lines = lines;
-    const isMirrored = this.mirrorFile && new Disk().text(this.mirrorFile, Infinity) === text;
+    const isMirrored = isTargetsOnly || (this.mirrorFile && new Disk().text(this.mirrorFile, Infinity) === text);
     this.mirrorLines = this.mirrorFile && !isMirrored ? readLines(new Disk(), this.mirrorFile).lines : lines;
     for (const line of lines) this.#index(line, false);
     for (const line of this.mirrorLines === lines ? [] : this.mirrorLines)

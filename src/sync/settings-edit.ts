@@ -1,19 +1,30 @@
 import { settingsPath } from "../hub/settings-file.ts";
 import { editConfig, type KeyEdit, parseConfig } from "../system/edit/config.ts";
 import { WHOLE } from "../system/edit/parts.ts";
-import { isFields, nonEmpty, sameValue, valueAt } from "../system/values.ts";
+import { cached, isFields, nonEmpty, sameValue, uniqueBy, valueAt } from "../system/values.ts";
 import { PREAMBLE } from "./hub-files.ts";
 import { writeOf } from "./plan/compare-value.ts";
 import { bookkeeping, type Task } from "./task.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** A path as the file spells it, which may be in another letter case. An item's name keeps its own. */
-export function asSpelled(root: unknown, path: readonly string[]): string[] {
-  const folded = (key: string) => key.replace(/^[^/]*/, (kind) => kind.toLowerCase());
-  return path.reduce((done: string[], key) => {
-    const map = valueAt(root, done);
-    return [...done, Object.keys(isFields(map) ? map : {}).find((other) => folded(other) === folded(key)) ?? key];
-  }, []);
+const folded = (key: string) => key.replace(/^[^/]*/, (kind) => kind.toLowerCase());
+
+/** Gives a path as the file spells it, which may be in another letter case. An item's name keeps its own. */
+function speller(root: unknown): (path: readonly string[]) => string[] {
+  const spellings = new Map<unknown, Map<string, string>>();
+  const keysOf = (map: unknown) =>
+    cached(
+      spellings,
+      map,
+      () =>
+        new Map(
+          Object.keys(isFields(map) ? map : {})
+            .reverse()
+            .map((key) => [folded(key), key]),
+        ),
+    );
+  return (path) =>
+    path.reduce((done: string[], key) => [...done, keysOf(valueAt(root, done)).get(folded(key)) ?? key], []);
 }
 
 /** Maps that the edits leave empty go too, so that switching back restores the bytes. */
@@ -22,12 +33,15 @@ export function settingsEdit(workspace: Workspace, edits: KeyEdit[]): Task[] {
   const before = workspace.file(path).text;
   let text = before ?? PREAMBLE;
   const root = parseConfig("yaml", text);
-  const spelled = edits.map((edit) => ({ ...edit, path: asSpelled(root, edit.path) }));
+  const asSpelled = speller(root);
+  const spelled = edits.map((edit) => ({ ...edit, path: asSpelled(edit.path) }));
   text = editConfig("yaml", text, spelled);
   for (const depth of [2, 1]) {
     const now = parseConfig("yaml", text);
     const parents = spelled.flatMap(({ path: key }) => (key.length > depth ? [key.slice(0, depth)] : []));
-    const emptied = parents.filter((key) => !nonEmpty(valueAt(now, key) ?? {}) && valueAt(root, key));
+    const emptied = uniqueBy(parents, (key) => JSON.stringify(key)).filter(
+      (key) => !nonEmpty(valueAt(now, key) ?? {}) && valueAt(root, key),
+    );
     text = editConfig(
       "yaml",
       text,

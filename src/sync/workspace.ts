@@ -62,13 +62,14 @@ export class Store extends Files {
   readonly outside = new Files();
   #bases: Bases | undefined;
 
-  constructor(host: Host, site: Site, disk = new Disk(site.root)) {
-    super(disk);
+  /** With `glimpse` it is only to be looked at, through that disk, and skips what grows with the hub: claims and cache. */
+  constructor(host: Host, site: Site, glimpse?: Disk) {
+    super(glimpse ?? new Disk(site.root));
     this.host = host;
     this.site = site;
     this.stateDir = hubStateFolder(host, site);
-    this.ledger = new Ledger(host, site, this.disk, this.stateDir);
-    this.trees = new TreeCache(join(this.stateDir, "cache.json"));
+    this.ledger = new Ledger(host, site, this.disk, this.stateDir, glimpse !== undefined);
+    this.trees = new TreeCache(join(this.stateDir, "cache.json"), glimpse !== undefined);
   }
 
   get bases(): Bases {
@@ -98,8 +99,8 @@ export class Workspace extends Store {
   #places: Place[] | undefined;
   #everyPlace: Place[] | undefined;
 
-  constructor(host: Host, site: Site, outlook: Outlook = {}, disk?: Disk) {
-    super(host, site, disk);
+  constructor(host: Host, site: Site, outlook: Outlook = {}, glimpse?: Disk) {
+    super(host, site, glimpse);
     const user = userSettingsFor(host, site);
     this.hub = loadHub(site, this, namesKnownTo(user));
     const { catalogue, unusable, errors, warnings } = catalogueFor(site, this.disk, this.hub.settings, user);

@@ -59,8 +59,9 @@ export class TreeCache {
   readonly #contents = new Map<string, Buffer>();
   #bytesKept = 0;
 
-  constructor(path: string) {
+  constructor(path: string, startsEmpty = false) {
     this.#path = path;
+    if (startsEmpty) return;
     try {
       const stored = JSON.parse(readFileSync(path, "utf8")) as Stored;
       if (stored.version === VERSION && stored.trees && stored.roots && stored.derived) this.#stored = stored;

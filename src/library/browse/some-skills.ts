@@ -8,6 +8,7 @@ import type { Host } from "../../system/host.ts";
 class SomeSkills extends Disk {
   readonly #folder: string;
   readonly #names: Set<string>;
+  #kept: FolderEntry[] | undefined;
 
   constructor(site: Site, names: Set<string>) {
     super(site.root);
@@ -16,10 +17,10 @@ class SomeSkills extends Disk {
   }
 
   override list(folder: string): FolderEntry[] {
-    const entries = super.list(folder);
+    if (folder !== this.#folder) return super.list(folder);
     const isKept = (entry: FolderEntry) =>
       entry.isFile() || this.#names.has(entry.name) || /\.(?:py|ya?ml)$/i.test(entry.name);
-    return folder === this.#folder ? entries.filter(isKept) : entries;
+    return (this.#kept ??= super.list(folder).filter(isKept));
   }
 }
 
