@@ -136,6 +136,11 @@ describeWith(["chromium"], "the providers screen", () => {
     await role("row", /\$6\.00 \$0\.00$/).waitFor();
 
     await role("tab", "Providers").click();
+    m.write({ [SETTINGS]: `${reordered}model: steady\n` });
+    await role("row", /^Codex steady Waits for a sync/).waitFor();
+    await click("Sync now", role("region", "In use: steady"));
+    await role("row", /^Codex steady Through the proxy/).waitFor();
+    expect(m.read("~/.codex/config.toml")).toContain("/for/codex");
     await click("More for deepseek");
     await role("menuitem", "Remove").click();
     await click("Remove");
@@ -158,6 +163,7 @@ describeWith(["chromium"], "the providers screen", () => {
       ["PUT /api/model", { model: "nobody/m" }, 404],
       ["PUT /api/model", { model: "old/one", targets: ["no-such-tool"] }, 400],
       ["PUT /api/aliases/steady", { models: ["old/one"], was: ["old/two"] }, 409],
+      ["PUT /api/aliases/steady", { models: [], was: ["deepseek/small", "old/one"] }, 422],
       ["PUT /api/aliases/fresh", { models: ["nobody/m"], was: [] }, 404],
       ["PUT /api/aliases/fresh", { models: ["no model"], was: [] }, 422],
       ["GET /api/spend?by=colour", undefined, 400],

@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { call, replies } from "../agent/support.ts";
-import { inFolder, UNBOXED } from "../callables/support.ts";
-import { json, Upstream } from "../proxy/upstream.ts";
+import { chunk, json, says, streams, Upstream } from "../proxy/upstream.ts";
 import { STATE } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
 import { api, appMachine, openApp } from "./support.ts";
@@ -9,11 +7,10 @@ import { api, appMachine, openApp } from "./support.ts";
 const LONG = "f".repeat(32);
 const SPANS = 5000;
 
-const skill = (name: string, keys: string, body = "return {};") =>
-  inFolder(`~/.loadout/skills/${name}`, {
-    "skill.yaml": keys,
-    "index.mjs": `import { Skill } from "loadout/skill";\nexport default class extends Skill {\n  async execute(given) {\n${body}\n  }\n}\n`,
-  });
+const skill = (name: string, keys: string, body = "return {};") => ({
+  [`~/.loadout/skills/${name}/skill.yaml`]: keys,
+  [`~/.loadout/skills/${name}/index.mjs`]: `import { Skill } from "loadout/skill";\nexport default class extends Skill {\n  async execute(given) {\n${body}\n  }\n}\n`,
+});
 
 /** A run of thousands of spans, of which the last fails, and after it more health checks than the list has room for. */
 function storedTraces() {
@@ -41,7 +38,7 @@ describeWith(["chromium"], "the runs screen", () => {
     const provider = await new Upstream().listen();
     provider.otherwise = json(200, { data: [] });
     const m = appMachine({
-      "~/.loadout/loadout.yaml": UNBOXED,
+      "~/.loadout/loadout.yaml": "runtime: { sandbox: off }\n",
       "~/.loadout/api/mock.yaml": `mock: { type: openai-compatible, base_url: "${provider.url}" }`,
       "~/down": "",
       "notes.txt": "water the ferns",
@@ -51,6 +48,7 @@ describeWith(["chromium"], "the runs screen", () => {
         'this.logger.info("about to ask");\nreturn (await this.getMcpClient("talk").call("echo", given)).text;',
       ),
       ...skill("lost", 'dependencies: ["api://gone"]'),
+      ...skill("loop", 'dependencies: ["skill://loop"]'),
       ...storedTraces(),
     });
     m.atEnd(() => provider.close());
@@ -59,6 +57,7 @@ describeWith(["chromium"], "the runs screen", () => {
     const { page, role, click, sees } = app;
 
     await role("button", /gone Missing/).waitFor();
+    await role("button", /loop Down/).waitFor();
     await role("button", /talk Down · any one server/).waitFor();
     await role("button", /shout Down/).press("Enter");
     await sees(/Fails through.*shout.*→.*talk.*→.*voice/, role("region", "skill/shout"));
@@ -88,7 +87,11 @@ describeWith(["chromium"], "the runs screen", () => {
 
     await role("link", "Back to the runs").click();
     await role("row", /shout Succeeded/).waitFor();
-    provider.steps = [replies(call("read_file", { path: "notes.txt" })), replies("They need **water**.")];
+    const reading = { index: 0, id: "c", function: { name: "read_file", arguments: '{"path": "notes.txt"}' } };
+    provider.steps = [
+      streams(`${chunk({ tool_calls: [reading] }, "tool_calls")}data: [DONE]\n\n`),
+      says("They need **water**."),
+    ];
     await api(m, "POST /api/agent/runs", { task: "What do my notes say?", model: "mock/gpt-4o" });
     await role("link", "What do my notes say?").click();
     await role("treeitem", /^tool\/read_file/).waitFor();

@@ -2,7 +2,7 @@ import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { ShieldAlert } from "lucide-react";
 import { useState } from "react";
 import { ApiError, type Reply } from "../api/client.ts";
-import { useAct, useRead } from "../api/hooks.ts";
+import { queries, useAct, useRead } from "../api/hooks.ts";
 import { plural, useWords, words } from "../words/language.ts";
 import { Dialog } from "./Dialog.tsx";
 import { ItemName, Path } from "./names.tsx";
@@ -40,7 +40,11 @@ function Review({ latest, onClose }: { latest: Reply<"GET /api/trust">; onClose:
   const [{ items, review, warnings }, setShown] = useState(latest);
   const trust = useAct("POST /api/trust", {
     showsFailure: true,
-    onDone: (reply) => tellOutcome(reply, t.trusted(reply.trusted.length)) && onClose(),
+    onDone(reply) {
+      // No change of files repeats a health check.
+      void queries.invalidateQueries({ queryKey: ["GET /api/health"] });
+      if (tellOutcome(reply, t.trusted(reply.trusted.length))) onClose();
+    },
   });
   const hasMoved = trust.error instanceof ApiError && trust.error.status === 409;
   return (

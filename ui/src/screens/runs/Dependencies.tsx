@@ -115,7 +115,7 @@ function Nodes({ nodes, onRun, isChecking }: { nodes: Node[]; onRun: (skill: str
         </Group>
       )}
       {found.length === 0 && note(t.noMatch)}
-      {drawn.length > 0 && <Drawing nodes={drawn} {...choosing} />}
+      {drawn.length > 0 && <Drawing nodes={drawn} lead={found.find(isConnected)?.item} {...choosing} />}
       {drawn.length === MOST_DRAWN && connected.length > MOST_DRAWN && note(t.tooMany(MOST_DRAWN, connected.length))}
       {node && isConnected(node) && details}
       {alone.length > 0 && (

@@ -1,5 +1,5 @@
 import { Box, Text, UnstyledButton } from "@mantine/core";
-import { type CSSProperties, useMemo } from "react";
+import { type CSSProperties, useEffect, useMemo, useRef } from "react";
 import { KindIcon } from "../../parts/names.tsx";
 import { Status } from "../../parts/Status.tsx";
 import { useFormat } from "../../words/format.ts";
@@ -51,14 +51,22 @@ export function NodeButton({
 const useLayout = (structure: string) =>
   useMemo(() => layOut(...(JSON.parse(structure) as Parameters<typeof layOut>)), [structure]);
 
-export function Drawing({ nodes, ...choosing }: Choosing & { nodes: Node[] }) {
+/** It opens with `lead` in view. */
+export function Drawing({ nodes, lead, ...choosing }: Choosing & { nodes: Node[]; lead?: string }) {
   const byItem = new Map(nodes.map((node) => [node.item, node]));
   const edges = nodes.flatMap(({ item, dependencies }) =>
     dependencies.flatMap((to) => (byItem.has(to) ? [[item, to]] : [])),
   );
   const { width, height, lines, places } = useLayout(JSON.stringify([[...byItem.keys()], edges]));
+  const canvas = useRef<HTMLDivElement>(null);
+  // The corner of a large drawing is often empty.
+  const { left, top } = places.find(({ item }) => item === lead) ?? places[0]!;
+  useEffect(() => {
+    const { clientWidth, clientHeight } = canvas.current!;
+    canvas.current!.scrollTo(left + (NODE.width - clientWidth) / 2, top + (NODE.height - clientHeight) / 2);
+  }, [left, top]);
   return (
-    <div className={classes.canvas}>
+    <div ref={canvas} className={classes.canvas}>
       <div className={classes.drawing} style={{ width, height }}>
         <svg width={width} height={height} aria-hidden>
           {["dimmed", "red-text"].map((color) => (
