@@ -4,7 +4,7 @@ import { WHOLE } from "../system/edit/parts.ts";
 import { isFields, nonEmpty, valueAt } from "../system/values.ts";
 import { PREAMBLE } from "./hub-files.ts";
 import { writeOf } from "./plan/compare-value.ts";
-import { asSpelled } from "./settings-edit.ts";
+import { speller } from "./settings-edit.ts";
 import { plainTask, type Task } from "./task.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -24,7 +24,7 @@ function withoutKey(text: string, path: string[]): string {
 /** Entry by entry, so that the list keeps its layout and its comments. */
 function withList(text: string, { path: typed, names }: ListEdit): string {
   const root = parseConfig("yaml", text);
-  const path = asSpelled(root, typed);
+  const path = speller(root)(typed);
   const found = valueAt(root, path);
   if (names.length === 0) return found === undefined ? text : withoutKey(text, path);
   const old = Array.isArray(found) ? found.map(String) : [];

@@ -10,7 +10,7 @@ import type { Workspace } from "./workspace.ts";
 const folded = (key: string) => key.replace(/^[^/]*/, (kind) => kind.toLowerCase());
 
 /** Gives a path as the file spells it, which may be in another letter case. An item's name keeps its own. */
-function speller(root: unknown): (path: readonly string[]) => string[] {
+export function speller(root: unknown): (path: readonly string[]) => string[] {
   const spellings = new Map<unknown, Map<string, string>>();
   const keysOf = (map: unknown) =>
     cached(

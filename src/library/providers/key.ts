@@ -7,7 +7,7 @@ import { Stash } from "../../sync/adopt/stash.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { placeSecret } from "../../sync/set-secret.ts";
-import { asSpelled } from "../../sync/settings-edit.ts";
+import { speller } from "../../sync/settings-edit.ts";
 import { plainTask } from "../../sync/task.ts";
 import { Workspace } from "../../sync/workspace.ts";
 import { parseConfig } from "../../system/edit/config.ts";
@@ -63,7 +63,7 @@ export async function replaceKey(host: Host, options: Narrowing, name: string, t
     const workspace = new Workspace(host, site);
     const entry = parseConfig("yaml", workspace.file(path).text ?? "")[provider.name];
     if (entry === undefined) throw new LoadoutError("moved", `${item} was removed meanwhile`, { path });
-    const slot = { key: [provider.name, ...asSpelled(entry, ["api_key"])] };
+    const slot = { key: [provider.name, ...speller(entry)(["api_key"])] };
     const writes = [{ ...writeOf(workspace, path, slot, reference), mode: undefined }];
     const edits =
       connection.api_key === reference ? [] : [plainTask(workspace, item, { path, action: "update", writes })];
