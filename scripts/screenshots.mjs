@@ -12,7 +12,7 @@ if (!folder) {
   process.exit(2);
 }
 
-const lastTab = (page) => page.getByRole("tab").last().click();
+const tab = (at) => (page) => page.getByRole("tab").nth(at).click();
 
 /** `before` changes the machine, once; `act` is done in each page. */
 const SCENES = [
@@ -27,11 +27,15 @@ const SCENES = [
   },
   { name: "history", at: "sync/history", before: ({ run }) => run(["sync", "--force"]) },
   { name: "library", at: "library" },
-  { name: "editor", at: "library/user/agent/reviewer", act: lastTab },
+  { name: "editor", at: "library/user/agent/reviewer", act: tab(1) },
   { name: "discover", at: "discover", before: ({ run }) => run(["add", "~/Downloads/team-skills", "--all", "--yes"]) },
   { name: "cost", at: "cost" },
   { name: "mcp", at: "mcp/tracker" },
+  { name: "expose", at: "mcp/tracker", act: tab(1) },
+  { name: "logs", at: "mcp/gauges", act: tab(2) },
   { name: "providers", at: "providers", before: ({ run }) => run(["provider", "use", "steady"]) },
+  { name: "failover", at: "providers", act: tab(1) },
+  { name: "spend", at: "providers", act: tab(2) },
   { name: "runs", at: "runs" },
   { name: "trace", at: "runs", act: (page) => page.locator('main a[href^="#/runs/"]').first().click() },
 ];

@@ -48,13 +48,16 @@ const INKS = {
 const inks = (side: 0 | 1) =>
   Object.fromEntries(
     Object.entries(INKS).flatMap(([name, pair]) => {
-      const tint = (share: number) => `color-mix(in srgb, ${pair[side]} ${share}%, var(--panel))`;
+      // A tint of the dark ink itself would be muddy.
+      const hue = name === "gray" ? pair[side] : `var(--mantine-color-${name}-6)`;
+      const tint = (share: number) =>
+        `color-mix(in srgb, ${hue} ${name === "gray" ? share * 0.7 : share}%, var(--panel))`;
       const shades = {
         text: pair[side],
         outline: pair[side],
         "light-color": pair[side],
-        light: tint(side ? 14 : 9),
-        "light-hover": tint(side ? 20 : 14),
+        light: tint(side ? 16 : 11),
+        "light-hover": tint(side ? 23 : 16),
         ...(name !== "brand" && { filled: pair[0], "filled-hover": `color-mix(in srgb, ${pair[0]} 85%, black)` }),
       };
       return Object.entries(shades).map(([shade, value]) => [`--mantine-color-${name}-${shade}`, value]);

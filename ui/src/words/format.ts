@@ -6,6 +6,9 @@ const SPANS = [
   ["minute", 60_000],
 ] as const;
 
+/** As in "A, B and C", which is how the core's messages have it. */
+const ENGLISH_LIST = new Intl.ListFormat("en-GB");
+
 function formats(locale: string) {
   const number = (options?: Intl.NumberFormatOptions) => {
     const format = new Intl.NumberFormat(locale, options);
@@ -31,7 +34,7 @@ function formats(locale: string) {
       const [unit, size] = SPANS.find(([, ms]) => since >= ms) ?? ["second", Infinity];
       return relative.format(-Math.floor(since / size), unit);
     },
-    list: (parts: readonly string[]) => parts.join(locale === LOCALES.zh ? "、" : ", "),
+    list: (parts: readonly string[]) => (locale === LOCALES.zh ? parts.join("、") : ENGLISH_LIST.format(parts)),
   };
 }
 

@@ -18,7 +18,7 @@ const sum = (parts: readonly { tokens: number | null }[]) => parts.reduce((all, 
 
 export function useTotal(): (bill: Bill) => string {
   const format = useFormat();
-  return ({ total, estimated }) => `${estimated && total > 0 ? "~" : ""}${format.count(total)}`;
+  return ({ total, estimated }) => `${estimated && total > 0 ? "≈" : ""}${format.count(total)}`;
 }
 
 export function BillChart({ bills }: { bills: readonly Bill[] }) {

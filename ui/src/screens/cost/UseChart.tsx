@@ -32,18 +32,32 @@ function pointsOf({ items, total }: Bill): Point[] {
   return largest.map((row) => {
     const at = marked.indexOf(row);
     const isMarked = at >= 0 && at < MOST_MARKED;
-    const isClear = at < 1 || marked[at - 1]!.tokens - row.tokens > LABEL_GAP * largest[0]!.tokens;
-    return { item: row.item, tokens: row.tokens, used: 1 - row.idle, isMarked, isLabelled: isMarked && isClear };
+    const isLarge = largest.slice(0, MOST_MARKED).includes(row) && row.tokens >= MARKED.share * total;
+    const isNear = (other: typeof row) =>
+      other.tokens - row.tokens <= LABEL_GAP * largest[0]!.tokens && Math.abs(other.idle - row.idle) < 0.25;
+    const isLabelled = (isMarked || isLarge) && !largest.slice(0, largest.indexOf(row)).some(isNear);
+    return { item: row.item, tokens: row.tokens, used: 1 - row.idle, isMarked, isLabelled };
   });
 }
 
 function Dot({ cx = 0, cy = 0, payload }: { cx?: number; cy?: number; payload?: Point }) {
-  if (!payload?.isMarked) return <circle cx={cx} cy={cy} r={4.5} fill={SERIES[0]} fillOpacity={0.7} />;
+  const isAtTheRight = (payload?.used ?? 0) > 0.7;
   return (
     <g transform={`translate(${cx} ${cy})`}>
-      <rect x={-6} y={-6} width={12} height={12} rx={2} transform="rotate(45)" fill={ORANGE} />
-      {payload.isLabelled && (
-        <text x={14} y={4} fontSize={12} fontWeight={500} fill="var(--mantine-color-text)">
+      {payload?.isMarked ? (
+        <rect x={-6} y={-6} width={12} height={12} rx={2} transform="rotate(45)" fill={ORANGE} />
+      ) : (
+        <circle r={4.5} fill={SERIES[0]} fillOpacity={0.7} />
+      )}
+      {payload?.isLabelled && (
+        <text
+          x={isAtTheRight ? -12 : 14}
+          y={4}
+          textAnchor={isAtTheRight ? "end" : "start"}
+          fontSize={12}
+          fontWeight={500}
+          fill="var(--mantine-color-text)"
+        >
           {nameIn(payload.item)}
         </text>
       )}

@@ -10,12 +10,12 @@ export type Row = Bill["items"][number];
 export type Advice = Cost["advice"][number];
 
 /**
- * A bill may start servers, and what they write could set off the next one. So it does not follow the files. It is
- * read when a screen opens and when the history moves, which no bill makes it do.
+ * A bill may start servers, and what they write could set off the next one. So it does not follow the tools' files.
+ * It is read when a screen opens, when a hub changes and when the history moves, which no bill makes it do.
  */
 export function useCost(enabled = true) {
   project.use();
-  const cost = useQuery<Cost>({ ...reading("GET /api/cost", {}, { topics: [], enabled }), staleTime: 0 });
+  const cost = useQuery<Cost>({ ...reading("GET /api/cost", {}, { topics: ["hub"], enabled }), staleTime: 0 });
   const history = useRead("GET /api/history", { query: { limit: 1 } }).data;
   const latest = history && (history.runs[0]?.id ?? "");
   const billed = useRef(latest);

@@ -32,7 +32,7 @@ export function Trace({ id }: { id: string }) {
       fills
       title={saved?.task || (ended ? subjectOf(ended.name) : t.trace)}
       lead={
-        <ActionIcon component={Link} to="/" variant="default" size="lg" aria-label={t.back}>
+        <ActionIcon component={Link} to="/" variant="subtle" color="gray" size="lg" aria-label={t.back}>
           <ArrowLeft size={18} />
         </ActionIcon>
       }

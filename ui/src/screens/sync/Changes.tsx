@@ -1,5 +1,5 @@
-import { Alert, Box, Button, Group, Stack, Text, TextInput } from "@mantine/core";
-import { Search, SquareTerminal } from "lucide-react";
+import { Box, Button, Group, Stack, Text, TextInput } from "@mantine/core";
+import { Search } from "lucide-react";
 import { useMemo, useState } from "react";
 import { useRead } from "../../api/hooks.ts";
 import { distinct, grouped } from "../../lists.ts";
@@ -27,17 +27,7 @@ export function Commands({ changes }: { changes: readonly Change[] }) {
   const t = useWords(SYNC);
   const all = changes.filter(({ command }) => command);
   return grouped(all, ({ item }) => (item === "permissions" ? t.allows : t.commands)).map(([title, some]) => (
-    <Alert
-      key={title}
-      variant="outline"
-      bg="var(--panel)"
-      radius="lg"
-      color="blue"
-      icon={<SquareTerminal size={18} />}
-      title={title}
-      flex="none"
-      py="sm"
-    >
+    <Section key={title} title={title}>
       <Stack gap={6}>
         {grouped(some, ({ item }) => item).map(([item, own]) => (
           <Group key={item} gap="sm" wrap="nowrap" align="start">
@@ -50,7 +40,7 @@ export function Commands({ changes }: { changes: readonly Change[] }) {
           </Group>
         ))}
       </Stack>
-    </Alert>
+    </Section>
   ));
 }
 

@@ -36,7 +36,7 @@ function Tokens({ bill, isCounting }: { bill?: Bill; isCounting: boolean }) {
   return (
     <div>
       <Text fz="1.5rem" fw={600} lh={1.4} lts="-0.02em" title={caveat || undefined}>
-        {bill ? `${bill.estimated && bill.total > 0 ? "~" : ""}${format.count(bill.total)}` : "–"}
+        {bill ? `${bill.estimated && bill.total > 0 ? "≈" : ""}${format.count(bill.total)}` : "–"}
       </Text>
       <Text size="xs" c="dimmed">
         {bill ? t.perRequest : t.notBilled}
