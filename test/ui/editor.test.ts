@@ -60,6 +60,11 @@ describeWith(["chromium"], "the editor", () => {
     const promised = await preview.locator("pre").filter({ visible: true }).textContent();
     await app.expectAccessible("dark", "light");
     expect(m.read(path)).toBe(made);
+    await app.click("Language");
+    await app.role("menuitem", "简体中文").click();
+    await app.sees("该工具无法强制执行此限制，已改用文字写入提示词");
+    await app.click("语言");
+    await app.role("menuitem", "English").click();
 
     // A look at another screen loses nothing.
     await app.go("discover");

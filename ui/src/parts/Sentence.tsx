@@ -1,19 +1,28 @@
 import { Code, Text } from "@mantine/core";
+import { useCoreWords } from "../words/core.ts";
 
 /** One of Loadout's own messages. They start in lower case, and hold commands in backticks. */
 export function Sentence({ text, dimmed }: { text: string; dimmed?: boolean }) {
+  const { text: said, lang } = useCoreWords()(text);
   // A path or an item's name keeps its case.
-  const parts = text.replace(/^[a-z](?=[a-z']*[ ,:])/, (first) => first.toUpperCase()).split(/`([^`]+)`/);
+  const whole = lang ? said.replace(/^[a-z](?=[a-z']*[ ,:])/, (first) => first.toUpperCase()) : said;
+  const parts = whole.split(/`([^`]+)`/);
   return (
     <Text
       component="span"
       display="block"
       size="sm"
-      lang="en"
+      lang={lang}
       c={dimmed ? "dimmed" : "var(--mantine-color-text)"}
       style={{ overflowWrap: "anywhere" }}
     >
       {parts.map((part, at) => (at % 2 ? <Code key={at}>{part}</Code> : part))}
     </Text>
   );
+}
+
+/** The same within a line of other text, without a style of its own. */
+export function Phrase({ text, sort }: { text: string; sort?: "review" }) {
+  const { text: said, lang } = useCoreWords(sort)(text);
+  return <span lang={lang}>{said}</span>;
 }

@@ -3,6 +3,7 @@ import { ShieldAlert } from "lucide-react";
 import { useState } from "react";
 import { ApiError, type Reply } from "../api/client.ts";
 import { queries, useAct, useRead } from "../api/hooks.ts";
+import { useCoreWords } from "../words/core.ts";
 import { plural, useWords, words } from "../words/language.ts";
 import { Dialog } from "./Dialog.tsx";
 import { ItemName, Path } from "./names.tsx";
@@ -25,18 +26,21 @@ const TRUST = words(
   },
   {
     waiting: (count) => `此项目有 ${count} 个条目尚未受信任，Loadout 不会使用它们。`,
-    review: "审查",
+    review: "审阅",
     title: "信任此项目",
     about: "信任后，Loadout 可以启动或使用以下条目，并提供它们引用的密钥。条目一旦改动，信任即失效。",
     trust: (count) => `信任 ${count} 个条目`,
-    again: "重新审查",
+    again: "重新审阅",
     trusted: (count) => `已信任 ${count} 个条目。`,
   },
 );
 
 /** It keeps what it first showed, so that nothing slips in between the reading and the click. */
 function Review({ latest, onClose }: { latest: Reply<"GET /api/trust">; onClose: () => void }) {
-  const t = useWords(TRUST);
+  const [t, say] = [useWords(TRUST), useCoreWords("review")];
+  // The summary of a server or a hook is its command line.
+  const linesOf = (item: string, summary: string, settings: readonly string[]) =>
+    [/^(?:mcp|hook)\//.test(item) ? summary : say(summary).text, ...settings.map((one) => say(one).text)].join("\n");
   const [{ items, review, warnings }, setShown] = useState(latest);
   const trust = useAct("POST /api/trust", {
     showsFailure: true,
@@ -73,7 +77,7 @@ function Review({ latest, onClose }: { latest: Reply<"GET /api/trust">; onClose:
             <ItemName item={visible(item)} />
             <Path path={file} />
           </Group>
-          <Plain text={[summary, ...settings].join("\n")} />
+          <Plain text={linesOf(item, summary, settings)} />
         </Stack>
       ))}
       <Problems of={{ warnings }} />

@@ -6,6 +6,7 @@ import { useAct } from "../api/hooks.ts";
 import { useMachine } from "../api/machine.ts";
 import { Dialog } from "../parts/Dialog.tsx";
 import { Path } from "../parts/names.tsx";
+import { coreWords } from "../words/core.ts";
 import { useWords } from "../words/language.ts";
 import classes from "./Sidebar.module.css";
 import { SHELL } from "./words.ts";
@@ -42,7 +43,7 @@ function OpenProject({ onClose }: { onClose: () => void }) {
         description={t.folderHint}
         value={folder}
         onChange={({ target }) => setFolder(target.value)}
-        error={look.error?.message ?? (look.isSuccess && t.notAProject)}
+        error={look.error ? coreWords(look.error.message) : look.isSuccess && t.notAProject}
       />
     </Dialog>
   );

@@ -6,6 +6,7 @@ import { ItemName } from "../../parts/names.tsx";
 import { Section } from "../../parts/Page.tsx";
 import { useSome } from "../../parts/Some.tsx";
 import { SERIES } from "../../theme.ts";
+import { useCoreWords } from "../../words/core.ts";
 import { useFormat } from "../../words/format.ts";
 import { useWords } from "../../words/language.ts";
 import type { Bill, Row } from "./bill.ts";
@@ -46,7 +47,7 @@ function Line({ tokens, most, uses, lastUsed, children }: LineProps) {
 }
 
 function ItemLines({ row, most }: { row: Row; most: number }) {
-  const [t, format] = [useWords(COST), useFormat()];
+  const [t, format, say] = [useWords(COST), useFormat(), useCoreWords()];
   const [isOpen, setOpen] = useState(false);
   const { item, tools = [], expose, deferred, copies, plugin, pending, note } = row;
   const later = (tokens?: number) => tokens && t.deferred(format.count(tokens));
@@ -57,7 +58,7 @@ function ItemLines({ row, most }: { row: Row; most: number }) {
     copies && t.copies(copies),
     plugin && t.plugin(plugin),
     pending && t.pending,
-    note,
+    note && say(note).text,
   ];
   return (
     <>
@@ -101,7 +102,7 @@ function ItemLines({ row, most }: { row: Row; most: number }) {
 }
 
 export function Rows({ bill: { id, items, shared } }: { bill: Bill }) {
-  const [t, nameOf] = [useWords(COST), useToolName()];
+  const [t, nameOf, say] = [useWords(COST), useToolName(), useCoreWords()];
   const sorted = items.toSorted(
     (a, b) => (b.tokens ?? Number.MAX_SAFE_INTEGER) - (a.tokens ?? Number.MAX_SAFE_INTEGER),
   );
@@ -133,7 +134,7 @@ export function Rows({ bill: { id, items, shared } }: { bill: Bill }) {
           ))}
           {common !== 0 && (
             <Line tokens={common} most={most}>
-              <Text size="sm" c="dimmed" pl={INDENT} title={shared.map(({ name }) => name).join("\n")}>
+              <Text size="sm" c="dimmed" pl={INDENT} title={shared.map(({ name }) => say(name).text).join("\n")}>
                 {t.shared}
               </Text>
             </Line>

@@ -89,7 +89,7 @@ export const ADVICE = words(
   },
   {
     title: "建议",
-    about: "节省量按每次请求计。所有应用的建议都可以撤销。",
+    about: "节省量按每次请求计。应用后均可撤销。",
     none: "暂无建议：未发现开销大且闲置的条目。",
     applyAll: (count) => `应用 ${count} 条推荐建议`,
     together: "应用全部推荐建议后",
@@ -107,7 +107,7 @@ export const ADVICE = words(
     before: "之前",
     after: "之后",
     change: "变化",
-    elsewhere: "节省发生在其他文件夹中。",
+    elsewhere: "节省的是其他文件夹中的开销。",
     adopts: "配置库中尚缺的条目会先被纳入。",
     gateway: "此后它将经 Loadout 网关提供。",
     team: "团队成员需要安装 Loadout 并信任该项目。",
@@ -134,7 +134,7 @@ export const ADVICE = words(
         effect: "它篇幅较长，且每次请求都会完整发送。技能则只在模型认为适用时才会读取。",
       },
       skillsToSearch: {
-        summary: ({ count }) => `把 ${count} 个技能收到一个搜索技能之后`,
+        summary: ({ count }) => `让 ${count} 个技能改为按需搜索`,
         effect: "这样能为已满的技能列表腾出空间。模型使用这些技能前需要先查找。",
       },
       "drop-tools": {
@@ -143,19 +143,19 @@ export const ADVICE = words(
       },
       project: {
         summary: ({ name, other }) => `仅在 ${other} 中提供 ${name}`,
-        effect: "它从未在别处用到。其他文件夹中的任何工具都不再获得它。",
+        effect: "它从未在别处用到。其他文件夹中的任何工具都不再加载它。",
       },
       subagent: {
         summary: ({ name, other, tools }) => `在 ${tools} 中仅把 ${name} 提供给子代理 ${other}`,
-        effect: "它的调用全部来自该子代理。主代理将不再拥有它。",
+        effect: "它的调用全部来自该子代理。主代理将无法再使用它。",
       },
       off: {
-        summary: ({ name, tools }) => `在 ${tools} 中关闭 ${name}`,
-        effect: "它仍保留在配置库中，可随时在资源库中重新开启。",
+        summary: ({ name, tools }) => `在 ${tools} 中停用 ${name}`,
+        effect: "它仍保留在配置库中，可随时在资源库中重新启用。",
       },
       offTogether: {
-        summary: ({ count, tools }) => `在 ${tools} 中关闭 ${count} 个小条目`,
-        effect: "它们都未被用到。它们仍保留在配置库中，可随时在资源库中重新开启。",
+        summary: ({ count, tools }) => `在 ${tools} 中停用 ${count} 个小条目`,
+        effect: "它们都未被用到。它们仍保留在配置库中，可随时在资源库中重新启用。",
       },
     },
   },

@@ -105,6 +105,6 @@ export const COST = words(
     copies: (count) => `重复发送 ${count} 次`,
     pending: "尚未同步",
     plugin: (name) => `来自插件 ${name}`,
-    exposed: { direct: "", gateway: "经网关提供", search: "经搜索提供", skill: "作为技能提供" },
+    exposed: { direct: "", gateway: "经网关", search: "按需搜索", skill: "作为技能" },
   },
 );

@@ -4,6 +4,7 @@ import { useState } from "react";
 import type { Reply } from "../../api/client.ts";
 import { Diff } from "../../parts/Diff.tsx";
 import { ItemName, Path } from "../../parts/names.tsx";
+import { Phrase } from "../../parts/Sentence.tsx";
 import { useSome } from "../../parts/Some.tsx";
 import { visible } from "../../parts/visible.ts";
 import { useWords } from "../../words/language.ts";
@@ -19,8 +20,9 @@ function Found({ sort, file, line, detail }: Finding) {
   return (
     <Group gap="xs" wrap="nowrap" align="baseline">
       <Badge color={sort === "hidden-unicode" || sort === "secret" ? "red" : "orange"}>{t.sorts[sort]}</Badge>
-      <Text size="sm" lang="en" style={{ overflowWrap: "anywhere", whiteSpace: "pre-wrap" }}>
-        {file && <Path path={visible(line ? `${file}:${line}` : file)} />} {visible(detail)}
+      <Text size="sm" style={{ overflowWrap: "anywhere", whiteSpace: "pre-wrap" }}>
+        {file && <Path path={visible(line ? `${file}:${line}` : file)} />}{" "}
+        <Phrase text={visible(detail)} sort="review" />
       </Text>
     </Group>
   );
@@ -44,7 +46,7 @@ function Arrival({ change, findings }: { change: Review["pending"][number]; find
           <Badge color={action === "create" ? "green" : "blue"}>{t.actions[action]}</Badge>
           {kept && <Badge color="gray">{t.editsKept}</Badge>}
           <Text size="sm" c="dimmed" flex={1}>
-            {step ?? version}
+            {step ? t.step(step) : version}
           </Text>
           {source && <Path path={commit ? `${source}@${commit.slice(0, 7)}` : source} />}
         </Group>

@@ -31,7 +31,7 @@ export function Offers({ available, chosen, onChange }: OffersProps) {
     <>
       <Group justify="space-between">
         <Checkbox
-          label={`${t.selectAll} (${matching.length})`}
+          label={t.selectAll(matching.length)}
           checked={count > 0}
           indeterminate={count > 0 && count < matching.length}
           onChange={() => set(matching, count < matching.length)}

@@ -1,5 +1,15 @@
 import { plural, words } from "../../words/language.ts";
 
+/** The parts of a step between versions, such as "1.0.0 to 1.1.0, minor". */
+const STEPS: Record<string, string> = {
+  " to ": " → ",
+  "no version": "无版本号",
+  ", major": "，主版本",
+  ", minor": "，次版本",
+  ", patch": "，修订版",
+  ", a downgrade": "，降级",
+};
+
 export const DISCOVER = words(
   {
     title: "Discover",
@@ -40,7 +50,7 @@ export const DISCOVER = words(
     choose: "Choose what to add",
     fetching: "Fetching the source…",
     filter: "Filter",
-    selectAll: "Select all",
+    selectAll: (count: number) => `Select all (${count})`,
     reviewSome: (count: number) => `Review ${plural(count, "item")}`,
     reviewTitle: "Review before adding",
     reading: "Reading every file…",
@@ -55,6 +65,7 @@ export const DISCOVER = words(
     replace: "Replace it",
     both: (alias: string) => `Keep both, as ${alias}`,
     actions: { create: "New", update: "Update", repair: "Repair", replace: "Replaces", delete: "Removed" },
+    step: (step: string) => step,
     editsKept: "Your edits are kept",
     nothingRuns: "No script, command or hidden text was found.",
     files: (count: number) => `Read ${plural(count, "file")}`,
@@ -83,7 +94,7 @@ export const DISCOVER = words(
     archive: "压缩包…",
     archiveTooLarge: (mb) => `此压缩包超过 ${mb} MB，请改为输入它的路径。`,
     builtin: "Loadout 自带的技能",
-    searchTitle: "搜索市场",
+    searchTitle: "在市场中搜索",
     searchAbout: "搜索 MCP 注册表、知名合集和你添加的市场。此操作需要联网。",
     searchHint: "例如 pdf、postgres 或 code review",
     search: "搜索",
@@ -111,7 +122,7 @@ export const DISCOVER = words(
     choose: "选择要添加的条目",
     fetching: "正在获取来源…",
     filter: "筛选",
-    selectAll: "全选",
+    selectAll: (count) => `全选（${count}）`,
     reviewSome: (count) => `审阅 ${count} 个条目`,
     reviewTitle: "添加前审阅",
     reading: "正在读取所有文件…",
@@ -124,8 +135,9 @@ export const DISCOVER = words(
     ownClash: "配置库中已有你自己的同名条目。",
     keep: "保留我的",
     replace: "替换",
-    both: (alias) => `都保留，命名为 ${alias}`,
+    both: (alias) => `两者都保留，命名为 ${alias}`,
     actions: { create: "新增", update: "更新", repair: "修复", replace: "替换", delete: "移除" },
+    step: (step) => step.replace(/ to |no version|, [a-z ]+$/g, (part) => STEPS[part] ?? part),
     editsKept: "保留你的修改",
     nothingRuns: "未发现脚本、命令或隐藏文本。",
     files: (count) => `查看 ${count} 个文件`,

@@ -8,6 +8,7 @@ import { tellAttention, tellOutcome } from "../../parts/notices.tsx";
 import { useSome } from "../../parts/Some.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { COMMON } from "../../words/common.ts";
+import { coreWords } from "../../words/core.ts";
 import { useWords } from "../../words/language.ts";
 import { undoOffer } from "../sync/actions.ts";
 import type { Subject } from "./addresses.ts";
@@ -19,7 +20,8 @@ export type Profile = Reply<"GET /api/profiles">["profiles"][number];
 /** Puts one profile in or out of use, and leaves the others of its hub as they are. */
 export function useProfileSwitch() {
   const use = useAct("POST /api/profiles", {
-    onDone: (reply) => void (tellOutcome(reply) && reply.warnings[0] && tellAttention(reply.warnings[0].message)),
+    onDone: (reply) =>
+      void (tellOutcome(reply) && reply.warnings[0] && tellAttention(coreWords(reply.warnings[0].message))),
   });
   const flip = (profile: Profile, all: readonly Profile[]) => {
     const staying = all.filter((one) => one.scope === profile.scope && one.inUse !== (one === profile));

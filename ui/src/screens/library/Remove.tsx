@@ -4,6 +4,7 @@ import { Dialog } from "../../parts/Dialog.tsx";
 import { ItemName } from "../../parts/names.tsx";
 import { tellAttention, tellOutcome } from "../../parts/notices.tsx";
 import { useSome } from "../../parts/Some.tsx";
+import { coreWords } from "../../words/core.ts";
 import { useWords } from "../../words/language.ts";
 import { undoOffer } from "../sync/actions.ts";
 import { idOf, keyOf, type Subject } from "./addresses.ts";
@@ -16,7 +17,7 @@ export function Remove({ items, onClose, onDone }: { items: Subject[]; onClose: 
   const remove = useAct("POST /api/removals", {
     onDone(reply) {
       tellOutcome(reply, t.removed(reply.removed.length), undoOffer(reply.run));
-      for (const { message } of reply.warnings.slice(0, 2)) tellAttention(message);
+      for (const { message } of reply.warnings.slice(0, 2)) tellAttention(coreWords(message));
     },
   });
   const removeAll = async () => {

@@ -1,6 +1,7 @@
 /* oxlint-disable jsx-a11y/prefer-tag-over-role -- these are the cells of Grid.tsx. */
 import { KINDS } from "../../parts/names.tsx";
 import type { COMMON } from "../../words/common.ts";
+import { useCoreWords } from "../../words/core.ts";
 import { editorAt, type Item } from "./addresses.ts";
 import { NAME_COLUMN } from "./grid-keys.ts";
 import classes from "./Grid.module.css";
@@ -41,6 +42,7 @@ export function Row({
   onToggle,
 }: RowProps) {
   const { kind, name, problem } = item;
+  const say = useCoreWords();
   const { icon: Icon, color } = KINDS[kind];
   const isOn = switching.wished(item) ?? item.enabled;
   const switchFor = (column: number, checked: boolean, tool?: string) => (
@@ -92,7 +94,7 @@ export function Row({
           </div>
           <div className={classes.description} data-problem={problem !== undefined}>
             {problem
-              ? t.unreadable(shortened(problem))
+              ? t.unreadable(say(shortened(problem)).text)
               : item.description.slice(0, LONGEST_DESCRIPTION) || common.kind[kind]}
           </div>
         </div>

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { request } from "../../api/client.ts";
 import { outdate, queries } from "../../api/hooks.ts";
 import { tellAttention, tellFailure, tellOutcome } from "../../parts/notices.tsx";
+import { coreWords } from "../../words/core.ts";
 import { idOf, keyOf, type Subject } from "./addresses.ts";
 
 export const byScope = (items: readonly Subject[]) =>
@@ -28,7 +29,7 @@ export function useSwitching(): Switching {
             scope,
             body: { items, enabled, targets: tool ? [tool] : undefined },
           });
-          if (tellOutcome(reply) && reply.warnings[0]) tellAttention(reply.warnings[0].message);
+          if (tellOutcome(reply) && reply.warnings[0]) tellAttention(coreWords(reply.warnings[0].message));
         }
       } catch (error) {
         tellFailure(error as Error);

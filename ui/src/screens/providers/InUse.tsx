@@ -98,7 +98,7 @@ export function InUse({ found, canSwitch, onSwitch }: InUseProps) {
     );
   return (
     <Section
-      title={model ? `${t.inUse}: ${model}` : t.inUse}
+      title={model ? t.modelInUse(model) : t.inUse}
       about={!model && (isSwitched ? t.mixed : t.ownProviders)}
       actions={
         <>

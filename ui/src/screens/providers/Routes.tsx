@@ -3,12 +3,18 @@ import type { ReactNode } from "react";
 import type { Reply } from "../../api/client.ts";
 import { useToolName } from "../../api/machine.ts";
 import { Status } from "../../parts/Status.tsx";
+import { useCoreWords } from "../../words/core.ts";
 import { useWords } from "../../words/language.ts";
 import { PROVIDERS } from "./words.ts";
 
 export type Routing = Reply<"PUT /api/model">["routes"][number] & { pending?: boolean };
 
 const TONES = { direct: "good", proxy: "good", own: "unknown", none: "warning" } as const;
+
+function Reason({ text }: { text: string }) {
+  const { text: said, lang } = useCoreWords()(text);
+  return <span lang={lang}>{lang ? `${said[0]!.toUpperCase()}${said.slice(1)}. ` : `${said}。`}</span>;
+}
 
 /** How each tool reaches its model. */
 export function Routes({
@@ -48,11 +54,7 @@ export function Routes({
                 </Status>
                 {route !== "own" && (
                   <Text size="xs" c="dimmed" ml={20}>
-                    {isOverridden ? (
-                      t.overridden
-                    ) : (
-                      <span lang="en">{reason[0]!.toUpperCase() + reason.slice(1)}. </span>
-                    )}
+                    {isOverridden ? t.overridden : <Reason text={reason} />}
                     {wakesProxy === false && t.needsDaemon}
                   </Text>
                 )}

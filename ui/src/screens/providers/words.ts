@@ -16,6 +16,7 @@ export const PROVIDERS = words(
     syncNow: "Sync now",
 
     inUse: "In use",
+    modelInUse: (model: string) => `In use: ${model}`,
     ownProviders: "Your tools use their own providers",
     mixed: "Some tools have a model of their own",
     switchModel: "Switch model",
@@ -135,6 +136,7 @@ export const PROVIDERS = words(
     syncNow: "立即同步",
 
     inUse: "使用中",
+    modelInUse: (model) => `使用中：${model}`,
     ownProviders: "各工具正在使用自带的供应商",
     mixed: "部分工具单独指定了模型",
     switchModel: "切换模型",
@@ -200,7 +202,7 @@ export const PROVIDERS = words(
     addIt: "添加",
     searchPresets: "搜索预设",
     custom: "自定义",
-    customAbout: "其他任意地址",
+    customAbout: "任意其他地址",
     otherPreset: "重新选择",
     name: "名称",
     address: "地址",
@@ -210,7 +212,7 @@ export const PROVIDERS = words(
 
     chainsAbout: "故障转移链从上到下依次尝试模型，前一个失败时改用下一个。",
     noChains: "还没有故障转移链",
-    newChain: "新建链",
+    newChain: "新建故障转移链",
     chainName: "一个不含空格的名称，之后可作为模型选用。",
     firstModel: "首选模型",
     create: "创建",
@@ -233,7 +235,7 @@ export const PROVIDERS = words(
     tokens: "Token",
     failures: (count) => `${count} 次失败`,
     atListPrices: "按公开价格或配置库中的价格计算",
-    noPrice: "无价格",
+    noPrice: "未定价",
     unpricedNote: (tokens) => `这些请求共 ${tokens} token，未计入花费`,
     allPriced: "所有请求都有价格",
     noSpend: "这段时间内没有请求",

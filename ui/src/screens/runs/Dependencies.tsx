@@ -10,6 +10,7 @@ import { Problems } from "../../parts/Problems.tsx";
 import { Sentence } from "../../parts/Sentence.tsx";
 import { useSome } from "../../parts/Some.tsx";
 import { Empty, Failure, Loaded } from "../../parts/states.tsx";
+import { useCoreWords } from "../../words/core.ts";
 import { useFormat } from "../../words/format.ts";
 import { useWords } from "../../words/language.ts";
 import { type Choosing, Drawing, NodeButton } from "./Drawing.tsx";
@@ -22,7 +23,7 @@ const MOST_DRAWN = 80;
 const FEW = 12;
 
 function Chosen({ node, onRun }: { node: Node; onRun: (skill: string) => void }) {
-  const [t, shortened] = [useWords(RUNS), useShortened()];
+  const [t, format, shortened, say] = [useWords(RUNS), useFormat(), useShortened(), useCoreWords()];
   const { item, role, dependencies, health } = node;
   const { error, warnings = [], detail } = health ?? {};
   const [kind, name] = [item.split("/")[0], item.slice(item.indexOf("/") + 1)];
@@ -47,8 +48,8 @@ function Chosen({ node, onRun }: { node: Node; onRun: (skill: string) => void })
       <Stack gap="xs">
         <Group gap="sm">
           <ItemName item={item} />
-          <Text size="xs" c="dimmed" flex={1} lang="en">
-            {detail}
+          <Text size="xs" c="dimmed" flex={1}>
+            {format.list(detail?.split(", ").map((part) => say(part).text) ?? [])}
           </Text>
           {role === "item" && address && (
             <Button size="xs" variant="default" component={Link} to={address}>

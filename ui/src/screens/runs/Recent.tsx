@@ -7,6 +7,7 @@ import type { Reply } from "../../api/client.ts";
 import { useRead } from "../../api/hooks.ts";
 import { KindIcon } from "../../parts/names.tsx";
 import { Section } from "../../parts/Page.tsx";
+import { Phrase } from "../../parts/Sentence.tsx";
 import { useSome } from "../../parts/Some.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { Status } from "../../parts/Status.tsx";
@@ -48,7 +49,7 @@ function List({ traces }: Reply<"GET /api/traces">) {
                     {agentRunOf(trace_id)?.task || subjectOf(name)}
                   </Anchor>
                   <Text size="xs" c="dimmed" truncate>
-                    {failure?.message}
+                    {failure && <Phrase text={failure.message} />}
                   </Text>
                 </Group>
               </Table.Td>

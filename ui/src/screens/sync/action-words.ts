@@ -16,7 +16,7 @@ export const ACTIONS = words(
     synced: (count) => `已向工具写入 ${count} 项更改。`,
     inSync: "全部已同步。",
     conflictsLeft: (count) => `还有 ${count} 个冲突需要你处理。`,
-    review: "前往同步页查看",
+    review: "前往“同步”页面",
     undone: (count) => `已撤销 ${count} 项更改。`,
     notLatest: "此后历史记录已有变化，因此未撤销任何内容。",
     partlyUndone: "部分文件此后又被修改，未予撤销。",

@@ -8,6 +8,7 @@ import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemir
 import { tags } from "@lezer/highlight";
 import { type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from "react";
 import { STYLE_NONCE } from "../../../nonce.ts";
+import { useCoreWords } from "../../../words/core.ts";
 import classes from "./Editor.module.css";
 import { type Finding, isIn } from "./Findings.tsx";
 
@@ -81,6 +82,7 @@ const lineOf = ({ state: { doc } }: EditorView, line: number) => doc.line(Math.m
 export function Code({ ref, file, label, text, entry, findings, onChange }: CodeProps) {
   const box = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
+  const say = useCoreWords();
   const changed = useEffectEvent(onChange);
   const first = useEffectEvent(() => text);
 
@@ -126,10 +128,10 @@ export function Code({ ref, file, label, text, entry, findings, onChange }: Code
     const marks = (findings ?? []).flatMap(({ line, severity, message, path }): Diagnostic[] => {
       if (line === undefined || !isIn(file, path)) return [];
       const { from, to } = lineOf(view.current!, line);
-      return [{ from, to, severity, message }];
+      return [{ from, to, severity, message: say(message).text }];
     });
     view.current!.dispatch(setDiagnostics(view.current!.state, marks));
-  }, [findings, file]);
+  }, [findings, file, say]);
 
   useImperativeHandle(ref, () => ({
     goTo(line) {
