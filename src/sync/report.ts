@@ -31,6 +31,8 @@ export interface Conflict {
   /** For adopt: the copies of a new item, one of which has to be picked. */
   choices?: { path: string; targets: string[] }[];
   compare?: () => Comparison[];
+  /** It changes with either side, also where the comparison masks the change. */
+  stamp?: () => string;
 }
 
 export interface Loss {

@@ -3,14 +3,8 @@ import { choiceIn, MODEL } from "../../hub/model-choice.ts";
 import { modelLayers } from "../../hub/settings.ts";
 import type { Routing } from "../../sync/report.ts";
 import { previewSwitch } from "../../sync/switching/run.ts";
-import type { SyncReport } from "../../sync/sync.ts";
-import { valueHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 import { SWITCHABLE } from "../../targets/switching/index.ts";
-
-/** It changes with what the conflicts show. */
-export const conflictsHash = ({ conflicts }: SyncReport) =>
-  valueHash(conflicts.map(({ path, reason, compare }) => [path, reason, compare?.()]));
 
 /** The hub's choice, and the way of each of its tools that can be switched. It writes nothing. */
 export function modelInUse(host: Host, options: Narrowing) {

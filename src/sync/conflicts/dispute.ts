@@ -3,7 +3,6 @@ import type { Narrowing } from "../../hub/locate.ts";
 import { MODEL } from "../../hub/model-choice.ts";
 import { PERMISSIONS } from "../../hub/permissions.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
-import { valueHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 import { groupBy, unique } from "../../system/values.ts";
 import { type AdoptOptions, planAdopt } from "../adopt/adopt.ts";
@@ -12,7 +11,7 @@ import { FINDER_ID, GATEWAY_ID } from "../expose/generated.ts";
 import { isGuardItem } from "../guards/homes.ts";
 import type { Plan } from "../plan/settle.ts";
 import type { Conflict } from "../report.ts";
-import { comparisonsOf } from "../shown.ts";
+import { comparisonsOf, conflictsId } from "../shown.ts";
 import { type Survey, survey, type SyncOptions } from "../sync.ts";
 import { nameBeside } from "./fork.ts";
 
@@ -46,6 +45,7 @@ export function disputesOf(plan: Plan): Dispute[] {
     scope: plan.workspace.site.scope,
     targets: unique(group.flatMap(({ targets = [] }) => targets)),
     compare: () => group.flatMap(comparisonsOf),
+    stamp: () => conflictsId(group),
   }));
 }
 
@@ -66,7 +66,7 @@ export function findDispute(host: Host, hubs: Narrowing, { item, path }: CopyNam
   return here.find(({ isGuard }) => !isGuard) ?? here[0];
 }
 
-export const disputeId = (dispute: Dispute) => valueHash([dispute.reason, comparisonsOf(dispute)]);
+export const disputeId = (dispute: Dispute) => conflictsId([dispute]);
 
 export const hubOf = ({ config }: Narrowing, { scope }: Dispute): Narrowing =>
   config === undefined ? { global: scope === "user", project: scope === "project" } : { config };

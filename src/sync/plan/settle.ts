@@ -7,6 +7,7 @@ import type { FieldHashes } from "../bases.ts";
 import { FINDER_ID, GATEWAY_ID } from "../expose/generated.ts";
 import { readRefusedLinks } from "../refused-links.ts";
 import { type Conflict, type Loss, type Routing, shellWord } from "../report.ts";
+import { writesId } from "../shown.ts";
 import { type Action, isPart, type Task, type Write } from "../task.ts";
 import type { Workspace } from "../workspace.ts";
 import { mayNeedWires, WIRING } from "./copies.ts";
@@ -145,6 +146,7 @@ export class Plan {
         path: copy.path,
         targets: copy.targets,
         compare: () => writes.map(preview),
+        stamp: () => writesId(writes),
       });
       return false;
     }

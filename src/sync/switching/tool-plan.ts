@@ -10,6 +10,7 @@ import type { Route, Switchable } from "../../targets/switching/switchable.ts";
 import { IGNORES_LOOSE_JSON, isStrictJson } from "../guards/caveats.ts";
 import { previews } from "../plan/preview.ts";
 import type { Plan } from "../plan/settle.ts";
+import { writesId } from "../shown.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Original } from "./originals.ts";
 import { blankRoute } from "./route.ts";
@@ -86,7 +87,9 @@ export class ToolPlan {
 
   #conflict(file: SwitchedFile, reason: string, hint: string): void {
     const compare = () => previews(file.writes());
-    this.#plan.conflicts.push({ path: file.path, item: MODEL, targets: [this.#tool.id], reason, hint, compare });
+    const stamp = () => writesId(file.writes());
+    const targets = [this.#tool.id];
+    this.#plan.conflicts.push({ path: file.path, item: MODEL, targets, reason, hint, compare, stamp });
   }
 
   /** A tool's address and key go together, so one file that is forced stands for all of its files. */

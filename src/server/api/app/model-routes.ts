@@ -4,10 +4,11 @@ import { spendingOf } from "../../../cost/spend/spending.ts";
 import { locateHubs, type Narrowing } from "../../../hub/locate.ts";
 import { didYouMean } from "../../../hub/schema.ts";
 import { setAlias } from "../../../library/providers/aliases.ts";
-import { conflictsHash, modelInUse } from "../../../library/providers/in-use.ts";
+import { modelInUse } from "../../../library/providers/in-use.ts";
 import { switchModel } from "../../../library/providers/switch.ts";
 import { catalogueOfAll } from "../../../sync/hub-catalogue.ts";
 import { withRun } from "../../../sync/run/transaction.ts";
+import { conflictsId } from "../../../sync/shown.ts";
 import { resetting, usingModel } from "../../../sync/switching/choose.ts";
 import { previewSwitch } from "../../../sync/switching/run.ts";
 import { LoadoutError } from "../../../system/errors.ts";
@@ -95,7 +96,7 @@ export const MODEL_ROUTES = [
     reply: shape({ ...SWITCHED, seen: text }),
     async handle({ host, hubs, body: { targets: asked, keep, force } }) {
       const options = withTargets(host, hubs, asked);
-      const seenNow = () => conflictsHash(previewSwitch(host, resetting(host, options)));
+      const seenNow = () => conflictsId(previewSwitch(host, resetting(host, options)).conflicts);
       if (force !== undefined && force !== seenNow())
         throw new LoadoutError("moved", "the tools' files have changed since they were shown, so nothing was put back");
       const report = await switchModel(host, resetting(host, { ...options, keep, force: !!force }), wakeProxy);
