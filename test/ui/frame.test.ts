@@ -62,6 +62,10 @@ test("a link gives its token once, and that token opens /api alone, as the calle
     await fetch(`${origin}/api/items`, { headers: { authorization: `Bearer ${other}` } })
   ).json();
   expect(listed.items).toMatchObject([{ name: "far" }]);
+
+  const fixed = tokenIn(await (await fetch(m.json(`ui --config ${m.path("~/other")}`).url)).text());
+  const inScope = (scope: string) => statusOf(port, `/api/items?scope=${scope}`, { authorization: `Bearer ${fixed}` });
+  expect([await inScope("user"), await inScope("project")]).toEqual([200, 403]);
 });
 
 test("wrong input is refused, and a process of the hub's routes that dies is replaced", async () => {

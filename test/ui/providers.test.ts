@@ -166,6 +166,7 @@ describeWith(["chromium"], "the providers screen", () => {
       ["PUT /api/aliases/steady", { models: [], was: ["deepseek/small", "old/one"] }, 422],
       ["PUT /api/aliases/fresh", { models: ["nobody/m"], was: [] }, 404],
       ["PUT /api/aliases/fresh", { models: ["no model"], was: [] }, 422],
+      ["PUT /api/aliases/__proto__", { models: ["old/one"], was: [] }, 400],
       ["GET /api/spend?by=colour", undefined, 400],
     ] as const)
       said.push(await api(m, operation, body, status));

@@ -15,7 +15,7 @@ describeWith(["chromium"], "the Sync screen", () => {
     const start = files();
     const app = await openApp(m, "sync");
 
-    await app.sees("files-server --root .", app.role("alert", "Your tools will run these commands"));
+    await app.sees("files-server --root .", app.role("region", "Your tools will run these commands"));
     await app.click(/^Rule style/);
     await app.sees("Write short sentences.", app.page.locator("ins"));
     expect(files()).toEqual(start);
@@ -112,6 +112,7 @@ test("keep both works for each kind that can have two, and what was not shown is
   m.edit("~/.loadout/mcp/servers.yaml", "files-server", "other-server");
   await api(m, "POST /api/sync", { plan: shown.id }, 409);
   await api(m, "POST /api/sync", { items: ["skill/nothing"] }, 400);
+  await api(m, "POST /api/sync?dry_run=true", {}, 400);
   await api(m, "GET /api/sync/diff?item=rule/style&path=/elsewhere", undefined, 404);
   expect(m.has("~/.claude/skills")).toBe(false);
   const { run } = await api(m, "POST /api/sync", { plan: (await api(m, "GET /api/sync")).id });
@@ -151,7 +152,11 @@ test("keep both works for each kind that can have two, and what was not shown is
     m.edit(file, to, from);
   }
 
-  m.edit("~/.claude.json", stored, typed);
+  // The two look the same once they are masked.
+  m.edit("~/.claude.json", stored, token("c"));
+  const earlier = await conflictOver("mcp/tracker");
+  m.edit("~/.claude.json", token("c"), typed);
+  await api(m, "POST /api/sync/conflict", { ...earlier.asked, keep: "mine" }, 409);
   const { asked } = await conflictOver("mcp/tracker");
   await api(m, "POST /api/sync/conflict", { ...asked, keep: "both" });
   expect(m.config("~/.loadout/mcp/servers.yaml")["tracker-claude-code"].env.API_TOKEN).toMatch(

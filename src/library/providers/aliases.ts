@@ -21,6 +21,8 @@ interface AliasChange {
 /** Edits the hub that has the last word on the alias. A new one goes to the user's, where the tools can use it. */
 export async function setAlias(host: Host, options: Narrowing, name: string, { models, was }: AliasChange) {
   readAliases({ [name]: models });
+  // A hub's settings are read without this key.
+  if (name === "__proto__") throw new LoadoutError("usage", `"${name}" cannot be an alias`);
   if (unique(models).length < models.length) throw new LoadoutError("usage", `${name} would try a model twice`);
   const isIt = (other: string) => other.toLowerCase() === name.toLowerCase();
   const modelsIn = ({ hub }: Workspace) => [...hub.settings.aliases].find(([alias]) => isIt(alias))?.[1];

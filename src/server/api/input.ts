@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import type { GenericSchema } from "valibot";
+import { type GenericSchema, object } from "valibot";
 import { check, didYouMean, FieldError } from "../../hub/schema.ts";
 import { readBody } from "../../models/proxy/body.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -12,6 +12,7 @@ import type { Route } from "./route.ts";
 
 /** These say which hubs a request is about, on every route. */
 const OF_EVERY_ROUTE = ["project", "scope"];
+const NO_QUERY = object({});
 
 function checked(schema: GenericSchema, fields: Fields): unknown {
   const known = Object.keys("entries" in schema ? (schema.entries as object) : {});
@@ -39,8 +40,10 @@ function queryOf(route: Route, search: URLSearchParams): Fields {
 /** The request's body and query, as the route's schemas give them. */
 export async function inputOf(route: Route, request: IncomingMessage, search: URLSearchParams) {
   try {
+    // A mistyped `scope`, or a `dry_run` that does not exist, must not let a change to a hub go ahead.
+    const query = route.query ?? (route.lane && NO_QUERY);
     return {
-      query: route.query && checked(route.query, queryOf(route, search)),
+      query: query && checked(query, queryOf(route, search)),
       body: route.body && checked(route.body, await bodyOf(request)),
     };
   } catch (error) {

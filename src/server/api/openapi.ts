@@ -1,11 +1,11 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
-import type { GenericSchema } from "valibot";
+import { type GenericSchema, is } from "valibot";
 import { version } from "../../../package.json";
 import { type Fields, groupBy, omit } from "../../system/values.ts";
 import type { Route } from "./route.ts";
 import { COMPONENTS, SHAPES } from "./shapes.ts";
 
-const json = (schema: Fields) => ({ content: { "application/json": { schema } } });
+const json = (schema: Fields, type = "application/json") => ({ content: { [type]: { schema } } });
 
 const PROJECT = {
   name: "project",
@@ -39,7 +39,7 @@ export function queryParameters({ query }: Route) {
 }
 
 function operationOf(route: Route, tag: string): Fields {
-  const { id, path, summary, body, reply } = route;
+  const { id, path, summary, body, reply, isStream } = route;
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: "path",
@@ -51,9 +51,9 @@ function operationOf(route: Route, tag: string): Fields {
     summary,
     tags: [tag],
     parameters: [...inPath, ...queryParameters(route), PROJECT, SCOPE],
-    requestBody: body && json(schemaOf(body)),
+    requestBody: body && { required: !is(body, {}), ...json(schemaOf(body)) },
     responses: {
-      200: { description: "Done", ...json(reply) },
+      200: { description: "Done", ...json(reply, isStream && "text/event-stream") },
       default: { description: "Failed", ...json(SHAPES.failure) },
     },
   };

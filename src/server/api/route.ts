@@ -35,6 +35,8 @@ interface Row<M, P, Body, Query, Reply> {
   query?: v.GenericSchema<unknown, Query>;
   /** Of a successful reply. */
   reply: Reply;
+  /** It always answers with server-sent events, and `reply` describes the data of each. */
+  isStream?: true;
 }
 
 type Answer<T> = T | Promise<T>;

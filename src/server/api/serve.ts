@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { unescape } from "node:querystring";
-import type { Narrowing } from "../../hub/locate.ts";
+import { locateHubs, type Narrowing } from "../../hub/locate.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { type ErrorJson, errorJson, RunError } from "../../system/run-errors.ts";
@@ -26,12 +26,14 @@ export interface ApiRequest {
 }
 
 /** `scope` narrows, and cannot widen what `--config` has fixed. */
-function hubsOf({ global, project, config }: Narrowing, scope: string | null): Narrowing {
+function hubsOf({ host, global, project, config }: ApiRequest["scope"], scope: string | null): Narrowing {
   if (scope !== null && scope !== "user" && scope !== "project")
     throw new RunError("InvalidInputError", "scope should be user or project");
-  if (scope === null || config !== undefined) return { global, project, config };
-  if (scope === "user" ? project : global)
-    throw new RunError("PermissionDeniedError", `Loadout was started without the ${scope} hub`);
+  if (scope === null) return { global, project, config };
+  const isLeftOut =
+    config === undefined ? (scope === "user" ? project : global) : locateHubs(host, { config })[0]!.scope !== scope;
+  if (isLeftOut) throw new RunError("PermissionDeniedError", `Loadout was started without the ${scope} hub`);
+  if (config !== undefined) return { config };
   return scope === "user" ? { global: true } : { project: true };
 }
 

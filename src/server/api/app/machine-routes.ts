@@ -7,7 +7,7 @@ import { listTargets } from "../../../sync/inventory.ts";
 import { knownProjects } from "../../../sync/projects.ts";
 import { TOPICS, watchChanges } from "../../changes.ts";
 import { hubRoute, route } from "../route.ts";
-import { flag, listOf, shape, text } from "../schema.ts";
+import { amount, flag, listOf, oneOf, shape, text } from "../schema.ts";
 import { scope, texts } from "./shapes.ts";
 
 export const MACHINE_ROUTES = [
@@ -46,7 +46,8 @@ export const MACHINE_ROUTES = [
     method: "GET",
     path: "/api/events",
     summary: `Server-sent events that give the time of the last change to each of ${TOPICS.join(", ")}: at once, and with every change`,
-    reply: shape({}),
+    reply: shape({ "type?": text, "topic?": oneOf(...TOPICS), "time?": amount }),
+    isStream: true,
     async handle({ host, hubs, run, emit }) {
       await watchChanges(host, hubs, run.signal, (topic, time) => emit({ type: "changed", topic, time }));
       return {};
