@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { escape } from "node:querystring";
 import { possibleProject } from "../hub/locate.ts";
+import { opaqueValues } from "../hub/opaque.ts";
 import { mapStrings, referencesIn, withHome, writeReferences } from "../hub/references.ts";
 import { resolveReferences } from "../hub/resolve.ts";
 import { connectionOf, type Server } from "../hub/servers.ts";
@@ -65,7 +66,7 @@ function redactor(host: Host, { server, hubDir }: Source): (text: string) => str
   const referred = referencesIn(server)
     .filter((piece) => piece.kind !== "env" || piece.name !== "HOME")
     .map((piece) => resolveReferences(host, hubDir, writeReferences([piece])));
-  const secrets = [...referred, ...literalTokens(server)]
+  const secrets = [...referred, ...literalTokens(server), ...opaqueValues(connectionOf(server))]
     .flatMap((secret) => [secret, escape(secret), JSON.stringify(secret).slice(1, -1), ...secret.split(/\r?\n/)])
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);

@@ -1,7 +1,8 @@
 import { type Exposure, exposureOf } from "../../hub/exposure.ts";
+import { maskAllKeys } from "../../hub/opaque.ts";
 import { PERMISSIONS } from "../../hub/permissions.ts";
 import { SKILL_FILE } from "../../hub/skills.ts";
-import { maskData, maskText } from "../../hub/tokens.ts";
+import { maskText } from "../../hub/tokens.ts";
 import type { Placement } from "../../sync/plan/layout.ts";
 import { PlannedDisk } from "../../sync/plan/planned-disk.ts";
 import type { Plan } from "../../sync/plan/settle.ts";
@@ -28,7 +29,7 @@ export interface Delivery {
 /** An entry is shown in its file's own format, without its neighbours. */
 function textOf(path: string, slot: Slot, value: unknown): string {
   if (typeof value === "string" && !slot.entry) return maskText(plainLines(value));
-  const masked = maskData(value);
+  const masked = maskAllKeys(value);
   return editConfig(formatOf(path), "", [{ path: slot.key ?? [], value: slot.entry ? [masked] : masked }]);
 }
 

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { FOLDERS } from "../../hub/items.ts";
 import { locateHubs, type Narrowing, type Site } from "../../hub/locate.ts";
 import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
+import { mapStrings } from "../../hub/references.ts";
 import { SETTINGS_FILES } from "../../hub/settings-file.ts";
 import { isEnvFile } from "../../hub/skills.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
@@ -40,6 +41,8 @@ export const siteToEdit = (host: Host, hubs: Narrowing): Site => locateHubs(host
 export class HubFile {
   readonly path: string;
   readonly real: string;
+  /** Of the real file, from the hub's root. */
+  readonly name: string;
   /** Of its bytes. A save names the hash that its edit began from. */
   readonly hash: string;
   readonly #stored: string;
@@ -50,7 +53,8 @@ export class HubFile {
       throw new LoadoutError("outside", `${JSON.stringify(name)} is not a file of the hub that can be edited`);
     const path = (this.path = join(site.dir, name));
     this.real = disk.real(path);
-    if (!isWithin(disk.real(site.dir), this.real) || !isEditable(below(disk.real(site.dir), this.real))) {
+    this.name = below(disk.real(site.dir), this.real);
+    if (!isWithin(disk.real(site.dir), this.real) || !isEditable(this.name)) {
       const hint = "Edit it where it lies, in an editor of your own.";
       throw new LoadoutError("outside", "this is a link that leads out of the hub's own files", { path, hint });
     }
@@ -58,7 +62,7 @@ export class HubFile {
     if (stored?.includes("\0")) throw new LoadoutError("invalid", "this is not a text file", { path });
     this.hash = stored === undefined ? ABSENT : exactHash(stored);
     this.#stored = stored ?? "";
-    this.#hidden = hideTokens(path, plainLines(this.#stored), lastingToken(host));
+    this.#hidden = hideTokens(this.name, plainLines(this.#stored), lastingToken(host));
   }
 
   get exists(): boolean {
@@ -71,7 +75,12 @@ export class HubFile {
     return { text, hash: this.hash, exists: this.exists, hidden: tokens.size };
   }
 
-  /** The inverse. */
+  /** For what is said about a draft, in which a token may have lost the name that gave it away. */
+  withoutTokens<T>(data: T): T {
+    return mapStrings(data, this.#hidden.mask);
+  }
+
+  /** The inverse of `forEditor`. */
   fromEditor(text: string): string {
     checkSize(Buffer.byteLength(text), LIMITS.textBytes, this.path);
     return inLayoutOf(this.#stored, restoreTokens(text, this.#hidden.tokens));
@@ -91,9 +100,9 @@ export async function saveHubFile(host: Host, site: Site, name: string, text: st
     const action = file.exists ? "update" : "create";
     const writes = [writeOf(store, path, WHOLE, after)];
     const tasks = exactHash(after) === base ? [] : [plainTask(store, "hub", { path, action, writes })];
-    return { hubs: [{ workspace: store, tasks }], after };
+    return { hubs: [{ workspace: store, tasks }], file, after };
   });
   if (errors[0]) throw new LoadoutError("invalid", errors[0].message, errors[0]);
-  const saved = hideTokens(name, plainLines(plan.after), lastingToken(host));
+  const saved = hideTokens(plan.file.name, plainLines(plan.after), lastingToken(host));
   return { text: saved.text, hash: exactHash(plan.after), exists: true, hidden: saved.tokens.size };
 }

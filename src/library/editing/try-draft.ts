@@ -36,11 +36,11 @@ export function tryDraft(
   const only = hubs.config === undefined ? { global: site.scope === "user", project: site.scope === "project" } : hubs;
   return withDraft(file.real, Buffer.from(file.fromEditor(text)), () => {
     const { findings, plans } = lintFor(host, only, item);
-    return {
+    return file.withoutTokens({
       findings: findings.filter(
         (finding) => finding.path === file.path || (item !== undefined && finding.item === item),
       ),
       deliveries: item === undefined ? [] : plans.flatMap((plan) => deliveriesOf(plan, item)),
-    };
+    });
   });
 }

@@ -1,6 +1,6 @@
 import { apiId } from "../../hub/items.ts";
 import type { Narrowing } from "../../hub/locate.ts";
-import { parseReferences } from "../../hub/references.ts";
+import { parseReferences, referencesIn } from "../../hub/references.ts";
 import { readSecrets } from "../../hub/secrets.ts";
 import { findProvider, type Listed, modelRoster } from "../../models/roster.ts";
 import { Stash } from "../../sync/adopt/stash.ts";
@@ -36,10 +36,15 @@ export function keyOf(host: Host, { connection: { api_key } }: Listed) {
   return { source, name: piece?.kind === "file" ? piece.path : piece?.name, missing };
 }
 
-/** The secret that the provider names gets the key. If it names none, it gets a new one. */
+const originOf = ({ base_url }: Listed["connection"]) => URL.parse(base_url)?.origin ?? base_url;
+
+/** The secret that the provider names gets the key, unless that would send the key to another address too. */
 function secretFor(host: Host, { name, site, connection }: Listed, all: Listed[], key: string): string {
   const piece = bareReference(connection.api_key ?? "");
-  if (piece?.kind === "secret") return piece.name;
+  const elsewhere = all.map((other) => other.connection).filter((other) => originOf(other) !== originOf(connection));
+  const isSentElsewhere = (secret: string) =>
+    referencesIn(elsewhere).some((other) => other.kind === "secret" && other.name === secret);
+  if (piece?.kind === "secret" && !isSentElsewhere(piece.name)) return piece.name;
   const stash = new Stash(host);
   stash.reserve(all.map((other) => other.connection));
   return stash.nameFor(site, name, "api_key", key, new Map());

@@ -1,6 +1,6 @@
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import { maskAllKeys } from "../../hub/opaque.ts";
 import { connectionOf, describeServer } from "../../hub/servers.ts";
-import { maskData } from "../../hub/tokens.ts";
 import { sendsOwnToken } from "../../mcp/oauth/remote-server.ts";
 import { rosterOf } from "../../mcp/roster.ts";
 import type { Served } from "../../mcp/types.ts";
@@ -25,17 +25,17 @@ export function servedHere(host: Host, options: Narrowing, name: string): Served
 export function listServers(host: Host, options: Narrowing) {
   const { servers, withheld, problems } = rosterHere(host, options);
   const listed = servers.map(({ name, root, file, description, server, serving, exposure, isTrusted }) => {
-    const shown = maskData(connectionOf(server));
+    const connection = connectionOf(server);
     return {
       name,
       scope: root === undefined ? ("user" as const) : ("project" as const),
       path: file,
       description,
-      runs: describeServer(shown),
+      runs: describeServer(maskAllKeys(connection)),
       expose: exposure,
       trusted: isTrusted,
       takes_login: server.url !== undefined && !sendsOwnToken(server),
-      revision: valueHash([shown, serving, file, isTrusted]),
+      revision: valueHash([connection, serving, file, isTrusted]),
     };
   });
   return {

@@ -1,5 +1,6 @@
 import { readFileSync, readlinkSync } from "node:fs";
-import { maskData, maskText } from "../../hub/tokens.ts";
+import { maskAllKeys } from "../../hub/opaque.ts";
+import { maskText } from "../../hub/tokens.ts";
 import { entryAt } from "../../system/disk.ts";
 import { slotId } from "../../system/edit/parts.ts";
 import { exactHash } from "../../system/hash.ts";
@@ -13,7 +14,7 @@ const LARGEST_SHOWN = 512 * 1024;
 export function showValue(value: unknown): string {
   if (value === undefined) return "";
   if (typeof value === "string") return `${maskText(value)}\n`;
-  return `${JSON.stringify(JSON.parse(canonical(maskData(value))), null, 2)}\n`;
+  return `${JSON.stringify(JSON.parse(canonical(maskAllKeys(value))), null, 2)}\n`;
 }
 
 export function showFile(path: string): string {
