@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hideTokens, restoreTokens } from "../../src/library/editing/hidden-tokens.ts";
@@ -90,6 +91,112 @@ describeWith(["chromium"], "the editor", () => {
     await m.output("undo");
     expect(m.read(path)).toContain("slips");
   });
+
+  test("keeps a draft and a notice with their project, and a draft when the daemon has gone", async () => {
+    const m = appMachine({
+      ...hub(".loadout", "claude-code", { "rules/units.md": "Use metres.\n" }),
+      "~/site/.git/HEAD": "",
+      ...hub("~/site/.loadout" as any, "claude-code", { "rules/units.md": "Use feet.\n" }),
+    });
+    m.json("sync", 0, { cwd: "~/site" });
+    const app = await openApp(m, "library/project/rule/units");
+    const { page } = app;
+    const code = app.role("textbox", "Text of rules/units.md");
+    const pick = async (name: RegExp, text: string) => {
+      await app.click(/^Project/);
+      await app.role("menuitem", name).first().click();
+      await app.sees(text, code);
+    };
+    await code.fill("Use fathoms.");
+    await app.click("Save");
+    const notice = app.role("status").filter({ hasText: "Sync now" });
+    await notice.waitFor();
+    // Under the pointer, it stays.
+    await notice.hover();
+    await code.fill("Use knots.");
+    await app.role("button", /^Project/).press("Enter");
+    await app.role("menuitem", /^site/).press("Enter");
+    await app.sees("Use feet.", code);
+    await app.click("Sync now", notice);
+    await app.sees("Made 1 change");
+    expect(m.json("sync --dry-run").changes).toEqual([]);
+    await pick(new RegExp(`^${basename(m.project)}`), "Use knots.");
+
+    m.write({ ".loadout/loadout.yaml": "targets: [\n" });
+    await app.sees(`${m.path(".loadout/loadout.yaml")}:2`);
+
+    await page.clock.install();
+    const turn = (value: string) =>
+      page.evaluate((state) => {
+        Object.defineProperty(document, "visibilityState", { value: state, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+      }, value);
+    const hungUp = page.waitForEvent("requestfailed", (request) => request.url().includes("/api/events"));
+    await turn("hidden");
+    await hungUp;
+    await Promise.all([page.waitForResponse(/\/health$/), page.clock.fastForward(61_000)]);
+
+    await page.route(/\/api\/events/, (route) => route.continue({ headers: { authorization: "Bearer ended" } }));
+    await turn("visible");
+    await app.sees("These edits were not saved");
+    await app.sees("Use knots.", app.role("region", m.path(".loadout/rules/units.md")));
+  });
+});
+
+test("a key under any name is in no reply, and is not given to another address", async () => {
+  const keys = {
+    header: "9f8e7d6c5b4a39281706",
+    query: "0b1c2d3e-4f5a-6b7c-8d9e-0f1a2b3c4d5e",
+    flag: "Zk3q9Xw2Lm7Pv4Rt",
+    fallback: "a1b2c3d4e5f6a7b8c9",
+    named: "correct-horse",
+    short: "tiny",
+    plain: "opensesame",
+  };
+  const files = {
+    "mcp/all.yaml": `web:
+  url: http://127.0.0.1:9/mcp?profile=${keys.query}
+  headers: { X-Tenant: ${keys.header} }
+db:
+  command: node
+  args: [-e, "console.error(process.argv, process.env.DSN)", --, --licence, ${keys.flag}]
+  env: { DSN: "\${DSN:-${keys.fallback}}", API_KEY: ${keys.named} }
+`,
+    "api/all.yaml": `near: { type: anthropic, base_url: "http://127.0.0.1:9?api-version=2&code=${keys.plain}", api_key: ${keys.short} }
+one: { type: anthropic, base_url: "http://127.0.0.1:9", api_key: "\${secret:BOTH}" }
+two: { type: anthropic, base_url: "http://127.0.0.1:8", api_key: "\${secret:BOTH}" }
+`,
+  };
+  const m = appMachine(hub("~/.loadout", "claude-code", files));
+  linkTo(m);
+  const said = [await api(m, "GET /api/mcp/servers"), await api(m, "POST /api/mcp/servers/db/check", {})];
+  for (const [name, text] of Object.entries(files)) {
+    const file = await api(m, `GET /api/files/${name}`);
+    said.push(file, await api(m, `PUT /api/files/${name}`, { text: `# Mine.\n${file.text}`, base: file.hash }));
+    expect(m.read(`~/.loadout/${name}`)).toBe(`# Mine.\n${text}`);
+  }
+  // Halfway through an edit, the name that gave a token away is gone.
+  const text = said[2].text.replace("API_KEY", "API_K");
+  for (const item of ["mcp/web", "mcp/db"]) {
+    const tried = await api(m, "POST /api/drafts", { file: "mcp/all.yaml", text, item });
+    expect(tried.deliveries[0].copies[0].text).toContain("********");
+    said.push(
+      tried,
+      await api(m, `GET /api/sync/diff?${new URLSearchParams({ item, path: m.path("~/.claude.json") })}`),
+    );
+  }
+  await until(async () => {
+    said.push(await api(m, "GET /api/mcp/servers/db/logs"));
+    expect(JSON.stringify(said.at(-1))).toContain("--licence");
+  });
+  for (const key of Object.values(keys)) expect(JSON.stringify(said)).not.toContain(key);
+  expect(said[4].text).toContain("api-version=2&");
+
+  await api(m, "PUT /api/providers/one/key", { api_key: "new-key" });
+  expect(m.config("~/.loadout/api/all.yaml")).toMatchObject({
+    one: { api_key: "${secret:ONE_API_KEY}" },
+    two: { api_key: "${secret:BOTH}" },
+  });
 });
 
 test("a save keeps the BOM, line ends, mode and tokens, which no reply holds", async () => {
@@ -118,6 +225,8 @@ test("a save keeps the BOM, line ends, mode and tokens, which no reply holds", a
     new RegExp(`${secret}|${password}`),
   );
   await api(m, "PUT /api/files/mcp/servers.yaml", { text: "", base: file.hash }, 409);
+  const torn = hideTokens("mcp/a.yaml", `${plainLines(servers)}torn: [\n`, "key");
+  expect([...torn.tokens.values()]).toEqual([secret, password]);
   // A mark from another file is no way to copy its token.
   const script = await api(m, "GET /api/files/skills/pdf/run.sh");
   await api(m, "PUT /api/files/skills/pdf/run.sh", { text, base: script.hash }, 422);

@@ -49,7 +49,8 @@ export class ApiError extends Error {
   }
 }
 
-function addressOf(path: string, { name = "", query, scope, project: folder = project.get() }: AnyInput): string {
+function addressOf(path: string, input: AnyInput): string {
+  const { name = "", query, scope, project: folder } = { project: project.get(), ...input };
   const pairs = Object.entries<unknown>({ ...query, scope, project: folder }).flatMap(([key, value]) =>
     [value ?? []].flat().map((one) => [key, typeof one === "string" ? one : JSON.stringify(one)]),
   );

@@ -69,8 +69,10 @@ export function useAct<O extends Operation>(
   operation: O,
   { onDone, showsFailure, topics = FILES }: ActOptions<O> = {},
 ) {
+  // A notice's button and a queue of changes outlive their screen, and stay with the project that it showed.
+  const folder = project.use();
   return useMutation({
-    mutationFn: (input: Input<O>) => request(operation, input),
+    mutationFn: (input: Input<O>) => request(operation, { project: folder, ...input }),
     onSuccess: (reply, input) => onDone?.(reply, input),
     onError: (error) => void (showsFailure || tellFailure(error)),
     onSettled: () => void outdate(topics),

@@ -7,6 +7,8 @@ import { open } from "./client.ts";
 import { outdate, queries } from "./hooks.ts";
 
 const RETRY_MS = 2000;
+/** The daemon ends after five minutes without a caller, and this page's token with it. */
+const GREETING_MS = 60_000;
 
 async function listen(folder: string | undefined, signal: AbortSignal): Promise<void> {
   const { body } = await open("GET /api/events", { project: folder }, signal);
@@ -19,11 +21,14 @@ async function listen(folder: string | undefined, signal: AbortSignal): Promise<
   }
 }
 
-/** Follows the files while the page can be seen. A hidden page costs the daemon nothing, and catches up when it is back. */
+/** Follows the files while the page can be seen. A hidden page only keeps the daemon up, and catches up when it is back. */
 export function useLiveUpdates(): void {
   const [folder, visibility] = [project.use(), useDocumentVisibility()];
   useEffect(() => {
-    if (visibility === "hidden") return;
+    if (visibility === "hidden") {
+      const greeting = setInterval(() => void fetch("/health").catch(() => {}), GREETING_MS);
+      return () => clearInterval(greeting);
+    }
     const left = new AbortController();
     const follow = async () => {
       await listen(folder, left.signal).catch(() => {});

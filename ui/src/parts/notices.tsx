@@ -13,16 +13,28 @@ const shared = () => ({ withBorder: true, closeButtonProps: { "aria-label": comm
 export interface Told {
   message: string;
   hint?: string;
+  path?: string;
+  line?: number;
 }
+
+/** A message about a line does not name its file. */
+export const Where = ({ of: { path, line } }: { of: Told }) =>
+  path &&
+  line && (
+    <Text ff="monospace" size="xs" style={{ overflowWrap: "anywhere" }}>
+      {path}:{line}
+    </Text>
+  );
 
 export function toldOf(error: Error): Told {
   if (!(error instanceof ApiError)) return { message: error.message };
-  return error.status === 0 ? { message: common().unreachable } : { message: error.message, hint: error.details.hint };
+  return error.status === 0 ? { message: common().unreachable } : { ...error.details, message: error.message };
 }
 
 /** It stays until it is closed. */
 export function tellFailure(failure: Error | Told): void {
-  const { message, hint } = failure instanceof Error ? toldOf(failure) : failure;
+  const told = failure instanceof Error ? toldOf(failure) : failure;
+  const { message, hint } = told;
   notifications.show({
     ...shared(),
     color: "red",
@@ -31,6 +43,7 @@ export function tellFailure(failure: Error | Told): void {
     title: common().failed,
     message: (
       <>
+        <Where of={told} />
         <Sentence text={message} />
         {hint && <Sentence text={hint} dimmed />}
       </>

@@ -4,7 +4,7 @@ import { CircleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { COMMON } from "../words/common.ts";
 import { useWords } from "../words/language.ts";
-import { toldOf } from "./notices.tsx";
+import { toldOf, Where } from "./notices.tsx";
 import { Sentence } from "./Sentence.tsx";
 
 /** `note` says what takes long. */
@@ -28,9 +28,11 @@ export function Loading({ rows = 4, note }: { rows?: number; note?: string }) {
 
 export function Failure({ error, onRetry }: { error: Error; onRetry?: () => void }) {
   const t = useWords(COMMON);
-  const { message, hint } = toldOf(error);
+  const told = toldOf(error);
+  const { message, hint } = told;
   return (
     <Alert color="red" icon={<CircleAlert size={18} />} title={t.failed} flex="none">
+      <Where of={told} />
       <Sentence text={message} />
       {hint && <Sentence text={hint} dimmed />}
       {onRetry && (

@@ -6,6 +6,7 @@ import { useRead } from "../api/hooks.ts";
 import { useLiveUpdates } from "../api/live.ts";
 import { Machine } from "../api/machine.ts";
 import { Empty, Failure } from "../parts/states.tsx";
+import { Unsaved } from "../screens/library/editor/Unsaved.tsx";
 import { useWords } from "../words/language.ts";
 import { Frame } from "./Frame.tsx";
 import { SHELL } from "./words.ts";
@@ -13,13 +14,14 @@ import { SHELL } from "./words.ts";
 function Locked() {
   const t = useWords(SHELL);
   return (
-    <Center component="main" h="100vh">
+    <Stack component="main" h="100vh" align="center" justify="safe center" style={{ overflowY: "auto" }}>
       <Empty icon={KeyRound} color="brand" title={t.locked} about={t.lockedHint}>
         <Code fz="sm" px="sm" py={6}>
           loadout ui
         </Code>
       </Empty>
-    </Center>
+      <Unsaved />
+    </Stack>
   );
 }
 

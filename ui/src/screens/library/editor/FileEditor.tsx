@@ -10,7 +10,7 @@ import { useSyncNow } from "../../sync/actions.ts";
 import { ChangedOnDisk } from "./ChangedOnDisk.tsx";
 import { Code, type CodeHandle } from "./Code.tsx";
 import { Deliveries } from "./Deliveries.tsx";
-import { draftKey, drafts, setDraft } from "./drafts.ts";
+import { drafts, setDraft, useDraftKey } from "./drafts.ts";
 import classes from "./Editor.module.css";
 import { Findings } from "./Findings.tsx";
 import { Preview } from "./Preview.tsx";
@@ -32,7 +32,7 @@ interface OpenProps extends FilesProps {
 }
 
 function useSaving(scope: Scope, file: string) {
-  const [t, sync, key] = [useWords(EDITOR), useSyncNow(), draftKey(scope, file)];
+  const [t, sync, key] = [useWords(EDITOR), useSyncNow(), useDraftKey(scope, file)];
   const act = useAct("PUT /api/files/{name}", {
     showsFailure: true,
     onDone(saved, { body }) {
@@ -54,7 +54,7 @@ function useSaving(scope: Scope, file: string) {
 
 function OpenFile({ scope, files, file, item, stored, onChoose }: OpenProps) {
   const t = useWords(EDITOR);
-  const key = draftKey(scope, file);
+  const key = useDraftKey(scope, file);
   const draft = drafts.use((all) => all[key]);
   const text = draft?.text ?? stored.text;
   const [settled] = useDebouncedValue(text, PAUSE_MS);
