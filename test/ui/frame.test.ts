@@ -9,6 +9,9 @@ const HUB = hub("~/.loadout", "claude-code", { "skills/pdf/SKILL.md": skill("pdf
 
 const tokenIn = (page: string) => /name="loadout-token" content="(.*?)"/.exec(page)![1];
 
+/** The next test's daemon may get the same port, and a socket kept from this one would then fail. */
+const get = (url: string, headers = {}) => fetch(url, { headers: { ...headers, connection: "close" } });
+
 /** `fetch` would tidy the path, and lets nobody set `Host`. */
 const statusOf = (port: number, path: string, headers = {}) =>
   new Promise((done, fail) =>
@@ -24,7 +27,7 @@ test("a link gives its token once, and that token opens /api alone, as the calle
   const lasting = m.read("~/.local/state/loadout/daemon/token").trim();
   expect(link).not.toContain(lasting);
 
-  const first = await fetch(link);
+  const first = await get(link);
   const token = tokenIn(await first.text());
   expect(token).toMatch(/^[\w-]{43}$/);
   expect(token).not.toBe(lasting);
@@ -38,7 +41,7 @@ test("a link gives its token once, and that token opens /api alone, as the calle
     [`${origin}/?link=guess`, 403],
     [origin, 200],
   ] as const) {
-    const reply = await fetch(address);
+    const reply = await get(address);
     expect([reply.status, tokenIn(await reply.text())]).toEqual([status, ""]);
   }
   expect(m.filesWith(token)).toEqual([]);
@@ -57,13 +60,11 @@ test("a link gives its token once, and that token opens /api alone, as the calle
     expect([401, 404]).toContain(await statusOf(port, path));
 
   // The daemon was started by another caller, with another hub.
-  const other = tokenIn(await (await fetch(linkTo(m, { env: { LOADOUT_HOME: m.path("~/other") } }))).text());
-  const listed: any = await (
-    await fetch(`${origin}/api/items`, { headers: { authorization: `Bearer ${other}` } })
-  ).json();
+  const other = tokenIn(await (await get(linkTo(m, { env: { LOADOUT_HOME: m.path("~/other") } }))).text());
+  const listed: any = await (await get(`${origin}/api/items`, { authorization: `Bearer ${other}` })).json();
   expect(listed.items).toMatchObject([{ name: "far" }]);
 
-  const fixed = tokenIn(await (await fetch(m.json(`ui --config ${m.path("~/other")}`).url)).text());
+  const fixed = tokenIn(await (await get(m.json(`ui --config ${m.path("~/other")}`).url)).text());
   const inScope = (scope: string) => statusOf(port, `/api/items?scope=${scope}`, { authorization: `Bearer ${fixed}` });
   expect([await inScope("user"), await inScope("project")]).toEqual([200, 403]);
 });
