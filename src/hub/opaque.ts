@@ -4,8 +4,10 @@ import { MASK, maskData } from "./tokens.ts";
 // A key may stand under any name. What merely looks like one is too doubtful to be moved to the secret store or warned
 // of, but it is kept out of what is shown of a server or a provider.
 
-/** No part of a path, an address, a pinned version or a reference's name, but a reference's default is one. */
-const WORD = /(?:(?<![\w./\\~@#:{+-])|(?<=:-))[\w+][\w.+/-]{15,2000}/g;
+/** No part of a file's path, a pinned version or a reference's name, but a reference's default is one. */
+const ALONE = /(?:(?<![\w./\\~@#:{+-])|(?<=:-))[\w+][\w.+/-]{15,2000}/;
+const IN_ADDRESS = /(?<=:\/\/[^\s"']{1,300}\/)[\w-]{16,2000}(?![\w.-])/;
+const WORD = new RegExp(`${ALONE.source}|${IN_ADDRESS.source}`, "g");
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
 
 const isOpaque = (word: string) =>

@@ -147,6 +147,7 @@ test("a key under any name is in no reply, and is not given to another address",
   const keys = {
     header: "9f8e7d6c5b4a39281706",
     query: "0b1c2d3e-4f5a-6b7c-8d9e-0f1a2b3c4d5e",
+    segment: "7c1f0e9d2b8a3746f5e4",
     flag: "Zk3q9Xw2Lm7Pv4Rt",
     fallback: "a1b2c3d4e5f6a7b8c9",
     named: "correct-horse",
@@ -155,7 +156,7 @@ test("a key under any name is in no reply, and is not given to another address",
   };
   const files = {
     "mcp/all.yaml": `web:
-  url: http://127.0.0.1:9/mcp?profile=${keys.query}
+  url: http://127.0.0.1:9/${keys.segment}/mcp?profile=${keys.query}
   headers: { X-Tenant: ${keys.header} }
 db:
   command: node
