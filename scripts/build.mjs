@@ -98,6 +98,10 @@ const only = ({ commands, definitions }) => ({
   },
 });
 const EVERYDAY = { commands: ["sync", "status"], definitions: ["syncing"] };
+const TENDING = {
+  commands: ["adopt", "hub", "lint", "list", "new", "sources", "switches", "undo"],
+  definitions: ["syncing", "sources", "finding", "checking"],
+};
 const SERVING = { commands: ["exec"], definitions: ["syncing", "serving"] };
 
 /** esbuild wraps all that an `import()` reaches in functions, which Node parses twice. A sync needs these anyway. */
@@ -192,6 +196,7 @@ results.push(
   await build({ ...minified, entryPoints: ["src/server/spawn.ts"], outfile: "dist/spawn.cjs" }),
   await build({ ...minified, entryPoints: ["src/cli/quick-search.ts"], outfile: "dist/quick-search.cjs" }),
   await build({ ...program, outfile: "dist/everyday.cjs", plugins: [librariesApart, only(EVERYDAY), syncUpFront] }),
+  await build({ ...program, outfile: "dist/tending.cjs", plugins: [librariesApart, only(TENDING)] }),
   await build({ ...program, outfile: "dist/serving.cjs", plugins: [librariesApart, only(SERVING)] }),
   await build({
     ...minified,

@@ -12,9 +12,13 @@ function isAnswered(): boolean {
   );
 }
 
+/** They work on the hub's items, and need no daemon, runtime or bill. */
+const TENDING = "adopt undo init eject list targets enable disable use add install update remove switch lint new";
+
 /** Hooks, shells and tools start these all day, so they have builds without the other commands. */
 function bundle(): string {
   if (["sync", "status", "diff"].includes(command) && !rest.includes("--watch")) return "everyday.cjs";
+  if (TENDING.split(" ").includes(command)) return "tending.cjs";
   return mcpCommand === "exec" || mcpCommand === "serve" ? "serving.cjs" : "main.cjs";
 }
 

@@ -113,7 +113,8 @@ export class App {
 
 /** Opens a screen, such as `library`, by a new link. The test fails on an error in the page, or a request that leaves the daemon. */
 export async function openApp(m: GatewayMachine, screen = "", options: BrowserContextOptions & { link?: string } = {}) {
-  browser ??= launchChromium();
+  // Debian's build of Chromium without its windows takes half the processor time.
+  browser ??= launchChromium({ programs: ["chromium-headless-shell", "chromium"] });
   const { link = linkTo(m), ...more } = options;
   const started = await browser;
   const [context, document] = await Promise.all([

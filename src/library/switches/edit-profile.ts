@@ -9,7 +9,8 @@ import { type KeyEdit, parseConfig } from "../../system/edit/config.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { isFields, unique } from "../../system/values.ts";
-import { editSettings } from "./settings-edit.ts";
+import { profilesOf } from "./profiles.ts";
+import { editSettings, hubsToSwitch } from "./settings-edit.ts";
 
 export interface ProfileEdit {
   /** Item ids, or `tag:NAME`. */
@@ -63,3 +64,12 @@ export function editProfile(host: Host, narrowing: Narrowing, typed: string, edi
     return new Map([[workspace, edit.delete ? deletion(workspace, name) : membership(workspace, name, edit)]]);
   });
 }
+
+/** Each with its `members` as the file has them: item ids, and `tag:NAME`. */
+export const profilesWithMembers = (host: Host, narrowing: Narrowing) =>
+  hubsToSwitch(host, narrowing).workspaces.flatMap((workspace) =>
+    profilesOf(workspace).map((profile) => ({
+      ...profile,
+      members: workspace.hub.settings.profiles.get(profile.name)!,
+    })),
+  );

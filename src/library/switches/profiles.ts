@@ -16,8 +16,6 @@ export interface Profile {
   scope: Scope;
   inUse: boolean;
   items: string[];
-  /** As the file has them: item ids, and `tag:NAME`. */
-  members: string[];
 }
 
 export function profilesOf(workspace: Workspace): Profile[] {
@@ -28,7 +26,6 @@ export function profilesOf(workspace: Workspace): Profile[] {
     scope: site.scope,
     inUse: hub.settings.profilesInUse.includes(name),
     items: byItem.flatMap(([id, names]) => (names.includes(name) ? id : [])),
-    members: hub.settings.profiles.get(name)!,
   }));
 }
 

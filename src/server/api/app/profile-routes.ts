@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { sitesThere } from "../../../library/browse/matches.ts";
-import { editProfile } from "../../../library/switches/edit-profile.ts";
-import { listProfiles, switchProfiles } from "../../../library/switches/use.ts";
+import { editProfile, profilesWithMembers } from "../../../library/switches/edit-profile.ts";
+import { switchProfiles } from "../../../library/switches/use.ts";
 import { withRun } from "../../../sync/run/transaction.ts";
 import { wakeProxy } from "../../control.ts";
 import * as field from "../fields.ts";
@@ -19,7 +19,9 @@ export const PROFILE_ROUTES = [
     lane: "read",
     summary: "The profiles, each with its members as the file has them and the items that those come to",
     reply: shape({ profiles: listOf(shape({ name: text, scope, inUse: flag, members: texts, items: texts })) }),
-    handle: ({ host, hubs }) => ({ profiles: sitesThere(host, hubs).length > 0 ? listProfiles(host, hubs) : [] }),
+    handle: ({ host, hubs }) => ({
+      profiles: sitesThere(host, hubs).length > 0 ? profilesWithMembers(host, hubs) : [],
+    }),
   }),
   hubRoute({
     id: "useProfiles",
