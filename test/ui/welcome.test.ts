@@ -34,7 +34,7 @@ describeWith(["chromium"], "the first run", () => {
     const gemini = app.role("article", "Gemini CLI");
     await app.sees("tokens on every request", gemini);
     const { total } = m.json("cost --targets gemini-cli").targets[0];
-    expect(await gemini.innerText()).toMatch(new RegExp(`~${total}\\s+tokens[^]*Skills\\s+1\\s+MCP servers\\s+1`));
+    expect(await gemini.innerText()).toMatch(new RegExp(`≈${total}\\s+tokens[^]*Skills\\s+1\\s+MCP servers\\s+1`));
     await app.sees("2 equal copies merged", app.role("row", /handbook/));
     await app.click("1 access token goes to the secret store");
     await app.sees("HANDBOOK_API_TOKEN");
