@@ -29,7 +29,7 @@ describeWith(["chromium"], "the Cost screen", () => {
     const gemini = printed.targets.find(({ id }: any) => id === "gemini-cli");
     const inChart = () =>
       app.role("row", /^Gemini CLI/, app.role("table", "Tokens on every request")).getByRole("cell");
-    expect(await inChart().first().textContent()).toBe(`~${shown(gemini.total)}`);
+    expect(await inChart().first().textContent()).toBe(`≈${shown(gemini.total)}`);
     const use = app.role("region", "Cost against use");
     await app.sees("never used", use);
     expect(await use.innerText()).toMatch(/Large and idle\s+MCP server\s+browser\s+[\d,]+\s+never used\s*$/);
@@ -64,7 +64,7 @@ describeWith(["chromium"], "the Cost screen", () => {
       shown(total),
       `−${shown(gemini.total - total)}`,
     ]);
-    expect(await inChart().first().textContent()).toBe(`~${shown(total)}`);
+    expect(await inChart().first().textContent()).toBe(`≈${shown(total)}`);
 
     await app.click("Undo", outcome);
     await card.waitFor();
