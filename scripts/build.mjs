@@ -26,15 +26,20 @@ const common = {
 // `bundles.ts` gives a bundle a `require`, and no `import()`.
 const minified = { ...common, minify: true, lineLimit: 200, metafile: true, supported: { "dynamic-import": false } };
 
-/** Any command may need a parser, which is read when a run first meets its format. */
-const PARSERS = ["yaml", "jsonc-parser", "smol-toml", "toml-eslint-parser"];
+/** These are read when they are first called: any command may meet a format, and few of the app's routes count or price. */
+const AT_FIRST_USE = [
+  "yaml",
+  "jsonc-parser",
+  "smol-toml",
+  "toml-eslint-parser",
+  "@pydantic/genai-prices",
+  "gpt-tokenizer/encoding/o200k_base",
+];
 /** These are read with the command that imports them. */
 const LIBRARIES = [
   "@clack/prompts",
-  "@pydantic/genai-prices",
   "chokidar",
   "gpt-tokenizer/BytePairEncodingCore",
-  "gpt-tokenizer/encoding/o200k_base",
   "node-diff3",
   "node-sqlite3-wasm",
   "semver",
@@ -47,7 +52,7 @@ const GUESTS = {
   "@modelcontextprotocol/server/stdio": "@modelcontextprotocol/server",
   "@modelcontextprotocol/node": "@modelcontextprotocol/server",
 };
-const APART = [...PARSERS, ...LIBRARIES];
+const APART = [...AT_FIRST_USE, ...LIBRARIES];
 
 const fileOf = (name) => `./libraries/${name.replace(/^@/, "").replaceAll("/", "-")}.cjs`;
 
@@ -61,9 +66,9 @@ function standIn(name) {
       export const { ${names.join(", ")} } = library;
       export default library.default ?? library;`;
   }
-  return `let parser;
+  return `let library;
     for (const name of ${JSON.stringify(names)}) {
-      Object.defineProperty(exports, name, { enumerable: true, get: () => (parser ??= require(${file}))[name] });
+      Object.defineProperty(exports, name, { enumerable: true, get: () => (library ??= require(${file}))[name] });
     }`;
 }
 

@@ -75,7 +75,7 @@ export function Empty({ icon: Icon, title, about, color = "gray", children }: Em
 }
 
 interface LoadedProps<T> {
-  from: UseQueryResult<T>;
+  from: Pick<UseQueryResult<T>, "data" | "error" | "refetch">;
   rows?: number;
   note?: string;
   children: (data: T) => ReactNode;

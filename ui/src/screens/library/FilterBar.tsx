@@ -4,6 +4,7 @@ import { Search } from "lucide-react";
 import { memo, useEffect, useRef } from "react";
 import type { AnyKind } from "../../../../src/hub/items.ts";
 import type { Scope } from "../../api/client.ts";
+import { queries } from "../../api/hooks.ts";
 import { useMachine, useToolName } from "../../api/machine.ts";
 import { KINDS } from "../../parts/names.tsx";
 import { COMMON } from "../../words/common.ts";
@@ -13,19 +14,27 @@ import { filters, narrow } from "./filters.ts";
 import classes from "./Shelf.module.css";
 import { LIBRARY } from "./words.ts";
 
-const PAUSE_MS = 60;
+const PAUSE_MS = 30;
 const MOST_TAGS = 200;
 
-/** The field keeps its own text, so that a key costs no rendering. */
+/**
+ * The field keeps its own text, so that a key costs no rendering. A search that is under way is let finish, and the
+ * next has all that was typed meanwhile. Were each key to cut it off, a large hub would show nothing until the last.
+ */
 function SearchBox() {
   const t = useWords(LIBRARY);
   const field = useRef<HTMLInputElement>(null);
   const text = filters.use((all) => all.text);
-  const search = useDebouncedCallback((typed: string) => narrow({ text: typed.trim() || undefined }), PAUSE_MS);
+  const search = useDebouncedCallback(() => {
+    const typed = field.current?.value.trim() || undefined;
+    if (queries.isFetching({ queryKey: ["GET /api/items"] }) > 0) search();
+    else if (typed !== filters.get().text) narrow({ text: typed });
+  }, PAUSE_MS);
   useHotkeys([["/", () => field.current?.select()]]);
   useEffect(() => {
-    if (field.current && document.activeElement !== field.current) field.current.value = text ?? "";
-  }, [text]);
+    if (field.current && document.activeElement !== field.current && !search.isPending())
+      field.current.value = text ?? "";
+  }, [text, search]);
   return (
     <TextInput
       ref={field}
@@ -35,7 +44,7 @@ function SearchBox() {
       placeholder={t.searchHint}
       spellCheck={false}
       leftSection={<Search size={16} />}
-      onChange={({ target }) => search(target.value)}
+      onChange={() => search()}
     />
   );
 }

@@ -1,10 +1,10 @@
 /* oxlint-disable jsx-a11y/prefer-tag-over-role -- only the rows in view exist, which a table cannot lay out. */
 import { useQueries } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type CSSProperties, useEffect, useRef } from "react";
+import { type CSSProperties, type Dispatch, type SetStateAction, useCallback, useEffect, useRef } from "react";
 import { type Reply, request } from "../../api/client.ts";
 import { reading } from "../../api/hooks.ts";
-import { useMachine, useShortened, useToolName } from "../../api/machine.ts";
+import { useToolName } from "../../api/machine.ts";
 import { tellFailure } from "../../parts/notices.tsx";
 import { COMMON } from "../../words/common.ts";
 import { useWords } from "../../words/language.ts";
@@ -26,14 +26,13 @@ interface GridProps {
   /** `first` is still that of the filters before. */
   isStale: boolean;
   selected: Map<string, Item>;
-  onSelect: (selected: Map<string, Item>) => void;
+  onSelect: Dispatch<SetStateAction<Map<string, Item>>>;
   switching: Switching;
 }
 
 export function Grid({ first, isStale, selected, onSelect, switching }: GridProps) {
-  const [t, common, nameOf, shortened] = [useWords(LIBRARY), useWords(COMMON), useToolName(), useShortened()];
+  const [t, common, nameOf] = [useWords(LIBRARY), useWords(COMMON), useToolName()];
   const asked = filters.use();
-  const showsScope = useMachine().hubs.filter(({ exists }) => exists).length > 1;
   const { total, tools } = first;
   const scroller = useRef<HTMLDivElement>(null);
   // oxlint-disable-next-line react/incompatible-library -- the build has no React Compiler.
@@ -65,12 +64,16 @@ export function Grid({ first, isStale, selected, onSelect, switching }: GridProp
           });
     onSelect(new Map(all.items.map((item) => [keyOf(item), item])));
   };
-  const toggle = (item: Item) => {
-    const next = new Map(selected);
-    if (!next.delete(keyOf(item))) next.set(keyOf(item), item);
-    onSelect(next);
-  };
-  const shared = { t, common, tools, nameOf, shortened, showsScope, switching, onToggle: toggle };
+  const onToggle = useCallback(
+    (item: Item) =>
+      onSelect((before) => {
+        const next = new Map(before);
+        if (!next.delete(keyOf(item))) next.set(keyOf(item), item);
+        return next;
+      }),
+    [onSelect],
+  );
+  const shared = { tools, switching, onToggle };
 
   return (
     <div

@@ -1,26 +1,24 @@
 /* oxlint-disable jsx-a11y/prefer-tag-over-role -- these are the cells of Grid.tsx. */
+import { memo } from "react";
+import { useMachine, useShortened, useToolName } from "../../api/machine.ts";
 import { KINDS } from "../../parts/names.tsx";
-import type { COMMON } from "../../words/common.ts";
+import { COMMON } from "../../words/common.ts";
+import { useWords } from "../../words/language.ts";
 import { useCoreWords } from "../../words/core.ts";
 import { editorAt, type Item } from "./addresses.ts";
 import { NAME_COLUMN } from "./grid-keys.ts";
 import classes from "./Grid.module.css";
 import type { Switching } from "./switching.ts";
-import type { LIBRARY } from "./words.ts";
+import { LIBRARY } from "./words.ts";
 
-// Plain elements and no hooks: every key in the search box draws all the rows in view anew, within one frame.
+// Plain elements: every key in the search box draws all the rows in view anew, within one frame.
 
 const LONGEST_DESCRIPTION = 160;
 const MOST_TAGS = 2;
 
 interface RowProps {
-  t: (typeof LIBRARY)["en"];
-  common: (typeof COMMON)["en"];
   item: Item;
   tools: readonly string[];
-  nameOf: (tool: string) => string;
-  shortened: (text: string) => string;
-  showsScope: boolean;
   isSelected: boolean;
   /** Tab enters the grid at this row. */
   stop: boolean;
@@ -28,19 +26,9 @@ interface RowProps {
   onToggle: (item: Item) => void;
 }
 
-export function Row({
-  t,
-  common,
-  item,
-  tools,
-  nameOf,
-  shortened,
-  showsScope,
-  isSelected,
-  stop,
-  switching,
-  onToggle,
-}: RowProps) {
+export const Row = memo(function Row({ item, tools, isSelected, stop, switching, onToggle }: RowProps) {
+  const [t, common, nameOf, shortened] = [useWords(LIBRARY), useWords(COMMON), useToolName(), useShortened()];
+  const showsScope = useMachine().hubs.filter(({ exists }) => exists).length > 1;
   const { kind, name, problem } = item;
   const say = useCoreWords();
   const { icon: Icon, color } = KINDS[kind];
@@ -113,4 +101,4 @@ export function Row({
       ))}
     </>
   );
-}
+});

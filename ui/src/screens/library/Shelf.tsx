@@ -1,6 +1,6 @@
 import { ActionIcon, Button, Card, Menu } from "@mantine/core";
 import { Blocks, Ellipsis, FileCog, Layers, Plus, SearchX, ShieldCheck, Wrench } from "lucide-react";
-import { useState } from "react";
+import { useDeferredValue, useState } from "react";
 import { Link } from "wouter";
 import { useRead } from "../../api/hooks.ts";
 import { useMachine } from "../../api/machine.ts";
@@ -30,7 +30,7 @@ const closeDialog = () => dialog.set(undefined);
 function Actions() {
   const t = useWords(LIBRARY);
   const { hubs } = useMachine();
-  const scope = filters.use().scope ?? hubs.find(({ exists }) => exists)?.scope;
+  const scope = filters.use((all) => all.scope) ?? hubs.find(({ exists }) => exists)?.scope;
   return (
     <>
       {scope && (
@@ -73,6 +73,9 @@ function Actions() {
   );
 }
 
+/** One element for good, so that a search does not render it again. */
+const ACTIONS = <Actions />;
+
 function Nothing() {
   const t = useWords(LIBRARY);
   if (isFiltered(filters.use()))
@@ -99,16 +102,18 @@ export function Shelf() {
   const t = useWords(LIBRARY);
   const [asked, open] = [filters.use(), dialog.use()];
   const first = useRead("GET /api/items", pageOf(asked, 0), { topics: ["hub", "tools"], keepsLast: true });
+  // New results are rendered in slices, between frames.
+  const rendered = useDeferredValue(first.data);
   // It reads every item, so it waits until the first page is there.
   const overview = useRead("GET /api/tags", {}, { topics: ["hub"], enabled: first.data !== undefined }).data;
   const [selected, setSelected] = useState(new Map<string, Item>());
   const switching = useSwitching();
   return (
-    <Page title={t.title} about={t.about} actions={<Actions />} fills>
+    <Page title={t.title} about={t.about} actions={ACTIONS} fills>
       <Toolbar tags={overview?.tags ?? NONE} tools={first.data?.tools ?? []} />
       <Faults errors={[...(first.data?.errors ?? []), ...(overview?.errors ?? [])]} />
       <Card padding={0} className={classes.card}>
-        <Loaded from={first} rows={8}>
+        <Loaded from={{ ...first, data: rendered ?? first.data }} rows={8}>
           {(page) => (
             <>
               <div className={classes.bar}>

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { startTransition, useMemo, useState } from "react";
 import { request } from "../../api/client.ts";
 import { outdate, queries } from "../../api/hooks.ts";
 import { tellAttention, tellFailure, tellOutcome } from "../../parts/notices.tsx";
@@ -18,25 +18,29 @@ export interface Switching {
 
 export function useSwitching(): Switching {
   const [wishes, setWishes] = useState<{ keys: Set<string>; tool?: string; enabled: boolean }[]>([]);
-  return {
-    wished: (item, tool) => wishes.findLast((wish) => wish.tool === tool && wish.keys.has(keyOf(item)))?.enabled,
-    async set(subjects, enabled, tool) {
-      const wish = { keys: new Set(subjects.map(keyOf)), tool, enabled };
-      setWishes((others) => [...others, wish]);
-      try {
-        for (const { scope, items } of byScope(subjects)) {
-          const reply = await request("POST /api/switches", {
-            scope,
-            body: { items, enabled, targets: tool ? [tool] : undefined },
-          });
-          if (tellOutcome(reply) && reply.warnings[0]) tellAttention(coreWords(reply.warnings[0].message));
+  return useMemo(
+    () => ({
+      wished: (item, tool) => wishes.findLast((wish) => wish.tool === tool && wish.keys.has(keyOf(item)))?.enabled,
+      async set(subjects, enabled, tool) {
+        const wish = { keys: new Set(subjects.map(keyOf)), tool, enabled };
+        setWishes((others) => [...others, wish]);
+        try {
+          for (const { scope, items } of byScope(subjects)) {
+            const reply = await request("POST /api/switches", {
+              scope,
+              body: { items, enabled, targets: tool ? [tool] : undefined },
+            });
+            if (tellOutcome(reply) && reply.warnings[0]) tellAttention(coreWords(reply.warnings[0].message));
+          }
+        } catch (error) {
+          tellFailure(error as Error);
         }
-      } catch (error) {
-        tellFailure(error as Error);
-      }
-      void outdate(["hub", "tools"]);
-      await queries.refetchQueries({ queryKey: ["GET /api/items"], type: "active" }, { cancelRefetch: false });
-      setWishes((all) => all.filter((one) => one !== wish));
-    },
-  };
+        void outdate(["hub", "tools"]);
+        await queries.refetchQueries({ queryKey: ["GET /api/items"], type: "active" }, { cancelRefetch: false });
+        // Not before the new page, which is rendered in slices too.
+        startTransition(() => setWishes((all) => all.filter((one) => one !== wish)));
+      },
+    }),
+    [wishes],
+  );
 }
