@@ -53,7 +53,8 @@ async function take(page, { name, act }, locale) {
   await act?.(page);
   await page.mouse.move(0, 0);
   await whenStill(page);
-  const whole = await page.locator("main").evaluate((main) => main.scrollHeight);
+  // For the README, which shows a screen as the window would.
+  const whole = process.env.UNSCROLLED ? 0 : await page.locator("main").evaluate((main) => main.scrollHeight);
   await page.setViewportSize({ width: WIDTH, height: Math.min(Math.max(whole, HEIGHT), TALLEST) });
   for (const colorScheme of ["light", "dark"]) {
     await page.emulateMedia({ colorScheme });

@@ -72,5 +72,7 @@ describeWith(["chromium"], "the Cost screen", () => {
     await app.click(/^Apply: Drop \d+ unused tools of tracker in Gemini CLI/);
     await until(() => expect(m.config(GEMINI).mcpServers.tracker.excludeTools).toContain("search_tickets"));
     await outcome.waitFor();
+    m.write({ "~/.loadout/rules/late.md": prose(1, 2000) });
+    await app.sees(/^late$/);
   });
 });

@@ -82,7 +82,7 @@ describeWith(["chromium"], "the Sync screen", () => {
     await app.sees("agent/reviewer", app.role("dialog", "Undo the last run?"));
     await app.click("Undo 1 run");
     await app.role("button", "Undo to here").waitFor({ state: "detached" });
-    await app.click("Undo", app.role("region", "Runs"));
+    await app.click("Undo", app.role("region", "What was done"));
     await app.click("Undo 1 run");
     await app.sees("~/.agents/skills/deploy/SKILL.md", app.role("dialog", "Some files have changed since"));
     await app.click("Overwrite them");

@@ -24,10 +24,11 @@ export function Overflows({ bills }: { bills: readonly Bill[] }) {
         <Alert key={id} color="yellow" icon={<TriangleAlert size={18} />} title={t.overflow(nameOf(id))} flex="none">
           <Text size="sm">{t.overflowAbout(format.count(overflow.needed), format.count(overflow.budget))}</Text>
           {grouped(overflow.items, ({ loses }) => t.loses[loses]).map(([what, some]) => {
-            const names = format.list(some.slice(0, MOST_NAMES).map(({ item }) => nameIn(item)));
+            const names = some.slice(0, MOST_NAMES).map(({ item }) => nameIn(item));
             return (
               <Text key={what} size="sm" my={4}>
-                <b>{what}</b> {some.length > MOST_NAMES ? t.andMore(names, some.length - MOST_NAMES) : names}
+                <b>{what}</b>{" "}
+                {some.length > MOST_NAMES ? t.andMore(names, some.length - MOST_NAMES) : format.list(names)}
               </Text>
             );
           })}

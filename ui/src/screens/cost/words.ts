@@ -19,7 +19,7 @@ export const COST = words(
     overflowAbout: (needed: string, budget: string) =>
       `It needs ${needed} characters and has room for ${budget}, so these skills may not trigger.`,
     loses: { entry: "Not listed:", description: "Name only:", "part of its description": "Description cut:" },
-    andMore: (names: string, more: number) => `${names} and ${more} more`,
+    andMore: (names: string[], more: number) => `${names.join(", ")} and ${more} more`,
     unknown: (item: string) => `${item} is left out of the totals`,
 
     byTool: "Tool by tool",
@@ -72,7 +72,7 @@ export const COST = words(
     overflow: (tool) => `${tool} 的技能列表已满`,
     overflowAbout: (needed, budget) => `需要 ${needed} 个字符，但只能容纳 ${budget} 个，以下技能可能无法触发。`,
     loses: { entry: "未列出：", description: "仅有名称：", "part of its description": "描述被截断：" },
-    andMore: (names, more) => `${names}，另有 ${more} 个`,
+    andMore: (names, more) => `${names.join("、")}，另有 ${more} 个`,
     unknown: (item) => `${item} 未计入合计`,
 
     byTool: "各工具明细",

@@ -1,5 +1,6 @@
 import { Group, SegmentedControl, Select, TextInput } from "@mantine/core";
 import { useDebouncedCallback, useHotkeys } from "@mantine/hooks";
+import { useIsFetching } from "@tanstack/react-query";
 import { Search } from "lucide-react";
 import { memo, useEffect, useRef } from "react";
 import type { AnyKind } from "../../../../src/hub/items.ts";
@@ -15,6 +16,7 @@ import classes from "./Shelf.module.css";
 import { LIBRARY } from "./words.ts";
 
 const PAUSE_MS = 30;
+const PAGES = { queryKey: ["GET /api/items"] };
 const MOST_TAGS = 200;
 
 /**
@@ -25,16 +27,19 @@ function SearchBox() {
   const t = useWords(LIBRARY);
   const field = useRef<HTMLInputElement>(null);
   const text = filters.use((all) => all.text);
+  const isBusy = useIsFetching(PAGES) > 0;
+  /** The field holds text that has not been searched for yet. */
+  const isAhead = useRef(false);
   const search = useDebouncedCallback(() => {
-    const typed = field.current?.value.trim() || undefined;
-    if (queries.isFetching({ queryKey: ["GET /api/items"] }) > 0) search();
-    else if (typed !== filters.get().text) narrow({ text: typed });
+    if (queries.isFetching(PAGES) > 0) return;
+    isAhead.current = false;
+    narrow({ text: field.current?.value.trim() || undefined });
   }, PAUSE_MS);
   useHotkeys([["/", () => field.current?.select()]]);
   useEffect(() => {
-    if (field.current && document.activeElement !== field.current && !search.isPending())
-      field.current.value = text ?? "";
-  }, [text, search]);
+    if (isAhead.current && !isBusy) search();
+    if (field.current && document.activeElement !== field.current && !isAhead.current) field.current.value = text ?? "";
+  }, [text, isBusy, search]);
   return (
     <TextInput
       ref={field}
@@ -44,7 +49,10 @@ function SearchBox() {
       placeholder={t.searchHint}
       spellCheck={false}
       leftSection={<Search size={16} />}
-      onChange={() => search()}
+      onChange={() => {
+        isAhead.current = true;
+        search();
+      }}
     />
   );
 }

@@ -106,7 +106,7 @@ function Chain({ alias, listing, readAgain, onUse }: ChainsProps & { alias: List
               {t.deleteChain}
             </Button>
           )}
-          <Button size="xs" variant="light" onClick={() => onUse({ model: name })}>
+          <Button size="xs" variant={in_use ? "default" : "light"} onClick={() => onUse({ model: name })}>
             {t.use}
           </Button>
         </>

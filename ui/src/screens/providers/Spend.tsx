@@ -105,6 +105,7 @@ function Breakdown({ spending, by }: { spending: Spending; by: Grouping }) {
         ) : (
           <BarChart
             h={250}
+            yAxisProps={{ niceTicks: "snap125" }}
             withLegend
             legendProps={{ verticalAlign: "bottom" }}
             type="stacked"

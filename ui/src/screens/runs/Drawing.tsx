@@ -25,7 +25,7 @@ export function NodeButton({
   const { item, role, state, health } = node;
   const [kind = "", ...name] = item.split("/");
   const tone = isDown(node) ? "bad" : state !== "ready" ? "unknown" : health?.warnings.length ? "warning" : "good";
-  const note = role === "capability" ? t.anyOf : health?.latency_ms !== undefined && format.duration(health.latency_ms);
+  const note = role === "capability" ? t.anyOf : health?.latency_ms ? format.duration(health.latency_ms) : false;
   return (
     <UnstyledButton
       className={classes.node}

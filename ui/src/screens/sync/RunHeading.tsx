@@ -8,7 +8,7 @@ export type Run = Reply<"GET /api/history">["runs"][number];
 
 export function RunHeading({ run: { command, time, changes, items, itemCount } }: { run: Run }) {
   const [t, format] = [useWords(SYNC), useFormat()];
-  const named = format.list(items.map((item) => t.ownItems(item) ?? item));
+  const names = items.map((item) => t.ownItems(item) ?? item);
   return (
     <>
       <Text component="span" size="sm" flex={1} miw={0}>
@@ -16,7 +16,7 @@ export function RunHeading({ run: { command, time, changes, items, itemCount } }
           {t.commandNames(command) ?? command}
         </Text>
         <Text component="span" display="block" size="xs" c="dimmed" truncate>
-          {itemCount > items.length ? t.andMore(named, itemCount - items.length) : named}
+          {itemCount > items.length ? t.andMore(names, itemCount - items.length) : format.list(names)}
         </Text>
       </Text>
       <Text component="span" size="sm" ta="right" flex="none">
