@@ -2,6 +2,7 @@ import { ActionIcon, Button, Card, Menu } from "@mantine/core";
 import { Blocks, Ellipsis, FileCog, Layers, Plus, SearchX, ShieldCheck, Wrench } from "lucide-react";
 import { useDeferredValue, useState } from "react";
 import { Link } from "wouter";
+import { useAfterPaint } from "../../after.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useMachine } from "../../api/machine.ts";
 import { Page } from "../../parts/Page.tsx";
@@ -104,8 +105,8 @@ export function Shelf() {
   const first = useRead("GET /api/items", pageOf(asked, 0), { topics: ["hub", "tools"], keepsLast: true });
   // New results are rendered in slices, between frames.
   const rendered = useDeferredValue(first.data);
-  // It reads every item, so it waits until the first page is there.
-  const overview = useRead("GET /api/tags", {}, { topics: ["hub"], enabled: first.data !== undefined }).data;
+  const isPainted = useAfterPaint(first.data !== undefined);
+  const overview = useRead("GET /api/tags", {}, { topics: ["hub"], enabled: isPainted }).data;
   const [selected, setSelected] = useState(new Map<string, Item>());
   const switching = useSwitching();
   return (

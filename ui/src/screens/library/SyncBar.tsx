@@ -2,6 +2,7 @@ import { Button, Loader, Text } from "@mantine/core";
 import { CircleCheck, RefreshCw, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import { Link } from "wouter";
+import { useAfterPaint } from "../../after.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useWords } from "../../words/language.ts";
 import { useSyncNow } from "../sync/actions.ts";
@@ -10,7 +11,7 @@ import { LIBRARY } from "./words.ts";
 
 const Pending = memo(function Pending() {
   const t = useWords(LIBRARY);
-  const { data: plan, error } = useRead("GET /api/sync", {});
+  const { data: plan, error } = useRead("GET /api/sync", {}, { enabled: useAfterPaint() });
   const sync = useSyncNow();
   if (!plan && !error) return <Loader size={14} color="gray" aria-busy />;
   if (plan?.hasHub === false) return null;
