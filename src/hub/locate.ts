@@ -79,3 +79,7 @@ export function locateHubs(host: Host, { global, project, config }: Narrowing): 
     hint: "Run the command inside a project.",
   });
 }
+
+/** Those of them that are there. */
+export const sitesThere = (host: Host, narrowing: Narrowing) =>
+  locateHubs(host, narrowing).filter(({ dir }) => existsSync(dir));

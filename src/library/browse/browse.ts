@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type AnyKind, FOLDERS, type Scope } from "../../hub/items.ts";
 import { type Listed, passes } from "../../hub/listing.ts";
-import { type Narrowing, type Site, userSite } from "../../hub/locate.ts";
+import { type Narrowing, type Site, sitesThere, userSite } from "../../hub/locate.ts";
 import { isOn, profilesByItem } from "../../hub/switches.ts";
 import { switchablesOf } from "../../sync/callables.ts";
 import { reachOf, withCallableListings } from "../../sync/inventory.ts";
@@ -12,7 +12,7 @@ import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { isWithin } from "../../system/paths.ts";
 import { groupBy, unique } from "../../system/values.ts";
-import { everyItem, type Filter, keyOf, matchingItems, type Named, promptsOf, sitesThere } from "./matches.ts";
+import { everyItem, type Filter, keyOf, matchingItems, type Named, promptsOf } from "./matches.ts";
 import { withSomeSkills } from "./some-skills.ts";
 
 export interface Row extends Listed {

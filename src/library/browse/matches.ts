@@ -1,10 +1,9 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listPrompts } from "../../context/prompts/listing.ts";
 import { isByproduct } from "../../hub/callables/files.ts";
 import { ALL_KINDS, type AnyKind, FOLDERS } from "../../hub/items.ts";
 import { type Listed, type Listing, passes } from "../../hub/listing.ts";
-import { locateHubs, type Narrowing, type Site } from "../../hub/locate.ts";
+import { type Narrowing, type Site, sitesThere } from "../../hub/locate.ts";
 import { foldersIn } from "../../hub/walk.ts";
 import { reachOf, withCallableListings } from "../../sync/inventory.ts";
 import { Disk } from "../../system/disk.ts";
@@ -27,8 +26,6 @@ export interface Filter {
 }
 
 export const keyOf = ({ scope, kind, name }: Named) => `${scope} ${kind}/${name}`;
-
-export const sitesThere = (host: Host, hubs: Narrowing) => locateHubs(host, hubs).filter(({ dir }) => existsSync(dir));
 
 export const promptsOf = (site: Site): Listing[] => listPrompts([site], {}).items.map((listed) => ({ listed }));
 

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { Catalogue } from "../../context/prompts/catalogue.ts";
 import { FOLDERS } from "../../hub/items.ts";
-import type { Narrowing } from "../../hub/locate.ts";
+import { type Narrowing, sitesThere } from "../../hub/locate.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { below, isWithin } from "../../system/paths.ts";
@@ -9,7 +9,6 @@ import { readTree } from "../../system/tree.ts";
 import { isByproduct } from "../../hub/callables/files.ts";
 import { unique } from "../../system/values.ts";
 import { browse, type Row } from "../browse/browse.ts";
-import { sitesThere } from "../browse/matches.ts";
 import { isEditable } from "./hub-file.ts";
 
 function filesBeside({ kind, name, path }: Row, dir: string, catalogue: () => Catalogue): string[] {

@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
 import { type ItemFilter, type Listed, passes } from "../../hub/listing.ts";
-import { locateHubs, type Narrowing, type Site } from "../../hub/locate.ts";
+import { type Narrowing, type Site, sitesThere } from "../../hub/locate.ts";
 import type { Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { indexPath, openIndex, type SearchIndex } from "./index-file.ts";
@@ -42,7 +41,7 @@ export function withIndexes<T, Lack extends undefined>(
   const opened: (() => void)[] = [];
   try {
     const indexes: SearchIndex[] = [];
-    for (const site of locateHubs(host, narrowing).filter(({ dir }) => existsSync(dir))) {
+    for (const site of sitesThere(host, narrowing)) {
       const stored = openIndex(indexPath(host, site.dir), site.dir);
       if (stored) opened.push(stored.close);
       const index = stored?.index ?? build(site);

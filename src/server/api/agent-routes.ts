@@ -1,11 +1,10 @@
 import * as v from "valibot";
 import { runAgent } from "../../agent/harness.ts";
 import { listRuns, readRun } from "../../agent/store/runs.ts";
-import { about, RUN, text, whole } from "./fields.ts";
+import { about, flag, RUN, text, texts, whole } from "./fields.ts";
 import { route } from "./route.ts";
 import { SHAPES } from "./shapes.ts";
 
-const rules = v.array(text, "a list of text");
 const LISTED = 100;
 
 export const AGENT_ROUTES = [
@@ -18,15 +17,15 @@ export const AGENT_ROUTES = [
       task: about(text, "May be left out with resume"),
       model: about(text, "provider/model, or an alias"),
       resume: about(text, "A run's id, or last"),
-      allow: about(rules, "Such as write_file or bash(git *)"),
-      deny: v.optional(rules),
+      allow: about(texts, "Such as write_file or bash(git *)"),
+      deny: v.optional(texts),
       max_turns: v.optional(whole(1)),
       max_tokens: about(whole(1), "For the whole run"),
       max_cost: about(v.pipe(v.number("a number"), v.minValue(0)), "US dollars"),
       window: about(whole(1), "The model's context window"),
       tasks: about(text, "A list of tasks that the project's runs share"),
       idle_timeout: about(whole(1), "Milliseconds after which an idle teammate leaves"),
-      stream: about(v.boolean("true or false"), "Reply with server-sent events, of which the last is end"),
+      stream: about(flag, "Reply with server-sent events, of which the last is end"),
       ...RUN,
     }),
     reply: SHAPES.agentRun,

@@ -18,6 +18,6 @@ export const objects = v.array(object, "a list of objects");
 
 export const RUN = {
   caller: about(text, "Who is asking. A canary gives one caller one version"),
-  inject_failure: about(v.array(text, "a list of text"), "Such as summarize:0.3 or context_window:1024"),
+  inject_failure: about(texts, "Such as summarize:0.3 or context_window:1024"),
   seed: about(whole(0), "For injected failures and for samples"),
 };

@@ -1,6 +1,7 @@
 import { Button, Menu, Text, TextInput, UnstyledButton } from "@mantine/core";
 import { Check, ChevronsUpDown, FolderGit2, FolderOpen, House } from "lucide-react";
 import { useState } from "react";
+import { distinct } from "../lists.ts";
 import { project } from "../api/access.ts";
 import { useAct } from "../api/hooks.ts";
 import { useMachine } from "../api/machine.ts";
@@ -55,7 +56,7 @@ export function ProjectPicker() {
   const [isOpening, setOpening] = useState(false);
   const [first] = useState(current);
   if (isFixed) return null;
-  const folders = [...new Set([first ?? [], current ?? [], projects].flat())];
+  const folders = distinct([first ?? [], current ?? [], projects].flat());
   const tick = (folder?: string) => folder === current && <Check size={14} />;
   return (
     <>

@@ -14,7 +14,6 @@ export const COMMON = words(
     showMore: (count: number) => `Show ${count} more`,
     unchanged: (count: number) => plural(count, "unchanged line"),
     noVisibleChange: "These differ only in line ends, mode or a masked token.",
-    cutShort: (count: number) => `${plural(count, "more line")} not shown`,
     image: "Image, not loaded",
     scopes: { user: "User", project: "Project" },
     kind: {
@@ -51,7 +50,6 @@ export const COMMON = words(
     showMore: (count) => `再显示 ${count} 项`,
     unchanged: (count) => `${count} 行未改动`,
     noVisibleChange: "两者仅在换行符、文件权限或已遮盖的令牌上不同。",
-    cutShort: (count) => `还有 ${count} 行未显示`,
     image: "图片，未加载",
     scopes: { user: "用户", project: "项目" },
     kind: {

@@ -24,7 +24,7 @@ export const COST_ROUTES = [
     path: "/api/cost",
     lane: "read",
     summary: "Each tool's tokens on every request, with use and advice. It starts servers whose tools are not cached",
-    query: v.object({ days, refresh: field.about(v.boolean("true or false"), "Ask every server again") }),
+    query: v.object({ days, refresh: field.about(field.flag, "Ask every server again") }),
     reply: shape({
       targets: listOf(targetBill),
       advice: listOf(advice),

@@ -48,7 +48,7 @@ export const HISTORY_ROUTES = [
     lane: "write",
     summary: "Take runs back. Unless they are the latest, that is refused with 409",
     body: v.object({
-      runs: v.pipe(v.array(field.text, "a list of text"), v.nonEmpty(), v.description("Their ids, newest first")),
+      runs: v.pipe(field.texts, v.nonEmpty(), v.description("Their ids, newest first")),
       edited: field.about(v.picklist(["keep", "overwrite"]), "For files that changed since. By default a conflict"),
     }),
     reply: shape({ undone: listOf(shape(RUN)), changes, conflicts, ...PROBLEMS }),

@@ -17,7 +17,7 @@ import { problems } from "../shapes.ts";
 import { conflicts, PROBLEMS, scope, texts } from "./shapes.ts";
 
 const expose = oneOf(...EXPOSURES);
-const lines = v.array(field.text, "a list of text");
+const lines = field.texts;
 const LOG_LINES = { usual: 200, most: 5000 };
 
 function givenIn({ name, command, url, json }: Partial<Record<"name" | "command" | "url" | "json", string>>): Given {
@@ -104,7 +104,7 @@ export const MCP_ROUTES = [
     path: "/api/mcp/servers/{name}/tools",
     lane: "write",
     summary: "Switch tools of a server on or off in the hub",
-    body: v.strictObject({ tools: lines, enabled: v.boolean("true or false") }),
+    body: v.strictObject({ tools: lines, enabled: field.flag }),
     reply: shape({ "run?": text, errors: problems }),
     handle: ({ host, hubs, name, body }) =>
       withRun(host, (watched) => switchTools(watched, hubs, name, body.tools, body.enabled)),

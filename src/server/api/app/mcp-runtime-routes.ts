@@ -11,8 +11,6 @@ import { route } from "../route.ts";
 import { amount, anything, count, flag, listOf, oneOf, shape, text } from "../schema.ts";
 import { texts } from "./shapes.ts";
 
-const yesOrNo = v.boolean("true or false");
-
 /** Without a type of the runtime's, these would pass for faults of the daemon. */
 async function typingFailures<T>(work: () => Promise<T>): Promise<T> {
   try {
@@ -30,7 +28,7 @@ export const MCP_RUNTIME_ROUTES = [
     method: "POST",
     path: "/api/mcp/servers/{name}/check",
     summary: "Start a server if need be, and ask whether it is well. It leaves no trace",
-    body: v.strictObject({ restart: field.about(yesOrNo, "Stop it first, so that it lists its tools anew") }),
+    body: v.strictObject({ restart: field.about(field.flag, "Stop it first, so that it lists its tools anew") }),
     reply: shape({
       item: text,
       status: oneOf("ready", "unavailable"),
@@ -63,7 +61,7 @@ export const MCP_RUNTIME_ROUTES = [
     path: "/api/mcp/servers/{name}/login",
     summary: "Begin an OAuth login, and give the address that the user has to visit",
     body: v.strictObject({
-      browser: field.about(yesOrNo, "Also ask the system's browser to open it"),
+      browser: field.about(field.flag, "Also ask the system's browser to open it"),
       client_id: field.about(v.pipe(field.text, v.nonEmpty("text")), "For a server that registers no clients"),
       client_secret: v.optional(field.text),
     }),

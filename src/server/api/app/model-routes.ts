@@ -20,7 +20,7 @@ import { amount, count, flag, listOf, oneOf, orNull, shape, text } from "../sche
 import { problems } from "../shapes.ts";
 import { changes, conflicts, losses, PROBLEMS } from "./shapes.ts";
 
-const names = v.array(field.text, "a list of text");
+const names = field.texts;
 const targets = field.about(v.pipe(names, v.nonEmpty("at least one tool")), "Only these tools");
 const MOST_DAYS = 366;
 
@@ -71,7 +71,7 @@ export const MODEL_ROUTES = [
       haiku: v.optional(field.text),
       sonnet: v.optional(field.text),
       opus: v.optional(field.text),
-      proxy: field.about(v.boolean("true or false"), "Go through the proxy even where a tool could go direct"),
+      proxy: field.about(field.flag, "Go through the proxy even where a tool could go direct"),
     }),
     reply: shape(SWITCHED),
     handle({ host, hubs, body: { model, targets: asked, ...rest } }) {
@@ -90,7 +90,7 @@ export const MODEL_ROUTES = [
     summary: "Give the tools their own providers back, as `provider reset` does",
     body: v.strictObject({
       targets,
-      keep: field.about(v.boolean("true or false"), "Keep an address or key that was edited in a tool"),
+      keep: field.about(field.flag, "Keep an address or key that was edited in a tool"),
       force: field.about(field.text, "Put those back too: the `seen` of the reply that had the conflicts"),
     }),
     reply: shape({ ...SWITCHED, seen: text }),

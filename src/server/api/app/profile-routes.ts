@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { sitesThere } from "../../../library/browse/matches.ts";
+import { sitesThere } from "../../../hub/locate.ts";
 import { editProfile, profilesWithMembers } from "../../../library/switches/edit-profile.ts";
 import { switchProfiles } from "../../../library/switches/use.ts";
 import { withRun } from "../../../sync/run/transaction.ts";

@@ -69,7 +69,7 @@ export const PROVIDER_ROUTES = [
       base_url: v.optional(field.text),
       api_key: field.about(field.text, KEY),
       auth: field.about(field.text, "bearer, or the header that holds the key"),
-      header: field.about(v.array(field.text, "a list of text"), "Each Name: value"),
+      header: field.about(field.texts, "Each Name: value"),
     }),
     reply: shape({
       added: listOf(

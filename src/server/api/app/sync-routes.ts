@@ -61,11 +61,8 @@ export const SYNC_ROUTES = [
     lane: "write",
     summary: "Write the hubs to the tools. `run` is for /api/undo",
     body: v.object({
-      items: field.about(v.pipe(v.array(field.text, "a list of text"), v.nonEmpty()), "Only these, as KIND/NAME"),
-      rewrite: field.about(
-        v.boolean("true or false"),
-        "With items: rewrite their originals too, which moves literal tokens out",
-      ),
+      items: field.about(v.pipe(field.texts, v.nonEmpty()), "Only these, as KIND/NAME"),
+      rewrite: field.about(field.flag, "With items: rewrite their originals too, which moves literal tokens out"),
       plan: field.about(field.text, "The id of the whole plan as it was shown. Any other is refused with 409"),
     }),
     reply: shape({ "run?": text, changes, conflicts, losses, ...PROBLEMS }),

@@ -1,6 +1,7 @@
 import { Badge, Button, Card, Group, Stack, Text } from "@mantine/core";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { useState } from "react";
+import { grouped } from "../../lists.ts";
 import type { Reply } from "../../api/client.ts";
 import { Diff } from "../../parts/Diff.tsx";
 import { ItemName, Path } from "../../parts/names.tsx";
@@ -81,8 +82,7 @@ function Arrival({ change, findings }: { change: Review["pending"][number]; find
 
 /** What is about to come in. An item with a finding stands first, and is never left out. */
 export function Arrivals({ of: { pending, review } }: { of: Review }) {
-  const byItem = new Map<string, Finding[]>(review.map(({ item }) => [item, []]));
-  for (const finding of review) byItem.get(finding.item)!.push(finding);
+  const byItem = new Map(grouped(review, ({ item }) => item));
   const [plain, more] = useSome(
     pending.filter(({ item }) => !byItem.has(item)),
     20,

@@ -2,6 +2,7 @@
 import { useQueries } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type CSSProperties, type Dispatch, type SetStateAction, useCallback, useEffect, useRef } from "react";
+import { distinct } from "../../lists.ts";
 import { type Reply, request } from "../../api/client.ts";
 import { reading } from "../../api/hooks.ts";
 import { useToolName } from "../../api/machine.ts";
@@ -49,7 +50,7 @@ export function Grid({ first, isStale, selected, onSelect, switching }: GridProp
   const keys = useGridKeys(scroller, total, rows, (row) => view.scrollToIndex(row));
   useEffect(() => filters.watch(() => scroller.current?.scrollTo({ top: 0 })), []);
 
-  const later = isStale ? [] : [...new Set(rows.map(({ index }) => Math.floor(index / PAGE)))].filter(Boolean);
+  const later = isStale ? [] : distinct(rows.map(({ index }) => Math.floor(index / PAGE))).filter(Boolean);
   const pages = useQueries({ queries: later.map((page) => reading("GET /api/items", pageOf(asked, page))) });
   const itemAt = (index: number) =>
     (index < PAGE ? first : pages[later.indexOf(Math.floor(index / PAGE))]?.data)?.items[index % PAGE];

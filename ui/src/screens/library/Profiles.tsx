@@ -1,6 +1,7 @@
 import { ActionIcon, Autocomplete, Badge, Button, Card, Group, Pill, Stack, Switch, Text } from "@mantine/core";
 import { Blocks, Trash2 } from "lucide-react";
 import { useState } from "react";
+import { distinct } from "../../lists.ts";
 import type { Reply } from "../../api/client.ts";
 import { useAct, useRead } from "../../api/hooks.ts";
 import { Dialog } from "../../parts/Dialog.tsx";
@@ -143,7 +144,7 @@ export function AddToProfile({
         description={t.profileNameHint}
         value={name}
         onChange={setName}
-        data={[...new Set(known.map((one) => one.name))]}
+        data={distinct(known.map((one) => one.name))}
       />
       <Text size="sm" c="dimmed">
         {t.profileEffect}
