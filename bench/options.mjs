@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { PARTS } from "./reliability/launch.mjs";
 
 const USAGE =
-  "npm run bench -- [--runs N] [--no-peers] [--search] [--gateway] [--proxy] [--runtime] [--agent] [--ui] [--toole FILE] [--node PROGRAM]";
+  "npm run bench -- [--runs N] [--no-peers] [--search] [--gateway] [--proxy] [--runtime] [--agent] [--ui] [--toole FILE] [--node PROGRAM]\n" +
+  `       npm run bench -- --reliability [${PARTS.join("|")}...] [--scale FRACTION] [--seed N]`;
 
 function existing(path) {
   if (path === undefined) return undefined;
@@ -16,7 +18,8 @@ function existing(path) {
 export function readOptions() {
   try {
     const [flag, text] = [{ type: "boolean" }, { type: "string" }];
-    const { values } = parseArgs({
+    const { values, positionals } = parseArgs({
+      allowPositionals: true,
       options: {
         runs: { ...text, default: "5" },
         "no-peers": flag,
@@ -26,12 +29,19 @@ export function readOptions() {
         runtime: flag,
         agent: flag,
         ui: flag,
+        reliability: flag,
+        scale: { ...text, default: "1" },
+        seed: { ...text, default: "1" },
         toole: text,
         node: text,
       },
     });
     if (!/^[1-9]\d*$/.test(values.runs)) throw new Error(`"${values.runs}" is not a number of runs.`);
-    const isAll = !values.search && !values.gateway && !values.proxy && !values.runtime && !values.agent && !values.ui;
+    const stray = positionals.find((part) => !values.reliability || !PARTS.includes(part));
+    if (stray !== undefined) throw new Error(`"${stray}" is no part of --reliability.`);
+    if (!(Number(values.scale) > 0)) throw new Error(`"${values.scale}" is not a scale.`);
+    if (!/^\d+$/.test(values.seed)) throw new Error(`"${values.seed}" is not a seed.`);
+    const isAll = !["search", "gateway", "proxy", "runtime", "agent", "ui", "reliability"].some((part) => values[part]);
     return {
       runs: Number(values.runs),
       withPeers: !values["no-peers"],
@@ -42,6 +52,9 @@ export function readOptions() {
       withRuntime: isAll || values.runtime,
       withAgent: isAll || values.agent,
       withApp: isAll || values.ui,
+      reliability: positionals.length > 0 ? positionals : isAll || values.reliability ? PARTS : [],
+      scale: Number(values.scale),
+      seed: Number(values.seed),
       toole: existing(values.toole),
       node: existing(values.node),
     };
