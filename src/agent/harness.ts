@@ -41,16 +41,17 @@ export interface AgentOutcome extends Account {
 /** One saved run: a task, or a chat of several prompts. */
 export class Harness {
   readonly #runtime: Runtime;
-  readonly #options: AgentOptions;
+  readonly #options: AgentOptions & Pick<RunOptions, "grant">;
   readonly #folder: RunFolder;
   readonly #wasDone: boolean;
   #lead: Agent | undefined;
 
   /** Throws for wrong usage. */
-  constructor(runtime: Runtime, given: AgentOptions) {
+  constructor(runtime: Runtime, given: AgentOptions & Pick<RunOptions, "grant">) {
     const options = checkedOptions(given);
     runtime.requireNamedHub();
-    const earlier = options.resume === undefined ? undefined : findRun(runtime.host, runtime.project, options.resume);
+    const { resume, grant } = options;
+    const earlier = resume === undefined ? undefined : findRun(runtime.host, runtime.project, resume, grant);
     if (earlier && earlier.project !== runtime.project)
       throw new RunError("InvalidInputError", `the run ${earlier.id} belongs to another project`, {
         hint: `Resume it in ${earlier.project}.`,
@@ -106,7 +107,7 @@ export class Harness {
       throw new LoadoutError("usage", "this run has no task to go on with");
     const { tasks: list, window } = this.#options;
     const start = { time: Date.now(), project: this.#runtime.project, model: model.name, window, list };
-    journal.add([{ start }]);
+    journal.add([{ start: { ...start, token: run.grant?.name } }]);
     run.span.fields.run_id = id;
     session.emit({ agent: LEAD, type: "start", run_id: id });
     const hasNothingLeft = prompt === undefined && this.#wasDone;
@@ -164,7 +165,7 @@ export class Harness {
     const hasWork = session.jobs.isBusy || session.outfit.hooks.some(({ item }) => item.fields.event === "SessionEnd");
     try {
       if (!hasWork) return [];
-      const { warnings } = await traced(this.#runtime, "agent end", {}, async (run) => {
+      const { warnings } = await traced(this.#runtime, "agent end", { grant: this.#options.grant }, async (run) => {
         session.follow(run);
         await session.jobs.endAll(run);
         await sessionHooks(session, "SessionEnd", { reason: "other" }, run);

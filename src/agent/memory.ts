@@ -39,8 +39,9 @@ const oneLine = (text: string) => text.replace(/\s+/g, " ").trim().slice(0, LONG
 export class Memory {
   readonly folder: string;
 
-  constructor(host: Host, project: string) {
-    this.folder = join(projectState(host, project), "memory");
+  /** A token that is no admin has memories of its own, so that its runs neither read nor sway those of others. */
+  constructor(host: Host, project: string, token?: string) {
+    this.folder = join(projectState(host, project), token === undefined ? "memory" : `memory-${token}`);
   }
 
   #files = (disk: Disk) =>

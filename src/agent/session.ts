@@ -1,4 +1,5 @@
 import type { Runtime } from "../runtime/runtime.ts";
+import { confinedTo } from "../system/grant.ts";
 import type { Run } from "../system/run.ts";
 import { Budget } from "./budget.ts";
 import { Gate } from "./gates/gate.ts";
@@ -44,7 +45,8 @@ export class Session {
     this.options = options;
     this.folder = folder;
     this.outfit = loadOutfit(runtime, run);
-    this.places = new Places(runtime);
+    const token = confinedTo(run.grant);
+    this.places = new Places(runtime, token !== undefined);
     const given = rulesIn(options);
     const { layers } = this.outfit;
     const user = layers.find(({ scope }) => scope === "user") ?? { allow: [], ask: [], deny: [] };
@@ -56,7 +58,7 @@ export class Session {
     };
     this.gate = new Gate(host, this.places, [...layers.filter((layer) => layer !== user), own], options.ask);
     this.budget = new Budget(options, this.outfit.prices);
-    this.memory = new Memory(host, runtime.project);
+    this.memory = new Memory(host, runtime.project, token);
     this.places.own.add(folder.results).add(this.memory.folder);
     this.board = boardOf(host, folder, runtime.project, options.tasks);
     this.team = new Team(this);

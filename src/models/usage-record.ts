@@ -13,6 +13,8 @@ export interface UsageRecord {
   tool?: string;
   /** The folder that the tool works in. */
   project?: string;
+  /** The name of the token that asked. The owner's has none. */
+  token?: string;
   /** Left out where the provider reported none. */
   usage?: Usage;
   /** Milliseconds until the end, and until the first content. */

@@ -5,6 +5,7 @@ import { type RuntimePolicy, runtimePolicy } from "../hub/runtime-policy.ts";
 import { settingsPaths } from "../hub/settings-file.ts";
 import { projectFolder } from "../mcp/launch.ts";
 import { watchChangeTimes } from "../system/change-times.ts";
+import type { Grant } from "../system/grant.ts";
 import type { Host } from "../system/host.ts";
 import { Injection } from "../system/injection.ts";
 import { RunError } from "../system/run-errors.ts";
@@ -28,6 +29,8 @@ export interface RunOptions {
   /** A W3C `traceparent`, whose trace this run joins. */
   traceparent?: string;
   signal?: AbortSignal;
+  /** Of the token that asks. Without it, the run is the owner's. */
+  grant?: Grant;
 }
 
 const NEVER = new AbortController().signal;
@@ -86,15 +89,18 @@ export class Runtime implements Setting {
   }
 
   /** The root of a trace. Whoever asks for it ends its span. */
-  begin(name: string, { caller, inject, seed, traceparent = "", signal = NEVER }: RunOptions = {}): Run {
+  begin(name: string, { caller, inject, seed, traceparent = "", signal = NEVER, grant }: RunOptions = {}): Run {
     const least = LOG_LEVELS.indexOf(this.policy().log_level);
     const sink: Sink = (record) => {
       if (!("level" in record) || LOG_LEVELS.indexOf(record.level) >= least) this.shared.traces.add(record);
     };
     const [, traceId, id] = /^00-([\da-f]{32})-([\da-f]{16})-/.exec(traceparent) ?? [];
+    const span = new Span(sink, "runtime", name, traceId === undefined ? undefined : { traceId, id });
+    if (grant?.name !== undefined) span.fields.asked_by = grant.name;
     return {
-      span: new Span(sink, "runtime", name, traceId === undefined ? undefined : { traceId, id }),
+      span,
       signal,
+      grant,
       injection: new Injection(inject, seed),
       caller: caller ?? this.host.env.LOADOUT_SESSION ?? this.project,
       spent: { calls: 0, fresh: 0, cacheRead: 0, cacheWrite: 0, output: 0 },

@@ -6,6 +6,9 @@ import {
   validateHostHeader,
   validateOriginHeader,
 } from "@modelcontextprotocol/server";
+import type { Grant, TokenScope } from "../system/grant.ts";
+
+export const lacksScope = ({ name }: Grant, scope: TokenScope) => `the token ${name} does not have the ${scope} scope`;
 
 export const NOT_LOCAL = "Host and Origin have to be this machine's loopback";
 

@@ -9,6 +9,7 @@ import { rosterOf } from "../mcp/roster.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
 import { namedFrame } from "../models/wire/writing.ts";
 import { attempt } from "../system/errors.ts";
+import { OWNER } from "../system/grant.ts";
 import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
 import type { ErrorType } from "../system/run-errors.ts";
@@ -94,6 +95,7 @@ export function httpRoutes(options: HttpOptions): RequestListener {
         request,
         url,
         scope,
+        grant: OWNER,
         signal: left.signal,
         emit: (event) => sendEvent(response, event),
       });

@@ -1,3 +1,4 @@
+import type { Grant } from "./grant.ts";
 import type { Injection } from "./injection.ts";
 import type { Span } from "./trace.ts";
 
@@ -25,6 +26,8 @@ export interface Run {
   injection: Injection;
   /** A canary gives one caller the same version every time. */
   caller: string;
+  /** Of the token that asked, under whose name the model calls are recorded. */
+  grant?: Grant;
   /** These two are the same objects in every step. */
   spent: Spent;
   warnings: string[];

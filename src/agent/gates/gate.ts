@@ -97,7 +97,7 @@ export class Gate {
   #needsNoRule({ subject, isFree, certainty }: Facet): boolean {
     if (certainty === "guessed" || isFree) return true;
     if (subject?.kind !== "path" || subject.access === "write") return false;
-    return this.#places.isInside(subject.real) || this.#places.isOwn(subject.real);
+    return (!this.#places.isGuest && this.#places.isInside(subject.real)) || this.#places.isOwn(subject.real);
   }
 
   /** Gives the refusal of a call that is not denied outright, if there is one. `hookAsks` is a hook's reason to ask. */

@@ -21,11 +21,14 @@ export class Places {
   readonly hubFiles: string[];
   /** The run's saved results, its memory and the skills that it has loaded, which it may always read. */
   readonly own = new Set<string>();
+  /** The run is that of a token which is no admin. The project is then not its own, so a read there needs a rule too. */
+  readonly isGuest: boolean;
   readonly #state: string;
   /** These can hold keys. */
   readonly #userHubs: string[];
 
-  constructor({ host, project, sites }: Setting) {
+  constructor({ host, project, sites }: Setting, isGuest = false) {
+    this.isGuest = isGuest;
     this.home = follow(host.home);
     this.cwd = follow(host.cwd);
     this.project = follow(project);

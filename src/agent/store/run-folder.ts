@@ -15,7 +15,7 @@ import { Journal } from "./journal.ts";
 /** Each prompt, or each resuming, adds a start and then an end. */
 type RunEntry =
   | { task: string }
-  | { start: { time: number; project: string; model: string; list?: string; window?: number } }
+  | { start: { time: number; project: string; model: string; list?: string; window?: number; token?: string } }
   | { end: { time: number; stop_reason: StopReason; turns: number; trace_id: string } };
 
 const agentFolder = (host: Host) => join(realStateFolder(host), "agent");

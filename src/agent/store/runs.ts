@@ -1,6 +1,7 @@
 import { callsIn, textOf } from "../../models/wire/media.ts";
 import { namesIn } from "../../runtime/sandbox/installations.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
+import { type Grant, maySee } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { sumBy } from "../../system/values.ts";
@@ -27,6 +28,8 @@ export interface RunSummary {
   list?: string;
   /** As `--window` stated it. */
   window?: number;
+  /** The name of the token that last started it. */
+  token?: string;
 }
 
 /** For a run that has not said how many turns it had. */
@@ -36,13 +39,14 @@ const repliesIn = (folder: RunFolder) =>
     .read()
     .filter((entry) => "step" in entry && entry.step.kind === "turn").length;
 
-function summaryOf(host: Host, id: string): RunSummary | undefined {
+function summaryOf(host: Host, id: string, grant?: Grant): RunSummary | undefined {
   const folder = new RunFolder(host, id);
   const entries = folder.journal.read();
   const starts = entries.flatMap((entry) => ("start" in entry ? entry.start : []));
   const ends = entries.flatMap((entry) => ("end" in entry ? entry.end : []));
   if (starts.length === 0) return undefined;
-  const { project, model, list, window } = starts.at(-1)!;
+  const { project, model, list, window, token } = starts.at(-1)!;
+  if (!maySee(grant, token)) return undefined;
   const hasEnded = "end" in entries.at(-1)!;
   return {
     id,
@@ -55,6 +59,7 @@ function summaryOf(host: Host, id: string): RunSummary | undefined {
     trace_ids: ends.map(({ trace_id }) => trace_id),
     list,
     window,
+    token,
   };
 }
 
@@ -65,20 +70,20 @@ const idsOf = (host: Host) =>
     .reverse();
 
 /** The newest first. Without a project, those of all. */
-export function listRuns(host: Host, project: string | undefined, limit = 20) {
+export function listRuns(host: Host, project: string | undefined, limit = 20, grant?: Grant) {
   const [runs, errors]: [RunSummary[], Problem[]] = [[], []];
   for (const id of idsOf(host)) {
     if (runs.length === limit) break;
-    const run = attempt(errors, runsFolder(host), () => summaryOf(host, id));
+    const run = attempt(errors, runsFolder(host), () => summaryOf(host, id, grant));
     if (run && run.project === (project ?? run.project)) runs.push(run);
   }
   return { runs, errors };
 }
 
 /** By its id, or `last` for the project's newest. */
-export function findRun(host: Host, project: string, typed: string): RunSummary {
+export function findRun(host: Host, project: string, typed: string, grant?: Grant): RunSummary {
   const id = typed.trim().toLowerCase();
-  const run = id === "last" ? listRuns(host, project, 1).runs[0] : RUN_ID.test(id) && summaryOf(host, id);
+  const run = id === "last" ? listRuns(host, project, 1, grant).runs[0] : RUN_ID.test(id) && summaryOf(host, id, grant);
   if (run) return run;
   const message = id === "last" ? "this project has no saved run" : `there is no run ${typed}`;
   throw new RunError("NotFoundError", message, { hint: "`loadout agent list --all` shows those that are saved." });
@@ -94,8 +99,8 @@ function stepJson(step: Step) {
 }
 
 /** With the lead's conversation as the model would now get it. */
-export function readRun(host: Host, project: string, typed: string) {
-  const run = findRun(host, project, typed);
+export function readRun(host: Host, project: string, typed: string, grant?: Grant) {
+  const run = findRun(host, project, typed, grant);
   const folder = new RunFolder(host, run.id);
   const { steps, todos } = new History(folder.historyOf(LEAD));
   const tasks = boardOf(host, folder, run.project, run.list).list();

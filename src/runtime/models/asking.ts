@@ -67,7 +67,7 @@ export class Asking {
     const last = tried.at(-1)!;
     const id = events.find((event) => event.type === "start")?.id;
     if (!last.isUnsent) {
-      const record = { ...recordOf(last, startedAt), id, tool: TOOL, project };
+      const record = { ...recordOf(last, startedAt), id, tool: TOOL, project, token: run.grant?.name };
       shared.usage.add(record);
       run.meter?.(record);
       spent.calls += 1;

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { runAgent } from "../../agent/harness.ts";
 import { listRuns, readRun } from "../../agent/store/runs.ts";
+import { refuseBeyondGrant } from "./confine.ts";
 import { about, flag, RUN, text, texts, whole } from "./fields.ts";
 import { route } from "./route.ts";
 import { SHAPES } from "./shapes.ts";
@@ -13,6 +14,7 @@ export const AGENT_ROUTES = [
     method: "POST",
     path: "/api/agent/runs",
     summary: "Run the agent on a task, or resume a saved run. There is nobody to ask, so only the rules allow a call",
+    scope: "runs",
     body: v.strictObject({
       task: about(text, "May be left out with resume"),
       model: about(text, "provider/model, or an alias"),
@@ -29,7 +31,8 @@ export const AGENT_ROUTES = [
       ...RUN,
     }),
     reply: SHAPES.agentRun,
-    async handle({ runtime, body, run, emit }) {
+    async handle({ runtime, body, run, grant, emit }) {
+      refuseBeyondGrant(grant, body);
       const { task, stream, inject_failure, max_turns, max_tokens, max_cost, idle_timeout, ...same } = body;
       const renamed = {
         inject: inject_failure,
@@ -54,15 +57,17 @@ export const AGENT_ROUTES = [
     method: "GET",
     path: "/api/agent/runs",
     summary: `The project's ${LISTED} newest saved runs`,
+    scope: "runs",
     reply: SHAPES.agentRuns,
-    handle: ({ runtime }) => listRuns(runtime.host, runtime.project, LISTED),
+    handle: ({ runtime, grant }) => listRuns(runtime.host, runtime.project, LISTED, grant),
   }),
   route({
     id: "readAgentRun",
     method: "GET",
     path: "/api/agent/runs/{id}",
     summary: "A saved run, with its conversation, tasks and requests",
+    scope: "runs",
     reply: SHAPES.savedRun,
-    handle: ({ runtime, name }) => readRun(runtime.host, runtime.project, name),
+    handle: ({ runtime, name, grant }) => readRun(runtime.host, runtime.project, name, grant),
   }),
 ];

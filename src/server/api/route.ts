@@ -1,6 +1,7 @@
 import type * as v from "valibot";
 import type { Narrowing } from "../../hub/locate.ts";
 import type { RunOptions, Runtime } from "../../runtime/runtime.ts";
+import type { Grant, TokenScope } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import type { ErrorJson } from "../../system/run-errors.ts";
 import type { Shape, TypeOf } from "./schema.ts";
@@ -9,6 +10,8 @@ export interface Asked<Body, Query> {
   host: Host;
   /** The hubs that the request is about. */
   hubs: Narrowing;
+  /** The name and the scopes of the token that asks. */
+  grant: Grant;
   /** What stood for `{name}` or `{id}` in the path. */
   name: string;
   body: Body;
@@ -17,7 +20,7 @@ export interface Asked<Body, Query> {
 
 export interface AskedOfRuntime<Body, Query> extends Asked<Body, Query> {
   runtime: Runtime;
-  run: Pick<RunOptions, "traceparent"> & { signal: AbortSignal };
+  run: Pick<RunOptions, "traceparent"> & { signal: AbortSignal; grant: Grant };
   /** Turns the reply into server-sent events. What the route returns is then the last of them, as `end`. */
   emit: <Event extends { type: string }>(event: Event) => void;
 }
@@ -30,6 +33,8 @@ interface Row<M, P, Body, Query, Reply> {
   method: M;
   path: P;
   summary: string;
+  /** What a token needs for it, if less than `admin`. The handler then has to keep tokens apart, by `grant`. */
+  scope?: TokenScope;
   body?: v.GenericSchema<unknown, Body>;
   /** A number, a flag or a repeated key is read as its schema says. */
   query?: v.GenericSchema<unknown, Query>;

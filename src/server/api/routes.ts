@@ -24,6 +24,7 @@ const DESCRIBE = route({
   method: "GET",
   path: "/api/openapi.json",
   summary: "This document",
+  scope: "runs",
   reply: map,
   handle: (): object => openApi(GROUPS),
 });

@@ -3,6 +3,7 @@ import { promptListing, skillListing } from "../../runtime/listings.ts";
 import { OPERATIONS } from "../../runtime/operations.ts";
 import type { Outcome } from "../../runtime/outcome.ts";
 import { readTrace } from "../../runtime/traces/read.ts";
+import { refuseBeyondGrant } from "./confine.ts";
 import { about, objects, RUN, text, values, whole } from "./fields.ts";
 import { route } from "./route.ts";
 import { SHAPES } from "./shapes.ts";
@@ -19,6 +20,7 @@ export const RUNTIME_ROUTES = [
     method: "GET",
     path: "/api/skills",
     summary: "The callable skills, with their input schemas",
+    scope: "runs",
     reply: SHAPES.skills,
     handle: ({ runtime }) => skillListing(runtime),
   }),
@@ -27,16 +29,21 @@ export const RUNTIME_ROUTES = [
     method: "POST",
     path: "/api/skills/{name}/call",
     summary: "Run a skill",
+    scope: "runs",
     body: v.strictObject({ input: about(values, "As the skill's schema says"), ...RUN }),
     reply: SHAPES.called,
-    handle: async ({ runtime, name, body: { inject_failure: inject, ...body }, run }) =>
-      flat(await OPERATIONS.callSkill(runtime, { name, inject, ...body, ...run })),
+    async handle({ runtime, name, body, run, grant }) {
+      refuseBeyondGrant(grant, body);
+      const { inject_failure: inject, ...same } = body;
+      return flat(await OPERATIONS.callSkill(runtime, { name, inject, ...same, ...run }));
+    },
   }),
   route({
     id: "listPrompts",
     method: "GET",
     path: "/api/prompts",
     summary: "The prompts, with their parameters",
+    scope: "runs",
     reply: SHAPES.prompts,
     handle: ({ runtime }) => promptListing(runtime),
   }),
@@ -45,6 +52,7 @@ export const RUNTIME_ROUTES = [
     method: "POST",
     path: "/api/prompts/{name}/render",
     summary: "Render a prompt so that it fits its window",
+    scope: "runs",
     body: v.strictObject({
       data: about(values, "Its parameters"),
       model: about(text, "Count and fit for this model"),
@@ -52,14 +60,18 @@ export const RUNTIME_ROUTES = [
       ...RUN,
     }),
     reply: SHAPES.rendered,
-    handle: async ({ runtime, name, body: { inject_failure: inject, ...body }, run }) =>
-      flat(await OPERATIONS.renderPrompt(runtime, { name, inject, ...body, ...run })),
+    async handle({ runtime, name, body, run, grant }) {
+      refuseBeyondGrant(grant, body);
+      const { inject_failure: inject, ...same } = body;
+      return flat(await OPERATIONS.renderPrompt(runtime, { name, inject, ...same, ...run }));
+    },
   }),
   route({
     id: "countTokens",
     method: "POST",
     path: "/api/tokens",
     summary: "Count a text, or messages with their tools",
+    scope: "runs",
     body: v.strictObject({
       model: v.optional(text),
       text: v.optional(text),

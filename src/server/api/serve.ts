@@ -2,8 +2,10 @@ import type { IncomingMessage } from "node:http";
 import { unescape } from "node:querystring";
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { allows, type Grant } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import { type ErrorJson, errorJson, RunError } from "../../system/run-errors.ts";
+import { lacksScope } from "../access.ts";
 import type { HubWorkers } from "../hub-workers.ts";
 import type { Runtimes } from "../runtimes.ts";
 import { inputOf } from "./input.ts";
@@ -21,6 +23,7 @@ export interface ApiRequest {
   request: IncomingMessage;
   url: URL;
   scope: Narrowing & { host: Host };
+  grant: Grant;
   signal: AbortSignal;
   emit: AskedOfRuntime<unknown, unknown>["emit"];
 }
@@ -39,7 +42,7 @@ function hubsOf({ host, global, project, config }: ApiRequest["scope"], scope: s
 
 export async function serveApi(
   { runtimes, workers }: { runtimes: Runtimes; workers: HubWorkers },
-  { request, url: { pathname, searchParams }, scope, signal, emit }: ApiRequest,
+  { request, url: { pathname, searchParams }, scope, grant, signal, emit }: ApiRequest,
 ): Promise<{ status: number; body: object; headers?: object }> {
   const matching = MATCHERS.filter(({ pattern }) => pattern.test(pathname));
   const found = matching.find(({ route }) => route.method === request.method);
@@ -51,11 +54,13 @@ export async function serveApi(
   try {
     if (!found) throw new RunError("NotFoundError", "no such route", { hint: "/api/openapi.json lists them." });
     const { route, pattern } = found;
+    const needed = route.scope ?? "admin";
+    if (!allows(grant, needed)) throw new RunError("PermissionDeniedError", lacksScope(grant, needed));
     const [host, hubs] = [scope.host, hubsOf(scope, searchParams.get("scope"))];
     const name = unescape(pattern.exec(pathname)![1] ?? "");
-    const asked = { host, hubs, name, ...(await inputOf(route, request, searchParams)) };
+    const asked = { host, hubs, grant, name, ...(await inputOf(route, request, searchParams)) };
     if (route.lane) return await workers.run(route.lane, { route: route.id, asked }, signal);
-    const run = { signal, traceparent: request.headers.traceparent?.toString() };
+    const run = { signal, grant, traceparent: request.headers.traceparent?.toString() };
     const reply: { error?: ErrorJson } = await runtimes.with(host, hubs, async (runtime) =>
       route.handle({ ...asked, runtime, run, emit }),
     );

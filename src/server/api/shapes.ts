@@ -32,6 +32,7 @@ const savedRun = {
   trace_ids: listOf(text),
   "list?": text,
   "window?": count,
+  "token?": text,
 };
 
 export const COMPONENTS = {
