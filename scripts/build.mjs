@@ -40,6 +40,7 @@ const LIBRARIES = [
   "@clack/prompts",
   "chokidar",
   "gpt-tokenizer/BytePairEncodingCore",
+  "ioredis",
   "node-diff3",
   "node-sqlite3-wasm",
   "semver",
@@ -172,8 +173,19 @@ function entryOf(library) {
   };
 }
 
+/** BullMQ loads ioredis by itself, and gets the copy that the rest of Loadout uses. */
+const oneRedisClient = {
+  name: "one Redis client",
+  setup: (plugin) =>
+    plugin.onResolve({ filter: /^ioredis$/ }, ({ kind }) =>
+      kind === "entry-point" ? undefined : { path: "./ioredis.cjs", external: true },
+    ),
+};
+
 const results = await Promise.all(
-  APART.map((name) => build({ ...minified, ...entryOf(name), outfile: join("dist", fileOf(name)) })),
+  APART.map((name) =>
+    build({ ...minified, ...entryOf(name), outfile: join("dist", fileOf(name)), plugins: [oneRedisClient] }),
+  ),
 );
 const SQLITE = "node-sqlite3-wasm.wasm";
 copyFileSync(join(root, "node_modules/node-sqlite3-wasm/dist", SQLITE), join(root, "dist/libraries", SQLITE));
