@@ -19,7 +19,9 @@ function hostFor({ cwd = ".", env = withoutSessionValues(process.env) }: OpenOpt
 
 function start(options: OpenOptions) {
   try {
-    return standalone(hostFor(options), { config: options.config });
+    return standalone(hostFor(options), { config: options.config }, (line) =>
+      process.emitWarning(line, "LoadoutWarning"),
+    );
   } catch (error) {
     throw asExported(error);
   }

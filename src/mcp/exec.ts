@@ -6,7 +6,7 @@ import { ANY_TOOL } from "../hub/tool-rows.ts";
 import { Disk } from "../system/disk.ts";
 import { LoadoutError } from "../system/errors.ts";
 import { runInForeground } from "../system/foreground.ts";
-import type { Host } from "../system/host.ts";
+import { type Host, withoutRedisUrl } from "../system/host.ts";
 import { TreeCache } from "../system/tree-cache.ts";
 import { resolveServer } from "./launch.ts";
 import { sourceOf } from "./roster.ts";
@@ -36,7 +36,10 @@ export async function execServer(host: Host, source: Source): Promise<number> {
   const folder = source.root ?? host.cwd;
   const { command = "", args = [], env, cwd } = resolveServer(host, source, folder);
   const path = source.file;
-  const options = { cwd: cwd === undefined ? host.cwd : resolve(folder, cwd), env: { ...host.env, ...env } };
+  const options = {
+    cwd: cwd === undefined ? host.cwd : resolve(folder, cwd),
+    env: { ...withoutRedisUrl(host.env), ...env },
+  };
   return runInForeground(command, args, options, (code) => {
     const hint = "Check that its command is on PATH, and that its cwd exists.";
     return new LoadoutError("unresolved", `mcp/${source.name} could not be started (${code})`, { path, hint });

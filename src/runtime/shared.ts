@@ -1,8 +1,10 @@
 import { Engine } from "../context/prompts/engine.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
-import { localTraffic, type Traffic } from "../models/calling/traffic.ts";
-import { type UsageLog, usageLog } from "../models/usage-log.ts";
+import type { Traffic } from "../models/calling/traffic.ts";
+import type { CallStore } from "../models/store.ts";
+import type { UsageLog } from "../models/usage-log.ts";
 import type { Host } from "../system/host.ts";
+import type { RedisLink } from "../system/redis/link.ts";
 import { Hosts } from "./hosts/hosts.ts";
 import type { SkillHosts } from "./hosts/types.ts";
 import { ServerHealth } from "./services/server-health.ts";
@@ -13,6 +15,8 @@ import { TraceStore } from "./traces/store.ts";
 export class Shared {
   readonly pool: Pool;
   readonly traces: TraceStore;
+  /** None without `$LOADOUT_REDIS_URL`. */
+  readonly redis: RedisLink | undefined;
   readonly traffic: Traffic;
   readonly usage: UsageLog;
   readonly engine = new Engine();
@@ -22,13 +26,14 @@ export class Shared {
   /** Runs that do not end by themselves in time, each with the way to stop it. */
   readonly lasting = new Set<() => Promise<unknown>>();
 
-  /** The pool stays its owner's to close. The daemon gives the `traffic` of its model proxy. */
-  constructor(host: Host, pool: Pool, traffic = localTraffic(() => {})) {
+  /** The pool and the store stay their owner's to close. The daemon's model proxy has the same store. */
+  constructor(host: Host, pool: Pool, { redis, traffic, usage }: CallStore) {
+    this.redis = redis;
     this.traffic = traffic;
-    this.usage = usageLog(host);
+    this.usage = usage;
     this.pool = pool;
     this.traces = new TraceStore(host);
-    this.skills = new SharedSkills(host, this.hosts);
+    this.skills = new SharedSkills(host, this.hosts, redis);
   }
 
   async close(graceMs: number): Promise<void> {

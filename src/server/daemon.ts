@@ -6,8 +6,8 @@ import { version } from "../../package.json";
 import { locateHubs, type Narrowing, realIfThere, userSite } from "../hub/locate.ts";
 import { asLine, readLines } from "../mcp/lines.ts";
 import { Pool } from "../mcp/upstream/pool.ts";
-import { localTraffic } from "../models/calling/traffic.ts";
 import { Environments } from "../models/environments.ts";
+import { type CallStore, openStore } from "../models/store.ts";
 import { daemonPort, originAt, storedToken } from "../system/daemon-address.ts";
 import { daemonFile, readRecord, writeRecord } from "../system/daemon-record.ts";
 import { attempt, LoadoutError } from "../system/errors.ts";
@@ -59,7 +59,7 @@ export class Daemon {
   readonly #builtAt: number | undefined;
   readonly #ending = new AbortController();
   readonly #environments: Environments;
-  readonly #traffic = localTraffic((line) => this.log.write(`proxy: ${line}`));
+  readonly #store: CallStore;
   #models: ModelRoutes | undefined;
   /** The tools are switched for the whole machine, so the folder in which this was started must not move them. */
   #toolsHub: string;
@@ -71,7 +71,8 @@ export class Daemon {
     this.#options = options;
     this.log = new DaemonLog(daemonFile(host, "daemon.log"), options.echo);
     this.#pool = new Pool(this.log.write);
-    this.runtimes = new Runtimes(host, this.#pool, this.#traffic);
+    this.#store = openStore(host, { log: (line) => this.log.write(`proxy: ${line}`), warn: this.log.write });
+    this.runtimes = new Runtimes(host, this.#pool, this.#store);
     this.#routes = new SocketRoutes(this.#pool, this.runtimes);
     this.#workers = new HubWorkers(host);
     this.#environments = new Environments(host.env);
@@ -104,6 +105,7 @@ export class Daemon {
         });
       if (other) await stopDaemon(host);
       await this.#listen();
+      void this.#store.redis?.start();
       for (const { dir } of hubs)
         this.log.write(existsSync(dir) ? `it serves ${dir}` : `there is no hub at ${dir} yet`);
       return true;
@@ -130,7 +132,7 @@ export class Daemon {
       host,
       port,
       environments: this.#environments,
-      traffic: this.#traffic,
+      store: this.#store,
       log: (line) => this.log.write(`proxy: ${line}`),
       tokens: () => {
         const lasting = attempt([], "", () => storedToken(host));
@@ -218,6 +220,7 @@ export class Daemon {
     // A running skill still needs its servers and models.
     await this.runtimes.shared.close(GRACE_MS);
     await Promise.all([this.#pool.close(GRACE_MS), this.#models?.close(GRACE_MS)]);
+    await this.#store.close();
     this.#workers.close();
     // The last results are still on their way out.
     await new Promise((resume) => setTimeout(resume, 20));

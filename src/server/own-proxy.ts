@@ -1,7 +1,8 @@
 import { createServer } from "node:http";
 import type { Choice } from "../hub/model-choice.ts";
-import type { Policy } from "../models/calling/policy.ts";
+import { POLICY, type Policy } from "../models/calling/policy.ts";
 import type { RosterOptions } from "../models/roster.ts";
+import { openStore } from "../models/store.ts";
 import { originAt } from "../system/daemon-address.ts";
 import type { Host } from "../system/host.ts";
 import { KEEPING_ALIVE, listenOnLoopback } from "./listening.ts";
@@ -20,9 +21,10 @@ export interface OwnProxyOptions {
 
 /** The model proxy inside this process, on a free port. */
 export async function openProxy({ host, options, choice, token, log = () => {}, policy }: OwnProxyOptions) {
+  const store = openStore(host, { log, policy: { ...POLICY, ...policy } });
   const server = createServer(KEEPING_ALIVE);
   const port = await listenOnLoopback(server, 0);
-  const routes = new ModelRoutes({ ...options, host, port, choice, log, policy, tokens: () => [token] });
+  const routes = new ModelRoutes({ ...options, host, port, choice, log, policy, store, tokens: () => [token] });
   server.on("request", (request, response) => routes.handle(request, response) || response.writeHead(404).end());
   return {
     origin: originAt(port),
@@ -30,6 +32,7 @@ export async function openProxy({ host, options, choice, token, log = () => {}, 
       server.close();
       await routes.close(0);
       server.closeAllConnections();
+      await store.close();
     },
   };
 }

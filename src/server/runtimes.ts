@@ -1,6 +1,6 @@
 import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
-import type { Traffic } from "../models/calling/traffic.ts";
+import type { CallStore } from "../models/store.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import { Shared } from "../runtime/shared.ts";
 import { valueHash } from "../system/hash.ts";
@@ -15,8 +15,8 @@ export class Runtimes {
   readonly shared: Shared;
   readonly #runtimes = new Expiring<Runtime>(IDLE_MS, MOST_RUNTIMES);
 
-  constructor(host: Host, pool: Pool, traffic: Traffic) {
-    this.shared = new Shared(host, pool, traffic);
+  constructor(host: Host, pool: Pool, store: CallStore) {
+    this.shared = new Shared(host, pool, store);
   }
 
   async with<T>(host: Host, { global, project, config }: Narrowing, work: (runtime: Runtime) => Promise<T>) {

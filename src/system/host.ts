@@ -13,6 +13,9 @@ export interface Host {
 
 export const withVariables = (host: Host, env: Host["env"]): Host => ({ ...host, env: { ...host.env, ...env } });
 
+/** For a program that Loadout starts on a hub's word. The URL may hold a password. */
+export const withoutRedisUrl = (env: Host["env"]): Host["env"] => ({ ...env, LOADOUT_REDIS_URL: undefined });
+
 export function expandHome(host: Host, path: string): string {
   return path === "~" || path.startsWith("~/") ? join(host.home, path.slice(1)) : path;
 }

@@ -28,6 +28,11 @@ export const LIMITS = {
   skillCacheEntries: 20_000,
   skillCacheBytes: 128 * MB,
   skillCacheValueBytes: 16 * MB,
+  /** In Redis, for all skills together. A larger value stays on its machine. */
+  sharedCacheEntries: 100_000,
+  sharedCacheBytes: 128 * MB,
+  sharedCacheValueBytes: 1 * MB,
+  sharedUsageBytes: 256 * MB,
   /** An input, a result or a callback. */
   skillMessageBytes: 64 * MB,
   skillProcesses: 64,

@@ -1,6 +1,7 @@
 import { hookApproval } from "../../hub/guard-approvals.ts";
 import { type Hook, namesIn } from "../../hub/hooks.ts";
 import { isApproved } from "../../hub/trust.ts";
+import { withoutRedisUrl } from "../../system/host.ts";
 import { startTree } from "../../system/process-tree.ts";
 import { type Run, step, warn } from "../../system/run.ts";
 import { defined, type Fields } from "../../system/values.ts";
@@ -40,7 +41,7 @@ async function runHook(session: Session, { item, root }: HubHook, fields: Fields
     ...fields,
   };
   return step(outer, item.id, event, async (run) => {
-    const env = { ...host.env, CLAUDE_PROJECT_DIR: project, LOADOUT_PROJECT: project };
+    const env = { ...withoutRedisUrl(host.env), CLAUDE_PROJECT_DIR: project, LOADOUT_PROJECT: project };
     const shell = host.platform === "win32" ? "sh" : "/bin/sh";
     const tree = startTree(shell, ["-c", command], { cwd: project, env });
     const ended = await finish(tree, { input: JSON.stringify(payload), timeout, signal: run.signal });

@@ -10,7 +10,7 @@ import { durationAt, sumOf, textAt } from "../usage/rows.ts";
 import { DAY_MS } from "../usage/usage.ts";
 import { type CallMaker, callMaker, type ModelCall } from "./model-call.ts";
 
-function callIn(row: Fields, callAt: CallMaker): ModelCall {
+export function callIn(row: Fields, callAt: CallMaker): ModelCall {
   const count = (key: string) => sumOf(row.usage, key);
   const usage = isFields(row.usage)
     ? { fresh: count("fresh"), cacheRead: count("cacheRead"), cacheWrite: count("cacheWrite"), output: count("output") }
@@ -35,11 +35,16 @@ function callsIn(path: string, callAt: CallMaker): ModelCall[] {
   });
 }
 
+/** Whether a UTC day has any part between these times. */
+export function isDayIn(day: string, since: number, until: number): boolean {
+  const start = Date.parse(`${day}T00:00Z`);
+  return start > since - DAY_MS && start <= until;
+}
+
 /** The requests in the proxy's log on the days from `since` to `until`, read one day at a time. */
 export function* proxied(host: Host, since: number, until: number, problems: Problem[]): Generator<ModelCall> {
   const callAt = callMaker();
   for (const { name, path } of filesIn(new Disk(), usageFolder(host), ".jsonl", false, problems)) {
-    const start = Date.parse(`${name}T00:00Z`);
-    if (start > since - DAY_MS && start <= until) yield* attempt(problems, path, () => callsIn(path, callAt)) ?? [];
+    if (isDayIn(name, since, until)) yield* attempt(problems, path, () => callsIn(path, callAt)) ?? [];
   }
 }

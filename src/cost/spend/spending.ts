@@ -11,6 +11,7 @@ import type { ModelCall } from "./model-call.ts";
 import { addPrices, type PriceSource, statedPrices } from "./pricing.ts";
 import { proxied } from "./proxied.ts";
 import { addSwitchedProviders } from "./switched.ts";
+import { teamCalls } from "./team.ts";
 import { transcribed } from "./transcribed.ts";
 
 const DEFAULT_DAYS = 30;
@@ -67,7 +68,7 @@ function rowsOf(calls: ModelCall[], by: readonly Dimension[]): SpendingRow[] {
   );
 }
 
-/** What the proxy's log and the clients' transcripts hold, with each request counted once. It writes nothing. */
+/** What the proxy's log, the team's in Redis and the clients' transcripts hold, with each request counted once. It writes nothing. */
 export async function spendingOf(host: Host, options: SpendingOptions): Promise<Spending> {
   const { by, targets } = options;
   const { since, until } = daysOf(options);
@@ -77,7 +78,12 @@ export async function spendingOf(host: Host, options: SpendingOptions): Promise<
   const echoes: ModelCall[] = [];
   for (const tool of Object.keys(READERS).filter((id) => targets?.includes(id) ?? true))
     append(echoes, await transcribed(host, tool, start - MARGIN_MS, warnings));
-  const inRange = countOnce(proxied(host, start - MARGIN_MS, end + MARGIN_MS, errors), echoes).filter(
+  const ofOthers = await teamCalls(host, start - MARGIN_MS, end + MARGIN_MS, warnings);
+  function* records() {
+    yield* proxied(host, start - MARGIN_MS, end + MARGIN_MS, errors);
+    yield* ofOthers;
+  }
+  const inRange = countOnce(records(), echoes).filter(
     ({ at, tool = "" }) => at >= start && at < end && (targets?.includes(tool) ?? true),
   );
   if (root || by.includes("project")) addProjects(host, inRange);

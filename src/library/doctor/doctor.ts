@@ -14,6 +14,7 @@ import { checkConfigs } from "./configs.ts";
 import { checkCopies, isBrokenLink } from "./copies.ts";
 import { checkDuplicates, type Copy } from "./duplicates.ts";
 import { checkGateway } from "./gateway.ts";
+import { checkRedis } from "./redis.ts";
 import { itemLacks, referenceLacks } from "./requirements.ts";
 
 export interface DoctorReport {
@@ -61,12 +62,12 @@ function copiesIn(workspace: Workspace, root: string | undefined, problems: Prob
 }
 
 /** Checks what the hubs' items need of this machine, and the tools' own files. It writes nothing and starts nothing. */
-export function doctor(host: Host, narrowing: Narrowing): DoctorReport {
+export async function doctor(host: Host, narrowing: Narrowing): Promise<DoctorReport> {
   const hubErrors: Problem[] = [];
   const sites = sitesFor(host, narrowing);
   const { workspaces, user } = openHubs(host, sites, { ...narrowing, detect: true }, hubErrors);
   const problems: Problem[] = [];
-  const findings: Finding[] = [];
+  const findings = await checkRedis(host);
   const copies = workspaces.flatMap((workspace) => {
     append(hubErrors, workspace.hub.errors, workspace.ledger.problems);
     append(findings, checkHubItems(workspace, problems), checkProviders(workspace, problems));

@@ -55,7 +55,7 @@ export class ProcessTransport implements Transport {
     const { host, server, cwd } = this.#launch;
     const { command, args, env } = this.#program;
     if (cwd === neutralFolder(host)) mkdirSync(cwd, { recursive: true, mode: OWNER_ONLY.folder });
-    const inherited = omit(host.env, ["LOADOUT_TOKEN"]) as NodeJS.ProcessEnv;
+    const inherited = omit(host.env, ["LOADOUT_TOKEN", "LOADOUT_REDIS_URL"]) as NodeJS.ProcessEnv;
     this.#tree = startTree(command, args, { cwd, env: { ...inherited, ...server.env, ...env } });
     const { child } = this.#tree;
     const stdout = readLines(child.stdout, LIMITS.mcpMessageBytes, (line) => this.#read(line));

@@ -23,6 +23,11 @@ interface Hold {
 
 const MOST_KEPT = 1000;
 
+export const leftAlone = (count: number, last: string) =>
+  `is left alone for now, after ${count} failures in a row. The last: ${last}`;
+export const parkedLine = ({ provider }: Line, why: string) =>
+  `${provider.name} is out of money, and is parked: ${why}`;
+
 export function localBreakers(policy: Policy, log: (line: string) => void): Breakers {
   const holds = new Recent<string, Hold>(MOST_KEPT);
   const until = (ms: number) => performance.now() + ms;
@@ -52,12 +57,12 @@ export function localBreakers(policy: Policy, log: (line: string) => void): Brea
       if (failure?.kind === "out-of-money") {
         // Money is the whole account's.
         holds.set(line.account, { failure, until: until(policy.parkedMs), count: 0 });
-        log(`${line.provider.name} is out of money, and is parked: ${failure.message}`);
+        log(parkedLine(line, failure.message));
       } else if (failure?.kind === "rate-limit" && failure.retryAfterMs) {
         holds.set(key, { failure, until: until(Math.min(failure.retryAfterMs, policy.parkedMs)), count: 0 });
       } else if (failure?.kind === "transient") {
         const count = (before?.count ?? 0) + 1;
-        const message = `is left alone for now, after ${count} failures in a row. The last: ${failure.message}`;
+        const message = leftAlone(count, failure.message);
         const isOpen = count >= policy.failuresToOpen;
         holds.set(key, {
           failure: { kind: "transient", status: 503, message },

@@ -6,6 +6,8 @@ export interface Rate {
   burst?: number;
 }
 
+export const burstOf = ({ rpm, burst }: Rate) => burst ?? Math.ceil(rpm / 60);
+
 export interface Buckets {
   /**
    * Resolves when it is the caller's turn, or when it has left. Where the queue is full it resolves at once, to the
@@ -23,9 +25,9 @@ class Bucket {
   readonly #waiting = new Set<() => void>();
   #timer: NodeJS.Timeout | undefined;
 
-  take({ rpm, burst = Math.ceil(rpm / 60) }: Rate, longestMs: number, signal: AbortSignal) {
-    this.#msPerToken = 60_000 / rpm;
-    this.#burst = burst;
+  take(rate: Rate, longestMs: number, signal: AbortSignal) {
+    this.#msPerToken = 60_000 / rate.rpm;
+    this.#burst = burstOf(rate);
     this.#serve();
     const waitMs = (this.#waiting.size + 1 - this.#tokens) * this.#msPerToken;
     if (waitMs > longestMs || this.#waiting.size >= LIMITS.queuedModelRequests)

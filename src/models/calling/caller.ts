@@ -151,7 +151,7 @@ export class ModelCaller {
     if (hold?.kind === "rate-limit" && mayWait && hold.retryAfterMs! <= this.#policy.longestDelayMs)
       await pause(hold.retryAfterMs!, signal);
     else if (hold && !(asksParked && hold.kind === "out-of-money")) return hold;
-    const retryAfterMs = await this.#traffic.turn(line.provider, signal);
+    const retryAfterMs = await this.#traffic.turn(line, signal);
     if (retryAfterMs === undefined) return undefined;
     return {
       kind: "rate-limit",

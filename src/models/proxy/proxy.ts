@@ -8,13 +8,13 @@ import { cached } from "../../system/values.ts";
 import { ModelCaller } from "../calling/caller.ts";
 import { type LineOptions, LiveLines } from "../calling/live-lines.ts";
 import { POLICY, type Policy } from "../calling/policy.ts";
-import type { Traffic } from "../calling/traffic.ts";
 import { describe, type Tried } from "../calling/verdict.ts";
 import type { Failure } from "../failure.ts";
 import { liveRoster } from "../live-roster.ts";
 import { LOOP_STATUS, loopError, VIA_HEADER } from "../loop.ts";
 import type { ModelRoster, RosterOptions, Target } from "../roster.ts";
-import { type UsageLog, usageLog, recordOf } from "../usage-log.ts";
+import type { CallStore } from "../store.ts";
+import { recordOf } from "../usage-log.ts";
 import { readBody, RequestBody } from "./body.ts";
 import { countTokens } from "./counting.ts";
 import type { Incoming, Route } from "./incoming.ts";
@@ -32,7 +32,8 @@ export interface ProxyOptions extends RosterOptions, LineOptions {
   choice?: Choice;
   log: (line: string) => void;
   policy?: Partial<Policy>;
-  traffic?: Traffic;
+  /** It stays its owner's to close. */
+  store: CallStore;
 }
 
 const LONGEST_NAME = 300;
@@ -50,22 +51,20 @@ export class ModelProxy {
   readonly #lines: LiveLines;
   readonly #caller: ModelCaller;
   readonly #memory: Memory;
-  readonly #usage: UsageLog;
   readonly #said = new Recent<string, true>(MOST_SAID);
   readonly #mark = randomBytes(6).toString("hex");
   readonly #running = new Map<ServerResponse, Promise<void>>();
 
   constructor(host: Host, options: ProxyOptions) {
-    const { log, policy, toolsHub, names, traffic } = options;
+    const { log, policy, toolsHub, names, store } = options;
     this.#options = options;
     this.#roster = liveRoster(host, options);
     const byHub = new Map<string, () => ModelRoster>();
     const rosterOf = (config: string) => cached(byHub, config, () => liveRoster(host, { config, names }))();
     this.#toolsRoster = toolsHub ? () => rosterOf(toolsHub()) : this.#roster;
     this.#lines = new LiveLines(host, options);
-    this.#caller = new ModelCaller({ lineTo: this.#lines.lineTo, log, policy, traffic });
+    this.#caller = new ModelCaller({ lineTo: this.#lines.lineTo, log, policy, traffic: store.traffic });
     this.#memory = { translator: this.#caller.translator, signatures: new Signatures() };
-    this.#usage = usageLog(host, ({ path, message }) => log(`usage is not recorded: ${path}: ${message}`));
   }
 
   /** Whether this proxy sent the request itself. */
@@ -103,7 +102,7 @@ export class ModelProxy {
     const timer = setTimeout(() => this.#running.forEach((_, response) => response.destroy()), graceMs);
     await Promise.all(this.#running.values());
     clearTimeout(timer);
-    await this.#usage.flush();
+    await this.#options.store.usage.flush();
   }
 
   #rosterFor = ({ tool }: Route) => (tool === undefined ? this.#roster() : this.#toolsRoster());
@@ -160,6 +159,6 @@ export class ModelProxy {
   #record({ tool, project }: Incoming, tried: Tried[], id: string | undefined, startedAt: number): void {
     const last = tried.at(-1)!;
     if (last.failure) this.#options.log(`a request failed at ${describe(last)}`);
-    this.#usage.add({ ...recordOf(last, startedAt), id, tool, project });
+    this.#options.store.usage.add({ ...recordOf(last, startedAt), id, tool, project });
   }
 }

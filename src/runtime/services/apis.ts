@@ -99,7 +99,7 @@ export class Apis {
     const failure = (why: string, transient: boolean, data = {}) =>
       new RunError("APIError", `api/${name} ${why}`, { transient, data: { api: name, ...data } });
     if (injection.strikes("api", name)) throw failure("met an injected failure", true, { injected: true });
-    const roomInMs = await this.#runtime.shared.traffic.turn(line.provider, signal);
+    const roomInMs = await this.#runtime.shared.traffic.turn(line, signal);
     if (roomInMs !== undefined)
       throw failure("has too many requests waiting for its rate_limit", true, { retry_after_ms: roomInMs });
     const answer = await exchange(line, outgoing, signal);

@@ -21,7 +21,7 @@ const MOST_PROMPTS_KEPT = 32;
 export interface Answering {
   runtime: Runtime;
   edition: Edition;
-  cache: Cache;
+  cache: () => Cache;
   callSkill(name: string, input: Fields, run: Run): Promise<unknown>;
 }
 
@@ -111,7 +111,7 @@ const METHODS: { [M in keyof Callbacks]: (params: Fields, asking: Asking) => Pro
     },
   ),
   "cache.get": method({ key }, async (asked, asking) => {
-    const json = isCaching(asking) ? await asking.cache.get(spaceOf(asking.edition), asked.key) : undefined;
+    const json = isCaching(asking) ? await asking.cache().get(spaceOf(asking.edition), asked.key) : undefined;
     return json === undefined ? { found: false } : { found: true, value: JSON.parse(json) as unknown };
   }),
   "cache.set": method({ key, value: v.optional(v.unknown()), ttl: optional(seconds) }, async (asked, asking) => {
@@ -119,11 +119,11 @@ const METHODS: { [M in keyof Callbacks]: (params: Fields, asking: Asking) => Pro
     if (Buffer.byteLength(json) > LIMITS.skillCacheValueBytes)
       throw new RunError("LimitError", `a cached value has at most ${inMegabytes(LIMITS.skillCacheValueBytes)}`);
     const ttl = asked.ttl ?? asking.runtime.policy().cache_ttl;
-    if (isCaching(asking)) await asking.cache.set(spaceOf(asking.edition), asked.key, json, ttl);
+    if (isCaching(asking)) await asking.cache().set(spaceOf(asking.edition), asked.key, json, ttl);
     return {};
   }),
   "cache.delete": method({ key }, async (asked, { cache, edition }) => {
-    await cache.delete(spaceOf(edition), asked.key);
+    await cache().delete(spaceOf(edition), asked.key);
     return {};
   }),
 };

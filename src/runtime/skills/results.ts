@@ -4,10 +4,12 @@ import { valueHash } from "../../system/hash.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { toProblem } from "../../system/errors.ts";
 import { type Run, warn } from "../../system/run.ts";
+import type { Cache } from "./cache.ts";
 import type { SharedSkills } from "./shared.ts";
 import type { Edition } from "./edition.ts";
 
 interface Wish {
+  cache: Cache;
   edition: Edition;
   /** All else that the result depends on. */
   given: unknown;
@@ -30,8 +32,8 @@ async function joined(other: Promise<string | undefined>, signal: AbortSignal): 
 
 /** A skill's whole result: from the cache, from an equal call that is running, or else from `work`. */
 export async function cachedResult(
-  { cache, inFlight }: SharedSkills,
-  { edition: { skill, revision }, given, seconds, run }: Wish,
+  { inFlight }: SharedSkills,
+  { cache, edition: { skill, revision }, given, seconds, run }: Wish,
   work: () => Promise<{ result: unknown; mayKeep: boolean }>,
 ): Promise<{ result: unknown; cached: boolean }> {
   const space = `results ${nameKey(skill.name)} ${skill.site.dir}`;

@@ -99,6 +99,8 @@ export class Runner {
     return this.#specs.of(edition).key;
   }
 
+  variablesOf = (edition: Edition) => this.#specs.of(edition).spec.env;
+
   /** Has a process up. */
   async load(choice: Choice, work: Work, edited?: string[]): Promise<Loaded> {
     const { edition, isKept } = choice;

@@ -5,12 +5,14 @@ import { nameKey } from "../../hub/callables/types.ts";
 import type { Host } from "../../system/host.ts";
 import { isAlive } from "../../system/lock.ts";
 import { Recent } from "../../system/recent.ts";
+import type { RedisLink } from "../../system/redis/link.ts";
 import { OWNER_ONLY, realStateFolder } from "../../system/stored.ts";
 import { cached } from "../../system/values.ts";
 import type { SkillHosts } from "../hosts/types.ts";
 import { FileCache } from "./cache.ts";
 import type { Edition } from "./edition.ts";
 import { writeCopy } from "./kept-copy.ts";
+import { RedisCache } from "./redis-cache.ts";
 import { Slot } from "./slot.ts";
 
 const MOST_SLOTS = 2000;
@@ -18,16 +20,18 @@ const MOST_SLOTS = 2000;
 /** What outlasts any one caller: the last good versions, the cache, and the calls that others can join. */
 export class SharedSkills {
   readonly cache: FileCache;
+  readonly redisCache: RedisCache | undefined;
   readonly inFlight = new Map<string, Promise<string | undefined>>();
   readonly #host: Host;
   readonly #hosts: SkillHosts;
   readonly #slots = new Recent<string, Slot>(MOST_SLOTS);
   #copies: string | undefined;
 
-  constructor(host: Host, hosts: SkillHosts) {
+  constructor(host: Host, hosts: SkillHosts, redis?: RedisLink) {
     this.#host = host;
     this.#hosts = hosts;
     this.cache = new FileCache(host);
+    this.redisCache = redis && new RedisCache(redis, this.cache);
   }
 
   slotOf({ skill, index }: Edition): Slot {

@@ -3,6 +3,7 @@ import { nameKey } from "../../hub/callables/types.ts";
 import { getsCanary } from "../../hub/canary.ts";
 import { whyWithheld } from "../../hub/switches.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
+import { valueHash } from "../../system/hash.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { type Run, step } from "../../system/run.ts";
@@ -13,6 +14,7 @@ import type { SkillSummary } from "../types.ts";
 import type { Cache } from "./cache.ts";
 import { callbacksFor } from "./callbacks.ts";
 import type { Edition } from "./edition.ts";
+import { likenessOf } from "./likeness.ts";
 import { LiveSkills, type Standing } from "./live.ts";
 import { cachedResult } from "./results.ts";
 import { type Choice, Runner, type Work } from "./runner.ts";
@@ -108,12 +110,19 @@ export class Skills {
     });
   }
 
+  /** `entryOf` says what a key stands for, in terms that are the same on every machine. */
+  #cacheOf(edition: Edition, entryOf: (key: string) => unknown): Cache {
+    const { cache, redisCache } = this.#runtime.shared.skills;
+    const likeness = redisCache && likenessOf(this.#runtime, edition, this.#runner.variablesOf);
+    return redisCache && likeness ? redisCache.view((key) => valueHash([likeness, entryOf(key)])) : cache;
+  }
+
   #work(run: Run, { chain = [], rehearsal }: Conditions): Work {
-    const cache = rehearsal?.cache ?? this.#runtime.shared.skills.cache;
     const callbacks: Work["callbacks"] = (edition, within) => {
       const conditions = { chain: [...chain, edition.skill.id], rehearsal };
       const callSkill = async (name: string, input: Fields, nested: Run) =>
         (await this.call(name, input, nested, conditions)).result;
+      const cache = () => rehearsal?.cache ?? this.#cacheOf(edition, (key) => ({ key }));
       return callbacksFor({ runtime: this.#runtime, edition, cache, callSkill }, within);
     };
     return { run, callbacks, isTest: rehearsal !== undefined };
@@ -164,7 +173,9 @@ export class Skills {
     const seconds = policy?.enable_cache ? (cache === true ? policy.cache_ttl : Number(cache)) : 0;
     if (seconds === 0) return { result: (await execute()).result, version, cached: false };
     // The revision covers the version's name and its config.
-    const wish = { edition, given: [input, this.#runner.settingOf(edition)], seconds, run: work.run };
+    const setting = this.#runner.settingOf(edition);
+    const kept = this.#cacheOf(edition, () => ({ input }));
+    const wish = { cache: kept, edition, given: [input, setting], seconds, run: work.run };
     const { result, cached } = await cachedResult(this.#runtime.shared.skills, wish, execute);
     if (cached) span.fields.cached = true;
     return { result, version, cached };

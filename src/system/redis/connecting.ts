@@ -53,10 +53,15 @@ return {ARGV[1], era}`;
  * Refuses data of another version, and marks an empty server with ours. It gives the data's era, a name that changes when
  * the server has lost everything. To `write` shows that the server is neither read-only nor full.
  */
-export async function checkFormat(client: Redis, { prefix }: RedisAddress, mode: "read" | "write"): Promise<string> {
-  const reply = await client.eval(CHECK, 1, `${prefix}:format`, REDIS_FORMAT, randomUUID(), mode);
+export async function checkFormat(client: Redis, address: RedisAddress, mode: "read" | "write"): Promise<string> {
+  const reply = await client.eval(CHECK, 1, `${address.prefix}:format`, REDIS_FORMAT, randomUUID(), mode);
   const [version, era] = reply as [string, string];
-  if (era) return era;
+  refuseOtherFormat(address, version);
+  return era;
+}
+
+export function refuseOtherFormat({ prefix }: RedisAddress, version: string): void {
+  if (version === String(REDIS_FORMAT)) return;
   if (Number(version) > REDIS_FORMAT) {
     const message = `a newer Loadout wrote its data (format ${Number(version)}; this one reads ${REDIS_FORMAT})`;
     throw new LoadoutError("newer-format", message, { hint: "Update Loadout. Nothing in Redis was changed." });

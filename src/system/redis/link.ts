@@ -15,6 +15,16 @@ export const REDIS_TIMES = {
 /** Replies that are about the server. Any other is about one command, such as one that met a damaged key. */
 const SERVER_FAULT = /\b(?:READONLY|OOM|LOADING|BUSY|MISCONF|MASTERDOWN|NOREPLICAS|NOAUTH|NOPERM|CLUSTERDOWN|MOVED)\b/;
 
+/** It keeps no `cause`: ioredis hangs the command on an error, and that may be the one with the password. */
+export function faultOf({ shown }: RedisAddress, error: unknown): LoadoutError {
+  const { message, code } = error as NodeJS.ErrnoException;
+  const cause = (message || String(code)).replace(/\.?(?: script: .*)?$/s, "");
+  const text = `Redis at ${shown} cannot be used: ${cause}`;
+  return error instanceof LoadoutError
+    ? new LoadoutError(error.code, text, error.details)
+    : new LoadoutError("unavailable", text, { hint: "Check the server and $LOADOUT_REDIS_URL." });
+}
+
 /**
  * A process's connection to Redis. It connects at first use, fails at once while the server is down, hangs or takes no
  * writes, and comes back by itself. It never keeps an idle process alive.
@@ -60,7 +70,7 @@ export class RedisLink {
   async use<T>(work: (client: Redis) => Promise<T>, answerMs = this.#times.answerMs): Promise<T> {
     if (!this.#client) await this.start();
     const client = this.#client;
-    if (!client) throw this.fault ?? this.#described(new Error("the connection is closed"));
+    if (!client) throw this.fault ?? faultOf(this.address, new Error("the connection is closed"));
     const pending = work(client);
     try {
       return await answeredWithin(answerMs, pending);
@@ -70,7 +80,7 @@ export class RedisLink {
       if (name === "ReplyError" && !SERVER_FAULT.test(message))
         throw new LoadoutError("invalid", `Redis refused a command: ${message}`);
       this.#drop(client, error);
-      throw this.#described(error);
+      throw faultOf(this.address, error);
     }
   }
 
@@ -121,19 +131,9 @@ export class RedisLink {
   #fail(client: Redis | undefined, error: unknown): void {
     const isNews = !this.fault && !this.#isClosed;
     this.#client = undefined;
-    this.fault = this.#described(error);
+    this.fault = faultOf(this.address, error);
     client?.disconnect();
     if (isNews) for (const listener of this.#listeners) listener(this.fault);
-  }
-
-  /** It keeps no `cause`: ioredis hangs the command on an error, and that may be the one with the password. */
-  #described(error: unknown): LoadoutError {
-    const { message, code } = error as NodeJS.ErrnoException;
-    const cause = (message || String(code)).replace(/\.?(?: script: .*)?$/s, "");
-    const text = `Redis at ${this.address.shown} cannot be used: ${cause}`;
-    return error instanceof LoadoutError
-      ? new LoadoutError(error.code, text, error.details)
-      : new LoadoutError("unavailable", text, { hint: "Check the server and $LOADOUT_REDIS_URL." });
   }
 }
 
