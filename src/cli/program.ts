@@ -5,11 +5,12 @@ import { resolveTools } from "./arguments.ts";
 import type { GlobalFlags } from "./commands/context.ts";
 import type { Runs } from "./definitions/definition.ts";
 import { DEFINITIONS } from "./definitions/index.ts";
+import { arrangeHelp, HELP_STYLE, usageHint, withHelpFlag } from "./help.ts";
 import { problemJson, showFailure } from "./show-failure.ts";
 import { Terminal } from "./terminal.ts";
 
-/** Returns the exit code: 0 all done, 1 something failed or needs a decision, 2 wrong usage. */
-export async function run(host: Host, argv: string[]): Promise<number> {
+/** Every command and flag, ready to parse `argv`. */
+export function defineProgram(argv: string[], runs: Runs): Command {
   const program = new Command("loadout").description(description);
   // After a skill's name, `--version` is a field of its input.
   if (!argv.some((word, at) => word === "skill" && argv[at + 1] === "call")) program.version(version);
@@ -20,9 +21,15 @@ export async function run(host: Host, argv: string[]): Promise<number> {
     .option("-y, --yes", "answer yes to any question")
     .option("--json", "print one JSON document")
     .option("-v, --verbose", "shorten nothing")
-    .configureHelp({ showGlobalOptions: true })
-    .showHelpAfterError("`loadout --help` shows the commands and flags.")
+    .configureHelp(HELP_STYLE)
     .exitOverride();
+  for (const { define } of DEFINITIONS) define(program, runs);
+  arrangeHelp(program);
+  return program;
+}
+
+/** Returns the exit code: 0 all done, 1 something failed or needs a decision, 2 wrong usage. */
+export async function run(host: Host, argv: string[]): Promise<number> {
   let code = 0;
   const runs: Runs =
     (load) =>
@@ -34,10 +41,10 @@ export async function run(host: Host, argv: string[]): Promise<number> {
       const handler = await load();
       code = await handler({ host, flags, args: command.args, terminal: new Terminal(host, flags) });
     };
-  for (const { define } of DEFINITIONS) define(program, runs);
+  const program = defineProgram(argv, runs);
 
   try {
-    await program.parseAsync(argv.length > 0 ? argv : ["--help"], { from: "user" });
+    await program.parseAsync(withHelpFlag(program, argv), { from: "user" });
     return code;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
@@ -45,7 +52,8 @@ export async function run(host: Host, argv: string[]): Promise<number> {
     const names = [program.args.slice(0, 2).join(" "), program.args[0] ?? ""];
     const empty = names.flatMap((name) => DEFINITIONS.map(({ emptyJson }) => emptyJson?.[name])).find(Boolean);
     if (!(error instanceof CommanderError)) return showFailure(terminal, error, empty);
-    // Commander has printed its own complaint.
+    // Commander has printed its own complaint, or the help where a command was left out.
+    if (error.code !== "commander.help") terminal.message([usageHint(program)]);
     terminal.json({ ...empty, errors: [problemJson({ path: "", message: error.message })] });
     return 2;
   }

@@ -65,6 +65,9 @@ export function toProblem(error: unknown, path: string): Problem {
     return { path: error.details.path ?? path, line, message: error.message, hint };
   }
   if (!(error instanceof Error && "syscall" in error)) throw error;
+  // Where something else is missing, such as a program, Node's own message says what.
+  if (errorCode(error) === "ENOENT" && "path" in error && error.path === path)
+    return { path, message: "there is no such file or folder" };
   return { path, ...(SYSTEM_FAULTS[errorCode(error) ?? ""] ?? { message: error.message }) };
 }
 

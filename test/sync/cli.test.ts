@@ -8,7 +8,12 @@ import { describeWith } from "../support/programs.ts";
 test("prints its version and its help", () => {
   const m = machine();
   expect(m.run("--version")).toMatchObject({ code: 0, stdout: `${version}\n` });
-  expect(m.run([])).toMatchObject({ code: 0, stdout: expect.stringContaining("adopt") });
+  expect(m.run([])).toMatchObject({ code: 0, stdout: expect.stringContaining("New here? `loadout adopt`") });
+  expect(m.run("help mcp add")).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Usage: loadout mcp add/) });
+});
+
+test("a file that is not there is named once, in plain words", () => {
+  expect(machine().run("tokens @gone.txt").stderr).toBe("error gone.txt: there is no such file or folder\n");
 });
 
 test.each([
@@ -20,7 +25,8 @@ test.each([
   ["adopt --from nope", /unknown tool/],
   ["list skils", /Did you mean "skill"/],
   ["undo two", /not a number/],
-  ["mcp exec", /missing required argument/],
+  ["mcp exec", /missing required argument.*\n`loadout mcp exec --help` shows the arguments/],
+  ["mcp list", /Here that is `loadout list mcp`/],
 ])("`%s` is wrong usage, and changes nothing", (command, message) => {
   const m = machine(hub(".loadout", "codex", ONE_OF_EACH));
   const before = m.snapshot();

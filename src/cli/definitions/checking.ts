@@ -6,7 +6,7 @@ const STRICT = ["--strict", "exit 1 for a warning too"] as const;
 function define(program: Command, runs: Runs): void {
   program
     .command("new <kind> <name>")
-    .description("start a skill, mcp, rule, agent, command, hook or api")
+    .description("start a skill, mcp, rule, agent, command, hook, api or prompt")
     .option("--description <text>", "what it does, when to use it and when not")
     .addOption(new Option("--callable <type>", "a skill: code for Loadout to run").choices(["python", "node"]))
     .option("--globs <globs>", "a rule: the files that it loads for, with commas")

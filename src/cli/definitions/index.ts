@@ -15,7 +15,7 @@ import { sources } from "./sources.ts";
 import { switching } from "./switching.ts";
 import { syncing } from "./syncing.ts";
 
-/** In the order of `--help`. */
+/** One that adds to another's command comes after it. */
 export const DEFINITIONS: Definition[] = [
   syncing,
   desktop,

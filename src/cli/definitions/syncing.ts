@@ -60,7 +60,7 @@ function define(program: Command, runs: Runs): void {
     .action(runs(async () => (await import("../commands/hub.ts")).ejectCommand));
   program
     .command("list [kind]")
-    .description("list the items: skill, mcp, rule, agent, command, hook")
+    .description("list the items, or one kind: skill, mcp, rule, agent, command, hook, api, prompt")
     .option("--tag <tag>", "only those with this tag")
     .option("--target <tool>", "only those meant for this tool")
     .action(runs(async () => (await import("../commands/list.ts")).listCommand));
