@@ -70,7 +70,7 @@ export function openHubs(host: Host, sites: Site[], options: Narrowing & Outlook
 
 export const noHub = ({ dir }: Site): Problem => ({
   path: dir,
-  message: "there is no hub here, so nothing was changed",
+  message: "there is no hub here",
   hint: "`loadout adopt` makes one from what your tools hold; `loadout init` makes an empty one.",
 });
 

@@ -8,6 +8,7 @@ test.concurrent("a server that hangs, floods or never ends its list delays no ot
     hung: { env: { HANG: "1" } },
     endless: { env: { ENDLESS: "1", EVENTS: "" } },
     missing: { command: "no-such-program", expose: "gateway" },
+    homeless: { cwd: "~/gone" },
     noisy: { env: { SAY: "x".repeat(100), TIMES: "50000" } },
     frozen: { timeout: 300 },
     good: {},
@@ -24,7 +25,8 @@ test.concurrent("a server that hangs, floods or never ends its list delays no ot
       new Set(["noisy", "frozen", "good"]),
     ),
   );
-  expect(textOf(await client.call("missing__x"))).toContain("ENOENT");
+  expect(textOf(await client.call("missing__x"))).toContain("its command is not installed");
+  expect(textOf(await client.call("homeless__x"))).toContain("its cwd is not there");
   await until(async () => expect(await m.output("logs endless")).toContain("more than 1000 pages"));
   await expectGone(m.pids("frozen"));
   expect(await client.value("frozen__echo")).toEqual({});

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { errorCode } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
@@ -15,6 +15,12 @@ const LINES_KEPT = 5;
 const DRAIN_MS = 100;
 
 const isMessage = (value: unknown): value is Fields => isFields(value) && value.jsonrpc === "2.0";
+
+/** Node's own message would quote the arguments, with their secrets filled in. */
+function whyNotStarted(error: Error, cwd: string): string {
+  if (errorCode(error) !== "ENOENT") return `its command or its cwd cannot be used (${errorCode(error)})`;
+  return existsSync(cwd) ? "its command is not installed, or not on the PATH" : "its cwd is not there";
+}
 
 export interface Program {
   command: string;
@@ -67,8 +73,7 @@ export class ProcessTransport implements Transport {
       this.#note(restOfStderr());
     };
     child.stdin.on("error", () => {});
-    // Node's own message would quote the arguments, with their secrets filled in.
-    child.on("error", (error) => this.#fail(`its command or its cwd cannot be used (${errorCode(error)})`));
+    child.on("error", (error) => this.#fail(whyNotStarted(error, cwd)));
     child.on("exit", (code, signal) => {
       const report = () =>
         this.#fail(`it ${signal ? `was ended by ${signal}` : `exited with code ${code}`}${this.lastWords()}`);

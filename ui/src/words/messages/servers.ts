@@ -169,6 +169,8 @@ export const SERVERS = {
   "the connection ended": "连接已断开",
   "the url of mcp/{0} is no http or https address, or has a password in it":
     "mcp/{0}的 url 不是 http 或 https 地址，或其中含有密码",
+  "its command is not installed, or not on the PATH": "它的命令未安装，或不在 PATH 中",
+  "its cwd is not there": "它的 cwd 不存在",
   "its command or its cwd cannot be used ({0})": "它的命令或 cwd 无法使用（{0}）",
   "it ¦was ended by {0}": "它被{0}终止",
   "it ¦exited with code {0}": "它已退出，退出码为{0}",

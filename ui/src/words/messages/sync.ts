@@ -87,7 +87,6 @@ export const SYNC = {
   "the saved copy in the undo history is damaged": "撤销历史中保存的副本已损坏",
   "{0} has changed since it was shown, so nothing was done": "{0*}在显示之后已有变化，因此未执行任何操作",
   "Look at it again.": "请重新查看。",
-  "there is no hub here, so nothing was changed": "这里没有配置库，因此未作改动",
   "`loadout adopt` makes one from what your tools hold; `loadout init` makes an empty one.":
     "`loadout adopt` 可用工具中已有的内容创建配置库；`loadout init` 可创建空配置库。",
   "Write KIND/NAME. `loadout list` and `loadout status` show the items.":
