@@ -1,56 +1,21 @@
 import { spawn } from "node:child_process";
 import { expect, onTestFinished } from "vitest";
 import { runAgent } from "../../src/agent/harness.ts";
-import { chunk, data, type Heard, openStream, REPLIES, type Step, Upstream } from "../proxy/upstream.ts";
+import { type Heard, type Step, Upstream } from "../proxy/upstream.ts";
 import { runtimeOn } from "../runtime/support.ts";
 import { CLI, type Files, machine } from "../support/machine.ts";
+import { type Call, call, replies } from "./replies.ts";
+
+export { type Call, call, replies };
 
 export const MODEL = "mock/gpt-4o";
-
-export interface Call {
-  name: string;
-  /** Text is sent as it is. */
-  input: unknown;
-}
 
 /** A reply's text, its calls, or a step of the provider's own. A function may give any of these. */
 export type Line = string | Call | Call[] | ((heard: Heard) => any);
 
-export const call = (name: string, input: unknown = {}): Call => ({ name, input });
 export const bash = (command: string, more?: object) => call("bash", { command, ...more });
 export const read = (path: string, more?: object) => call("read_file", { path, ...more });
 export const write = (path: string, content = "x") => call("write_file", { path, content });
-
-let ids = 0;
-
-export const replies =
-  (
-    line: string | Call | Call[],
-    { finish = "", usage = { prompt_tokens: 11, completion_tokens: 7 } as object | null } = {},
-  ): Step =>
-  (heard) => {
-    const calls = typeof line === "string" ? [] : [line].flat();
-    const deltas = calls.map(({ name, input }, index) => ({
-      tool_calls: [
-        {
-          index,
-          id: `call_${++ids}`,
-          function: { name, arguments: typeof input === "string" ? input : JSON.stringify(input) },
-        },
-      ],
-    }));
-    const chunks = (typeof line === "string" ? [{ content: line }] : deltas).map((delta) => chunk(delta));
-    const end = chunk({}, finish || (calls.length > 0 ? "tool_calls" : "stop"));
-    openStream(heard).end(
-      [
-        REPLIES["openai-compatible"].head,
-        ...chunks,
-        end,
-        usage ? data({ choices: [], usage }) : "",
-        "data: [DONE]\n\n",
-      ].join(""),
-    );
-  };
 
 export const systemOf = (body: any): string => body.messages[0].content;
 export const toolsOf = (body: any): string[] => (body.tools ?? []).map((tool: any) => tool.function.name);

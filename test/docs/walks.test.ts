@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { describeWith } from "../support/programs.ts";
+import { examplesOf, NOT_RUN, stepsOf } from "./not-run.ts";
+import { blocksOf, PAGES } from "./pages.ts";
+import { Reader } from "./reader.ts";
+import { items } from "./walks/items.ts";
+import { models } from "./walks/models.ts";
+import { readme } from "./walks/readme.ts";
+import { runtime } from "./walks/runtime.ts";
+import { servers } from "./walks/servers.ts";
+
+const WALKS = { "README.md": readme, ...items, ...servers, ...models, ...runtime };
+
+test("each page with an example has a walk, and each reason for not running one is still needed", () => {
+  expect(Object.keys(WALKS).sort()).toEqual(PAGES.filter((page) => examplesOf(page).length > 0).sort());
+  const isThere = (page: string, start: string) =>
+    blocksOf(page).some((block) => stepsOf(block).some((step) => step.startsWith(start)));
+  expect(NOT_RUN.filter(([page, start]) => !isThere(page, start))).toEqual([]);
+});
+
+describeWith(["bash", "curl", "git", "openssl", "python3"], "a new user follows", () => {
+  test.each(Object.entries(WALKS))("%s", (page, walk) => Reader.follow(page, walk));
+});
