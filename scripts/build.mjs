@@ -38,6 +38,7 @@ const AT_FIRST_USE = [
 /** These are read with the command that imports them. */
 const LIBRARIES = [
   "@clack/prompts",
+  "bullmq",
   "chokidar",
   "gpt-tokenizer/BytePairEncodingCore",
   "ioredis",
@@ -182,9 +183,21 @@ const oneRedisClient = {
     ),
 };
 
+/** BullMQ's other backends and the native part of its encoder, which it does without. */
+const leftOut = {
+  name: "left out",
+  setup(plugin) {
+    const filter = /^(?:pg|@valkey\/valkey-glide|msgpackr-extract)$/;
+    plugin.onResolve({ filter }, ({ path }) => ({ path, namespace: "left-out" }));
+    plugin.onLoad({ filter, namespace: "left-out" }, ({ path }) => ({
+      contents: `throw new Error("${path} is not part of Loadout"); module.exports = {};`,
+    }));
+  },
+};
+
 const results = await Promise.all(
   APART.map((name) =>
-    build({ ...minified, ...entryOf(name), outfile: join("dist", fileOf(name)), plugins: [oneRedisClient] }),
+    build({ ...minified, ...entryOf(name), outfile: join("dist", fileOf(name)), plugins: [oneRedisClient, leftOut] }),
   ),
 );
 const SQLITE = "node-sqlite3-wasm.wasm";

@@ -6,6 +6,7 @@ const ROWS = [
   ["cli", "exported"],
   ["desktop"],
   ["server"],
+  ["queue"],
   ["agent"],
   ["library", "cost", "runtime"],
   ["sync", "context"],

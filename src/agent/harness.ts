@@ -4,7 +4,6 @@ import { type Account, traced } from "../runtime/outcome.ts";
 import type { RunOptions, Runtime } from "../runtime/runtime.ts";
 import { onAbort } from "../runtime/services/waiting.ts";
 import { LoadoutError } from "../system/errors.ts";
-import { inMegabytes, LIMITS } from "../system/limits.ts";
 import { type ErrorJson, RunError } from "../system/run-errors.ts";
 import type { Run } from "../system/run.ts";
 import { tell } from "./compaction/room.ts";
@@ -13,7 +12,7 @@ import { type Ending, reasonFor, type StopReason } from "./ending.ts";
 import { sessionHooks } from "./hooks/from-hub.ts";
 import { modelFor, noModel, openLead } from "./lead.ts";
 import { work } from "./loop.ts";
-import { checkedOptions } from "./options.ts";
+import { checkedOptions, checkPrompt, requireTask } from "./options.ts";
 import type { AgentOptions } from "./published.ts";
 import { RunFolder } from "./store/run-folder.ts";
 import { findRun } from "./store/runs.ts";
@@ -96,9 +95,7 @@ export class Harness {
   }
 
   async #work(prompt: string | undefined, run: Run): Promise<Ending> {
-    if (prompt?.trim() === "") throw new LoadoutError("usage", "the task is empty");
-    if (Buffer.byteLength(prompt ?? "") > LIMITS.textBytes)
-      throw new LoadoutError("limit", `the task is larger than the limit of ${inMegabytes(LIMITS.textBytes)}`);
+    checkPrompt(prompt);
     this.#lead?.session.follow(run);
     const lead = (this.#lead ??= await this.#open(run));
     const { session, history, model } = lead;
@@ -184,8 +181,7 @@ export async function runAgent(
   task: string | undefined,
   options: AgentOptions & RunOptions,
 ): Promise<AgentOutcome> {
-  if (typeof task !== "string" && ((task ?? undefined) !== undefined || !options.resume))
-    throw new LoadoutError("usage", "there is no task, and no run to resume");
+  requireTask(task, options);
   const harness = new Harness(runtime, options);
   const stopping = new AbortController();
   const stopListening = options.signal && onAbort(options.signal, () => stopping.abort());
@@ -202,4 +198,10 @@ export async function runAgent(
     runtime.shared.lasting.delete(stop);
     await harness.close();
   }
+}
+
+/** As the daemon's routes give it. A limit that the caller has set is no failure. */
+export function agentReply({ error, ...outcome }: AgentOutcome) {
+  const isFailure = outcome.stop_reason === "error" || outcome.stop_reason === "model_unavailable";
+  return { ...outcome, ...(isFailure ? { error } : { stop_message: error?.message }) };
 }

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { check } from "../hub/schema.ts";
 import { LoadoutError } from "../system/errors.ts";
+import { inMegabytes, LIMITS } from "../system/limits.ts";
 import { givenRules } from "./gates/given-rules.ts";
 import type { AgentOptions } from "./published.ts";
 
@@ -46,4 +47,15 @@ export function checkedOptions<Options extends AgentOptions>(given: Options): Op
   }
   rulesIn(options);
   return options;
+}
+
+export function requireTask(task: unknown, { resume }: AgentOptions): void {
+  if (typeof task !== "string" && ((task ?? undefined) !== undefined || !resume))
+    throw new LoadoutError("usage", "there is no task, and no run to resume");
+}
+
+export function checkPrompt(prompt: string | undefined): void {
+  if (prompt?.trim() === "") throw new LoadoutError("usage", "the task is empty");
+  if (Buffer.byteLength(prompt ?? "") > LIMITS.textBytes)
+    throw new LoadoutError("limit", `the task is larger than the limit of ${inMegabytes(LIMITS.textBytes)}`);
 }

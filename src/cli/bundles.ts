@@ -28,7 +28,7 @@ export function requireBundle(dist: string, name: string): unknown {
     const bytecode = bytecodeFile(dist, file);
     const script = scriptOf(file, existsSync(bytecode) ? readFileSync(bytecode) : undefined);
     const nested = (wanted: string): unknown =>
-      wanted.startsWith("./") ? requireBundle(dist, wanted) : require(wanted);
+      wanted.startsWith("./") ? requireBundle(dist, join(dirname(name), wanted)) : require(wanted);
     (script.runInThisContext() as (...scope: unknown[]) => void)(module.exports, nested, module, file, dirname(file));
   }
   return module.exports;

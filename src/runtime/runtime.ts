@@ -31,6 +31,7 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Of the token that asks. Without it, the run is the owner's. */
   grant?: Grant;
+  queued?: Run["queued"];
 }
 
 const NEVER = new AbortController().signal;
@@ -89,7 +90,7 @@ export class Runtime implements Setting {
   }
 
   /** The root of a trace. Whoever asks for it ends its span. */
-  begin(name: string, { caller, inject, seed, traceparent = "", signal = NEVER, grant }: RunOptions = {}): Run {
+  begin(name: string, { caller, inject, seed, traceparent = "", signal = NEVER, grant, queued }: RunOptions = {}): Run {
     const least = LOG_LEVELS.indexOf(this.policy().log_level);
     const sink: Sink = (record) => {
       if (!("level" in record) || LOG_LEVELS.indexOf(record.level) >= least) this.shared.traces.add(record);
@@ -105,6 +106,7 @@ export class Runtime implements Setting {
       caller: caller ?? this.host.env.LOADOUT_SESSION ?? this.project,
       spent: { calls: 0, fresh: 0, cacheRead: 0, cacheWrite: 0, output: 0 },
       warnings: [],
+      queued,
     };
   }
 

@@ -22,6 +22,7 @@ import { HubWorkers } from "./hub-workers.ts";
 import { KEEPING_ALIVE, listenOnLoopback, listenPrivately, tokenFor } from "./listening.ts";
 import { DaemonLog } from "./log.ts";
 import { ModelRoutes } from "./model-routes.ts";
+import { RunQueue } from "./run-queue.ts";
 import { Runtimes } from "./runtimes.ts";
 import { SocketRoutes } from "./socket-routes.ts";
 import { Visits } from "./visits.ts";
@@ -55,6 +56,7 @@ export class Daemon {
   readonly #routes: SocketRoutes;
   readonly #connections = new Set<Socket>();
   readonly #workers: HubWorkers;
+  readonly #queue: RunQueue;
   readonly #visits = new Visits();
   readonly #builtAt: number | undefined;
   readonly #ending = new AbortController();
@@ -75,6 +77,7 @@ export class Daemon {
     this.runtimes = new Runtimes(host, this.#pool, this.#store);
     this.#routes = new SocketRoutes(this.#pool, this.runtimes);
     this.#workers = new HubWorkers(host);
+    this.#queue = new RunQueue(host, this.runtimes, this.log.write);
     this.#environments = new Environments(host.env);
     this.#builtAt = this.#programTime();
     this.#toolsHub = locateHubs(host, { global: true, config: options.narrowing.config })[0]!.dir;
@@ -140,7 +143,8 @@ export class Daemon {
       },
     }));
     const parts = { pool: this.#pool, runtimes: this.runtimes, workers: this.#workers, visits: this.#visits };
-    web.on("request", httpRoutes({ host, narrowing, token, models, ...parts }));
+    web.on("request", httpRoutes({ host, narrowing, token, models, queue: this.#queue, ...parts }));
+    this.#queue.resume();
     this.status = { pid: process.pid, url: originAt(port), version, isForeground };
     const { path, clear } = await listenPrivately(host, local);
     writeRecord(host, { pid: process.pid, socket: path, port });
@@ -150,7 +154,7 @@ export class Daemon {
     let usedAt = Date.now();
     const watch = setInterval(() => {
       const busy = this.#connections.size + this.#pool.active.length + this.runtimes.shared.hosts.size;
-      if (isForeground || busy > 0) usedAt = Date.now();
+      if (isForeground || busy > 0 || this.#queue.isBusy) usedAt = Date.now();
       if (Date.now() - usedAt > IDLE_MS) {
         if (this.#isProxying) usedAt = Date.now();
         else void this.stop("it was idle");
@@ -217,6 +221,7 @@ export class Daemon {
     if (this.#ending.signal.aborted) return;
     this.#ending.abort();
     this.log.write(`stopping: ${why}`);
+    await this.#queue.close(GRACE_MS);
     // A running skill still needs its servers and models.
     await this.runtimes.shared.close(GRACE_MS);
     await Promise.all([this.#pool.close(GRACE_MS), this.#models?.close(GRACE_MS)]);

@@ -20,6 +20,7 @@ import { type HttpScope, McpOverHttp, refusalBody } from "./mcp-http.ts";
 import { MODEL_ROUTES } from "./model-address.ts";
 import type { ModelRoutes } from "./model-routes.ts";
 import { isForPage, servePage } from "./page.ts";
+import type { RunQueue } from "./run-queue.ts";
 import type { Runtimes } from "./runtimes.ts";
 import { skillServer } from "./skill-server.ts";
 import type { Visitor, Visits } from "./visits.ts";
@@ -32,6 +33,7 @@ export interface HttpOptions {
   models: ModelRoutes;
   runtimes: Runtimes;
   workers: HubWorkers;
+  queue: RunQueue;
   visits: Visits;
 }
 
@@ -93,12 +95,14 @@ export function httpRoutes(options: HttpOptions): RequestListener {
       const { serveApi } = await import("./api/serve.ts");
       const { status, body, headers } = await serveApi(options, {
         request,
+        response,
         url,
         scope,
         grant: OWNER,
         signal: left.signal,
         emit: (event) => sendEvent(response, event),
       });
+      if (response.writableEnded) return;
       if (!response.headersSent) return send(response, status, body, { "cache-control": "no-store", ...headers });
       sendEvent(response, { type: "end", ...body });
       return void response.end();

@@ -9,16 +9,18 @@ const FLUSH_MS = 100;
 const MOST_LINES_PER_FLUSH = 200;
 
 export const olderLog = (path: string) => `${path}.1`;
-const logLabel = (server?: string) => `[${server === undefined ? "daemon" : `mcp/${server}`}]`;
 
 /** The daemon's log. It holds what servers write to stderr, and never a call's arguments or its result. */
 export class DaemonLog {
-  readonly #path: string;
+  readonly #path: string | undefined;
+  readonly #name: string;
   readonly #echo: ((text: string) => void) | undefined;
   #lines: string[] = [];
   readonly #counts = new Map<string | undefined, number>();
 
-  constructor(path: string, echo?: (text: string) => void) {
+  /** A worker's has no file. */
+  constructor(path: string | undefined, echo?: (text: string) => void, name = "daemon") {
+    this.#name = name;
     this.#path = path;
     this.#echo = echo;
   }
@@ -29,7 +31,8 @@ export class DaemonLog {
     this.#counts.set(server, count);
     if (count > MOST_LINES_PER_FLUSH + 1) return;
     const text = count > MOST_LINES_PER_FLUSH ? "too many lines at once; some are left out" : maskText(line);
-    this.#lines.push(`${new Date().toISOString()} ${logLabel(server)} ${text.replaceAll("\n", " ")}\n`);
+    const label = server === undefined ? this.#name : `mcp/${server}`;
+    this.#lines.push(`${new Date().toISOString()} [${label}] ${text.replaceAll("\n", " ")}\n`);
   };
 
   flush(): void {
@@ -38,9 +41,11 @@ export class DaemonLog {
     this.#counts.clear();
     if (text === "") return;
     this.#echo?.(text);
-    attempt([], this.#path, () => {
-      appendFileSync(this.#path, text, { mode: OWNER_ONLY.file });
-      if (statSync(this.#path).size > ROTATE_BYTES) renameSync(this.#path, olderLog(this.#path));
+    const path = this.#path;
+    if (path === undefined) return;
+    attempt([], path, () => {
+      appendFileSync(path, text, { mode: OWNER_ONLY.file });
+      if (statSync(path).size > ROTATE_BYTES) renameSync(path, olderLog(path));
     });
   }
 }

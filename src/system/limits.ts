@@ -44,6 +44,15 @@ export const LIMITS = {
   teammates: 16,
   tasks: 10_000,
   memories: 1000,
+  runRequestBytes: 4 * MB,
+  runResultBytes: 4 * MB,
+  /** Of one attempt. */
+  runEventBytes: 4 * MB,
+  queuedRuns: 10_000,
+  /** The requests and events of the runs that have not ended. */
+  queuedRunBytes: 256 * MB,
+  keptRuns: 50_000,
+  keptRunBytes: 256 * MB,
   /** For each of the processes that serve the app's routes. */
   queuedHubRequests: 1000,
 };

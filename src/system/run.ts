@@ -28,6 +28,8 @@ export interface Run {
   caller: string;
   /** Of the token that asked, under whose name the model calls are recorded. */
   grant?: Grant;
+  /** Where it came from the queue. */
+  queued?: { id: string; attempt: number };
   /** These two are the same objects in every step. */
   spent: Spent;
   warnings: string[];

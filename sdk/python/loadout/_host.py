@@ -55,6 +55,7 @@ class _Host:
         self.skill = self.kind(config=config) if _takes_config(self.kind) else self.kind()
 
     def execute(self, params):
+        _link.queued_run = params["_meta"].get("queued_run")
         self._configure(params["config"])
         try:
             result = self.skill.execute(**params["input"])

@@ -94,6 +94,7 @@ class Link:
 current = None
 #: The `config` of the call that is running.
 config = {}
+queued_run = None
 
 
 def _leave():

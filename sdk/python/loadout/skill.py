@@ -18,6 +18,7 @@ __all__ = [
     "get_mcp_client",
     "get_skill_client",
     "logger",
+    "queued_run",
     "render_messages",
     "render_prompt",
 ]
@@ -44,6 +45,11 @@ class Cache:
 
 
 cache = Cache()
+
+
+def queued_run() -> dict[str, Any] | None:
+    """The `id` and `attempt` of the queue's run that this call is part of, if any."""
+    return _link.queued_run
 
 
 def get_api_client(name: str) -> ApiClient:

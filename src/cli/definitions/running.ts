@@ -25,6 +25,22 @@ function define(program: Command, runs: Runs): void {
     .option("--input <json>", "in place of the examples: JSON, @FILE or -")
     .action(runs(async () => (await import("../commands/test-skill.ts")).testSkillCommand));
 
+  program
+    .command("worker")
+    .description("take skill and agent runs from the queue in Redis")
+    .option("--concurrency <count>", "how many runs at once (default: 4)", wholeNumber(1, 1000))
+    .option(
+      "--lease <ms>",
+      "how long it may be silent before another worker gets its runs (default: 10000)",
+      wholeNumber(200, 3600_000),
+    )
+    .option(
+      "--grace <ms>",
+      "how long its runs may go on once it is told to stop (default: 30000)",
+      wholeNumber(0, 86_400_000),
+    )
+    .action(runs(async () => (await import("../commands/worker.ts")).workerCommand));
+
   const prompt = program.command("prompt").description("render the hub's prompts");
   withRunFlags(prompt.command("render <name>"))
     .description("render a prompt so that it fits its window")

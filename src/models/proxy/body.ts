@@ -8,14 +8,14 @@ import { parsedValue } from "./repeated.ts";
 
 const BOM = Buffer.from("\ufeff");
 
-const tooLarge = () =>
-  new LoadoutError("limit", `the request is larger than ${inMegabytes(LIMITS.modelMessageBytes)}, the daemon's limit`);
+const tooLarge = (mostBytes: number) =>
+  new LoadoutError("limit", `the request is larger than ${inMegabytes(mostBytes)}, the daemon's limit`);
 const notJson = () => new LoadoutError("invalid", "the request's body is not a JSON object");
 
 /** The limit holds after any decompression. */
-function readChunks(request: IncomingMessage): Promise<Buffer[]> {
+function readChunks(request: IncomingMessage, mostBytes: number): Promise<Buffer[]> {
   return new Promise((done, fail) => {
-    if (Number(request.headers["content-length"]) > LIMITS.modelMessageBytes) throw tooLarge();
+    if (Number(request.headers["content-length"]) > mostBytes) throw tooLarge(mostBytes);
     const body = decoded(request);
     const chunks: Buffer[] = [];
     let size = 0;
@@ -30,7 +30,7 @@ function readChunks(request: IncomingMessage): Promise<Buffer[]> {
     request.on("error", broken);
     if (body !== request) body.on("error", broken);
     body.on("data", (chunk: Buffer) => {
-      if ((size += chunk.length) > LIMITS.modelMessageBytes) refuse(tooLarge());
+      if ((size += chunk.length) > mostBytes) refuse(tooLarge(mostBytes));
       else chunks.push(chunk);
     });
     body.on("end", () => done(chunks));
@@ -38,7 +38,8 @@ function readChunks(request: IncomingMessage): Promise<Buffer[]> {
 }
 
 /** The list is emptied, since the request's listeners keep it for as long as the reply lasts. */
-export const readBody = async (request: IncomingMessage) => Buffer.concat((await readChunks(request)).splice(0));
+export const readBody = async (request: IncomingMessage, mostBytes = LIMITS.modelMessageBytes) =>
+  Buffer.concat((await readChunks(request, mostBytes)).splice(0));
 
 /** A request's JSON, which is parsed only when more than its top-level values are needed. */
 export class RequestBody {

@@ -68,7 +68,8 @@ export class SkillProcess {
     run.signal.throwIfAborted();
     if (this.isEnded) throw this.#crash("ended");
     const id = this.#lastId + 1;
-    const line = this.#lineOf({ id, method, params: { ...params, _meta: { traceparent: run.span.traceparent } } });
+    const _meta = { traceparent: run.span.traceparent, queued_run: run.queued };
+    const line = this.#lineOf({ id, method, params: { ...params, _meta } });
     this.#lastId = id;
     this.#output.begin(run.span);
     let call!: Call;

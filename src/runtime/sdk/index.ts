@@ -23,6 +23,8 @@ export {
   getSkillClient,
   getSkillClient as get_skill_client,
   logger,
+  queuedRun,
+  queuedRun as queued_run,
   renderMessages,
   renderMessages as render_messages,
   renderPrompt,

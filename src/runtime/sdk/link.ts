@@ -8,7 +8,14 @@ export interface Link {
   notify(method: string, params: Data): void;
 }
 
-export const current: { link?: Link; config: Data } = { config: {} };
+export interface QueuedRun {
+  /** The same in every attempt. */
+  id: string;
+  /** From 1. */
+  attempt: number;
+}
+
+export const current: { link?: Link; config: Data; queuedRun?: QueuedRun } = { config: {} };
 
 export function request<T>(method: string, params: Data): Promise<T> {
   if (current.link) return current.link.request(method, params) as Promise<T>;

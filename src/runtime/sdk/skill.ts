@@ -34,6 +34,9 @@ export const cache = {
   },
 };
 
+/** Which run of the queue this call is part of, so that a second attempt can skip what the first has done. */
+export const queuedRun = () => current.queuedRun;
+
 export const getApiClient = (name: string) => new ApiClient(name);
 /** By a server's name, or by a capability that several may offer. */
 export const getMcpClient = (name: string | { capability: string }) =>

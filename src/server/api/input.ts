@@ -21,8 +21,8 @@ function checked(schema: GenericSchema, fields: Fields): unknown {
   return check(schema, fields);
 }
 
-async function bodyOf(request: IncomingMessage): Promise<Fields> {
-  const body = objectIn(quoteLongIntegers((await readBody(request)).toString()) || "{}");
+async function bodyOf(request: IncomingMessage, mostBytes?: number): Promise<Fields> {
+  const body = objectIn(quoteLongIntegers((await readBody(request, mostBytes)).toString()) || "{}");
   if (!body) throw new LoadoutError("usage", "the request's body is not a JSON object");
   return body;
 }
@@ -44,7 +44,7 @@ export async function inputOf(route: Route, request: IncomingMessage, search: UR
     const query = route.query ?? (route.lane && NO_QUERY);
     return {
       query: query && checked(query, queryOf(route, search)),
-      body: route.body && checked(route.body, await bodyOf(request)),
+      body: route.body && checked(route.body, await bodyOf(request, route.bodyBytes)),
     };
   } catch (error) {
     const isCallers = error instanceof LoadoutError && error.code === "invalid";

@@ -1,7 +1,7 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { type GenericSchema, is } from "valibot";
 import { version } from "../../../package.json";
-import { type Fields, groupBy, omit } from "../../system/values.ts";
+import { type Fields, groupBy, mapValues, omit } from "../../system/values.ts";
 import type { Route } from "./route.ts";
 import { COMPONENTS, SHAPES } from "./shapes.ts";
 
@@ -39,21 +39,30 @@ export function queryParameters({ query }: Route) {
 }
 
 function operationOf(route: Route, tag: string): Fields {
-  const { id, path, summary, body, reply, isStream } = route;
+  const { id, path, summary, body, reply, isStream, headers = {}, statuses = { 200: "Done" } } = route;
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: "path",
     required: true,
     schema: { type: "string" },
   }));
+  const inHeaders = Object.entries(headers).map(([name, description]) => ({
+    name,
+    in: "header",
+    description,
+    schema: { type: "string" },
+  }));
   return {
     operationId: id,
     summary,
     tags: [tag],
-    parameters: [...inPath, ...queryParameters(route), PROJECT, SCOPE],
+    parameters: [...inPath, ...queryParameters(route), ...inHeaders, PROJECT, SCOPE],
     requestBody: body && { required: !is(body, {}), ...json(schemaOf(body)) },
     responses: {
-      200: { description: "Done", ...json(reply, isStream && "text/event-stream") },
+      ...mapValues(statuses, (description, status) => ({
+        description,
+        ...(status !== "204" && json(reply, isStream && "text/event-stream")),
+      })),
       default: { description: "Failed", ...json(SHAPES.failure) },
     },
   };

@@ -1,9 +1,11 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type * as v from "valibot";
 import type { Narrowing } from "../../hub/locate.ts";
 import type { RunOptions, Runtime } from "../../runtime/runtime.ts";
 import type { Grant, TokenScope } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import type { ErrorJson } from "../../system/run-errors.ts";
+import type { RunQueue } from "../run-queue.ts";
 import type { Shape, TypeOf } from "./schema.ts";
 
 export interface Asked<Body, Query> {
@@ -21,6 +23,9 @@ export interface Asked<Body, Query> {
 export interface AskedOfRuntime<Body, Query> extends Asked<Body, Query> {
   runtime: Runtime;
   run: Pick<RunOptions, "traceparent"> & { signal: AbortSignal; grant: Grant };
+  queue: RunQueue;
+  /** For a route that reads a header, sets another status, or ends the response itself. */
+  http: { request: IncomingMessage; search: URLSearchParams; response: ServerResponse };
   /** Turns the reply into server-sent events. What the route returns is then the last of them, as `end`. */
   emit: <Event extends { type: string }>(event: Event) => void;
 }
@@ -36,6 +41,12 @@ interface Row<M, P, Body, Query, Reply> {
   /** What a token needs for it, if less than `admin`. The handler then has to keep tokens apart, by `grant`. */
   scope?: TokenScope;
   body?: v.GenericSchema<unknown, Body>;
+  /** The most that the body may have, if less than the daemon's limit. */
+  bodyBytes?: number;
+  /** Those that it reads, each with what it means. */
+  headers?: Record<string, string>;
+  /** What each status of a successful reply means, where that is not just 200. Such a route throws its failures. */
+  statuses?: Record<number, string>;
   /** A number, a flag or a repeated key is read as its schema says. */
   query?: v.GenericSchema<unknown, Query>;
   /** Of a successful reply. */

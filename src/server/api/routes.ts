@@ -15,6 +15,7 @@ import { SOURCE_ROUTES } from "./app/source-routes.ts";
 import { SYNC_ROUTES } from "./app/sync-routes.ts";
 import { TRUST_ROUTES } from "./app/trust-routes.ts";
 import { openApi } from "./openapi.ts";
+import { QUEUE_ROUTES } from "./queue-routes.ts";
 import { type Route, route } from "./route.ts";
 import { RUNTIME_ROUTES } from "./runtime-routes.ts";
 import { map } from "./schema.ts";
@@ -32,6 +33,7 @@ const DESCRIBE = route({
 /** By their tags in the OpenAPI document. */
 const GROUPS = {
   runtime: [...RUNTIME_ROUTES, ...AGENT_ROUTES, DESCRIBE],
+  queue: QUEUE_ROUTES,
   machine: MACHINE_ROUTES,
   library: [...LIBRARY_ROUTES, ...PROFILE_ROUTES, ...FILE_ROUTES],
   sync: [...SYNC_ROUTES, ...HISTORY_ROUTES, ...ADOPT_ROUTES],

@@ -1,17 +1,22 @@
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape } from "node:querystring";
-import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import type { Narrowing } from "../../hub/locate.ts";
+import { KeyReused } from "../../queue/runs.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { allows, type Grant } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import { type ErrorJson, errorJson, RunError } from "../../system/run-errors.ts";
 import { lacksScope } from "../access.ts";
 import type { HubWorkers } from "../hub-workers.ts";
+import { hubsOf } from "../hubs-of.ts";
+import type { RunQueue } from "../run-queue.ts";
 import type { Runtimes } from "../runtimes.ts";
 import { inputOf } from "./input.ts";
 import type { AskedOfRuntime } from "./route.ts";
 import { ROUTES } from "./routes.ts";
 import { statusOf } from "./statuses.ts";
+
+const RETRY_SECONDS = "2";
 
 const MATCHERS = ROUTES.map((route) => ({
   route,
@@ -21,6 +26,7 @@ const MATCHERS = ROUTES.map((route) => ({
 
 export interface ApiRequest {
   request: IncomingMessage;
+  response: ServerResponse;
   url: URL;
   scope: Narrowing & { host: Host };
   grant: Grant;
@@ -28,21 +34,9 @@ export interface ApiRequest {
   emit: AskedOfRuntime<unknown, unknown>["emit"];
 }
 
-/** `scope` narrows, and cannot widen what `--config` has fixed. */
-function hubsOf({ host, global, project, config }: ApiRequest["scope"], scope: string | null): Narrowing {
-  if (scope !== null && scope !== "user" && scope !== "project")
-    throw new RunError("InvalidInputError", "scope should be user or project");
-  if (scope === null) return { global, project, config };
-  const isLeftOut =
-    config === undefined ? (scope === "user" ? project : global) : locateHubs(host, { config })[0]!.scope !== scope;
-  if (isLeftOut) throw new RunError("PermissionDeniedError", `Loadout was started without the ${scope} hub`);
-  if (config !== undefined) return { config };
-  return scope === "user" ? { global: true } : { project: true };
-}
-
 export async function serveApi(
-  { runtimes, workers }: { runtimes: Runtimes; workers: HubWorkers },
-  { request, url: { pathname, searchParams }, scope, grant, signal, emit }: ApiRequest,
+  { runtimes, workers, queue }: { runtimes: Runtimes; workers: HubWorkers; queue: RunQueue },
+  { request, response, url: { pathname, searchParams }, scope, grant, signal, emit }: ApiRequest,
 ): Promise<{ status: number; body: object; headers?: object }> {
   const matching = MATCHERS.filter(({ pattern }) => pattern.test(pathname));
   const found = matching.find(({ route }) => route.method === request.method);
@@ -62,12 +56,14 @@ export async function serveApi(
     if (route.lane) return await workers.run(route.lane, { route: route.id, asked }, signal);
     const run = { signal, grant, traceparent: request.headers.traceparent?.toString() };
     const reply: { error?: ErrorJson } = await runtimes.with(host, hubs, async (runtime) =>
-      route.handle({ ...asked, runtime, run, emit }),
+      route.handle({ ...asked, runtime, run, emit, queue, http: { request, search: searchParams, response } }),
     );
-    return { status: reply.error ? statusOf(reply.error) : 200, body: reply };
+    // A queued run that has failed holds an `error`, and is no failure of the request for it.
+    return { status: reply.error && !route.statuses ? statusOf(reply.error) : response.statusCode, body: reply };
   } catch (thrown) {
     if (!(thrown instanceof LoadoutError)) throw thrown;
     const error = errorJson(thrown);
-    return { status: statusOf(error), body: { error } };
+    const status = thrown instanceof KeyReused ? 409 : statusOf(error);
+    return { status, body: { error }, headers: error.transient ? { "retry-after": RETRY_SECONDS } : undefined };
   }
 }

@@ -1,5 +1,6 @@
 import { STOP_REASONS } from "../../agent/ending.ts";
 import { STRATEGIES } from "../../hub/prompts.ts";
+import { STATUSES } from "../../queue/types.ts";
 import type { TraceNode } from "../../runtime/traces/read.ts";
 import { ERROR_TYPES, type ErrorJson } from "../../system/run-errors.ts";
 import { amount, anything, component, count, flag, listOf, map, oneOf, orNull, shape, text } from "./schema.ts";
@@ -34,6 +35,35 @@ const savedRun = {
   "window?": count,
   "token?": text,
 };
+
+const queuedRun = shape({
+  id: text,
+  kind: oneOf("skill", "agent"),
+  "skill?": text,
+  token: orNull(text),
+  status: oneOf(...STATUSES),
+  cancel_requested: flag,
+  attempts: count,
+  max_attempts: count,
+  worker: orNull(text),
+  created_at: text,
+  started_at: orNull(text),
+  ended_at: orNull(text),
+  "result?": anything,
+  "error?": error,
+  "trace_id?": text,
+  "warnings?": account.warnings,
+  "turns?": account.turns,
+  "usage?": account.usage,
+  "version?": text,
+  "cached?": flag,
+  "stop_reason?": oneOf(...STOP_REASONS),
+  "stop_message?": text,
+  "run_id?": orNull(text),
+  "model_calls?": count,
+  "cost?": orNull(amount),
+  "estimated?": flag,
+});
 
 export const COMPONENTS = {
   Error: shape({ type: oneOf(...ERROR_TYPES), ...place, "transient?": flag, "data?": map, "cause?": error }),
@@ -120,5 +150,8 @@ export const SHAPES = {
       shape({ id: text, type: text, from: text, to: text, status: oneOf("pending", "approved", "rejected") }),
     ),
   }),
+  queuedRun,
+  queuedRuns: shape({ runs: listOf(queuedRun) }),
+  runEvent: shape({ type: text }),
   trace: shape({ trace_id: text, roots: listOf(traceStep) }),
 };

@@ -3,14 +3,14 @@ import { Socket } from "node:net";
 import { asLine, readLines } from "../../../mcp/lines.ts";
 import type { ErrorJson } from "../../../system/run-errors.ts";
 import { InvalidInputError, SkillError } from "../errors.ts";
-import { current, type Data } from "../link.ts";
+import { current, type Data, type QueuedRun } from "../link.ts";
 import { errorFrom, errorMember } from "./failures.ts";
 import { type Loading, loadClass, type SkillClass } from "./loading.ts";
 
 interface Message {
   id: number;
   method?: "load" | "execute";
-  params: Loading & { input: Data; config?: Data };
+  params: Loading & { input: Data; config?: Data; _meta: { queued_run?: QueuedRun } };
   result?: unknown;
   error?: { data: ErrorJson };
 }
@@ -50,6 +50,7 @@ function configured(config: Data) {
 }
 
 async function work({ method, params }: Message): Promise<unknown> {
+  current.queuedRun = params._meta.queued_run;
   if (method === "execute") return configured(params.config!).execute(params.input);
   roots = params.roots;
   const loaded = await loadClass(params);

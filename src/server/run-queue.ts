@@ -1,0 +1,91 @@
+import { existsSync, statSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import type { Narrowing } from "../hub/locate.ts";
+import { Drain } from "../queue/drain.ts";
+import type { Workplace } from "../queue/execute.ts";
+import { Runs } from "../queue/runs.ts";
+import { type RunStore, unavailable } from "../queue/types.ts";
+import { attempt } from "../system/errors.ts";
+import type { Host } from "../system/host.ts";
+import { redisAddress } from "../system/redis/address.ts";
+import { RunError } from "../system/run-errors.ts";
+import { realStateFolder } from "../system/stored.ts";
+import { hubsOf } from "./hubs-of.ts";
+import type { Runtimes } from "./runtimes.ts";
+
+/** The name of this process as a taker of runs, and where on this machine it does them. */
+export const workplace = (host: Host, narrowing: Narrowing, runtimes: Runtimes): Workplace & { name: string } => ({
+  name: `${hostname()}/${process.pid}`,
+  withRuntime({ origin, project, scope }, work) {
+    const there = { ...host, cwd: origin?.cwd ?? project ?? host.cwd };
+    if (!attempt([], there.cwd, () => statSync(there.cwd).isDirectory()))
+      throw new RunError("NotFoundError", `there is no folder ${there.cwd} on ${hostname()}`);
+    return runtimes.with(there, origin?.narrowing ?? hubsOf({ ...narrowing, host: there }, scope ?? null), work);
+  },
+});
+
+/** The daemon's side of the queue. Its store is opened at first use. */
+export class RunQueue {
+  readonly #host: Host;
+  readonly #runtimes: Runtimes;
+  readonly #log: (line: string) => void;
+  readonly #drain = new Drain();
+  readonly #closed = new AbortController();
+  /** Ends the streams of events. */
+  readonly closed = this.#closed.signal;
+  #store: Promise<RunStore> | undefined;
+
+  constructor(host: Host, runtimes: Runtimes, log: (line: string) => void) {
+    this.#host = host;
+    this.#runtimes = runtimes;
+    this.#log = (line) => log(`queue: ${line}`);
+  }
+
+  /** The daemon then does the runs itself. */
+  get isEmbedded(): boolean {
+    return redisAddress(this.#host) === undefined;
+  }
+
+  get isBusy(): boolean {
+    return this.#drain.size > 0;
+  }
+
+  get #folder(): string {
+    return join(realStateFolder(this.#host), "queue");
+  }
+
+  async #open(): Promise<RunStore> {
+    const address = redisAddress(this.#host);
+    if (address) return new (await import("../queue/redis/store.ts")).RedisStore(address);
+    const { FileStore } = await import("../queue/file-store.ts");
+    const { takeOwnRuns } = await import("../queue/local-worker.ts");
+    const store = await FileStore.open(this.#folder);
+    takeOwnRuns({ ...workplace(this.#host, {}, this.#runtimes), store, drain: this.#drain, log: this.#log });
+    return store;
+  }
+
+  async #opened(): Promise<RunStore> {
+    if (this.closed.aborted) throw unavailable("the daemon is stopping");
+    return (this.#store ??= this.#open().catch((error: unknown) => {
+      this.#store = undefined;
+      throw error;
+    }));
+  }
+
+  async runs(): Promise<Runs> {
+    return new Runs(await this.#opened());
+  }
+
+  /** Goes on with what an earlier daemon has left. */
+  resume(): void {
+    if (this.isEmbedded && existsSync(this.#folder))
+      this.#opened().catch((error: unknown) => this.#log(`its runs cannot be read: ${(error as Error).message}`));
+  }
+
+  async close(graceMs: number): Promise<void> {
+    await this.#drain.close(graceMs);
+    this.#closed.abort();
+    await (await this.#store?.catch(() => undefined))?.close();
+  }
+}
