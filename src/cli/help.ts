@@ -46,6 +46,7 @@ export function arrangeHelp(program: Command): void {
   const others = program.commands.filter((command) => !grouped.includes(command));
   // Commander lists groups and commands in the order of this array.
   Object.assign(program, { commands: [...grouped, ...others] });
+  program.commandsGroup(grouped.at(-1)!.helpGroup()).helpCommand(true);
   program.addHelpText("after", FIRST_STEPS);
 }
 

@@ -23,9 +23,10 @@ const gateway: Walk = async (reader) => {
 const expose: Walk = async (reader) => {
   const { m } = reader;
   m.write({ "~/bin/pbpaste": program(`echo '{"mcpServers": {"notes": {"command": "notes-server"}}}'`) });
-  reader.substitute({ "https://mcp.example.com": "http://localhost:9", TOKEN: token() });
+  reader.substitute({ "https://mcp.example.com": "http://localhost:9" });
+  m.env.EXAMPLE_TOKEN = token();
   await reader.type("loadout mcp add files", "Added mcp/files");
-  await reader.type("loadout mcp add https", "Added mcp/local ");
+  await reader.type("loadout mcp add https", /Added mcp\/local [^]*in the secret store/);
   await reader.type("pbpaste", "Added mcp/notes");
   expect(m.config(`${HUB}/mcp/servers.yaml`)).toMatchObject({
     files: { command: "npx", env: { ROOT: "." } },
