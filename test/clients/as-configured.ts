@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { Machine } from "../support/machine.ts";
-import { cleanEnvironment, type ClientId, copilotCache, execute } from "./driver.ts";
+import { cleanEnvironment, type ClientId, copilotCache, execute, UNOPTIMIZED } from "./driver.ts";
 import type { MockModel } from "./mock-model.ts";
 
 const PROMPT = "Hello";
@@ -19,7 +19,7 @@ const LAUNCHES: Record<ClientId, (scratch: string) => { args: string[]; env: Rec
   }),
   "gemini-cli": () => ({
     args: ["--prompt", PROMPT],
-    env: { GEMINI_CLI_TRUST_WORKSPACE: "true", GEMINI_CLI_NO_RELAUNCH: "true" },
+    env: { GEMINI_CLI_TRUST_WORKSPACE: "true", GEMINI_CLI_NO_RELAUNCH: "true", ...UNOPTIMIZED },
   }),
   opencode: () => ({
     args: ["run", "--title", "test", PROMPT],
@@ -27,7 +27,7 @@ const LAUNCHES: Record<ClientId, (scratch: string) => { args: string[]; env: Rec
   }),
   "qwen-code": () => ({
     args: [PROMPT],
-    env: { QWEN_CODE_NO_RELAUNCH: "true", QWEN_USAGE_STATISTICS_ENABLED: "false" },
+    env: { QWEN_CODE_NO_RELAUNCH: "true", QWEN_USAGE_STATISTICS_ENABLED: "false", ...UNOPTIMIZED },
   }),
   "copilot-cli": (scratch) => ({
     args: ["--no-auto-update", "-p", PROMPT],

@@ -80,6 +80,10 @@ const PROGRAMS: Record<ClientId, string> = {
 };
 export const programOf = (id: ClientId) => join(MODULES, ".bin", PROGRAMS[id]);
 
+export const UNOPTIMIZED = {
+  NODE_OPTIONS: `--require ${JSON.stringify(fileURLToPath(new URL("unoptimized.cjs", import.meta.url)))}`,
+};
+
 const API_KEY = "dummy-key";
 const MODEL = "mock-model";
 const RUN_TIMEOUT_MS = 90_000;
@@ -130,14 +134,18 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
       GEMINI_CLI_TRUST_WORKSPACE: "true",
       // Gemini CLI and Qwen Code otherwise load twice, the second time with a larger heap.
       GEMINI_CLI_NO_RELAUNCH: "true",
+      ...UNOPTIMIZED,
     },
   }),
 
-  opencode: ({ url, input, command, model = MODEL }) => {
+  opencode: ({ url, scratch, input, command, model = MODEL }) => {
     const options = { baseURL: `${url}/v1`, apiKey: API_KEY };
     const mock = { npm: "@ai-sdk/openai-compatible", options, models: { [model]: {} } };
     // OpenCode puts quotes around any argument that holds a space, and crashes on a number that follows `--`.
     const words = (command ? command.args : input).split(" ").filter(Boolean);
+    // It spends nearly half of a run on its built-in list of providers, and the mock is none of them.
+    const providers = join(scratch, "opencode-providers.json");
+    writeFileSync(providers, "{}");
     const invocation = command ? ["--command", command.name] : [];
     return {
       // A given title saves the request that would generate one.
@@ -146,6 +154,7 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
         OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { mock } }),
         OPENCODE_DISABLE_AUTOUPDATE: "1",
         OPENCODE_DISABLE_MODELS_FETCH: "1",
+        OPENCODE_MODELS_PATH: providers,
         // A single turn is over before Bun's last compiler tier has paid for itself.
         BUN_JSC_useFTLJIT: "0",
       },
@@ -165,6 +174,7 @@ const LAUNCHERS: Record<ClientId, (context: Context) => Launch> = {
         QWEN_CODE_LEGACY_MCP_BLOCKING: "1",
         QWEN_CODE_NO_RELAUNCH: "true",
         QWEN_USAGE_STATISTICS_ENABLED: "false",
+        ...UNOPTIMIZED,
       },
     };
   },
