@@ -8,7 +8,7 @@ const passes = (...command) => run(tool(...command)) === 0;
 const lint = (...args) => passes("oxlint/bin/oxlint", "--deny-warnings", ...args);
 
 const CHECKS = {
-  format: () => passes("prettier/bin/prettier.cjs", "--check", "."),
+  format: () => passes("oxfmt/bin/oxfmt", "--check"),
   "lint of the source": () => lint("--type-aware", "src", "ui"),
   "lint of the rest": () => lint("test", "scripts", "bench", "examples"),
   types: () => passes("typescript/bin/tsc"),

@@ -1,7 +1,14 @@
 import { isFields, valueAt } from "../system/values.ts";
 
 export type FailureKind =
-  "transient" | "rate-limit" | "out-of-money" | "auth" | "refused" | "overflow" | "bad-request" | "unknown-model";
+  | "transient"
+  | "rate-limit"
+  | "out-of-money"
+  | "auth"
+  | "refused"
+  | "overflow"
+  | "bad-request"
+  | "unknown-model";
 
 /** What went wrong with a model call, in no provider's format. */
 export interface Failure {

@@ -125,106 +125,101 @@ test("sampling and elicitation go to the client whose call is running", async ({
   expect(clients[0].heard.filter(({ id }) => id !== undefined)).toHaveLength(1);
 });
 
-test.concurrent(
-  "a question with two possible owners goes to neither, and a client that does not answer holds nobody up",
-  async ({ gateway }) => {
-    const m = gateway({ a: {} });
-    const [one, two] = await Promise.all([m.client({ capabilities: SAMPLING }), m.client({ capabilities: SAMPLING })]);
-    void one.request("tools/call", { name: "a__wait" });
-    await until(() => expect(m.called()).toEqual(["wait"]));
-    expect((await two.value("a__ask", sample("whose?"))).error.message).toMatch(/two clients/);
-    expect([...one.heard, ...two.heard].filter(({ id }) => id !== undefined)).toEqual([]);
-    one.send({ method: "notifications/cancelled", params: { requestId: one.lastId } });
+test.concurrent("a question with two possible owners goes to neither, and a client that does not answer holds nobody up", async ({
+  gateway,
+}) => {
+  const m = gateway({ a: {} });
+  const [one, two] = await Promise.all([m.client({ capabilities: SAMPLING }), m.client({ capabilities: SAMPLING })]);
+  void one.request("tools/call", { name: "a__wait" });
+  await until(() => expect(m.called()).toEqual(["wait"]));
+  expect((await two.value("a__ask", sample("whose?"))).error.message).toMatch(/two clients/);
+  expect([...one.heard, ...two.heard].filter(({ id }) => id !== undefined)).toEqual([]);
+  one.send({ method: "notifications/cancelled", params: { requestId: one.lastId } });
 
-    let reply: (answer: object) => void;
-    one.answer = () => new Promise((done) => (reply = done));
-    two.answer = () => ({ who: 2 });
-    const slow = one.value("a__ask", sample("take your time"));
-    await until(() => expect(reply).toBeDefined());
-    expect(await two.value("a__ask", sample("meanwhile"))).toEqual({ who: 2 });
-    reply!({ who: 1 });
-    expect(await slow).toEqual({ who: 1 });
-  },
-);
+  let reply: (answer: object) => void;
+  one.answer = () => new Promise((done) => (reply = done));
+  two.answer = () => ({ who: 2 });
+  const slow = one.value("a__ask", sample("take your time"));
+  await until(() => expect(reply).toBeDefined());
+  expect(await two.value("a__ask", sample("meanwhile"))).toEqual({ who: 2 });
+  reply!({ who: 1 });
+  expect(await slow).toEqual({ who: 1 });
+});
 
-test.concurrent(
-  "roots are the project's folder, but are not offered to a server whose arguments name its folders",
-  async ({ gateway }) => {
-    const m = gateway({}, { ".git/HEAD": "", "src/x": "", "~/other/.git/HEAD": "", "~/data/x": "" });
-    const files = m.scripted("files");
-    m.servers({ a: {}, all: { share: "user" }, files: { ...files, args: [...files.args, m.path("~/data")] } });
-    for (const [cwd, root] of [
-      ["src", "."],
-      ["~/other", "~/other"],
-    ]) {
-      const client = await m.client({ cwd });
-      for (const name of ["a__ask", "all__ask"])
-        expect((await client.value(name, { method: "roots/list" })).roots).toMatchObject([
-          { uri: pathToFileURL(m.path(root)).href },
-        ]);
-    }
-    const offered = (server: string) =>
-      m.events("initialize", server).map(({ capabilities }) => "roots" in capabilities);
-    expect(["a", "all", "files"].map(offered)).toEqual([[true, true], [false], [false]]);
-  },
-);
+test.concurrent("roots are the project's folder, but are not offered to a server whose arguments name its folders", async ({
+  gateway,
+}) => {
+  const m = gateway({}, { ".git/HEAD": "", "src/x": "", "~/other/.git/HEAD": "", "~/data/x": "" });
+  const files = m.scripted("files");
+  m.servers({ a: {}, all: { share: "user" }, files: { ...files, args: [...files.args, m.path("~/data")] } });
+  for (const [cwd, root] of [
+    ["src", "."],
+    ["~/other", "~/other"],
+  ]) {
+    const client = await m.client({ cwd });
+    for (const name of ["a__ask", "all__ask"])
+      expect((await client.value(name, { method: "roots/list" })).roots).toMatchObject([
+        { uri: pathToFileURL(m.path(root)).href },
+      ]);
+  }
+  const offered = (server: string) => m.events("initialize", server).map(({ capabilities }) => "roots" in capabilities);
+  expect(["a", "all", "files"].map(offered)).toEqual([[true, true], [false], [false]]);
+});
 
-test.concurrent(
-  "each client has its own log level and subscriptions, which outlast a crash of the server",
-  async ({ gateway }) => {
-    const m = gateway({ a: {} });
-    const [one, two] = await Promise.all([m.client(), m.client()]);
-    const tell = (client: typeof one, method: string, params?: object) =>
-      client.call("a__tell", { method: `notifications/${method}`, params });
-    await one.result("logging/setLevel", { level: "debug" });
-    await two.result("logging/setLevel", { level: "error" });
-    for (const client of [two, one])
-      for (const level of ["debug", "error"]) await tell(client, "message", { level, data: "x" });
-    expect([one, two].map((client) => client.notices("message").map(({ level }) => level))).toEqual([
-      ["debug", "error"],
-      ["error"],
-    ]);
-    expect(m.events("logging/setLevel").map(({ params }) => params.level)).toEqual(["error", "debug"]);
+test.concurrent("each client has its own log level and subscriptions, which outlast a crash of the server", async ({
+  gateway,
+}) => {
+  const m = gateway({ a: {} });
+  const [one, two] = await Promise.all([m.client(), m.client()]);
+  const tell = (client: typeof one, method: string, params?: object) =>
+    client.call("a__tell", { method: `notifications/${method}`, params });
+  await one.result("logging/setLevel", { level: "debug" });
+  await two.result("logging/setLevel", { level: "error" });
+  for (const client of [two, one])
+    for (const level of ["debug", "error"]) await tell(client, "message", { level, data: "x" });
+  expect([one, two].map((client) => client.notices("message").map(({ level }) => level))).toEqual([
+    ["debug", "error"],
+    ["error"],
+  ]);
+  expect(m.events("logging/setLevel").map(({ params }) => params.level)).toEqual(["error", "debug"]);
 
-    const uri = "a://r1";
-    const counts = () => ["subscribe", "unsubscribe"].map((verb) => m.events(`resources/${verb}`).length);
-    for (const client of [one, two]) await client.result("resources/subscribe", { uri });
-    await one.result("resources/unsubscribe", { uri });
-    expect(counts()).toEqual([1, 0]);
-    await one.call("a__crash");
-    await until(() => expect(counts()).toEqual([2, 0]));
-    await tell(one, "resources/updated", { uri });
-    await until(() => expect(two.notices("resources/updated")).toEqual([{ uri }]));
-    expect(one.notices("resources/updated")).toEqual([]);
+  const uri = "a://r1";
+  const counts = () => ["subscribe", "unsubscribe"].map((verb) => m.events(`resources/${verb}`).length);
+  for (const client of [one, two]) await client.result("resources/subscribe", { uri });
+  await one.result("resources/unsubscribe", { uri });
+  expect(counts()).toEqual([1, 0]);
+  await one.call("a__crash");
+  await until(() => expect(counts()).toEqual([2, 0]));
+  await tell(one, "resources/updated", { uri });
+  await until(() => expect(two.notices("resources/updated")).toEqual([{ uri }]));
+  expect(one.notices("resources/updated")).toEqual([]);
 
-    for (const list of ["prompts", "resources"]) {
-      const before = two.notices(`${list}/list_changed`).length;
-      await tell(one, `${list}/list_changed`);
-      await until(() => expect(two.notices(`${list}/list_changed`)).toHaveLength(before + 1));
-    }
-    await two.close();
-    await until(() => expect(counts()).toEqual([2, 1]));
-  },
-);
+  for (const list of ["prompts", "resources"]) {
+    const before = two.notices(`${list}/list_changed`).length;
+    await tell(one, `${list}/list_changed`);
+    await until(() => expect(two.notices(`${list}/list_changed`)).toHaveLength(before + 1));
+  }
+  await two.close();
+  await until(() => expect(counts()).toEqual([2, 1]));
+});
 
-test.concurrent(
-  "row 34: a changed list is announced, and new tools work for a client that ignores that",
-  async ({ gateway }) => {
-    const m = gateway({ a: {} });
-    const [one, two] = await Promise.all([m.client(), m.client()]);
-    expect(one.greeting.capabilities.tools).toEqual({ listChanged: true });
-    await one.call("a__grow", { name: "fern" });
-    await until(() => expect(two.notices("tools/list_changed")).toHaveLength(1));
-    expect(await two.names()).toContain("a__fern");
-    await one.call("a__grow", { name: "moss", quietly: true });
-    expect(textOf(await two.call("a__moss"))).toBe("ran moss");
+test.concurrent("row 34: a changed list is announced, and new tools work for a client that ignores that", async ({
+  gateway,
+}) => {
+  const m = gateway({ a: {} });
+  const [one, two] = await Promise.all([m.client(), m.client()]);
+  expect(one.greeting.capabilities.tools).toEqual({ listChanged: true });
+  await one.call("a__grow", { name: "fern" });
+  await until(() => expect(two.notices("tools/list_changed")).toHaveLength(1));
+  expect(await two.names()).toContain("a__fern");
+  await one.call("a__grow", { name: "moss", quietly: true });
+  expect(textOf(await two.call("a__moss"))).toBe("ran moss");
 
-    const before = two.notices("tools/list_changed").length;
-    m.servers({ a: {}, b: { expose: "search" } });
-    await until(() => expect(two.notices("tools/list_changed").length).toBeGreaterThan(before));
-    expect(await two.value("call_tool", { name: "b__echo", arguments: { x: 1 } })).toEqual({ x: 1 });
-  },
-);
+  const before = two.notices("tools/list_changed").length;
+  m.servers({ a: {}, b: { expose: "search" } });
+  await until(() => expect(two.notices("tools/list_changed").length).toBeGreaterThan(before));
+  expect(await two.value("call_tool", { name: "b__echo", arguments: { x: 1 } })).toEqual({ x: 1 });
+});
 
 test.concurrent("row 39: long and odd names become short and distinct, and map back", async ({ gateway }) => {
   const names = [`${"x".repeat(59)}a`, `${"x".repeat(59)}b`, "fs.read/file", "fs_read_file", "查询"];
@@ -246,69 +241,67 @@ test.concurrent("row 39: long and odd names become short and distinct, and map b
   );
 });
 
-test.concurrent(
-  "rows 40 and 41: a schema that would lose the server is repaired, and calls are held to the original",
-  async ({ gateway }) => {
-    const branch = (key: string) => ({ type: "object", properties: { [key]: { type: "string" } }, required: [key] });
-    const tools = [
-      { name: "union", inputSchema: { oneOf: [branch("id"), branch("url")] } },
-      { name: "bare", inputSchema: { properties: {}, $defs: { Unused: { type: "string" } } } },
-      { name: "none" },
-    ];
-    const m = gateway({ a: { env: { TOOLS: JSON.stringify(tools) } } });
-    const client = await m.client();
-    const listed = (await client.result("tools/list")).tools;
-    expect(listed.map(({ inputSchema }) => inputSchema.type)).toEqual(["object", "object", "object"]);
-    expect(JSON.stringify(listed)).not.toMatch(/"oneOf"|Unused/);
-    expect(await client.call("a__union", {})).toMatchObject({
+test.concurrent("rows 40 and 41: a schema that would lose the server is repaired, and calls are held to the original", async ({
+  gateway,
+}) => {
+  const branch = (key: string) => ({ type: "object", properties: { [key]: { type: "string" } }, required: [key] });
+  const tools = [
+    { name: "union", inputSchema: { oneOf: [branch("id"), branch("url")] } },
+    { name: "bare", inputSchema: { properties: {}, $defs: { Unused: { type: "string" } } } },
+    { name: "none" },
+  ];
+  const m = gateway({ a: { env: { TOOLS: JSON.stringify(tools) } } });
+  const client = await m.client();
+  const listed = (await client.result("tools/list")).tools;
+  expect(listed.map(({ inputSchema }) => inputSchema.type)).toEqual(["object", "object", "object"]);
+  expect(JSON.stringify(listed)).not.toMatch(/"oneOf"|Unused/);
+  expect(await client.call("a__union", {})).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringMatching(/union of mcp\/a/) }],
+  });
+  await client.call("a__union", { id: "1" });
+  expect(m.called()).toEqual(["union"]);
+});
+
+test.concurrent("search mode lists two fixed tools, starts nothing until it is searched, and finds new tools", async ({
+  gateway,
+}) => {
+  const m = gateway({
+    a: { expose: "search", tools: { deny: ["delete_*"] }, env: { INSTRUCTIONS: "Mind A." } },
+    b: { expose: "search" },
+  });
+  const client = await m.client();
+  const before = await client.result("tools/list");
+  expect(before.tools.map(({ name }) => name)).toEqual(["search_tools", "call_tool"]);
+  expect(m.pids()).toEqual([]);
+  const search = (query: string) => client.value("search_tools", { query });
+  const first = await search("whole, with every key; echo or wait");
+  expect(first.tools).toHaveLength(5);
+  expect(first.tools).toContainEqual(
+    expect.objectContaining({ name: "a__whole", inputSchema: WHOLE_TOOL.inputSchema }),
+  );
+  expect([first.instructions, (await search("echo")).instructions]).toEqual([{ a: "Mind A." }, undefined]);
+  expect((await search("delete all")).tools.map(({ name }) => name).filter((name) => name.includes("delete"))).toEqual([
+    "b__delete_all",
+  ]);
+
+  await client.call("call_tool", { name: "a__grow", arguments: '{"name": "water"}' });
+  await until(async () => expect((await search("ferns")).tools[0].name).toBe("a__water"));
+  expect(await client.call("call_tool", { name: "a__whole" })).toEqual(WHOLE_RESULT);
+  for (const [args, text] of [
+    [{ name: "a__delete_all" }, /not allowed/],
+    [{ name: "a__eco" }, /tool not found.*a__echo/],
+    [{}, /needs a name/],
+    [{ name: "a__echo", arguments: [1] }, /an object/],
+  ] as const)
+    expect(await client.call("call_tool", args)).toMatchObject({
       isError: true,
-      content: [{ text: expect.stringMatching(/union of mcp\/a/) }],
+      content: [{ text: expect.stringMatching(text) }],
     });
-    await client.call("a__union", { id: "1" });
-    expect(m.called()).toEqual(["union"]);
-  },
-);
+  expect(m.called()).toEqual(["grow", "whole"]);
+  expect(client.notices("tools/list_changed")).toEqual([]);
 
-test.concurrent(
-  "search mode lists two fixed tools, starts nothing until it is searched, and finds new tools",
-  async ({ gateway }) => {
-    const m = gateway({
-      a: { expose: "search", tools: { deny: ["delete_*"] }, env: { INSTRUCTIONS: "Mind A." } },
-      b: { expose: "search" },
-    });
-    const client = await m.client();
-    const before = await client.result("tools/list");
-    expect(before.tools.map(({ name }) => name)).toEqual(["search_tools", "call_tool"]);
-    expect(m.pids()).toEqual([]);
-    const search = (query: string) => client.value("search_tools", { query });
-    const first = await search("whole, with every key; echo or wait");
-    expect(first.tools).toHaveLength(5);
-    expect(first.tools).toContainEqual(
-      expect.objectContaining({ name: "a__whole", inputSchema: WHOLE_TOOL.inputSchema }),
-    );
-    expect([first.instructions, (await search("echo")).instructions]).toEqual([{ a: "Mind A." }, undefined]);
-    expect(
-      (await search("delete all")).tools.map(({ name }) => name).filter((name) => name.includes("delete")),
-    ).toEqual(["b__delete_all"]);
-
-    await client.call("call_tool", { name: "a__grow", arguments: '{"name": "water"}' });
-    await until(async () => expect((await search("ferns")).tools[0].name).toBe("a__water"));
-    expect(await client.call("call_tool", { name: "a__whole" })).toEqual(WHOLE_RESULT);
-    for (const [args, text] of [
-      [{ name: "a__delete_all" }, /not allowed/],
-      [{ name: "a__eco" }, /tool not found.*a__echo/],
-      [{}, /needs a name/],
-      [{ name: "a__echo", arguments: [1] }, /an object/],
-    ] as const)
-      expect(await client.call("call_tool", args)).toMatchObject({
-        isError: true,
-        content: [{ text: expect.stringMatching(text) }],
-      });
-    expect(m.called()).toEqual(["grow", "whole"]);
-    expect(client.notices("tools/list_changed")).toEqual([]);
-
-    m.servers({ a: { expose: "search" }, listed: {} });
-    expect((await client.result("tools/list")).tools.slice(0, 2)).toEqual(before.tools);
-    expect((await client.call("call_tool", { name: "listed__echo" })).isError).toBe(true);
-  },
-);
+  m.servers({ a: { expose: "search" }, listed: {} });
+  expect((await client.result("tools/list")).tools.slice(0, 2)).toEqual(before.tools);
+  expect((await client.call("call_tool", { name: "listed__echo" })).isError).toBe(true);
+});

@@ -18,7 +18,8 @@ const UNSENT = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "ENETU
 
 /** A reply, or why none came. */
 export type Exchanged =
-  { reply: HttpReply; fault?: undefined } | { reply?: undefined; fault: string; isUnsent: boolean };
+  | { reply: HttpReply; fault?: undefined }
+  | { reply?: undefined; fault: string; isUnsent: boolean };
 
 /** A character as it stands, as JSON may escape it, or as an address or a page would. */
 function spellings(char: string): string {
