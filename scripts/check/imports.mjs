@@ -7,7 +7,7 @@ const ROWS = [
   ["desktop"],
   ["server"],
   ["queue"],
-  ["agent"],
+  ["agent", "check"],
   ["library", "cost", "runtime"],
   ["sync", "context"],
   ["targets", "mcp", "models"],

@@ -13,9 +13,11 @@ export function cutTo(terminal: Terminal, description: string, used: number): st
 /** A line for each item, with as much of its description as fits. */
 export function itemLines(terminal: Terminal, items: Listed[]): string[] {
   const names = table(
-    items.map(({ kind, name, scope, enabled, expose, callable }) => [
+    items.map(({ kind, name, scope, enabled, expose, callable, team }) => [
       oneLine(`${kind}/${name}`),
-      [scope, callable && "callable", enabled ? expose : "off"].filter(Boolean).join(", "),
+      [scope, team && oneLine(`team ${team}`), callable && "callable", enabled ? expose : "off"]
+        .filter(Boolean)
+        .join(", "),
     ]),
   );
   const used = names.reduce((widest, name) => Math.max(widest, name.length), 0) + 2;

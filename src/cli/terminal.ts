@@ -21,6 +21,8 @@ export const forStdout = (text: string) => (process.stdout.isTTY ? printable(tex
 
 export const oneLine = (text: string) => printable(text.replace(/\s+/g, " ").trim());
 
+export const hasTerminal = () => process.stdin.isTTY && process.stderr.isTTY;
+
 export interface OutputFlags {
   json?: boolean;
   verbose?: boolean;

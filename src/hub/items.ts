@@ -56,6 +56,8 @@ interface Named {
   file: string;
   description: string;
   tags: string[];
+  /** The team hub that it comes from. */
+  team?: string;
 }
 
 /** What makes some tools drop a skill that is otherwise readable. */

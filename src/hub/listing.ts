@@ -13,6 +13,8 @@ export interface Listed {
   expose?: Exposure;
   /** For a skill that Loadout can run. */
   callable?: true;
+  /** The team hub that it comes from. */
+  team?: string;
   path: string;
 }
 

@@ -3,11 +3,13 @@ import type { Disk } from "../system/disk.ts";
 import { lineOfKey, MOST_LINE_LOOKUPS } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import { attempt, LoadoutError, type Problem, toProblem } from "../system/errors.ts";
+import { append } from "../system/values.ts";
 import { API, apiId } from "./items.ts";
 import type { Site } from "./locate.ts";
 import { type Connection, readProvider } from "./providers.ts";
 import { type KeyPath, withLine } from "./schema.ts";
 import { strayFiles } from "./strays.ts";
+import { layersOf } from "./team/layers.ts";
 import { STORE_IT, tokenFields } from "./tokens.ts";
 import { filesIn } from "./walk.ts";
 
@@ -19,6 +21,8 @@ export interface Provider {
   /** The hub file that defines it. */
   file: string;
   site: Site;
+  /** The team hub that it comes from. */
+  team?: string;
 }
 
 export interface Providers {
@@ -38,6 +42,20 @@ export const providerNames = ({ providers, broken }: Pick<Providers, "providers"
 ];
 
 export function loadProviders(site: Site, disk: Disk): Providers {
+  const all = noProviders();
+  for (const layer of layersOf(site, disk)) {
+    const own = providersIn(layer, disk);
+    for (const name of providerNames(own)) for (const map of [all.providers, all.broken]) map.delete(name);
+    for (const [name, provider] of own.providers)
+      all.providers.set(name, { ...provider, site, team: layer.team?.name });
+    for (const [name, problem] of own.broken) all.broken.set(name, problem);
+    append(all.errors, own.errors);
+    append(all.warnings, own.warnings);
+  }
+  return all;
+}
+
+function providersIn(site: Site, disk: Disk): Providers {
   const found = noProviders();
   const { providers, broken, errors, warnings } = found;
   const folder = join(site.dir, API);

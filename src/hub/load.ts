@@ -1,162 +1,90 @@
-import { join } from "node:path";
-import { lineOfKey, MOST_LINE_LOOKUPS } from "../system/edit/config.ts";
-import { readYaml } from "../system/edit/yaml.ts";
-import { attempt, blaming, LoadoutError, type Problem } from "../system/errors.ts";
-import { isWithin } from "../system/paths.ts";
+import { type Problem, toProblem } from "../system/errors.ts";
 import { append } from "../system/values.ts";
-import { isByproduct, isDeclared } from "./callables/files.ts";
-import { callableIds } from "./callables/find.ts";
-import { keyedEntries, keyedItem, proseItem } from "./defined.ts";
-import { FOLDERS, isKeyedKind, type Item, itemId, type KeyedKind, type Kind, KINDS, type ProseKind } from "./items.ts";
+import { type Kind, KINDS } from "./items.ts";
+import { type Items, loadKind, noItems } from "./load-items.ts";
 import { loadProviders, noProviders, type Providers } from "./load-providers.ts";
+import { loadSettings } from "./load-settings.ts";
 import type { Site } from "./locate.ts";
-import { type KeyPath, withLine } from "./schema.ts";
-import { settingsPath, shadowedSettings } from "./settings-file.ts";
-import { readSettings, type Settings, type ToolNames } from "./settings.ts";
-import { readSkill, type SkillReader } from "./skills.ts";
-import { strayFiles } from "./strays.ts";
+import { unsettledConflicts } from "./conflicts.ts";
+import { shadowedSettings } from "./settings-file.ts";
+import type { Settings, ToolNames } from "./settings.ts";
+import type { SkillReader } from "./skills.ts";
 import { deriveSwitches } from "./switches.ts";
-import { STORE_IT, tokenFields } from "./tokens.ts";
-import { withRows } from "./tool-rows.ts";
-import { filesIn, foldersIn } from "./walk.ts";
+import { layersOf, teamOf } from "./team/layers.ts";
+import { serverRefusal } from "./team/policy.ts";
+import { withAnyOther, withRows } from "./tool-rows.ts";
 
-export interface Hub {
+/** A hub's own items, over those of its team hubs. */
+export interface Hub extends Items {
   /** False for a folder that is absent or has nothing in it at all, such as an unmounted disk's. */
   exists: boolean;
   settings: Settings;
-  items: Map<string, Item>;
-  /** Ids of items that could not be read, or a bare kind where it is not known which ones. Their copies stay. */
-  broken: Set<string>;
-  /** Servers and hooks whose own entries say that they are off. */
-  offInFile: Set<string>;
+  /** The servers that a policy does not allow, which are off whatever their switches say. */
+  refused: Map<string, Problem>;
   /** Model providers. They are not synced as items are, and their faults are among the hub's. */
   api: Providers;
-  errors: Problem[];
-  warnings: Problem[];
 }
 
-interface Loading extends SkillReader {
-  site: Site;
-  tools: ToolNames;
-  hub: Hub;
-  callables?: Set<string>;
-}
-
-export const isBroken = (hub: Hub, id: string) => hub.broken.has(id) || hub.broken.has(id.split("/")[0] ?? "");
-
-export function loadSettings(site: Site, { disk }: Pick<SkillReader, "disk">, tools: ToolNames): Settings {
-  const path = settingsPath(site);
-  return blaming(path, () => {
-    const source = disk.text(path);
-    const misnamed =
-      source === undefined && disk.list(site.dir).find(({ name }) => /^(?:loadout|cc-switch)\.ya?ml$/i.test(name));
-    if (!misnamed) return readSettings(path, source ?? "", tools);
-    const proper = misnamed.name.toLowerCase().replace(".yml", ".yaml");
-    const details = { path: join(site.dir, misnamed.name), hint: `Rename it to ${proper}.` };
-    throw new LoadoutError("invalid", "settings are not read from a file of this name", details);
-  });
-}
+export const isBroken = ({ broken }: Items, id: string) => broken.has(id) || broken.has(id.split("/")[0] ?? "");
 
 /** Throws only when `loadout.yaml` cannot be read, since nothing can be decided without it. */
 export function loadHub(site: Site, reader: SkillReader, tools: ToolNames, kinds: readonly Kind[] = KINDS): Hub {
   const exists = reader.disk.list(site.dir).length > 0;
   const settings = loadSettings(site, reader, tools);
   const api = kinds === KINDS ? loadProviders(site, reader.disk) : noProviders();
+  const names = withRows(tools, settings.tools);
+  const team = teamOf(site, reader.disk);
   const hub: Hub = {
+    ...noItems(),
     exists,
     settings,
-    items: new Map(),
-    broken: new Set(),
-    offInFile: new Set(),
+    refused: new Map(),
     api,
     errors: [...api.errors],
-    warnings: [...settings.ignored, ...shadowedSettings(site, reader.disk), ...api.warnings],
+    warnings: [
+      ...settings.ignored,
+      ...shadowedSettings(site, reader.disk),
+      ...api.warnings,
+      ...unsettledConflicts(site, reader.disk),
+    ],
   };
-  const loading = { ...reader, site, tools: withRows(tools, settings.tools), hub };
-  for (const kind of kinds) {
-    const folder = join(site.dir, FOLDERS[kind]);
-    const listing: Problem[] = [];
-    if (kind === "skill") loadSkills(loading, folder, listing);
-    else if (isKeyedKind(kind)) loadKeyed(loading, kind, folder, listing);
-    else loadProse(loading, kind, folder, listing);
-    hub.warnings.push(...strayFiles(reader.disk, site.dir, kind));
-    append(hub.errors, listing);
-    for (const { path } of listing) {
-      const isOneSkill = kind === "skill" && path !== folder && isWithin(folder, path);
-      hub.broken.add(isOneSkill ? itemId(kind, path.slice(folder.length + 1)) : kind);
-    }
+  for (const layer of layersOf(site, reader.disk)) {
+    // A team may use tools that are not known here.
+    const loading = { ...reader, site: layer, tools: layer.team ? withAnyOther(names) : names, hub: noItems() };
+    for (const kind of kinds) loadKind(loading, kind);
+    layOver(hub, loading.hub);
   }
-  deriveSwitches(hub);
+  if (team.fault) hub.errors.unshift(team.fault);
+  for (const kind of team.fault ? KINDS : []) hub.broken.add(kind);
+  for (const { id, kind } of team.hidesRules ? hub.items.values() : []) if (kind === "mcp") hub.items.delete(id);
+  deriveSwitches(hub, names);
+  holdToPolicy(hub);
   return hub;
 }
 
-/** `read` gives nothing for a file that defines nothing. That removes no copy either: it may be half written. */
-function add({ hub }: Loading, id: string, path: string, read: () => Item | undefined): void {
-  const item = attempt(hub.errors, path, () => {
-    const twin = hub.items.get(id);
-    if (twin) throw new LoadoutError("invalid", `${id} is also defined in ${twin.file}`, { hint: "Keep one of them." });
-    return read();
-  });
-  if (item && !hub.broken.has(id)) hub.items.set(id, item);
-  else {
-    hub.items.delete(id);
-    hub.broken.add(id);
+function layOver(hub: Hub, layer: Items): void {
+  // What cannot be read may be meant to stand in for a team's item.
+  for (const id of hub.items.keys()) if (layer.items.has(id) || isBroken(layer, id)) hub.items.delete(id);
+  for (const [id, item] of layer.items) {
+    hub.items.set(id, item);
+    hub.broken.delete(id);
+    hub.offInFile.delete(id);
   }
+  for (const id of layer.broken) hub.broken.add(id);
+  for (const id of layer.offInFile) hub.offInFile.add(id);
+  append(hub.errors, layer.errors);
+  append(hub.warnings, layer.warnings);
 }
 
-/** Whether a folder is a callable skill's, or a Python package for them to share. */
-function servesCallables(loading: Loading, path: string, name: string): boolean {
-  const { site, disk } = loading;
-  if (isDeclared(disk, path) || disk.has(join(path, "__init__.py"))) return true;
-  return (loading.callables ??= callableIds(site, disk)).has(itemId("skill", name));
-}
-
-function loadSkills(loading: Loading, folder: string, listing: Problem[]): void {
-  const { warnings } = loading.hub;
-  for (const { path, name } of foldersIn(loading.disk, folder, listing)) {
-    if (isByproduct(name)) continue;
-    add(loading, itemId("skill", name), path, () => {
-      const skill = readSkill(loading, path, name, warnings);
-      if (!skill && !servesCallables(loading, path, name))
-        warnings.push({ path, message: "the folder has no SKILL.md, so it is not synced" });
-      return skill;
-    });
-  }
-}
-
-function loadProse(loading: Loading, kind: ProseKind, folder: string, listing: Problem[]): void {
-  for (const { path, name } of filesIn(loading.disk, folder, ".md", true, listing)) {
-    add(loading, itemId(kind, name), path, () => {
-      const item = proseItem(kind, name, path, loading.disk.text(path) ?? "", loading.tools);
-      if (!item) loading.hub.warnings.push({ path, message: "the file is empty, so it is not synced" });
-      return item;
-    });
-  }
-}
-
-function loadKeyed(loading: Loading, kind: KeyedKind, folder: string, listing: Problem[]): void {
-  const { disk, hub } = loading;
-  for (const { path } of [".yaml", ".yml"].flatMap((ending) => filesIn(disk, folder, ending, false, listing))) {
-    attempt(listing, path, () => {
-      const source = disk.text(path) ?? "";
-      let lookups = 0;
-      const lineOf = (keyPath: KeyPath) =>
-        lookups++ < MOST_LINE_LOOKUPS ? lineOfKey("yaml", source, keyPath) : undefined;
-      const errorsBefore = hub.errors.length;
-      for (const { at, raw } of keyedEntries(kind, readYaml(source).value)) {
-        const id = itemId(kind, at.at(-1) ?? "");
-        add(loading, id, path, () => {
-          const { item, isOff } = withLine(lineOf, () => keyedItem(kind, path, at, raw, loading.tools));
-          if (isOff) hub.offInFile.add(id);
-          for (const field of kind === "mcp" ? tokenFields({ ...item.fields, overrides: item.overrides }) : []) {
-            const message = `${id} has a literal token in ${field}`;
-            hub.warnings.push({ path, line: lineOf(at), message, hint: STORE_IT });
-          }
-          return item;
-        });
-      }
-      // A slip in indentation can fold one entry into another, so a fault anywhere in the file may hide one.
-      if (hub.errors.length > errorsBefore) hub.broken.add(kind);
-    });
+/** A server that is not allowed is switched off, so that its copies go too. One that is off anyway is no error. */
+function holdToPolicy({ items, settings, refused, errors }: Hub): void {
+  for (const item of settings.policies.length > 0 ? items.values() : []) {
+    const advice = `It is not written or started. \`loadout disable ${item.id}\` settles this.`;
+    const refusal = item.kind === "mcp" && serverRefusal(settings.policies, item, advice);
+    if (!refusal) continue;
+    const [problem, switches] = [toProblem(refusal, item.file), settings.items.get(item.id)];
+    refused.set(item.id, problem);
+    if (switches?.enabled !== false) errors.push(problem);
+    settings.items.set(item.id, { ...switches, enabled: false });
   }
 }

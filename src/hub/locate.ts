@@ -14,6 +14,8 @@ export interface Site {
   dir: string;
   /** A project's real root. */
   root?: string;
+  /** For the copy of a team hub: its source as `extends` has it, and the hub that lies over it. */
+  team?: { name: string; own: Site };
 }
 
 /** `--global`, `--project` and `--config`. */

@@ -24,6 +24,8 @@ import {
   withLine,
 } from "./schema.ts";
 import { checkTool, type ToolNames } from "./settings.ts";
+import { teamOf } from "./team/layers.ts";
+import { ANY_TOOL } from "./tool-rows.ts";
 
 export const PERMISSIONS_FILE = "permissions.yaml";
 /** What the ledger, reports and commands call the file's rules. */
@@ -133,9 +135,24 @@ export function readPermissions(path: string, source: string, scope: Scope, tool
 
 /**
  * A hub's permissions, which are empty if it has no such file. Gives none, and notes why in `errors`, if any of the
- * file is wrong: an allow without the deny beside it would say more than its author meant.
+ * file is wrong: an allow without the deny beside it would say more than its author meant. A team hub adds its denies
+ * and asks, and no allows.
  */
 export function loadPermissions(site: Site, disk: Disk, tools: ToolNames, errors: Problem[]): Permissions | undefined {
+  const { layers, fault, hidesRules } = teamOf(site, disk);
+  if (fault && hidesRules) return void errors.push(fault);
+  const own = permissionsIn(site, disk, tools, errors);
+  const below = layers.flatMap((layer) => permissionsIn(layer, disk, ANY_TOOL, errors) ?? []);
+  if (!own || below.length < layers.length) return undefined;
+  const joined = (effect: Effect) =>
+    uniqueBy(
+      [...below, own].flatMap((one) => one[effect]),
+      (rule) => rule.text,
+    );
+  return { ...own, deny: joined("deny"), ask: joined("ask") };
+}
+
+function permissionsIn(site: Site, disk: Disk, tools: ToolNames, errors: Problem[]): Permissions | undefined {
   const path = join(site.dir, PERMISSIONS_FILE);
   return attempt(errors, path, () => {
     const source = disk.text(path);

@@ -27,6 +27,9 @@ export class Secrets {
 
   has = (name: string) => this.#held.has(name);
 
+  /** The values that can be had without asking the keychain. */
+  inFile = () => [...this.#held.values()].filter((held) => typeof held === "string");
+
   keychainEntry(name: string): KeychainEntry | undefined {
     const held = this.#held.get(name);
     return typeof held === "object" ? held : undefined;

@@ -3,7 +3,7 @@ import { lineOfKey } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import type { Problem } from "../system/errors.ts";
 import { refuseNewer } from "../system/stored.ts";
-import { type Fields, isFields, omit, valueAt } from "../system/values.ts";
+import { defined, type Fields, isFields, omit, valueAt } from "../system/values.ts";
 import { type Exposure, exposure, type ToolFilters, toolFilters } from "./exposure.ts";
 import { itemId, KINDS, splitId } from "./items.ts";
 import { aliases, type Choices, choices, readAliases, readChoices } from "./model-choice.ts";
@@ -22,6 +22,7 @@ import {
 } from "./schema.ts";
 import { CC_SWITCH_SECTIONS, isCcSwitchFile, withoutForeignKeys } from "./settings-file.ts";
 import { readPrices, type StatedPrice, statedPrices } from "./stated-prices.ts";
+import { type Policy, policyKeys } from "./team/policy.ts";
 import { rowsById, type ToolNames, type ToolRow, toolRows, withRows } from "./tool-rows.ts";
 
 export const SETTINGS_VERSION = 1;
@@ -50,6 +51,10 @@ export interface Settings {
   items: Map<string, Switches>;
   /** The switches as the file has them. */
   stated: ReadonlyMap<string, Switches>;
+  /** A team hub's switches. They hold for its items, wherever `stated` does not say otherwise. */
+  inherited: ReadonlyMap<string, Switches>;
+  /** Those of the team hubs, and then this hub's own. */
+  policies: Policy[];
   /** For each profile, its item ids and `tag:NAME` entries. */
   profiles: Map<string, string[]>;
   profilesInUse: string[];
@@ -85,6 +90,8 @@ const profile = v.pipe(
 );
 
 const KEYS = {
+  extends: v.string("one source, such as owner/repo or a folder"),
+  policy: policyKeys,
   targets: list,
   mode: oneOf(MODES),
   items: mapOf(
@@ -142,7 +149,11 @@ function checkServing(key: string, { expose, tools }: Switches, names: ToolNames
 export const findProfile = ({ profiles }: Pick<Settings, "profiles">, typed: string) =>
   profiles.has(typed) ? typed : [...profiles.keys()].find((name) => name.toLowerCase() === typed.toLowerCase());
 
-function settingsFrom(raw: Fields, known: ToolNames): Settings {
+/** The settings of the team hub below, which are unknown while it is missing. */
+type Below = Settings | "unknown" | undefined;
+
+function settingsFrom(raw: Fields, known: ToolNames, file: Pick<Policy, "path" | "source">, below: Below): Settings {
+  const team = below === "unknown" ? undefined : below;
   const { targets, mode = "copy", items = {}, use = [], models = {}, model, ...rest } = check(schema, raw);
   const tools = rowsById(rest.tools ?? {}, known);
   const names = withRows(known, tools);
@@ -161,22 +172,23 @@ function settingsFrom(raw: Fields, known: ToolNames): Settings {
   );
   const checkChoices = (stated: NonNullable<typeof model>, at: KeyPath) =>
     readChoices(stated, at, (tool, where) => checkTool(tool, names, where));
-  const profiles = new Map<string, string[]>();
-  const profileModels = new Map<string, Choices>();
+  const profiles = new Map(team?.profiles);
+  const profileModels = new Map(team?.profileModels);
   for (const [name, { items: members = [], model: own }] of Object.entries(rest.profiles ?? {})) {
     const at = ["profiles", name];
     const named = members.flatMap((member) => MODEL_MEMBER.exec(member)?.[1] ?? []);
     if (named.length > (own ? 0 : 1)) throw new FieldError(at, `the profile ${name} names more than one model`);
     const chosen = own ?? (named[0] === undefined ? undefined : check(choices, named[0], at));
     if (chosen) profileModels.set(name, checkChoices(chosen, [...at, "model"]));
+    else profileModels.delete(name);
     profiles.set(
       name,
       members.flatMap((member, index) => (MODEL_MEMBER.test(member) ? [] : checkMember(member, [...at, index]))),
     );
   }
-  const profilesInUse = use.map((typed) => {
+  const profilesInUse = use.flatMap((typed) => {
     const name = findProfile({ profiles }, typed);
-    if (name !== undefined) return name;
+    if (name !== undefined || below === "unknown") return name ?? [];
     const hint = profiles.size > 0 ? didYouMean(typed, [...profiles.keys()]) : "Define it under profiles.";
     throw new FieldError(["use"], `unknown profile "${typed}"`, hint);
   });
@@ -185,10 +197,13 @@ function settingsFrom(raw: Fields, known: ToolNames): Settings {
     if (own.except)
       inEffect.set(id, { ...own, targets: (own.targets ?? names.ids).filter((tool) => !own.except!.includes(tool)) });
   }
-  const switches = { items: inEffect, stated, profiles, profilesInUse };
-  const prices = readPrices(rest.prices);
+  const inherited = new Map(team?.inherited);
+  for (const [id, own] of team?.stated ?? []) inherited.set(id, { ...inherited.get(id), ...defined(own) });
+  const policies = [...(team?.policies ?? []), ...(rest.policy ? [{ ...rest.policy, ...file }] : [])];
+  const switches = { items: inEffect, stated, inherited, policies, profiles, profilesInUse };
+  const prices = new Map([...(team?.prices ?? []), ...readPrices(rest.prices)]);
   const ofModels = {
-    aliases: readAliases(models),
+    aliases: new Map([...(team?.aliases ?? []), ...readAliases(models)]),
     model: model && checkChoices(model, ["model"]),
     profileModels,
     modelOverride: rest.model_override && checkChoices(rest.model_override, ["model_override"]),
@@ -206,7 +221,8 @@ export function modelLayers(settings: Settings): Choices[] {
   return [settings.model, ...ofProfiles, override].filter((layer) => layer !== undefined);
 }
 
-export function readSettings(path: string, source: string, tools: ToolNames): Settings {
+export function readSettings(path: string, source: string, tools: ToolNames, below?: Below): Settings {
+  const file = { path, source };
   const raw = readYaml(source).value;
   const lineOf = (keyPath: KeyPath) => lineOfKey("yaml", source, keyPath);
   if (isCcSwitchFile(path)) {
@@ -214,9 +230,9 @@ export function readSettings(path: string, source: string, tools: ToolNames): Se
     const passedOver = [...CC_SWITCH_SECTIONS, "version"];
     const { own, ignored } = withoutForeignKeys(raw, [...Object.keys(KEYS), ...passedOver], path, lineOf);
     const sections = Object.keys(own).filter((key) => passedOver.includes(key.toLowerCase()));
-    return { ...withLine(lineOf, () => settingsFrom(omit(own, sections), tools)), ignored };
+    return { ...withLine(lineOf, () => settingsFrom(omit(own, sections), tools, file, below)), ignored };
   }
   // Before the other keys, which a newer format may have changed.
   refuseNewer(Number(valueAt(raw, ["version"])) || 0, SETTINGS_VERSION, path);
-  return withLine(lineOf, () => settingsFrom(raw, tools));
+  return withLine(lineOf, () => settingsFrom(raw, tools, file, below));
 }

@@ -7,6 +7,7 @@ import { promptId } from "./items.ts";
 import type { Site } from "./locate.ts";
 import { isDeclaration, loadDeclarations } from "./prompts.ts";
 import { readPolicy } from "./runtime-policy.ts";
+import { layersOf } from "./team/layers.ts";
 import { type Approval, isApproved } from "./trust.ts";
 
 /** A model or a server that a project would have summarize, with the user's key. */
@@ -21,7 +22,10 @@ export function untrustedSummarizers(host: Host, site: Site): NamedSummarizer[] 
   const { root } = site;
   if (root === undefined) return [];
   const stated = attempt([], site.dir, () => readPolicy(site));
-  const prompts = [...loadDeclarations(site, new Disk(root)).entries.values()].filter(isDeclaration);
+  const disk = new Disk(root);
+  const prompts = layersOf(site, disk).flatMap((layer) =>
+    [...loadDeclarations(layer, disk).entries.values()].filter(isDeclaration),
+  );
   const named = [
     { item: "runtime.summarizer", name: stated?.policy.summarizer, file: stated?.path ?? site.dir },
     ...prompts.flatMap(({ name, file, stable, canary }) =>

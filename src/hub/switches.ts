@@ -3,13 +3,13 @@ import { Disk } from "../system/disk.ts";
 import { attempt } from "../system/errors.ts";
 import { expandHome, type Host } from "../system/host.ts";
 import { isWithin } from "../system/paths.ts";
-import { cached, unique } from "../system/values.ts";
+import { cached, defined, unique } from "../system/values.ts";
 import { matchesStars } from "./exposure.ts";
 import { type Item, itemId, type Skill } from "./items.ts";
 import type { Site } from "./locate.ts";
-import type { Settings, Switches } from "./settings.ts";
+import { type Settings, type Switches, type ToolNames } from "./settings.ts";
 
-export type Member = Pick<Item, "id" | "name" | "tags">;
+export type Member = Pick<Item, "id" | "name" | "tags" | "team">;
 
 export interface Switchable<T = Item> {
   settings: Settings;
@@ -60,20 +60,48 @@ export function skillsByServer(hub: Switchable): Map<string, Skill[]> {
 export function defaultSwitches(hub: Switchable<Member>): Map<string, boolean> {
   const isInUse = (name: string) => hub.settings.profilesInUse.includes(name);
   const byProfile = [...profilesByItem(hub)].map(([id, profiles]) => [id, profiles.some(isInUse)] as const);
-  return new Map([...[...hub.offInFile].map((id) => [id, false] as const), ...byProfile]);
+  const byTeam = [...hub.settings.inherited].flatMap(([id, { enabled }]) =>
+    enabled !== undefined && hub.items.get(id)?.team ? [[id, enabled] as const] : [],
+  );
+  return new Map([...[...hub.offInFile].map((id) => [id, false] as const), ...byProfile, ...byTeam]);
+}
+
+/** Lays a hub's switches over those that its team hubs have for their own items. */
+function inheritSwitches({ settings, items }: Switchable, tools: ToolNames): void {
+  const idsOf = (names?: string[]) => names?.flatMap((name) => tools.resolve(name) ?? []);
+  for (const [key, theirs] of settings.inherited) {
+    for (const id of key.includes("*") ? [...items.keys()].filter((one) => matchesStars(key, one)) : [key]) {
+      if (!items.get(id)?.team) continue;
+      const {
+        expose,
+        mode,
+        tools: filters,
+        targets,
+        except,
+      } = id === key ? theirs : ({ expose: theirs.expose } as Switches);
+      const own = defined({ ...settings.items.get(id), targets: settings.stated.get(id)?.targets });
+      const all = { ...defined({ expose, mode, tools: filters, targets: idsOf(targets) }), ...own };
+      const left = own.except ?? (own.targets ? undefined : idsOf(except));
+      settings.items.set(
+        id,
+        left ? { ...all, targets: (all.targets ?? tools.ids).filter((tool) => !left.includes(tool)) } : all,
+      );
+    }
+  }
 }
 
 /**
  * An item's own switch wins over its profiles, and over a pattern such as `skill/*`. A server that is off comes on for
  * the tools whose skills need it.
  */
-export function deriveSwitches(hub: Switchable): void {
+export function deriveSwitches(hub: Switchable, tools: ToolNames): void {
   const switches = hub.settings.items;
   for (const [pattern, { expose }] of [...hub.settings.stated].reverse()) {
     for (const id of expose && pattern.includes("*") ? hub.items.keys() : []) {
       if (matchesStars(pattern, id)) switches.set(id, { expose, ...switches.get(id) });
     }
   }
+  inheritSwitches(hub, tools);
   for (const [id, enabled] of defaultSwitches(hub)) switches.set(id, { enabled, ...switches.get(id) });
   for (const [id, skills] of skillsByServer(hub)) {
     const own = switches.get(id);

@@ -1,7 +1,9 @@
 import { resolve } from "node:path";
 import { itemId } from "../hub/items.ts";
+import { policiesOf } from "../hub/load-settings.ts";
 import { isBroken, loadHub } from "../hub/load.ts";
 import { locateHubs, type Narrowing } from "../hub/locate.ts";
+import { serverRefusal } from "../hub/team/policy.ts";
 import { ANY_TOOL } from "../hub/tool-rows.ts";
 import { Disk } from "../system/disk.ts";
 import { LoadoutError } from "../system/errors.ts";
@@ -15,10 +17,13 @@ import type { Source } from "./types.ts";
 /** Whether it is switched on is left to the tool whose config names it. */
 export function findServer(host: Host, name: string, options: Narrowing): Source {
   const id = itemId("mcp", name);
-  for (const site of locateHubs(host, options).toReversed()) {
+  const sites = locateHubs(host, options);
+  for (const site of sites.toReversed()) {
     const hub = loadHub(site, { disk: new Disk(site.root), trees: new TreeCache("") }, ANY_TOOL, ["mcp"]);
     const item = hub.items.get(id);
     if (item?.kind === "mcp") {
+      const refusal = serverRefusal(policiesOf(sites), item);
+      if (refusal) throw refusal;
       const source = sourceOf(host, site, item);
       return { ...source, isTrusted: source.isTrusted || options.config !== undefined };
     }

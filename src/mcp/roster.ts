@@ -7,10 +7,11 @@ import { loadPermissions, type Rule } from "../hub/permissions.ts";
 import type { Server } from "../hub/servers.ts";
 import type { Switches } from "../hub/settings.ts";
 import { isOn, whyWithheld } from "../hub/switches.ts";
+import { serverRefusal } from "../hub/team/policy.ts";
 import { ANY_TOOL, type ToolNames, withAnyOther } from "../hub/tool-rows.ts";
 import { isTrusted } from "../hub/trust.ts";
 import { Disk } from "../system/disk.ts";
-import { attempt, type Problem } from "../system/errors.ts";
+import { attempt, type Problem, toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { TreeCache } from "../system/tree-cache.ts";
 import { append, unique } from "../system/values.ts";
@@ -88,6 +89,7 @@ export function rosterOf(host: Host, options: RosterOptions): Roster {
   if (hubs.length < sites.length) return roster;
 
   const denies = (roster.denies = hubs.flatMap((opened) => opened.denies));
+  const policies = hubs.flatMap(({ hub }) => hub.settings.policies);
   for (const [at, { site, hub }] of hubs.entries()) {
     const above = hubs.slice(at + 1);
     const held = attempt(roster.problems, site.dir, () => heldExposures(host, site));
@@ -99,8 +101,11 @@ export function rosterOf(host: Host, options: RosterOptions): Roster {
         .slice(at)
         .map((layer) => ({ ...layer, switches: layer.hub.settings.items.get(item.id) ?? {} }));
       const reason = layers.map((layer) => whyWithheld(host, layer.site, layer.switches, targets)).find(Boolean);
-      if (reason) {
-        roster.withheld.set(item.name, reason);
+      const refusal = serverRefusal(policies, item);
+      if (refusal && !reason) roster.problems.push(toProblem(refusal, item.file));
+      const why = refusal ? `is not allowed by policy.servers in ${refusal.details.path}` : reason;
+      if (why) {
+        roster.withheld.set(item.name, why);
         continue;
       }
       const source = sourceOf(host, site, item);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { API } from "../hub/items.ts";
 import { isNarrowed, locateHubs, possibleProject } from "../hub/locate.ts";
 import { settingsPaths } from "../hub/settings-file.ts";
+import { teamPaths } from "../hub/team/pins.ts";
 import { trustFile } from "../hub/trust.ts";
 import { watchChangeTimes } from "../system/change-times.ts";
 import { attempt } from "../system/errors.ts";
@@ -14,7 +15,13 @@ function filesBehind(host: Host, options: RosterOptions): string[] {
   const files = sites.flatMap(({ dir, root }) => {
     const folder = join(dir, API);
     const inside = attempt([], folder, () => readdirSync(folder))?.map((name) => join(folder, name)) ?? [];
-    return [...settingsPaths({ dir }), folder, ...inside, ...(root === undefined ? [] : [trustFile(host)])];
+    return [
+      ...settingsPaths({ dir }),
+      ...teamPaths({ dir }),
+      folder,
+      ...inside,
+      ...(root === undefined ? [] : [trustFile(host)]),
+    ];
   });
   const notYetMade = !isNarrowed(options) && sites.length === 1 && possibleProject(host);
   return notYetMade ? [...files, notYetMade.dir] : files;

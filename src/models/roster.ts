@@ -1,9 +1,10 @@
 import { loadProviders, type Provider, providerNames } from "../hub/load-providers.ts";
-import { loadSettings } from "../hub/load.ts";
+import { loadSettings } from "../hub/load-settings.ts";
 import { locateHubs, type Narrowing, type Site } from "../hub/locate.ts";
 import { type Choices, splitModel } from "../hub/model-choice.ts";
 import { didYouMean } from "../hub/schema.ts";
 import { modelLayers } from "../hub/settings.ts";
+import { teamFaults } from "../hub/team/layers.ts";
 import { ANY_TOOL, type ToolNames, withAnyOther } from "../hub/tool-rows.ts";
 import { isApproved, providerApproval } from "../hub/trust.ts";
 import { Disk } from "../system/disk.ts";
@@ -59,7 +60,7 @@ export function modelRoster(host: Host, options: RosterOptions): ModelRoster {
     if (settings) append(roster.layers, modelLayers(settings));
     for (const [alias, models] of settings?.aliases ?? []) roster.aliases.set(alias, models);
     const { providers, broken, errors, warnings } = loadProviders(site, disk);
-    append(roster.errors, errors);
+    append(roster.errors, errors, teamFaults(site, disk));
     append(roster.warnings, warnings);
     for (const [name, problem] of broken) {
       roster.providers.delete(name);

@@ -1,5 +1,5 @@
 import type { Scope } from "../hub/items.ts";
-import { loadSettings } from "../hub/load.ts";
+import { loadSettings } from "../hub/load-settings.ts";
 import { locateHubs, type Narrowing, type Site, userSite } from "../hub/locate.ts";
 import { withLine } from "../hub/schema.ts";
 import { settingsPath } from "../hub/settings-file.ts";

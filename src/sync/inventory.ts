@@ -30,18 +30,18 @@ export function reachOf({ catalogue, hub, site }: Workspace, targets = hub.setti
 }
 
 export function listingOf({ hub, site }: Workspace, item: Item): Listing {
-  const { id, kind, name, description, tags, file } = item;
+  const { id, kind, name, description, tags, file, team } = item;
   const how = exposureOf(hub, item);
   const expose = how === "direct" ? undefined : how;
   const { enabled = true, targets } = hub.settings.items.get(id) ?? {};
-  return { listed: { kind, name, scope: site.scope, description, tags, enabled, expose, path: file }, targets };
+  return { listed: { kind, name, scope: site.scope, description, tags, enabled, expose, team, path: file }, targets };
 }
 
 /** The items and then the providers, each in the hub's order. */
 export function listingsOf(workspace: Workspace): Listing[] {
   const { hub, site } = workspace;
-  const providers = [...hub.api.providers.values()].map(({ name, description, tags, file }): Listing => {
-    return { listed: { kind: API, name, scope: site.scope, description, tags, enabled: true, path: file } };
+  const providers = [...hub.api.providers.values()].map(({ name, description, tags, file, team }): Listing => {
+    return { listed: { kind: API, name, scope: site.scope, description, tags, enabled: true, team, path: file } };
   });
   return [...[...hub.items.values()].map((item) => listingOf(workspace, item)), ...providers];
 }
@@ -57,7 +57,7 @@ export function withCallableListings(workspace: Workspace, warnings: Problem[]):
   );
   const listings = listingsOf(workspace);
   for (const { listed } of listings) if (listed.kind === "skill" && skills.has(listed.name)) listed.callable = true;
-  for (const { id, name, description, tags, file: path } of skills.values()) {
+  for (const { id, name, description, tags, team, file: path } of skills.values()) {
     const { enabled = true, targets } = settings.items.get(id) ?? {};
     const listed = {
       kind: "skill",
@@ -67,6 +67,7 @@ export function withCallableListings(workspace: Workspace, warnings: Problem[]):
       tags,
       enabled,
       callable: true,
+      team,
       path,
     } as const;
     if (!hub.items.has(id)) listings.push({ listed, targets });

@@ -4,8 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type FSWatcher, watch as watchPaths } from "chokidar";
 import { DECLARATION_FILE, isByproduct } from "../hub/callables/files.ts";
 import { FOLDERS } from "../hub/items.ts";
+import { LOCK_FILE } from "../hub/origin.ts";
 import { PERMISSIONS_FILE } from "../hub/permissions.ts";
 import { SETTINGS_FILES } from "../hub/settings-file.ts";
+import { TEAM_FOLDER } from "../hub/team/pins.ts";
 import { TEMP_PREFIX } from "../system/disk.ts";
 import { attempt, type Problem, toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
@@ -21,7 +23,7 @@ const LONGEST_WAIT_MS = 5000;
 const HUB_CHECK_MS = 1000;
 
 /** All that sync reads in a hub. It writes none of it, so it never hears of its own writes. */
-const SOURCES = [...SETTINGS_FILES, PERMISSIONS_FILE, ...Object.values(FOLDERS)];
+const SOURCES = [...SETTINGS_FILES, PERMISSIONS_FILE, LOCK_FILE, TEAM_FOLDER, ...Object.values(FOLDERS)];
 
 export interface Watcher {
   onReport(report: SyncReport): void;

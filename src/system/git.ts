@@ -29,11 +29,22 @@ export function gitIgnored(host: Host, root: string, paths: string[]): Set<strin
   });
 }
 
-/** The commit that the repository whose root is `folder` has checked out. */
-export function headCommit(host: Host, folder: string): string | undefined {
+/** Git's answer about the repository whose root is `folder`, if there is one. */
+function ask(host: Host, folder: string, args: string[]): string | undefined {
   const gitDir = join(folder, ".git");
   if (!existsSync(gitDir)) return undefined;
-  const args = [`--git-dir=${gitDir}`, "rev-parse", "--verify", "--quiet", "HEAD"];
-  const { status, stdout } = spawnSync("git", args, { env: host.env, encoding: "utf8" });
+  const { status, stdout } = spawnSync("git", [`--git-dir=${gitDir}`, ...args], { env: host.env, encoding: "utf8" });
   return status === 0 ? stdout.trim() : undefined;
+}
+
+/** The commit that it has checked out. */
+export const headCommit = (host: Host, folder: string) =>
+  ask(host, folder, ["rev-parse", "--verify", "--quiet", "HEAD"]);
+
+/** Its origin, with the branch there that it follows and the last commit that the two have in common. */
+export function upstreamOf(host: Host, folder: string): { url: string; branch?: string; base?: string } | undefined {
+  const url = ask(host, folder, ["config", "remote.origin.url"]);
+  if (url === undefined) return undefined;
+  const branch = /^origin\/(.+)/.exec(ask(host, folder, ["rev-parse", "--abbrev-ref", "@{upstream}"]) ?? "")?.[1];
+  return { url, branch, base: branch && ask(host, folder, ["merge-base", "HEAD", "@{upstream}"]) };
 }

@@ -13,6 +13,8 @@ export const LIMITS = {
   itemsPerFolder: 20_000,
   folderDepth: 24,
   valueDepth: 100,
+  /** In one chain of `extends`. Each may be as large as one skill. */
+  teamHubs: 4,
   /** One message to or from an MCP server. */
   mcpMessageBytes: 64 * MB,
   mcpListPages: 1000,

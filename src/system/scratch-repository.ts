@@ -73,7 +73,7 @@ export class ScratchRepository {
   }
 
   /** Gives git's output. The code of the error is `unresolved` if git itself failed. */
-  run(args: string[], input = "", mostOutput = Infinity): Promise<Buffer> {
+  run(args: string[], input: string | Buffer = "", mostOutput = Infinity): Promise<Buffer> {
     const inherited = omit(
       this.#host.env,
       REPOSITORY_VARIABLES.map((name) => `GIT_${name}`),

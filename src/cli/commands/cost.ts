@@ -1,4 +1,4 @@
-import { costOf } from "../../cost/cost.ts";
+import { budgetFor, costOf } from "../../cost/cost.ts";
 import { adviceJson, targetJson } from "../../cost/json.ts";
 import { adviceAfterBill } from "../show-advice.ts";
 import { billLines, showWait, verdictLines } from "../show-bill.ts";
@@ -16,7 +16,7 @@ interface CostFlags {
 export async function costCommand({ host, terminal, flags }: Context<CostFlags>): Promise<number> {
   const bill = await costOf(host, { ...flags, onWait: showWait(terminal) });
   const { targets, advice } = bill;
-  const { budget } = flags;
+  const budget = budgetFor(host, flags);
   // A budget with nothing to measure would pass whatever the hub holds.
   if (budget !== undefined && bill.targets.length === 0)
     bill.errors.push({

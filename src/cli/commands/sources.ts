@@ -1,20 +1,23 @@
+import { TEAM } from "../../hub/team/pins.ts";
 import { add, type AddOptions, type Dialogue } from "../../library/sources/add.ts";
 import { install } from "../../library/sources/install.ts";
 import { remove } from "../../library/sources/remove.ts";
 import type { Accept, SourceReport } from "../../library/sources/session.ts";
 import { switchSource } from "../../library/sources/switch.ts";
 import { update } from "../../library/sources/update.ts";
+import { extend, override } from "../../library/team/commands.ts";
+import { LoadoutError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { unique } from "../../system/values.ts";
 import { countByKind } from "../show-changes.ts";
-import { exitCodeOf, nameSome, showProblems } from "../show-problems.ts";
+import { exitCodeOf, nameSome, problemsJson, showProblems } from "../show-problems.ts";
 import { reportJson, showAvailable, showPreview } from "../show-sources.ts";
+import { hasTerminal, oneLine } from "../terminal.ts";
 import type { Context } from "./context.ts";
 
 type SourceContext<Flags = object> = Context<Flags & { dryRun?: boolean }>;
 
 const prompts = () => import("../ask-sources.ts");
-const hasTerminal = () => process.stdin.isTTY && process.stderr.isTTY;
 
 const optionsOf = <Flags>({ flags }: SourceContext<Flags>, items: string[]) => ({
   ...flags,
@@ -50,7 +53,8 @@ function finish(
   terminal.json({ ...reportJson(verb.toLowerCase(), report), ...more });
   showProblems(terminal, report, true);
   const { done, pending } = report;
-  const counts = countByKind(done.map(({ item }) => item)) || plural(done.length, "plugin");
+  const ids = done.map(({ item }) => item);
+  const counts = ids.includes(TEAM) ? "the team hub" : countByKind(ids) || plural(done.length, "plugin");
   const hubs = unique(done.map(({ scope }) => `the ${scope} hub`)).join(" and ");
   if (done.length > 0)
     terminal.print([`${verb} ${counts} in ${hubs}. Next: \`loadout sync\`. \`loadout undo\` takes it back.`]);
@@ -88,6 +92,29 @@ export async function updateCommand(context: SourceContext): Promise<number> {
     previewing(context, "Make these changes?"),
   );
   return finish(context, "Updated", report, "Nothing is new in the sources.");
+}
+
+export async function extendCommand(context: SourceContext<{ none?: boolean }>): Promise<number> {
+  const [source] = context.args;
+  if ((source === undefined) !== Boolean(context.flags.none))
+    throw new LoadoutError("usage", "name the team hub's repository or folder, or say --none");
+  const report = await extend(context.host, source, optionsOf(context, []), previewing(context, "Make these changes?"));
+  return finish(
+    context,
+    "Updated",
+    report,
+    source ? "The hub extends it already, as it is now." : "The hub extends none.",
+  );
+}
+
+export async function overrideCommand({ host, terminal, flags, args }: Context): Promise<number> {
+  const report = await override(host, args, flags);
+  terminal.json({ changes: report.changes, ...problemsJson(report) });
+  showProblems(terminal, report);
+  terminal.print(report.changes.map(({ item, path }) => `${oneLine(item)} is your own now: ${terminal.path(path)}`));
+  if (report.changes.length > 0)
+    terminal.print(["It no longer follows the team's. `loadout remove ITEM` brings that back."]);
+  return exitCodeOf(report);
 }
 
 export async function removeCommand(context: SourceContext): Promise<number> {

@@ -11,6 +11,7 @@ import { logins } from "./logins.ts";
 import { providers } from "./providers.ts";
 import { running } from "./running.ts";
 import { serving } from "./serving.ts";
+import { sharing } from "./sharing.ts";
 import { sources } from "./sources.ts";
 import { switching } from "./switching.ts";
 import { syncing } from "./syncing.ts";
@@ -20,6 +21,7 @@ export const DEFINITIONS: Definition[] = [
   syncing,
   desktop,
   sources,
+  sharing,
   finding,
   costing,
   counting,

@@ -2,6 +2,7 @@ import { parse } from "node:path";
 import type { Site } from "../../hub/locate.ts";
 import { type Declaration, isDeclaration, LAYERS, type PromptVersion } from "../../hub/prompts.ts";
 import { didYouMean } from "../../hub/schema.ts";
+import { layersOf } from "../../hub/team/layers.ts";
 import { attempt, type Problem, toProblem } from "../../system/errors.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { cached, unique } from "../../system/values.ts";
@@ -43,7 +44,10 @@ export class Catalogue {
   readonly #entries = new Map<Shelf, Map<string, Entry>>();
 
   constructor(sites: Site[]) {
-    this.shelves = sites.map((site) => new Shelf(site)).reverse();
+    this.shelves = sites
+      .flatMap((site) => layersOf(site))
+      .map((site) => new Shelf(site))
+      .reverse();
   }
 
   /** Files that cannot be read at all. */

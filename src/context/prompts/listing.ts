@@ -12,7 +12,16 @@ export function listPrompts(sites: Site[], filter: ItemFilter): { items: Listed[
     .filter(({ broken }) => !broken)
     .map(({ name, site, file, declaration }): Listed => {
       const { description = "", tags = [] } = declaration ?? {};
-      return { kind: PROMPT, name, scope: site.scope, description, tags, enabled: true, path: file };
+      return {
+        kind: PROMPT,
+        name,
+        scope: site.scope,
+        description,
+        tags,
+        enabled: true,
+        team: site.team?.name,
+        path: file,
+      };
     });
   return {
     items: items.filter((listed) => passes({ listed }, {}, filter)),

@@ -2,6 +2,8 @@ import { basename, extname, join } from "node:path";
 import { FOLDERS, PROMPT } from "../../hub/items.ts";
 import type { Site } from "../../hub/locate.ts";
 import { type Declarations, loadDeclarations } from "../../hub/prompts.ts";
+import { settingsPaths } from "../../hub/settings-file.ts";
+import { teamPaths } from "../../hub/team/pins.ts";
 import { filesIn } from "../../hub/walk.ts";
 import { Disk } from "../../system/disk.ts";
 import { blaming } from "../../system/errors.ts";
@@ -55,7 +57,8 @@ export class Shelf {
 
   /** What may change the prompts here. The folders above the hub change for other reasons. */
   get watched(): string[] {
-    return [...this.#disk.seen].filter((path) => path.length > this.site.dir.length);
+    const seen = [...this.#disk.seen].filter((path) => path.length > this.site.dir.length);
+    return [...seen, ...settingsPaths(this.site), ...teamPaths(this.site)];
   }
 
   /** No name leads out of the hub, and outside prompts/ only a file that ends as a template does can be named. */

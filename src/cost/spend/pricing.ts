@@ -1,4 +1,4 @@
-import { loadSettings } from "../../hub/load.ts";
+import { loadSettings } from "../../hub/load-settings.ts";
 import { locateHubs } from "../../hub/locate.ts";
 import type { StatedPrice } from "../../hub/stated-prices.ts";
 import { ANY_TOOL } from "../../hub/tool-rows.ts";

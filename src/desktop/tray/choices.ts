@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { proxied } from "../../cost/spend/proxied.ts";
 import { DAY_MS } from "../../cost/usage/usage.ts";
-import { loadSettings } from "../../hub/load.ts";
+import { loadSettings } from "../../hub/load-settings.ts";
 import { choiceIn, namesIn, OWN_PROVIDER, splitModel } from "../../hub/model-choice.ts";
 import { ANY_TOOL, withAnyOther } from "../../hub/tool-rows.ts";
 import { type ModelRoster, modelRoster, targetsOf } from "../../models/roster.ts";

@@ -7,6 +7,7 @@ import { type Fields, isFields, mapValues, valueAt } from "../../system/values.t
 import { FOLDERS, itemId } from "../items.ts";
 import type { Site } from "../locate.ts";
 import type { KeyPath } from "../schema.ts";
+import { layersOf } from "../team/layers.ts";
 import { type Entry, filesIn, foldersIn } from "../walk.ts";
 import { DECLARATION_FILES, isByproduct } from "./files.ts";
 import { nameKey } from "./types.ts";
@@ -98,7 +99,9 @@ export function findDeclarations(site: Site, disk: Disk, errors: Problem[]): Fin
 
 /** The ids that may be callable skills, told without checking a declaration or reading any code. */
 export function callableIds(site: Site, disk: Disk): Set<string> {
-  const { declared, unreadable, loose } = findDeclarations(site, disk, []);
-  const names = [...[...declared, ...loose].map(({ name }) => name), ...unreadable.flatMap((one) => one.names)];
+  const names = layersOf(site, disk).flatMap((layer) => {
+    const { declared, unreadable, loose } = findDeclarations(layer, disk, []);
+    return [...[...declared, ...loose].map(({ name }) => name), ...unreadable.flatMap((one) => one.names)];
+  });
   return new Set(names.map((name) => itemId("skill", name)));
 }

@@ -7,6 +7,7 @@ import { checkName, FOLDERS, itemId } from "../items.ts";
 import type { Site } from "../locate.ts";
 import { check, FieldError, withLine } from "../schema.ts";
 import { readHeader, SKILL_FILE } from "../skills.ts";
+import { layersOf } from "../team/layers.ts";
 import { findDeclarations, type Found } from "./find.ts";
 import { declaration, type Stated } from "./keys.ts";
 import { moduleFiles } from "./modules.ts";
@@ -79,6 +80,7 @@ function readCallable({ site, disk, top, folders, loose }: Loading, found: Found
     id: itemId("skill", name),
     name,
     site,
+    team: site.team?.name,
     file,
     folder,
     roots: place.roots,
@@ -94,6 +96,24 @@ function readCallable({ site, disk, top, folders, loose }: Loading, found: Found
 
 /** One hub's callable skills, whatever their switches. It runs nothing, and throws nothing. */
 export function loadCallables(site: Site, disk = new Disk(site.root)): Callables {
+  return layersOf(site, disk)
+    .map((layer) => callablesIn(layer, disk))
+    .reduce(({ skills, broken, errors, warnings, sources }, over) => {
+      const taken = new Set([...over.skills.keys(), ...over.broken.keys(), ...over.folders].map(nameKey));
+      const kept = <T>(below: Map<string, T>) => [...below].filter(([name]) => !taken.has(nameKey(name)));
+      return {
+        ...over,
+        skills: new Map([...kept(skills), ...over.skills]),
+        broken: new Map([...kept(broken), ...over.broken]),
+        errors: [...errors, ...over.errors],
+        warnings: [...warnings, ...over.warnings],
+        sources: [...sources, ...over.sources],
+      };
+    });
+}
+
+/** `folders` are the names of all its skills' folders: one that is not callable stands in for a team's too. */
+function callablesIn(site: Site, disk: Disk): Callables & { folders: string[] } {
   const all: Callables = { skills: new Map(), broken: new Map(), errors: [], warnings: [], sources: [] };
   const { declared, unreadable, loose, folders, sources } = findDeclarations(site, disk, all.errors);
   const byKey = (entries: typeof loose) => new Map(entries.map(({ name, path }) => [nameKey(name), path]));
@@ -142,5 +162,5 @@ export function loadCallables(site: Site, disk = new Disk(site.root)): Callables
     });
   }
   append(all.sources, unique([...sources, ...[...all.skills.values()].flatMap((skill) => skill.sources)]));
-  return all;
+  return { ...all, folders: folders.map(({ name }) => name) };
 }

@@ -2,11 +2,13 @@ import { Disk } from "../../system/disk.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { append } from "../../system/values.ts";
-import { loadSettings } from "../load.ts";
+import { loadSettings } from "../load-settings.ts";
 import type { Site } from "../locate.ts";
 import { settingsPaths } from "../settings-file.ts";
 import type { Settings, Switches } from "../settings.ts";
 import { defaultSwitches, type Member, type Switchable, whyWithheld } from "../switches.ts";
+import { ownSite, teamFaults } from "../team/layers.ts";
+import { teamPaths } from "../team/pins.ts";
 import { type ToolNames, withAnyOther } from "../tool-rows.ts";
 import { loadCallables } from "./load.ts";
 import { type Callable, type Callables, nameKey } from "./types.ts";
@@ -44,7 +46,7 @@ export function withCallables(hub: Switchable<Member>, { skills }: Callables): S
 export function skillRoster(host: Host, sites: Site[], known: ToolNames): SkillRoster {
   const switchesIn = new Map<string, Settings["items"] | undefined>();
   const switched = (site: Site, name: string): Switched => {
-    const switches = switchesIn.get(site.dir)?.get(`skill/${name}`) ?? {};
+    const switches = switchesIn.get(ownSite(site).dir)?.get(`skill/${name}`) ?? {};
     return { name, site, switches, withheld: whyWithheld(host, site, switches, []) };
   };
   const roster: SkillRoster = { byKey: new Map(), errors: [], sources: [], switched };
@@ -61,8 +63,8 @@ export function skillRoster(host: Host, sites: Site[], known: ToolNames): SkillR
     // Settings that cannot be read may switch it off.
     for (const [name, skill] of callables.skills) add(name, faults[0] ? { problem: faults[0] } : { skill });
     for (const [name, problem] of callables.broken) add(name, { problem });
-    append(roster.errors, faults, callables.errors);
-    append(roster.sources, settingsPaths(site), callables.sources);
+    append(roster.errors, faults, callables.errors, teamFaults(site, disk));
+    append(roster.sources, settingsPaths(site), teamPaths(site), callables.sources);
   }
   return roster;
 }

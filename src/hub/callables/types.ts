@@ -49,6 +49,8 @@ export interface Callable {
   id: string;
   name: string;
   site: Site;
+  /** The team hub that it comes from. `site` is then that hub's copy. */
+  team?: string;
   /** Its declaration, which for a lone Python file is that file. */
   file: string;
   /** Where it starts: its own folder, or else `skills/`. */

@@ -5,6 +5,7 @@ import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
 import { mapStrings } from "../../hub/references.ts";
 import { SETTINGS_FILES } from "../../hub/settings-file.ts";
 import { isEnvFile } from "../../hub/skills.ts";
+import { withoutCopyFolder } from "../../hub/team/pins.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { plainTask } from "../../sync/task.ts";
@@ -24,9 +25,9 @@ import { inLayoutOf, plainLines } from "./line-ends.ts";
 export const TOP_FILES = [...SETTINGS_FILES, PERMISSIONS_FILE];
 const ABSENT = "absent";
 
-/** Of a path from the hub's root. */
+/** Of a path from the hub's root. A team hub's file can be opened, and a save of it is refused. */
 export function isEditable(name: string): boolean {
-  const [first = "", ...rest] = name.split("/");
+  const [first = "", ...rest] = withoutCopyFolder(name).split("/");
   if (rest.length === 0) return TOP_FILES.includes(first);
   const isSecret = isEnvFile(name) || /(?:^|\/)secret\.key$|\.(?:enc|pem|key)$/i.test(name);
   // No `..`, no hidden file, and nothing that Windows reads as a folder or a stream.

@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { Catalogue } from "../../context/prompts/catalogue.ts";
 import { FOLDERS } from "../../hub/items.ts";
 import { type Narrowing, sitesThere } from "../../hub/locate.ts";
+import { rootOf } from "../../hub/team/layers.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { below, isWithin } from "../../system/paths.ts";
@@ -32,7 +33,7 @@ export function itemWithFiles(host: Host, hubs: Narrowing, id: string): { item: 
   const isFolder = item.kind === "skill" && dirname(item.path) === join(site.dir, FOLDERS.skill) && item.problem;
   const paths = [
     isFolder ? join(item.path, "SKILL.md") : item.path,
-    ...filesBeside(item, site.dir, () => new Catalogue([site])),
+    ...filesBeside(item, rootOf(site, item.path), () => new Catalogue([site])),
   ];
   return { item, files: unique(paths.map((path) => below(site.dir, path))).filter(isEditable) };
 }

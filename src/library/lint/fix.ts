@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { type Item, itemId, promptNameIn, type Skill } from "../../hub/items.ts";
+import { LOCK_FILE } from "../../hub/origin.ts";
 import { SETTINGS_FILES } from "../../hub/settings-file.ts";
 import { storedPath } from "../../hub/skills.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
@@ -14,7 +15,6 @@ import { attempt, type Problem } from "../../system/errors.ts";
 import { exactHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 import { splitBom } from "../../system/text.ts";
-import { LOCK_FILE } from "../sources/lock.ts";
 import { type Finding, quote, type Remark } from "./finding.ts";
 import { isSpecName, statedName } from "./spec.ts";
 import { strictYaml } from "./strict-yaml.ts";
@@ -127,7 +127,9 @@ export async function fix(host: Host, options: SyncOptions): Promise<{ findings:
     const mendable = options.items?.filter((id) => !promptNameIn(id));
     const hubs = survey(host, { ...options, items: mendable }).hubs.map((planned) => {
       const { workspace } = planned;
-      const items = [...workspace.hub.items.values()].filter((item) => !isKeyed(item) && planned.includes(item.id));
+      const items = [...workspace.hub.items.values()].filter(
+        (item) => !isKeyed(item) && !item.team && planned.includes(item.id),
+      );
       const mends = items.flatMap((item) => attempt(problems, item.file, () => planItem(workspace, item, taken)) ?? []);
       for (const { tasks, fixed } of mends) fixedBy.set(tasks[0]!, fixed);
       return { workspace, tasks: mends.flatMap(({ tasks }) => tasks) };

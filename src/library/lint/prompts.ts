@@ -4,6 +4,7 @@ import type { Hub } from "../../hub/load.ts";
 import type { Site } from "../../hub/locate.ts";
 import { readPolicy } from "../../hub/runtime-policy.ts";
 import { didYouMean } from "../../hub/schema.ts";
+import { ownSite } from "../../hub/team/layers.ts";
 import { unknownItem } from "../../sync/sync.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Finding, Severity } from "./finding.ts";
@@ -87,7 +88,7 @@ export function checkPrompts(
   asked?: string[],
 ): { findings: Finding[]; count: number } {
   const catalogue = new Catalogue(known);
-  const shelves = catalogue.shelves.filter(({ site }) => checked.includes(site));
+  const shelves = catalogue.shelves.filter(({ site }) => checked.includes(ownSite(site)));
   const all = shelves.flatMap((shelf) => catalogue.entriesOf(shelf));
   const entries = asked?.map((name) => {
     const entry = catalogue.find(name);

@@ -24,6 +24,7 @@ import { callablesOf } from "../../sync/callables.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { plainTask } from "../../sync/task.ts";
+import { overrideHint } from "../../sync/team-items.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
@@ -117,10 +118,9 @@ function refuseTaken(workspace: Workspace, kind: AnyKind, id: string, path: stri
   const spot = kind === "skill" ? dirname(path) : path;
   if (twin === undefined && !disk.has(spot)) return;
   const message = `${twin ?? "something of that name"} is already there, and was left as it is`;
-  throw new LoadoutError("invalid", message, {
-    path: hub.items.get(twin ?? id)?.file ?? spot,
-    hint: "Choose another name.",
-  });
+  const item = hub.items.get(twin ?? id);
+  const hint = item?.team ? overrideHint(item.id) : "Choose another name.";
+  throw new LoadoutError("invalid", message, { path: item?.file ?? spot, hint });
 }
 
 /** Writes a starting point into the project's hub if there is one, else into the user's, which it makes if need be. */

@@ -1,4 +1,5 @@
 import { checkName, type Defined, itemId, type Kind, type Skill } from "../../hub/items.ts";
+import type { Origin } from "../../hub/origin.ts";
 import type { Switches } from "../../hub/settings.ts";
 import { readSkill } from "../../hub/skills.ts";
 import { withLine } from "../../hub/schema.ts";
@@ -11,7 +12,6 @@ import { formatOf } from "../../system/edit/parts.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { freeName } from "../../system/text.ts";
 import { type Fields, unique } from "../../system/values.ts";
-import type { Origin } from "../sources/lock.ts";
 
 /** Another manager of skills, rules and servers. */
 export interface Peer {

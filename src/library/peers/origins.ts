@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import type { Origin } from "../../hub/origin.ts";
 import { defined } from "../../system/values.ts";
 import { github, withoutCredentials } from "../sources/address.ts";
-import type { Origin } from "../sources/lock.ts";
 
 /** Without a path, a skill is looked for by its name, so an odd one is simply left out. */
 const isPlain = (folder: string) =>

@@ -1,12 +1,12 @@
 import { dirname, join } from "node:path";
 import { itemId, type ProseKind } from "../../hub/items.ts";
+import type { Origin } from "../../hub/origin.ts";
 import { matchesEverything } from "../../hub/prose.ts";
 import { check, flag, list, theirs } from "../../hub/schema.ts";
 import { filesIn, foldersIn } from "../../hub/walk.ts";
 import type { Statement } from "../../sync/adopt/hub-text.ts";
 import { editPage, readPage } from "../../system/edit/frontmatter.ts";
 import { defined, type Fields, isFields, nonEmpty, omit, valueAt } from "../../system/values.ts";
-import type { Origin } from "../sources/lock.ts";
 import type { Haul } from "./haul.ts";
 import { gitOrigin } from "./origins.ts";
 

@@ -1,13 +1,13 @@
 import { join, resolve } from "node:path";
 import type { InferOutput } from "valibot";
 import { itemId } from "../../hub/items.ts";
+import type { Origin } from "../../hub/origin.ts";
 import { anyMap, check, text, theirs } from "../../hub/schema.ts";
 import { folderFromEnv, shortenHome } from "../../system/host.ts";
 import { below, isWithin } from "../../system/paths.ts";
 import { refuseNewer } from "../../system/stored.ts";
 import { unique } from "../../system/values.ts";
 import { withoutCredentials } from "../sources/address.ts";
-import type { Origin } from "../sources/lock.ts";
 import type { Haul, Peer } from "./haul.ts";
 import { gitOrigin } from "./origins.ts";
 import { isAsInstalled } from "./skills-hashes.ts";

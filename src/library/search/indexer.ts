@@ -4,6 +4,7 @@ import { type Site, userSite } from "../../hub/locate.ts";
 import { describeServer } from "../../hub/servers.ts";
 import { settingsPaths } from "../../hub/settings-file.ts";
 import { SKILL_FILE, skillText } from "../../hub/skills.ts";
+import { teamPaths } from "../../hub/team/pins.ts";
 import { maskPlainTokens } from "../../hub/tokens.ts";
 import { filesIn, foldersIn } from "../../hub/walk.ts";
 import { listingsOf, reachOf } from "../../sync/inventory.ts";
@@ -32,7 +33,7 @@ function pathsToWatch(host: Host, site: Site): string[] {
         : filesIn(disk, folder, "", true, []).map(({ path }) => path);
     return [folder, ...inside];
   });
-  return [...[site, userSite(host)].flatMap(settingsPaths), ...ofKinds];
+  return [...[site, userSite(host)].flatMap(settingsPaths), ...teamPaths(site), ...ofKinds];
 }
 
 function searchable(workspace: Workspace, item: Item): Searchable {

@@ -2,9 +2,11 @@ import { join } from "node:path";
 import { keyedItem } from "../../hub/defined.ts";
 import { GATEWAY } from "../../hub/exposure.ts";
 import { ENTRY_FILES, FOLDERS, itemId, type Scope } from "../../hub/items.ts";
+import { hubsAround, policiesOf } from "../../hub/load-settings.ts";
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
 import { fieldName, mapStrings } from "../../hub/references.ts";
 import { describeServer } from "../../hub/servers.ts";
+import { type Policy, serverRefusal } from "../../hub/team/policy.ts";
 import { Stash } from "../../sync/adopt/stash.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
@@ -46,8 +48,10 @@ class Addition {
   readonly workspace: Workspace;
   readonly path: string;
   readonly #stash: Stash;
+  readonly #policies: Policy[];
 
-  constructor(workspace: Workspace) {
+  constructor(workspace: Workspace, policies: Policy[]) {
+    this.#policies = policies;
     this.workspace = workspace;
     this.path = join(workspace.site.dir, FOLDERS.mcp, ENTRY_FILES.mcp);
     this.#stash = new Stash(workspace.host);
@@ -94,10 +98,12 @@ class Addition {
     const warn = (message: string, hint: string) => warnings.push({ path, message: `${id} ${message}`, hint });
     const secrets = new Map<string, string>();
     const { item, isOff } = keyedItem("mcp", path, [name], this.#withoutTokens(wish, secrets, warn), catalogue);
+    const refusal = serverRefusal(this.#policies, item);
+    if (refusal) throw refusal;
     const twin = hub.items.get(id);
     if (twin?.kind === "mcp" && sameValue([twin.fields, twin.serving], [item.fields, item.serving]))
       return void this.warnings.push({ path: twin.file, message: `${id} is in the hub already, as it is here` });
-    if (twin || hub.broken.has(id)) {
+    if ((twin && !twin.team) || hub.broken.has(id)) {
       const hint = `Give this one another name, or first run \`loadout remove ${id}\`.`;
       throw new LoadoutError("invalid", `${id} is in the hub already, and was left as it is`, {
         path: twin?.file,
@@ -137,7 +143,7 @@ export async function addServers(host: Host, wishes: Wish[], options: Narrowing)
   const { plan, done, errors } = await transact(host, "mcp add", () => {
     const problems: Problem[] = [];
     const hubs = openForNewItem(host, site, options, problems).map(({ workspace, start }) => {
-      const addition = new Addition(workspace);
+      const addition = new Addition(workspace, policiesOf([...hubsAround(host, site, options), site]));
       for (const wish of wishes) attempt(problems, addition.path, () => addition.add(wish));
       if (addition.tasks.length > 0) addition.tasks.unshift(...secretsTask(workspace, addition.secrets), ...start());
       return addition;

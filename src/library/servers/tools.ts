@@ -94,9 +94,16 @@ export async function switchTools(host: Host, options: Narrowing, name: string, 
     const [ofEntry, ofItems] = ownFilters(held);
     const entries = serverEntries(parseConfig("yaml", workspace.file(item.file).text ?? ""));
     const { at } = entries.find((entry) => entry.at.at(-1) === name)!;
+    // A team's entry is read-only, so its tools go off among one's own switches.
+    const [offInEntry, offInItems] = item.team ? [[], off] : [off, []];
     const tasks = [
-      ...listsTask(workspace, item.id, item.file, editsOf(at, ofEntry, on, off)),
-      ...listsTask(workspace, item.id, settingsPath(workspace.site), editsOf(["items", item.id], ofItems, on, [])),
+      ...listsTask(workspace, item.id, item.file, editsOf(at, ofEntry, on, offInEntry)),
+      ...listsTask(
+        workspace,
+        item.id,
+        settingsPath(workspace.site),
+        editsOf(["items", item.id], ofItems, on, offInItems),
+      ),
     ];
     return { hubs: [{ workspace, tasks }] };
   });

@@ -2,12 +2,12 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, win32 } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Site } from "../../hub/locate.ts";
+import type { Origin } from "../../hub/origin.ts";
 import { MASK, maskText } from "../../hub/tokens.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { expandHome, type Host, shortenHome } from "../../system/host.ts";
 import { isWithin } from "../../system/paths.ts";
 import { defined } from "../../system/values.ts";
-import type { Origin } from "./lock.ts";
 import { innerPath } from "./tree.ts";
 
 /** A source as the user typed it. A bare web address may be a site or a repository, and only asking it tells which. */
@@ -63,6 +63,9 @@ export function withoutCredentials(source: string): string {
   for (const [name] of [...url.searchParams].filter(isKey)) url.searchParams.delete(name);
   return url.href;
 }
+
+export const holdsCredentials = (source: string) =>
+  ![source, URL.parse(source)?.href].includes(withoutCredentials(source));
 
 /** Equal for two spellings of one source, such as a repository's https and ssh addresses. */
 export function sourceKey(host: Host, site: Site, origin: Origin): string {

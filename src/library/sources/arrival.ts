@@ -1,5 +1,8 @@
+import { keyedItem } from "../../hub/defined.ts";
 import { slug } from "../../hub/items.ts";
+import { wholeHash } from "../../hub/origin.ts";
 import { fieldName } from "../../hub/references.ts";
+import { serverRefusal } from "../../hub/team/policy.ts";
 import { MASK, replaceTokens, secretIn } from "../../hub/tokens.ts";
 import { LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import { freeName } from "../../system/text.ts";
@@ -10,7 +13,7 @@ import { byName, type Content, differs, entryContent, renamed } from "./content.
 import { pluginOffer } from "./find/folders.ts";
 import { type Listed, placed } from "./find/survey.ts";
 import { fetchedFrom, identityOf } from "./keepsakes.ts";
-import { type LockEntry, splitPart, wholeHash } from "./lock.ts";
+import { type LockEntry, splitPart } from "./lock.ts";
 import { PLUGIN_ROOT, usesPluginRoot, withPluginRoot } from "./plugin-root.ts";
 import { type Finding, review } from "./review.ts";
 import type { ItemChange, Session } from "./session.ts";
@@ -154,9 +157,13 @@ export function admit(
 ): void {
   const { id, entry, secrets } = arrival;
   const { report, workspace } = session;
+  const { kind, name } = splitPart(id)!;
+  const server = kind === "mcp" && keyedItem(kind, change.path, [name], content[0]!.data, workspace.catalogue).item;
+  const refusal = server && serverRefusal(session.policies, server);
+  if (refusal) throw refusal;
   const [before, after] = [byName(seen), byName(content)];
-  const fresh = arrival.content.filter(({ name }) => differs(before.get(name), after.get(name)));
-  append(report.review, review(workspace.host, id, splitPart(id)!.kind, arrival.content, fresh), arrival.findings);
+  const fresh = arrival.content.filter((piece) => differs(before.get(piece.name), after.get(piece.name)));
+  append(report.review, review(workspace.host, id, kind, arrival.content, fresh), arrival.findings);
   append(report.warnings, arrival.notes);
   session.steps.set(id, { id, seen, content, entry, base: fetchedFrom(workspace, arrival), secrets, change });
 }

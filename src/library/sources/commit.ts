@@ -1,4 +1,5 @@
 import { userSite } from "../../hub/locate.ts";
+import { wholeHash } from "../../hub/origin.ts";
 import { readSecrets } from "../../hub/secrets.ts";
 import { settingsPath } from "../../hub/settings-file.ts";
 import { attributesTask, settingsTask } from "../../sync/hub-files.ts";
@@ -16,7 +17,7 @@ import { append } from "../../system/values.ts";
 import type { Content } from "./content.ts";
 import { Holdings } from "./holdings.ts";
 import { asBase, baseFile, keepsakeTask } from "./keepsakes.ts";
-import { lockTask, readLock, wholeHash } from "./lock.ts";
+import { lockTask, readLock } from "./lock.ts";
 import type { Accept, Session, SourceOptions, SourceReport, Step } from "./session.ts";
 
 function put<T>(map: Map<string, T>, key: string, value: T | undefined): void {
@@ -82,15 +83,18 @@ function planHub(host: Host, session: Session) {
     if (step.alternatives) lock.alternatives.set(step.id, step.alternatives);
   }
   for (const [name, origin] of session.marketplaces) put(lock.marketplaces, name, origin);
+  const teamTasks = session.team?.tasks(workspace) ?? [];
+  lock.extends = session.team?.pins ?? lock.extends;
   const secrets = [...planned.keys()].flatMap((step) => [...(step.secrets ?? [])]);
   const stored = secrets.length > 0 ? readSecrets(host) : undefined;
   const tasks = [
     ...(planned.size > 0 ? foundingTasks(workspace) : []),
+    ...teamTasks,
     ...secretsTask(workspace, new Map(secrets.filter(([name]) => !stored?.has(name)))),
     ...[...planned.values()].flat(),
     ...lockTask(workspace, lock),
   ];
-  return { workspace, session, tasks, planned, problems };
+  return { workspace, session, tasks, teamTasks, planned, problems };
 }
 
 /** An item that could not be written must not be pinned as if it had been. */
@@ -116,10 +120,10 @@ export async function carryOut(
   { dryRun }: SourceOptions,
   accept?: Accept,
 ): Promise<SourceReport> {
-  const steps = sessions.flatMap(({ stepsInOrder }) => stepsInOrder);
+  const steps = sessions.flatMap(({ team, stepsInOrder }) => [...(team?.steps ?? []), ...stepsInOrder]);
   report.pending = steps.flatMap(({ change }) => change ?? []);
   const isAccepted = report.pending.length === 0 || ((await accept?.(report, steps)) ?? true);
-  const busy = sessions.filter(({ steps, marketplaces }) => steps.size + marketplaces.size > 0);
+  const busy = sessions.filter(({ steps, marketplaces, team }) => team || steps.size + marketplaces.size > 0);
   if (isAccepted && !dryRun && busy.length > 0) {
     const { plan, done, errors } = await transact(host, command, () => ({
       hubs: busy.map((one) => planHub(host, one)),
@@ -127,7 +131,9 @@ export async function carryOut(
     const written = new Set(done);
     append(report.errors, errors);
     report.pending = [];
-    for (const { session, planned, problems } of plan.hubs) {
+    for (const { session, teamTasks, planned, problems } of plan.hubs) {
+      if (teamTasks.every((task) => written.has(task)))
+        append(report.done, session.team?.steps.flatMap(({ change }) => change ?? []) ?? []);
       const failed: string[] = [];
       for (const [{ id, change }, tasks] of planned) {
         if (tasks.some((task) => task.action && !written.has(task))) failed.push(id);

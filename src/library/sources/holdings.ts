@@ -5,7 +5,7 @@ import { reasonToWithhold } from "../../hub/skills.ts";
 import { filesIn } from "../../hub/walk.ts";
 import { unlinking } from "../../sync/plan/compare-skill.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
-import type { FileWrite, Task } from "../../sync/task.ts";
+import type { Task } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { entryAt } from "../../system/disk.ts";
 import { editParts, WHOLE } from "../../system/edit/parts.ts";
@@ -13,11 +13,11 @@ import { attempt, LoadoutError } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { under } from "../../system/paths.ts";
 import { decode } from "../../system/text.ts";
-import { readTree } from "../../system/tree.ts";
 import { cached, type Fields, isFields } from "../../system/values.ts";
-import { byName, type Content, differs, entryContent, isFolderKind, type Piece, pieceOf } from "./content.ts";
+import { byName, type Content, entryContent, isFolderKind, pieceOf } from "./content.ts";
 import { splitPart } from "./lock.ts";
 import { PLUGINS_FOLDER } from "./plugin-root.ts";
+import { fileWrite, piecesIn, writesBetween } from "./writes.ts";
 
 type Work = Pick<Task, "path" | "writes" | "folder" | "newTree" | "vacated">;
 
@@ -26,11 +26,6 @@ const isEntry = (kind: string): kind is EntryKind => kind === API || isKeyedKind
 
 /** No source gives a provider, so the lock knows of none, but one can be removed like any item. */
 const partOf = (id: string) => splitPart(id) ?? { kind: API as typeof API, name: apiNameIn(id)! };
-
-function fileWrite(target: string, piece: Piece, expected?: string): FileWrite {
-  const { link, bytes, mode, exact } = piece;
-  return { target, content: link === undefined ? { bytes } : { link }, mode, after: exact, expected };
-}
 
 /** A hub's items as files and entries, whether or not they load. */
 export class Holdings {
@@ -66,20 +61,15 @@ export class Holdings {
     const folder = join(site.dir, kind === "plugin" ? PLUGINS_FOLDER : FOLDERS[kind]);
     if (isEntry(kind))
       return this.#entriesOf(kind).get(name)?.path ?? join(folder, kind === API ? `${name}.yaml` : ENTRY_FILES[kind]);
-    return isFolderKind(kind) ? join(folder, name) : (hub.items.get(id)?.file ?? join(folder, `${name}.md`));
+    const item = hub.items.get(id);
+    return isFolderKind(kind) ? join(folder, name) : item && !item.team ? item.file : join(folder, `${name}.md`);
   }
 
   #folderAt(path: string) {
     const real = this.#workspace.disk.real(path);
     if (entryAt(real)?.isDirectory() === false)
       throw new LoadoutError("invalid", "a file stands where a folder is needed", { path });
-    const contents = new Map<string, Buffer>();
-    const { files, folders } = readTree(real, (exact, bytes) => contents.set(exact, bytes));
-    return {
-      real,
-      folders,
-      files: files.map((file) => ({ ...file, bytes: contents.get(file.exact) ?? Buffer.alloc(0) })),
-    };
+    return { real, ...piecesIn(real) };
   }
 
   /** None if it is not there. A skill's `.env` is the user's alone, and no part of it. */
@@ -104,14 +94,9 @@ export class Holdings {
     const link = content ? undefined : unlinking(this.#workspace, path);
     if (link) return { path, writes: [link] };
     const { real: folder, files, folders } = this.#folderAt(path);
-    const [present, wanted] = [byName(files), byName(content)];
-    const isKept = (file: Piece) => wanted.has(file.name) || (content && reasonToWithhold(file, files));
-    const removals = files
-      .filter((file) => !isKept(file))
-      .map(({ name, exact }) => ({ target: under(folder, name), expected: exact }));
-    const writes = (content ?? [])
-      .filter((piece) => differs(piece, present.get(piece.name)))
-      .map((piece) => fileWrite(under(folder, piece.name), piece, present.get(piece.name)?.exact));
+    const wanted = byName(content);
+    const present = files.filter((file) => wanted.has(file.name) || !content || !reasonToWithhold(file, files));
+    const writes = writesBetween(present, content ?? [], (name) => under(folder, name));
     const newTree =
       folders.length === 0
         ? content
@@ -119,7 +104,7 @@ export class Holdings {
             .sort((a, b) => (a.name < b.name ? -1 : 1))
         : undefined;
     const vacated = content ? undefined : folders.map((name) => join(folder, name)).reverse();
-    return { path, folder, writes: [...removals, ...writes], newTree, vacated };
+    return { path, folder, writes, newTree, vacated };
   }
 
   /** The writes that make the hub hold this, or without `content` nothing. What would not load is refused. */

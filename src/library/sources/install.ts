@@ -1,3 +1,4 @@
+import { LOCK_FILE } from "../../hub/origin.ts";
 import { isLitter } from "../../sync/plan/compare-skill.ts";
 import { shellWord } from "../../sync/report.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -7,7 +8,7 @@ import { admit, changeOf } from "./arrival.ts";
 import { carryOut } from "./commit.ts";
 import { compare, isAlike } from "./content.ts";
 import { baseFile, recall } from "./keepsakes.ts";
-import { isAsPinned, LOCK_FILE, type LockEntry, lockPath } from "./lock.ts";
+import { isAsPinned, type LockEntry, lockPath } from "./lock.ts";
 import { merge } from "./merge.ts";
 import { noteEdits } from "./revise.ts";
 import {
@@ -67,6 +68,6 @@ export async function install(host: Host, options: InstallOptions, show: Accept)
       path: lockPath(last),
       hint: "`loadout add` writes it.",
     });
-  await forLocked(sessions, options.items, (session, id, entry) => restore(session, id, entry, options));
+  await forLocked(sessions, { ...options, moves: false }, (session, id, entry) => restore(session, id, entry, options));
   return carryOut(host, "install", sessions, report, options, show);
 }

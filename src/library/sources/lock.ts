@@ -1,8 +1,18 @@
-import { hash } from "node:crypto";
 import { join } from "node:path";
 import * as v from "valibot";
 import { isSafeName, type Kind, splitId } from "../../hub/items.ts";
+import {
+  type Fingerprinted,
+  LOCK_FILE,
+  LOCK_VERSION,
+  type Origin,
+  originKeys,
+  pinnedHash,
+  wholeHash,
+  words,
+} from "../../hub/origin.ts";
 import { check, FieldError, withLine } from "../../hub/schema.ts";
+import { type Pin, pins } from "../../hub/team/pins.ts";
 import { isLitter } from "../../sync/plan/compare-skill.ts";
 import { bookkeeping, type Task } from "../../sync/task.ts";
 import type { Store } from "../../sync/workspace.ts";
@@ -13,24 +23,6 @@ import { LIMITS } from "../../system/limits.ts";
 import { refuseNewer } from "../../system/stored.ts";
 import { lineEndOf, withLineEnd } from "../../system/text.ts";
 import { nonEmpty, sameValue } from "../../system/values.ts";
-
-export const LOCK_FILE = "loadout.lock";
-const VERSION = 1;
-
-const SOURCE_TYPES = ["git", "folder", "archive", "file", "site", "registry"] as const;
-
-/** Where something is fetched from. */
-export interface Origin {
-  type: (typeof SOURCE_TYPES)[number];
-  /** A URL without credentials, a registry's name for a server, or a path: from the project's root, `~` or `/`. */
-  source: string;
-  /** The branch or tag that `update` follows. None is the default branch. */
-  ref?: string;
-  /** Without one, the item is pinned by its hash alone until its next update. */
-  commit?: string;
-  /** A folder or file in the source, with `/` separators; "" is its root. An item without one is looked for by name. */
-  path?: string;
-}
 
 export interface LockEntry extends Origin {
   /** Which entry of the file at `path` a server or a hook is. */
@@ -47,6 +39,8 @@ export interface LockEntry extends Origin {
 }
 
 export interface Lock {
+  /** The team hubs, the nearest first. */
+  extends: Pin[];
   /** By `kind/name`. */
   items: Map<string, LockEntry>;
   /** By `kind/name`: other sources of that name, which `switch` can bring in. */
@@ -63,43 +57,22 @@ export function splitPart(id: string): { kind: Part; name: string } | undefined 
   return isSafe && id === `${part.kind}/${part.name}` ? part : undefined;
 }
 
-type Fingerprinted = readonly { name: string; hash: string }[];
-
-/** One hash for an item, from its files' fingerprints. Modes and line ends do not count: checkouts differ in them. */
-export function wholeHash(files: Fingerprinted): string {
-  const lines = files.map((file) => `${file.name.normalize()}\0${file.hash}\n`);
-  return `sha256:${hash("sha256", lines.sort().join(""), "hex")}`;
-}
-
-/** The same for an item on the disk, without what running it has left behind. A `Skill`'s `files` can be passed. */
+/** The hash of an item on the disk, without what running it has left behind. A `Skill`'s `files` can be passed. */
 export const contentHash = (files: Fingerprinted) => wholeHash(files.filter(({ name }) => !isLitter(name)));
 
 /** Whether an item on the disk is what a hash pins. */
 export const isAsPinned = (files: Fingerprinted, pinned: string) =>
   wholeHash(files) === pinned || contentHash(files) === pinned;
 
-const isInnerPath = (path: string) =>
-  path === "" || path.split("/").every((step) => !/^(?:\.{0,2}|\.git|[a-z]:)$|[\\\0]/i.test(step));
-
-const words = (expected: string, isValid: (text: string) => boolean = (text) => text !== "") =>
-  v.pipe(v.string(expected), v.check(isValid, expected));
-
-const origin = {
-  type: v.picklist(SOURCE_TYPES, `one of ${SOURCE_TYPES.join(", ")}`),
-  source: words("an address or a path"),
-  ref: v.optional(words("a branch or a tag")),
-  commit: v.optional(words("a full commit id", (text) => /^[0-9a-f]{40}(?:[0-9a-f]{24})?$/.test(text))),
-  path: v.optional(words("a path inside the source", isInnerPath)),
-};
 const entry = v.object(
   {
-    ...origin,
+    ...originKeys,
     key: v.optional(words("text")),
     name: v.optional(words("a name", (text) => isSafeName("mcp", text))),
     plugin: v.optional(words("plugin/NAME", (text) => splitPart(text)?.kind === "plugin")),
     version: v.optional(words("text")),
     unverified: v.optional(v.literal(true, "true")),
-    hash: words("sha256: and 64 hex digits", (text) => /^sha256:[0-9a-f]{64}$/.test(text)),
+    hash: pinnedHash,
   },
   "present",
 );
@@ -112,9 +85,10 @@ const byId = <T extends v.GenericSchema>(value: T) =>
     {},
   );
 const schema = v.object({
+  extends: pins,
   items: byId(entry),
   alternatives: byId(v.array(entry)),
-  marketplaces: v.optional(v.record(v.string(), v.object(origin, "present")), {}),
+  marketplaces: v.optional(v.record(v.string(), v.object(originKeys, "present")), {}),
 });
 
 export const lockPath = ({ site }: Pick<Store, "site">) => join(site.dir, LOCK_FILE);
@@ -122,16 +96,21 @@ export const lockPath = ({ site }: Pick<Store, "site">) => join(site.dir, LOCK_F
 /** A hub without a lock has an empty one. A damaged or newer one is an error, and is never read as empty. */
 export function readLock(store: Pick<Store, "site" | "disk">): Lock {
   const path = lockPath(store);
+  return lockIn(path, () => store.disk.text(path, LIMITS.configBytes));
+}
+
+export function lockIn(path: string, read: () => string | undefined): Lock {
   try {
-    const text = store.disk.text(path, LIMITS.configBytes);
-    const raw = text === undefined ? { version: VERSION } : parseConfig("json", text);
+    const text = read();
+    const raw = text === undefined ? { version: LOCK_VERSION } : parseConfig("json", text);
     if (typeof raw.version !== "number") throw new FieldError(["version"], "the lock has no format version");
-    refuseNewer(raw.version, VERSION, path);
-    const { items, alternatives, marketplaces } = withLine(
+    refuseNewer(raw.version, LOCK_VERSION, path);
+    const { items, alternatives, marketplaces, ...rest } = withLine(
       (keyPath) => lineOfKey("json", text ?? "", keyPath),
       () => check(schema, raw),
     );
     return {
+      ...rest,
       items: new Map(Object.entries(items)),
       alternatives: new Map(Object.entries(alternatives)),
       marketplaces: new Map(Object.entries(marketplaces)),
@@ -149,21 +128,29 @@ const sorted = <T>(map: Map<string, T>) => Object.fromEntries([...map].sort(([a]
 
 /** Checking also puts each entry's keys in one order. */
 function stored(lock: Lock) {
-  const { items, alternatives, marketplaces } = check(schema, {
+  const { items, alternatives, marketplaces, ...rest } = check(schema, {
+    extends: lock.extends,
     items: sorted(lock.items),
     alternatives: sorted(new Map([...lock.alternatives].filter(([, entries]) => entries.length > 0))),
     marketplaces: sorted(lock.marketplaces),
   });
-  return { version: VERSION, items, alternatives: nonEmpty(alternatives), marketplaces: nonEmpty(marketplaces) };
+  return {
+    version: LOCK_VERSION,
+    extends: nonEmpty(rest.extends),
+    items,
+    alternatives: nonEmpty(alternatives),
+    marketplaces: nonEmpty(marketplaces),
+  };
 }
+
+export const lockText = (lock: Lock) => `${JSON.stringify(stored(lock), null, 2)}\n`;
 
 /** Writes the lock, if it differs. Put it after the items' tasks, so that a run cut short pins nothing that is absent. */
 export function lockTask(store: Store, lock: Lock): Task[] {
-  const wanted = stored(lock);
-  if (sameValue(wanted, stored(readLock(store)))) return [];
+  if (sameValue(stored(lock), stored(readLock(store)))) return [];
   const path = lockPath(store);
   const before = store.disk.text(path, LIMITS.configBytes);
-  const bytes = withLineEnd(`${JSON.stringify(wanted, null, 2)}\n`, lineEndOf(before ?? ""));
+  const bytes = withLineEnd(lockText(lock), lineEndOf(before ?? ""));
   const expected = before === undefined ? undefined : exactHash(before);
   const write = { target: store.disk.real(path), content: { bytes }, after: exactHash(bytes), expected };
   return [bookkeeping(store, path, { writes: [write], isShared: false })];

@@ -12,25 +12,35 @@ export interface Merged {
   kept: string[];
 }
 
-function mergeData(base: unknown, local: unknown, remote: unknown, onConflict: () => void): unknown {
+/** `isWhole` tells of a value, by its path and its base, that must not be made of both sides' keys. */
+export function mergeData(
+  [base, local, remote]: unknown[],
+  onConflict: () => void,
+  isWhole?: (path: string[], base: unknown) => boolean,
+  path: string[] = [],
+): unknown {
   if (sameValue(local, base)) return remote;
   if (sameValue(remote, base) || sameValue(remote, local)) return local;
-  if (!isFields(local) || !isFields(remote)) return (onConflict(), local);
+  if (!isFields(local) || !isFields(remote) || isWhole?.(path, base)) return (onConflict(), local);
   const merged = unique([...Object.keys(local), ...Object.keys(remote)]).map((key) => {
-    const [was, ours, theirs] = [base, local, remote].map((side) => valueAt(side, [key]));
-    return [key, mergeData(was, ours, theirs, onConflict)];
+    const sides = [base, local, remote].map((side) => valueAt(side, [key]));
+    return [key, mergeData(sides, onConflict, isWhole, [...path, key])];
   });
   return defined(Object.fromEntries(merged));
 }
 
-/** Latin-1 maps each byte to itself, so text in any encoding comes back as it was. */
-function mergeText(base: Piece, local: Piece, remote: Piece, onConflict: () => void): Piece {
+/**
+ * Latin-1 maps each byte to itself, so text in any encoding comes back as it was. With `keepsBoth`, lines that both
+ * sides put in at one place are no conflict.
+ */
+export function mergeText(base: Piece, local: Piece, remote: Piece, onConflict: () => void, keepsBoth = false): Piece {
   const linesOf = ({ bytes }: Piece) => withLineEnd(bytes.toString("latin1"), "\n").split("\n");
   const sides = [linesOf(local), linesOf(base), linesOf(remote)] as const;
   if (sides.some(({ length }) => length > SOURCE_LIMITS.mergedLines)) return (onConflict(), local);
-  const lines = diff3Merge(...sides).flatMap(({ ok, conflict }) =>
-    conflict ? (onConflict(), conflict.a) : (ok ?? []),
-  );
+  const lines = diff3Merge(...sides).flatMap(({ ok = [], conflict }) => {
+    if (!conflict) return ok;
+    return keepsBoth && conflict.o.length === 0 ? [...conflict.a, ...conflict.b] : (onConflict(), conflict.a);
+  });
   return pieceOf(local.name, Buffer.from(lines.join(lineEndOf(local.bytes.toString("latin1"))), "latin1"), local.mode);
 }
 
@@ -45,7 +55,7 @@ function mergePiece(
   if (local.hash === base?.hash) return remote;
   if (remote?.hash === base?.hash) return local;
   if (base?.data && local.data && remote?.data)
-    return entryContent(mergeData(base.data, local.data, remote.data, onConflict) as Fields)[0];
+    return entryContent(mergeData([base.data, local.data, remote.data], onConflict) as Fields)[0];
   if (base && remote && [base, local, remote].every(isText)) return mergeText(base, local, remote, onConflict);
   onConflict();
   return local;

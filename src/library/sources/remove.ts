@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { apiId, apiNameIn } from "../../hub/items.ts";
 import { providerNames } from "../../hub/load-providers.ts";
 import { shellWord } from "../../sync/report.ts";
+import { overrideHint } from "../../sync/team-items.ts";
 import { entryAt } from "../../system/disk.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
@@ -13,6 +14,7 @@ import { isAsPinned } from "./lock.ts";
 import {
   emptyReport,
   openSessions,
+  refuseTeamItem,
   resolveId,
   type Session,
   type SourceOptions,
@@ -69,7 +71,7 @@ async function removeUnusedPlugins(session: Session): Promise<void> {
 
 const namesIn = ({ ids, lock, workspace: { hub } }: Session) => [
   ...ids,
-  ...providerNames(hub.api).map(apiId),
+  ...providerNames(hub.api).flatMap((name) => (hub.api.providers.get(name)?.team ? [] : apiId(name))),
   ...[...lock.marketplaces.keys()].map((name) => MARKETPLACE + name),
 ];
 
@@ -83,6 +85,10 @@ export async function remove(host: Host, options: RemoveOptions): Promise<Remove
   const sessions = openSessions(host, options, report);
   // With one hub unreadable, a name could be taken to mean the other hub's item.
   if (report.errors.length > 0) return { ...report, unmanaged: [], marketplaces: [] };
+  for (const word of items)
+    refuseTeamItem(sessions, word, (id) =>
+      apiNameIn(id) ? "A provider of your own with that name takes its place." : overrideHint(id),
+    );
   const target = sessions.at(-1)!;
   const names = sessions.map(namesIn);
   const isOfItem = (word: string) => (id: string) => word.includes("/") || !/^(?:plugin|marketplace)\//.test(id);

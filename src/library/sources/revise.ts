@@ -1,3 +1,4 @@
+import { wholeHash } from "../../hub/origin.ts";
 import { isLitter } from "../../sync/plan/compare-skill.ts";
 import { shellWord } from "../../sync/report.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -7,7 +8,7 @@ import { admit, type Arrival, arrive, changeOf } from "./arrival.ts";
 import { compare, type Content, isAlike } from "./content.ts";
 import { versionStep } from "./header.ts";
 import { baseFile, fetchedFrom, recall } from "./keepsakes.ts";
-import { isAsPinned, type LockEntry, wholeHash } from "./lock.ts";
+import { isAsPinned, type LockEntry } from "./lock.ts";
 import { merge } from "./merge.ts";
 import type { Session } from "./session.ts";
 import { pinned } from "./upstream.ts";

@@ -1,16 +1,22 @@
-import type { Scope } from "../../hub/items.ts";
+import { apiId, type Scope } from "../../hub/items.ts";
+import { hubsAround, policiesOf } from "../../hub/load-settings.ts";
 import { locateHubs, type Narrowing, type Site } from "../../hub/locate.ts";
+import type { Origin } from "../../hub/origin.ts";
+import type { Pin } from "../../hub/team/pins.ts";
+import type { Policy } from "../../hub/team/policy.ts";
 import type { Comparison, Conflict } from "../../sync/report.ts";
 import { unknownItem } from "../../sync/sync.ts";
+import type { Task } from "../../sync/task.ts";
 import { Workspace } from "../../sync/workspace.ts";
 import { attempt, errorCode, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { cached, unique } from "../../system/values.ts";
+import { sourceRefusal } from "../team/source-patterns.ts";
 import type { Content } from "./content.ts";
 import { Fetcher, type FetchOptions } from "./fetch/fetcher.ts";
 import { Holdings } from "./holdings.ts";
 import type { Keepsake } from "./keepsakes.ts";
-import { type Lock, type LockEntry, type Origin, readLock, splitPart } from "./lock.ts";
+import { type Lock, type LockEntry, readLock, splitPart } from "./lock.ts";
 import type { Finding } from "./review.ts";
 
 export interface SourceOptions extends Narrowing, FetchOptions {
@@ -73,10 +79,21 @@ export interface Step {
   change?: ItemChange;
 }
 
+/** What a command wants for a hub's team hubs. */
+export interface TeamMove {
+  pins: Pin[];
+  /** The hub's policies once it is made. */
+  policies: Policy[];
+  /** Only for showing: the move itself, and then what it changes. */
+  steps: Step[];
+  tasks(workspace: Workspace): Task[];
+}
+
 /** One hub's share of a command. It decides on steps, and writes nothing. */
 export class Session {
   /** Whether an item failed by its size. */
   isPastLimit = false;
+  team: TeamMove | undefined;
   readonly workspace: Workspace;
   readonly lock: Lock;
   readonly holdings: Holdings;
@@ -88,19 +105,31 @@ export class Session {
   /** The hub's folder for each plugin that is met, by the plugin's identity. */
   readonly pluginIds = new Map<string, string>();
   readonly #parts = new Map<string, string[]>();
+  readonly #around: Site[];
 
   constructor(host: Host, site: Site, options: SourceOptions, report: SourceReport) {
     this.workspace = new Workspace(host, site);
     this.lock = readLock(this.workspace);
     this.holdings = new Holdings(this.workspace);
-    this.fetcher = new Fetcher(host, site, options);
+    this.#around = hubsAround(host, site, options);
+    const vet = (origin: Origin) => {
+      const refusal = sourceRefusal(host, site, this.policies, origin);
+      if (refusal) throw refusal;
+    };
+    this.fetcher = new Fetcher(host, site, { ...options, vet });
     this.report = report;
   }
 
-  /** Every item and every entry of the lock. */
+  /** Those that hold for what comes into the hub. */
+  get policies(): Policy[] {
+    return [...policiesOf(this.#around), ...(this.team?.policies ?? policiesOf([this.workspace.site]))];
+  }
+
+  /** Every item of its own, and every entry of the lock. */
   get ids(): string[] {
     const { items, broken } = this.workspace.hub;
-    return unique([...items.keys(), ...broken, ...this.lock.items.keys()]).filter((id) => splitPart(id));
+    const own = [...items.values()].flatMap(({ id, team }) => (team ? [] : id));
+    return unique([...own, ...broken, ...this.lock.items.keys()]).filter((id) => splitPart(id));
   }
 
   /** Every path that the lock has from a source, so that one fetch serves them all. */
@@ -137,6 +166,18 @@ export function openSessions(host: Host, options: SourceOptions, report: SourceR
   return locateHubs(host, options).flatMap(
     (site) => attempt(report.errors, site.dir, () => new Session(host, site, options, report)) ?? [],
   );
+}
+
+/** Refuses a word that names only a team's item. */
+export function refuseTeamItem(sessions: Session[], word: string, hint: (id: string) => string): void {
+  const held = sessions.flatMap(({ workspace: { hub } }) => [
+    ...hub.items.values(),
+    ...[...hub.api.providers.values()].map((provider) => ({ ...provider, id: apiId(provider.name) })),
+  ]);
+  const named = held.filter(({ id, name }) => id === word || name === word);
+  const [first] = named;
+  if (first && named.every(({ team }) => team))
+    throw new LoadoutError("denied", `${first.id} comes from the team hub ${first.team}`, { hint: hint(first.id) });
 }
 
 /** The id that a word means: `kind/name`, or a bare name that only one kind has. */

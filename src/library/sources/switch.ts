@@ -1,3 +1,4 @@
+import { wholeHash } from "../../hub/origin.ts";
 import { shellWord } from "../../sync/report.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
@@ -9,7 +10,7 @@ import { carryOut } from "./commit.ts";
 import { compare, type Content, renamed } from "./content.ts";
 import { versionStep } from "./header.ts";
 import { asideFile, baseFile, type Keepsake, recall } from "./keepsakes.ts";
-import { type LockEntry, splitPart, wholeHash } from "./lock.ts";
+import { type LockEntry, splitPart } from "./lock.ts";
 import { baseOf, bringSupport } from "./revise.ts";
 import {
   type Accept,

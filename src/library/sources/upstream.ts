@@ -1,4 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
+import type { Origin } from "../../hub/origin.ts";
 import { shellWord } from "../../sync/report.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { gitIgnored } from "../../system/git.ts";
@@ -11,7 +12,7 @@ import { discover, offersAt } from "./find/discover.ts";
 import type { Offer, Troubles } from "./find/offer.ts";
 import { placed } from "./find/survey.ts";
 import { baseFile, identityOf, recall } from "./keepsakes.ts";
-import { type LockEntry, type Origin, splitPart } from "./lock.ts";
+import { type LockEntry, splitPart } from "./lock.ts";
 import type { Session } from "./session.ts";
 import type { SourceTree } from "./tree.ts";
 
@@ -65,7 +66,7 @@ export async function pinned(session: Session, id: string, entry: LockEntry): Pr
 }
 
 /** Whether a path on this machine is part of what everyone who clones the project gets. */
-function isShared({ workspace: { host, site } }: Session, local: string, path = ""): boolean {
+export function isShared({ workspace: { host, site } }: Session, local: string, path = ""): boolean {
   const item = under(local, path);
   const real = realpathSync(existsSync(item) ? item : local);
   if (!isWithin(site.root!, real) || /(?:^|[\\/])\.git(?:[\\/]|$)/i.test(real.slice(site.root!.length))) return false;

@@ -6,6 +6,7 @@ import { HUB_FOLDER, locateHubs } from "../../hub/locate.ts";
 import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
 import { secretsFile } from "../../hub/secrets.ts";
 import { SETTINGS_FILES } from "../../hub/settings-file.ts";
+import { teamPaths } from "../../hub/team/pins.ts";
 import { scriptsOf, trustFile } from "../../hub/trust.ts";
 import { watchChangeTimes } from "../../system/change-times.ts";
 import { attempt } from "../../system/errors.ts";
@@ -43,6 +44,7 @@ export class LiveRoster {
         dir,
         folder,
         ...servers,
+        ...teamPaths({ dir }),
         ...[...SETTINGS_FILES, PERMISSIONS_FILE, FOLDERS.skill].map((name) => join(dir, name)),
       ];
     });

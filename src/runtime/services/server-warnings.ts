@@ -1,4 +1,5 @@
 import { mismatches, readToolShapes, schemaPath } from "../../hub/server-schema.ts";
+import { rootOf } from "../../hub/team/layers.ts";
 import { allowedTools } from "../../mcp/present.ts";
 import type { Listing, Served } from "../../mcp/types.ts";
 import type { Upstream } from "../../mcp/upstream/upstream.ts";
@@ -21,7 +22,9 @@ function compare(served: Served, { launch }: Upstream, listing: Listing): Compar
   const readAt = Date.now();
   const problems: Problem[] = [];
   const path =
-    schema === undefined ? undefined : attempt(problems, file, () => schemaPath(launch.host, hubDir, schema));
+    schema === undefined
+      ? undefined
+      : attempt(problems, file, () => schemaPath(launch.host, rootOf({ dir: hubDir }, file), schema));
   const wanted = path === undefined ? [] : attempt(problems, path, () => readToolShapes(path, root));
   const faults = mismatches(wanted ?? [], allowedTools(served, listing));
   const named = faults.length > MOST_NAMED ? [...faults.slice(0, MOST_NAMED), "and more"] : faults;

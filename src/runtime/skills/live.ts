@@ -8,6 +8,7 @@ import { FOLDERS } from "../../hub/items.ts";
 import type { Site } from "../../hub/locate.ts";
 import { didYouMean } from "../../hub/schema.ts";
 import { SETTINGS_FILES, settingsPath } from "../../hub/settings-file.ts";
+import { teamPaths } from "../../hub/team/pins.ts";
 import { isApproved, trustFile } from "../../hub/trust.ts";
 import { watchChangeTimes } from "../../system/change-times.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
@@ -106,7 +107,7 @@ export class LiveSkills {
     const places = sites.flatMap(({ dir }) =>
       [...SETTINGS_FILES, FOLDERS.skill, join(FOLDERS.skill, name, DECLARATION_FILE)].map((path) => join(dir, path)),
     );
-    const declaring = unique([...places, ...skill.sources]);
+    const declaring = unique([...places, ...sites.flatMap(teamPaths), ...skill.sources]);
     const others = editions[0]!.code.sources.filter((path) => !declaring.includes(path));
     this.#known.set(key, {
       standing,

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { withHome } from "../../hub/references.ts";
 import { resolveReferences } from "../../hub/resolve.ts";
 import { secretsFile } from "../../hub/secrets.ts";
+import { ownSite } from "../../hub/team/layers.ts";
 import { filesReadFor } from "../../mcp/launch.ts";
 import { watchChangeTimes } from "../../system/change-times.ts";
 import { Disk } from "../../system/disk.ts";
@@ -81,7 +82,7 @@ export class Specs {
     const withHomeSet = { ...host, env: { HOME: host.home, ...host.env } };
     try {
       return mapValues(version.env, (text) =>
-        resolveReferences(withHomeSet, skill.site.dir, withHome(text, "${HOME}")),
+        resolveReferences(withHomeSet, ownSite(skill.site).dir, withHome(text, "${HOME}")),
       );
     } catch (error) {
       if (!(error instanceof LoadoutError)) throw error;
@@ -123,7 +124,7 @@ export class Specs {
     };
     const secrets = nonEmpty(env) && [
       secretsFile(host),
-      ...filesReadFor(host, { server: { env }, hubDir: spec.hubDir }),
+      ...filesReadFor(host, { server: { env }, hubDir: ownSite(skill.site).dir }),
     ];
     const made = { spec, key: valueHash(spec), hasChanged: watchChangeTimes(secrets ?? [], readAt) };
     this.#made.set(edition, made);

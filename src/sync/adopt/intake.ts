@@ -11,6 +11,7 @@ import type { FieldHashes } from "../bases.ts";
 import type { Claim } from "../ledger.ts";
 import { type Comparison, type Conflict, shellWord } from "../report.ts";
 import { isPart, type Task } from "../task.ts";
+import { asOwn } from "../team-items.ts";
 import type { Workspace } from "../workspace.ts";
 import { choiceOf, type Sighting, type Skipped, toolsOf } from "./found.ts";
 import type { Stash } from "./stash.ts";
@@ -105,9 +106,21 @@ export class Intake {
     }
   }
 
+  /** A team's item is read-only. An edit of it that is adopted by name makes it one's own; none is, unasked. */
+  #inOwnHub<Work extends Pick<Task, "writes">>(id: string, path: string, work: Work): Work | undefined {
+    const item = this.workspace.hub.items.get(id);
+    if (!item?.team || work.writes.length === 0) return work;
+    if (this.isNamed) return { ...work, ...asOwn(this.workspace, item, work.writes) };
+    const word = shellWord(id);
+    const hint = `\`loadout adopt ${word}\` makes it your own, with the edit; \`loadout sync --force ${word}\` keeps the team's.`;
+    return void this.conflicts.push({ path, item: id, reason: "it was edited here, and is the team hub's", hint });
+  }
+
   /** Writes an item to the hub, and claims the copies that it came from. */
-  take(sources: Sighting[], claimings: Claiming[], hubWork: Pick<Task, "path" | "writes"> & Partial<Task>): void {
+  take(sources: Sighting[], claimings: Claiming[], work: Pick<Task, "path" | "writes"> & Partial<Task>): void {
     const { id: item, kind, name } = sources[0]!;
+    const hubWork = this.#inOwnHub(item, sources[0]!.path, work);
+    if (!hubWork) return;
     const { hub, site } = this.workspace;
     const action = hub.items.has(item) ? "update" : "create";
     const from = this.workspace.catalogue.inOrder(sources.flatMap(toolsOf));
@@ -122,10 +135,12 @@ export class Intake {
   takeGuard(
     item: string,
     sources: { tool: string; path: string }[],
-    hubWork: Pick<Task, "path" | "writes">,
+    work: Pick<Task, "path" | "writes">,
     lines: string[],
     replaced: Claim[] = [],
   ): void {
+    const hubWork = this.#inOwnHub(item, sources[0]!.path, work);
+    if (!hubWork) return;
     const { hub, site, ledger, disk } = this.workspace;
     const id = splitId(item);
     const action = (id ? hub.items.has(item) : disk.has(hubWork.path)) ? "update" : "create";

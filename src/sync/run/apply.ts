@@ -5,6 +5,7 @@ import { realStateFolder } from "../../system/stored.ts";
 import { groupBy, sameValue } from "../../system/values.ts";
 import { type Bases, type FieldHashes, writeBases } from "../bases.ts";
 import { bookkeeping, type Task } from "../task.ts";
+import { refusalToWrite } from "../team-items.ts";
 import type { Store } from "../workspace.ts";
 import { type FileEdit, prepareEdits } from "./edits.ts";
 import { execute, Outcome, type Progress } from "./execute.ts";
@@ -60,8 +61,15 @@ export function applyRun(
 ): Outcome {
   const outcome = new Outcome();
   const interim = interimOf(command);
+  const allowed = hubs
+    .flatMap((hub) => hub.tasks)
+    .filter((task) => {
+      const refusal = refusalToWrite(task);
+      if (refusal) outcome.fail(task, refusal);
+      return !refusal;
+    });
   const { tasks: planned, edits } = prepareEdits(
-    hubs.flatMap((hub) => hub.tasks),
+    allowed,
     ({ store }, { path }) => (writesToTools(command) ? store.ledger.shells(path) : []),
     (task, error) => outcome.fail(task, error),
   );

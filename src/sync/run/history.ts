@@ -40,6 +40,12 @@ export type Command =
   | "keep mine"
   | "keep theirs"
   | "keep both"
+  | "hub init"
+  | "hub clone"
+  | "hub pull"
+  | "hub resolve"
+  | "hub extend"
+  | "hub override"
   | "lint --fix";
 
 /** A whole file or, with `slot`, one part of a file that is listed in its run's `edits`. */

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Site } from "../../../hub/locate.ts";
+import type { Origin } from "../../../hub/origin.ts";
 import { Disk } from "../../../system/disk.ts";
 import { download } from "../../../system/download.ts";
 import { errorCode, LoadoutError, toProblem } from "../../../system/errors.ts";
@@ -10,7 +11,6 @@ import { registryEntry, SERVER_FILE } from "../../remote/registry.ts";
 import { type Address, checkGitOrigin, describeSource, localPath } from "../address.ts";
 import { MARKETPLACE_FILE } from "../find/plugins.ts";
 import { SOURCE_LIMITS } from "../limits.ts";
-import type { Origin } from "../lock.ts";
 import { fileOf, SourceTree } from "../tree.ts";
 import { readArchive } from "./archive.ts";
 import { readFolder } from "./folder.ts";
@@ -22,6 +22,8 @@ export interface FetchOptions {
   /** Git may ask for a password. */
   hasTerminal?: boolean;
   seconds?: number;
+  /** Throws for a source that must not be fetched. */
+  vet?: (origin: Origin) => void;
 }
 
 /** A source as it was fetched. */
@@ -36,10 +38,16 @@ export class Fetcher {
   readonly #site: Site;
   readonly #hasTerminal: boolean;
   readonly #bounds: { bytes: number; seconds: number };
+  readonly #vet: FetchOptions["vet"];
   readonly #trees = new Map<string, Promise<SourceTree>>();
   #prompting: Promise<unknown> = Promise.resolve();
 
-  constructor(host: Host, site: Site, { hasTerminal = false, seconds = SOURCE_LIMITS.fetchSeconds }: FetchOptions) {
+  constructor(
+    host: Host,
+    site: Site,
+    { hasTerminal = false, seconds = SOURCE_LIMITS.fetchSeconds, vet }: FetchOptions,
+  ) {
+    this.#vet = vet;
     this.#host = host;
     this.#site = site;
     this.#hasTerminal = hasTerminal;
@@ -85,7 +93,8 @@ export class Fetcher {
   }
 
   /** At `commit` if the origin has one, else as it is now. `parts` are all the paths that are needed from it. */
-  tree(origin: Origin, parts = [origin.path ?? ""], digest?: string): Promise<SourceTree> {
+  async tree(origin: Origin, parts = [origin.path ?? ""], digest?: string): Promise<SourceTree> {
+    this.#vet?.(origin);
     const { type, source, ref, commit } = origin;
     const key = JSON.stringify([type, source, type === "git" && commit ? commit : ref, parts[0], digest]);
     return cached(this.#trees, key, () =>

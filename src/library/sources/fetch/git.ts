@@ -66,42 +66,54 @@ async function readBlobs(git: ScratchRepository, entries: Listed[]): Promise<Map
 }
 
 /** Of a repository past the limits, only `parts` are read, so that one skill can be taken from a large one. */
-export async function readRepository(
+export async function readCommit(
   git: ScratchRepository,
   url: string,
   wanted: string,
   parts: string[],
 ): Promise<SourceTree> {
+  const commit = await fetchCommit(git, url, wanted);
+  const all = await list(git, commit);
+  const entries =
+    attempt([], "", () => withinLimits(all)) ??
+    withinLimits(all.filter(({ path }) => parts.some((part) => isUnder(part, path))));
+  const blobs = entries.filter(({ mode }) => mode !== MODES.submodule);
+  const contents = await readBlobs(git, blobs);
+  const files = blobs.map(({ mode, id, path }): [string, SourceFile] => {
+    const bytes = contents.get(id)!;
+    return [
+      path,
+      mode === MODES.link ? linkTo(bytes.toString()) : fileOf(bytes, mode === MODES.executable ? 0o755 : 0o644),
+    ];
+  });
+  const name = /([^/\\:]*?)(?:[/\\]?\.git)?[/\\]*$/.exec(url)?.[1] ?? "";
+  const tree = new SourceTree(name, files);
+  tree.commit = commit;
+  for (const { mode, path } of entries)
+    if (mode === MODES.submodule) tree.gaps.set(path, "it is a submodule; add that repository by its own address");
+  return tree;
+}
+
+/** What git said when it failed, without the credentials in an address. Any other error is thrown on. */
+export function complaintOf(cause: unknown, url: string): string {
+  if (!(cause instanceof LoadoutError) || cause.code !== "unresolved") throw cause;
+  const said = cause.message.replaceAll(url, withoutCredentials(url)).replace(/(?<=:\/\/)[^/\s]*@/g, "");
+  return (/^[^]*?fatal: .*/.exec(said)?.[0] ?? said).replace(/^fatal: /gm, "");
+}
+
+/** Does `work` in an empty repository, which is gone afterwards. */
+export async function fetching<T>(git: ScratchRepository, url: string, work: () => Promise<T>): Promise<T> {
   try {
     await git.run(["init", "--quiet", "--bare", "--template="]);
-    const commit = await fetchCommit(git, url, wanted);
-    const all = await list(git, commit);
-    const entries =
-      attempt([], "", () => withinLimits(all)) ??
-      withinLimits(all.filter(({ path }) => parts.some((part) => isUnder(part, path))));
-    const blobs = entries.filter(({ mode }) => mode !== MODES.submodule);
-    const contents = await readBlobs(git, blobs);
-    const files = blobs.map(({ mode, id, path }): [string, SourceFile] => {
-      const bytes = contents.get(id)!;
-      return [
-        path,
-        mode === MODES.link ? linkTo(bytes.toString()) : fileOf(bytes, mode === MODES.executable ? 0o755 : 0o644),
-      ];
-    });
-    const name = /([^/\\:]*?)(?:[/\\]?\.git)?[/\\]*$/.exec(url)?.[1] ?? "";
-    const tree = new SourceTree(name, files);
-    tree.commit = commit;
-    for (const { mode, path } of entries)
-      if (mode === MODES.submodule) tree.gaps.set(path, "it is a submodule; add that repository by its own address");
-    return tree;
+    return await work();
   } catch (cause) {
-    if (!(cause instanceof LoadoutError) || cause.code !== "unresolved") throw cause;
-    const said = cause.message.replaceAll(url, withoutCredentials(url)).replace(/(?<=:\/\/)[^/\s]*@/g, "");
-    const reason = /^[^]*?fatal: .*/.exec(said)?.[0] ?? said;
-    throw new LoadoutError("unresolved", `git could not fetch it: ${reason.replace(/^fatal: /gm, "")}`, {
+    throw new LoadoutError("unresolved", `git could not fetch it: ${complaintOf(cause, url)}`, {
       hint: "Check the address, and that `git ls-remote` reaches it with your credentials. A local folder starts with ./",
     });
   } finally {
     git.dispose();
   }
 }
+
+export const readRepository = (git: ScratchRepository, url: string, wanted: string, parts: string[]) =>
+  fetching(git, url, () => readCommit(git, url, wanted, parts));

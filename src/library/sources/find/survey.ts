@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { slug } from "../../../hub/items.ts";
+import { type Origin, wholeHash } from "../../../hub/origin.ts";
 import type { ToolNames } from "../../../hub/settings.ts";
 import { attempt, LoadoutError, type Problem, toProblem } from "../../../system/errors.ts";
 import { freeName } from "../../../system/text.ts";
@@ -7,7 +8,6 @@ import { append, defined, groupBy, unique, valueAt } from "../../../system/value
 import { describeSource, github, isPath } from "../address.ts";
 import type { Fetched, Fetcher } from "../fetch/fetcher.ts";
 import { textIn } from "../header.ts";
-import { type Origin, wholeHash } from "../lock.ts";
 import { inParallel } from "../../../system/parallel.ts";
 import { usesPluginRoot } from "../plugin-root.ts";
 import { childOf, innerPath, isUnder, parentOf } from "../tree.ts";

@@ -28,6 +28,7 @@ const item = shape({
   enabled: flag,
   "expose?": oneOf(...EXPOSURES),
   "callable?": flag,
+  "team?": text,
   path: text,
   tools: mapOf(flag),
   profiles: texts,

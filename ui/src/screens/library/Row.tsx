@@ -47,6 +47,7 @@ export const Row = memo(function Row({ item, tools, isSelected, stop, switching,
   );
   const notes = [
     showsScope && item.scope === "project" && common.scopes.project,
+    item.team && t.fromTeam(item.team),
     item.overruled && t.overruled,
     item.callable && t.callable,
     item.expose && t.exposed[item.expose],

@@ -1,0 +1,100 @@
+import { CONFLICTS_FOLDER, conflictedFiles } from "../../hub/conflicts.ts";
+import { locateHubs, type Narrowing, type Site } from "../../hub/locate.ts";
+import { type Conflict, shellWord } from "../../sync/report.ts";
+import type { Action } from "../../sync/task.ts";
+import { Disk } from "../../system/disk.ts";
+import { LoadoutError } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { under } from "../../system/paths.ts";
+import { uniqueBy } from "../../system/values.ts";
+import { byName, compare, type Content, differs } from "../sources/content.ts";
+import type { FetchOptions } from "../sources/fetch/fetcher.ts";
+import { piecesIn } from "../sources/writes.ts";
+import { type Branch, withBranch } from "./branch.ts";
+import { HubFiles } from "./hub-files.ts";
+import { type MergedHub, mergeHub } from "./merge-hub.ts";
+import { knownRemote } from "./remote.ts";
+
+export interface ShareOptions extends Narrowing, FetchOptions {
+  dryRun?: boolean;
+}
+
+export interface FileChange {
+  action: Action;
+  /** From the hub's root. */
+  file: string;
+}
+
+export function siteToShare(host: Host, { project, config }: Narrowing): Site {
+  const site = locateHubs(host, { global: true, config })[0]!;
+  if (!project && site.scope === "user") return site;
+  throw new LoadoutError("usage", "this is for the user hub", {
+    hint: "A project's hub goes with the project's own repository.",
+  });
+}
+
+export function fileChanges(before: Content, after: Content): FileChange[] {
+  const [had, has] = [byName(before), byName(after)];
+  const changed = after.filter((piece) => differs(had.get(piece.name), piece));
+  return [
+    ...changed.map(({ name }): FileChange => ({ action: had.has(name) ? "update" : "create", file: name })),
+    ...before.flatMap(({ name }): FileChange[] => (has.has(name) ? [] : [{ action: "delete", file: name }])),
+  ].sort((a, b) => (a.file < b.file ? -1 : 1));
+}
+
+/** How the hub and its remote stand to each other. */
+export interface Standing extends MergedHub {
+  here: HubFiles;
+  there: Content;
+}
+
+export function standingOf(host: Host, site: Site, branch: Branch): Standing {
+  const here = new HubFiles(host, site, branch.files);
+  const shared = (files: Content) => files.filter(({ name }) => here.isShared(name));
+  const [base, there] = [shared(branch.baseFiles), shared(branch.files)];
+  // Windows has no executable bit, which is no wish to take it away.
+  const modes = host.platform === "win32" ? byName(there) : undefined;
+  if (modes) here.files = here.files.map((piece) => ({ ...piece, mode: modes.get(piece.name)?.mode ?? piece.mode }));
+  // A hub that is missing has not had its items deleted.
+  return { here, there, ...mergeHub(here.files.length > 0 ? base : [], here.files, there) };
+}
+
+export const asideFiles = (site: Site): Content => {
+  const disk = new Disk();
+  const names = new Set(conflictedFiles(site, disk));
+  return piecesIn(disk.real(under(site.dir, CONFLICTS_FOLDER))).files.filter(({ name }) => names.has(name));
+};
+
+export function openConflicts(host: Host, site: Site): Conflict[] {
+  const aside = asideFiles(site);
+  const mine = byName(aside.length > 0 ? new HubFiles(host, site, []).files : []);
+  return aside.map((theirs) => {
+    const { name } = theirs;
+    const [own, word] = [mine.get(name), shellWord(name)];
+    return {
+      path: under(site.dir, name),
+      item: "hub",
+      reason: `another machine changed this too; yours is in use, and theirs is in ${CONFLICTS_FOLDER}/${name}`,
+      hint: `\`loadout hub resolve ${word} --mine\` keeps yours, as you may have edited it; \`--theirs\` takes the other.`,
+      compare: () => compare(site.dir, own ? [own] : [], under(site.dir, CONFLICTS_FOLDER), [theirs]),
+    };
+  });
+}
+
+/** What a pull and a push would each change. It asks the remote, and writes nothing. */
+export function hubStatus(host: Host, options: ShareOptions) {
+  const site = siteToShare(host, options);
+  const remote = knownRemote(host, site);
+  return withBranch(host, remote, options, (branch) => {
+    const { here, there, files, aside } = standingOf(host, site, branch);
+    const contested = aside.map(({ name }): FileChange => ({ action: "update", file: name }));
+    return Promise.resolve({
+      remote: remote.url,
+      branch: branch.name,
+      incoming: uniqueBy([...fileChanges(here.files, files), ...contested], ({ file }) => file),
+      outgoing: fileChanges(there, files),
+      left: here.notes,
+      conflicts: openConflicts(host, site),
+    });
+  });
+}
