@@ -21,6 +21,8 @@ export interface Taker extends Workplace {
   name: string;
   /** How long it may be silent before it loses its runs. None where nobody else could take them. */
   leaseMs?: number;
+  /** How many more milliseconds a running run's holder has to show that it lives. */
+  patienceFor?(run: RunRecord): Promise<number>;
   drain: Drain;
   log: (line: string) => void;
 }
@@ -35,6 +37,8 @@ class Attempt {
   /** As last seen. */
   #run: RunRecord | undefined;
   #batches = 0;
+  /** The latest revision that the store has told of. */
+  #heard: string | undefined;
 
   constructor(taker: Taker, id: string) {
     this.#taker = taker;
@@ -68,7 +72,7 @@ class Attempt {
     const { closed } = this.#taker.drain;
     await this.#refresh();
     const silent = this.#run?.status === "running" ? this.#run : undefined;
-    if (silent?.holder?.leaseMs) await new Bell().wait(silent.holder.leaseMs / 2, closed);
+    if (silent) await this.#bell.wait(await this.#insist(async () => this.#taker.patienceFor?.(silent) ?? 0), closed);
     if (!closed.aborted) await this.#apply(begin(this.#holder, silent?.revision));
   }
 
@@ -78,15 +82,10 @@ class Attempt {
 
   /** Until the work has ended: writes its events, shows signs of life, and stops it if it is cancelled or another's. */
   async #accompany(working: Promise<Ending>, stop: () => void): Promise<void> {
-    const { store, leaseMs } = this.#taker;
+    const { leaseMs } = this.#taker;
     const beatMs = leaseMs === undefined ? QUIET_MS : leaseMs / BEATS_PER_LEASE;
     const done = new AbortController();
     void working.finally(() => done.abort());
-    let heard: string | undefined;
-    const hear = (revision: string) => ((heard = revision), this.#bell.ring());
-    store.changes.on(this.#id, hear);
-    // A cancel may have come before anyone listened.
-    await this.#refresh();
     for (let dueAt = performance.now() + beatMs; !done.signal.aborted;) {
       if (!isHeldBy(this.#run, this.#holder) || this.#run.isCancelling) stop();
       await this.#bell.wait(Math.max(0, dueAt - performance.now()), done.signal);
@@ -95,15 +94,21 @@ class Attempt {
         dueAt = performance.now() + beatMs;
         await new Bell().wait(BATCH_MS, done.signal);
       }
-      const isNews = heard !== undefined && heard !== this.#run?.revision;
-      heard = undefined;
+      const isNews = this.#heard !== undefined && this.#heard !== this.#run?.revision;
+      this.#heard = undefined;
       if (isNews) await this.#refresh();
     }
-    store.changes.off(this.#id, hear);
     if (!this.#buffer.isEmpty) await this.#report();
   }
 
   async carryOut(): Promise<RunRecord | undefined> {
+    const { changes } = this.#taker.store;
+    const hear = (revision: string) => ((this.#heard = revision), this.#bell.ring());
+    changes.on(this.#id, hear);
+    return this.#work().finally(() => changes.off(this.#id, hear));
+  }
+
+  async #work(): Promise<RunRecord | undefined> {
     const { drain, log } = this.#taker;
     await this.#claim();
     const run = this.#run;

@@ -99,6 +99,13 @@ describeWith(["redis-server"], "workers", () => {
     const worker = await cluster.worker("--lease 2000");
     expect((await api.ended(late)).status).toBe("succeeded");
     await cluster.executing(long, 2);
+    // A lock that is lost, as in a long outage, costs a living worker nothing.
+    await inRedis(cluster.redis!, async (client) => {
+      expect(await client.del(`loadout:default:runs:jobs:${long}:lock`)).toBe(1);
+      await until(async () =>
+        expect(await client.zrange("loadout:default:runs:jobs:delayed", "0", "-1")).toEqual([long]),
+      );
+    });
     const following = api.types(long);
     await api.read(long);
     await cluster.redis!.kill();

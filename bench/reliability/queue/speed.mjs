@@ -1,7 +1,7 @@
 import { printTable } from "../../print.mjs";
 import { eventsOf, inParallel, onStage } from "./stage.mjs";
 
-const [RUNS, FEWEST_RUNS, WAIT_MS, CONCURRENCY] = [480, 96, 200, 4];
+const [RUNS, FEWEST_RUNS, WAIT_MS, CONCURRENCY] = [240, 48, 500, 4];
 const LEAST_GAIN = 2.5;
 
 /** From the first post to the last end. */

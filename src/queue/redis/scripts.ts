@@ -1,7 +1,7 @@
 import { LUA_PRELUDE } from "../../system/redis/lua.ts";
 
 // Each script gets the prefix of all keys as KEYS[1]. Below it are:
-//   run:ID     a hash of `revision`, `record`, `status`, `bytes` and, until the end, `request`
+//   run:ID     a hash of `revision`, `record`, `status`, `bytes`, `written` and, until the end, `request`
 //   events:ID  a list
 //   open       the ids that have not ended, scored by their time
 //   ended      a list of "ID REVISION BYTES TIME", the oldest first
@@ -39,7 +39,7 @@ local run, events = p .. "run:" .. id, p .. "events:" .. id
 local found, was, wasBytes = unpack(call("HMGET", run, "revision", "status", "bytes"))
 if found ~= expected then return 0 end
 local hasEnded = status ~= "queued" and status ~= "running"
-call("HSET", run, "revision", revision, "record", record, "status", status, "bytes", bytes)
+call("HSET", run, "revision", revision, "record", record, "status", status, "bytes", bytes, "written", now)
 for at = 10, #ARGV do call("RPUSH", events, ARGV[at]) end
 if status ~= was then
   call("HINCRBY", totals, was, -1)
@@ -65,6 +65,10 @@ while count > 1 do
   count = count - 1
 end
 return 1`;
+
+/** The milliseconds since a run was last written. */
+export const SILENCE = `${PREAMBLE}
+return now - (call("HGET", p .. "run:" .. ARGV[1], "written") or 0)`;
 
 /** The runs that have not ended and have no job. Only one worker looks in each period. */
 export const JOBLESS = `${PREAMBLE}

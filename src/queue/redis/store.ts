@@ -18,7 +18,7 @@ import {
   STATUSES,
   unavailable,
 } from "../types.ts";
-import { CREATE, JOBLESS, SWAP } from "./scripts.ts";
+import { CREATE, JOBLESS, SILENCE, SWAP } from "./scripts.ts";
 
 export const JOB_QUEUE = "jobs";
 /** A write may hold megabytes, and waits for the server's disk. */
@@ -109,6 +109,11 @@ export class RedisStore implements RunStore {
   async addLostJobs(periodMs: number): Promise<void> {
     const ids = await this.#run<string[]>(JOBLESS, [`${this.jobPrefix}:${JOB_QUEUE}:`, periodMs]);
     if (ids.length > 0) await this.#addJobs(ids);
+  }
+
+  /** By the server's clock, so that those of the workers need not agree. */
+  silenceOf(id: string): Promise<number> {
+    return this.#run(SILENCE, [id]);
   }
 
   async read(id: string) {

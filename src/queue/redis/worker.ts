@@ -2,6 +2,7 @@ import { DelayedError, type Job, WaitingError, Worker } from "bullmq";
 import type { LoadoutError } from "../../system/errors.ts";
 import { answeredWithin } from "../../system/redis/connecting.ts";
 import { attemptRun, type Taker } from "../attempt.ts";
+import type { RunRecord } from "../types.ts";
 import { JOB_QUEUE, type RedisStore } from "./store.ts";
 
 const RECONNECT_MS = 500;
@@ -24,9 +25,11 @@ export class RedisWorker {
   #jobs: Worker | undefined;
   #sweeper: NodeJS.Timeout | undefined;
   #lastError = "";
+  /** When Redis last came back, as far as this worker knows. */
+  #steadySince = performance.now();
 
   constructor(taker: RedisTaker, concurrency: number) {
-    this.#taker = taker;
+    this.#taker = { ...taker, patienceFor: (run) => this.#patienceFor(run) };
     this.#concurrency = concurrency;
   }
 
@@ -48,7 +51,15 @@ export class RedisWorker {
       void link.start();
     });
     const info = await link.attempt((client) => client.info());
+    this.#steadySince = performance.now() - 1000 * Number(/^uptime_in_seconds:(\d+)/m.exec(info ?? "")?.[1] ?? 0);
     for (const [wanted, warning] of SETTINGS) if (info !== undefined && !wanted.test(info)) log(warning);
+  }
+
+  /** Nobody could write while Redis was away, so a holder also gets half a lease from its return. */
+  async #patienceFor({ id, holder }: RunRecord): Promise<number> {
+    const leaseMs = holder?.leaseMs ?? 0;
+    const silentMs = await this.#taker.store.silenceOf(id);
+    return Math.max(0, leaseMs - silentMs, this.#steadySince + leaseMs / 2 - performance.now());
   }
 
   /** BullMQ would ask a server that refuses writes again without a pause. */
@@ -56,6 +67,7 @@ export class RedisWorker {
     const { log, drain } = this.#taker;
     if (fault) log(`${fault.message}; runs wait until it is back`);
     else if (this.#jobs) log("Redis is back");
+    this.#steadySince = performance.now();
     if (drain.closed.aborted) return;
     if (fault) void this.#jobs?.pause(true);
     else if (this.#jobs) void this.#jobs.resume();
