@@ -44,14 +44,18 @@ const LIBRARIES = [
   "ioredis",
   "node-diff3",
   "node-sqlite3-wasm",
+  "prom-client",
   "semver",
   "tar",
   "yauzl",
+  ...["sdk-trace", "exporter-trace-otlp-http", "exporter-trace-otlp-proto"].map((part) => `@opentelemetry/${part}`),
   ...["client", "server"].map((part) => `@modelcontextprotocol/${part}`),
 ];
 /** These use the classes of another library, so they go into its file. */
 const GUESTS = {
   "@modelcontextprotocol/server/stdio": "@modelcontextprotocol/server",
+  "@opentelemetry/api": "@opentelemetry/sdk-trace",
+  "@opentelemetry/resources": "@opentelemetry/sdk-trace",
   "@modelcontextprotocol/node": "@modelcontextprotocol/server",
 };
 const APART = [...AT_FIRST_USE, ...LIBRARIES];

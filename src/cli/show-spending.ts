@@ -12,7 +12,7 @@ const MOST_MODELS = 5;
 
 const duration = (ms: number | null) => (ms === null ? "-" : ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
 
-function priceOf({ price, unpriced }: Figures): string {
+export function priceOf({ price, unpriced }: Pick<Figures, "price" | "unpriced">): string {
   if (price === null) return unpriced.requests > 0 ? "unknown" : "-";
   return dollars(price) + (unpriced.requests > 0 ? " + ?" : "");
 }

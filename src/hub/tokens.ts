@@ -6,6 +6,7 @@ const SHAPES = [
   /gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{20,}|glpat-[\w-]{16,}/,
   /sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|xox[a-z]-[\w%-]{10,}/,
   /AKIA[A-Z0-9]{16}|AIza[\w-]{30,}|(?:npm|hf)_[A-Za-z0-9]{24,}|(?:ntn|sbp|lin_api|figd)_[\w-]{24,}/,
+  /ldt_[\w-]{43,}/,
   /eyJ[\w-]{8,4000}\.[\w-]{8,8000}\.[\w-]{8,}/,
 ];
 const SHAPED = new RegExp(String.raw`(?<![\w-])(${SHAPES.map(({ source }) => source).join("|")})`, "g");

@@ -10,7 +10,7 @@ import type { Host } from "../system/host.ts";
 import { Injection } from "../system/injection.ts";
 import { RunError } from "../system/run-errors.ts";
 import type { Run } from "../system/run.ts";
-import { LOG_LEVELS, type Sink, Span } from "../system/trace.ts";
+import { LOG_LEVELS, parentIn, type Sink, Span } from "../system/trace.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
 import { Models } from "./models/models.ts";
 import { Apis } from "./services/apis.ts";
@@ -90,13 +90,12 @@ export class Runtime implements Setting {
   }
 
   /** The root of a trace. Whoever asks for it ends its span. */
-  begin(name: string, { caller, inject, seed, traceparent = "", signal = NEVER, grant, queued }: RunOptions = {}): Run {
+  begin(name: string, { caller, inject, seed, traceparent, signal = NEVER, grant, queued }: RunOptions = {}): Run {
     const least = LOG_LEVELS.indexOf(this.policy().log_level);
     const sink: Sink = (record) => {
       if (!("level" in record) || LOG_LEVELS.indexOf(record.level) >= least) this.shared.traces.add(record);
     };
-    const [, traceId, id] = /^00-([\da-f]{32})-([\da-f]{16})-/.exec(traceparent) ?? [];
-    const span = new Span(sink, "runtime", name, traceId === undefined ? undefined : { traceId, id });
+    const span = new Span(sink, "runtime", name, parentIn(traceparent));
     if (grant?.name !== undefined) span.fields.asked_by = grant.name;
     return {
       span,

@@ -43,5 +43,6 @@ export class Shared {
     await this.engine.close();
     await this.usage.flush();
     this.traces.flush();
+    await this.traces.exported.flush();
   }
 }

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
-import { createServer as createHttpServer } from "node:http";
 import { createServer, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gt, valid } from "semver";
 import { version } from "../../package.json";
 import { locateHubs, type Narrowing, realIfThere, userSite } from "../hub/locate.ts";
@@ -8,24 +8,27 @@ import { asLine, readLines } from "../mcp/lines.ts";
 import { Pool } from "../mcp/upstream/pool.ts";
 import { Environments } from "../models/environments.ts";
 import { type CallStore, openStore } from "../models/store.ts";
-import { daemonPort, originAt, storedToken } from "../system/daemon-address.ts";
+import { isAskedForByName } from "../runtime/traces/otlp/settings.ts";
+import { originAt } from "../system/daemon-address.ts";
 import { daemonFile, readRecord, writeRecord } from "../system/daemon-record.ts";
 import { attempt, LoadoutError } from "../system/errors.ts";
-import type { Host } from "../system/host.ts";
+import { type Host, withVariables } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
 import { acquireLock } from "../system/lock.ts";
-import { proxyTokenFor } from "../system/proxy-token.ts";
 import { isFields, jsonIn } from "../system/values.ts";
 import { daemonStatus, stopDaemon } from "./control.ts";
-import { httpRoutes } from "./http.ts";
 import { HubWorkers } from "./hub-workers.ts";
-import { KEEPING_ALIVE, listenOnLoopback, listenPrivately, tokenFor } from "./listening.ts";
+import { listenPrivately } from "./listening.ts";
 import { DaemonLog } from "./log.ts";
-import { ModelRoutes } from "./model-routes.ts";
+import { Metrics } from "./metrics/metrics.ts";
+import { measuredStore } from "./metrics/store.ts";
+import { observe } from "./observing.ts";
 import { RunQueue } from "./run-queue.ts";
 import { Runtimes } from "./runtimes.ts";
 import { SocketRoutes } from "./socket-routes.ts";
+import { isForTeam, requireExplicitTokens, type WantedAddress } from "./team-address.ts";
 import { Visits } from "./visits.ts";
+import { Web } from "./web.ts";
 import type { Hello, Reply, Status, Verdict } from "./wire.ts";
 
 const WATCH_MS = 1000;
@@ -34,7 +37,7 @@ const IDLE_MS = 5 * 60_000;
 /** For the calls that are running when it stops. */
 const GRACE_MS = 5000;
 
-export interface DaemonOptions {
+export interface DaemonOptions extends WantedAddress {
   port?: number;
   isForeground: boolean;
   /** The hubs for a request over HTTP. */
@@ -61,8 +64,9 @@ export class Daemon {
   readonly #builtAt: number | undefined;
   readonly #ending = new AbortController();
   readonly #environments: Environments;
+  readonly #metrics = new Metrics();
   readonly #store: CallStore;
-  #models: ModelRoutes | undefined;
+  #web: Web | undefined;
   /** The tools are switched for the whole machine, so the folder in which this was started must not move them. */
   #toolsHub: string;
   #wasWoken = false;
@@ -73,8 +77,14 @@ export class Daemon {
     this.#options = options;
     this.log = new DaemonLog(daemonFile(host, "daemon.log"), options.echo);
     this.#pool = new Pool(this.log.write);
-    this.#store = openStore(host, { log: (line) => this.log.write(`proxy: ${line}`), warn: this.log.write });
-    this.runtimes = new Runtimes(host, this.#pool, this.#store);
+    const store = openStore(host, { log: (line) => this.log.write(`proxy: ${line}`), warn: this.log.write });
+    this.#store = measuredStore(store, this.#metrics);
+    const isTracing = options.isForeground || isAskedForByName(host);
+    this.runtimes = new Runtimes(
+      isTracing ? host : withVariables(host, { LOADOUT_OTLP: "off" }),
+      this.#pool,
+      this.#store,
+    );
     this.#routes = new SocketRoutes(this.#pool, this.runtimes);
     this.#workers = new HubWorkers(host);
     this.#queue = new RunQueue(host, this.runtimes, this.log.write);
@@ -86,7 +96,7 @@ export class Daemon {
 
   /** A tool cannot start the proxy again in the middle of a session, and some cannot start it at all. */
   get #isProxying(): boolean {
-    return this.#wasWoken || this.#models?.isWanted === true;
+    return this.#wasWoken || this.#web?.models.isWanted === true;
   }
 
   #programTime(): number | undefined {
@@ -98,6 +108,7 @@ export class Daemon {
     const host = this.#host;
     // Before anything is stopped, since `--project` may name no hub.
     const hubs = locateHubs(host, this.#options.narrowing);
+    if (isForTeam(this.#options)) requireExplicitTokens(host);
     const unlock = await acquireLock(daemonFile(host, "lock"));
     try {
       const other = await daemonStatus(host);
@@ -119,37 +130,29 @@ export class Daemon {
 
   async #listen(): Promise<void> {
     const host = this.#host;
-    const { narrowing, isForeground, port: wanted = daemonPort(host) } = this.#options;
-    const token = tokenFor(host);
-    const web = createHttpServer(KEEPING_ALIVE);
-    const local = createServer((socket) => this.#greet(socket));
-    for (const server of [web, local]) {
-      server.on("connection", (socket: Socket) => {
-        this.#connections.add(socket.on("close", () => this.#connections.delete(socket)));
-      });
-    }
-    const port = await listenOnLoopback(web, wanted);
-    const models = (this.#models = new ModelRoutes({
+    const { narrowing, isForeground } = this.#options;
+    const onConnection = (socket: Socket) =>
+      void this.#connections.add(socket.on("close", () => this.#connections.delete(socket)));
+    const [pool, metrics, runtimes] = [this.#pool, this.#metrics, this.runtimes];
+    const proxy = {
       ...(isForeground ? narrowing : { config: this.#toolsHub }),
       toolsHub: () => this.#toolsHub,
       host,
-      port,
       environments: this.#environments,
       store: this.#store,
-      log: (line) => this.log.write(`proxy: ${line}`),
-      tokens: () => {
-        const lasting = attempt([], "", () => storedToken(host));
-        return lasting ? [proxyTokenFor(lasting, originAt(port)), lasting, token] : [token];
-      },
-    }));
-    const parts = { pool: this.#pool, runtimes: this.runtimes, workers: this.#workers, visits: this.#visits };
-    web.on("request", httpRoutes({ host, narrowing, token, models, queue: this.#queue, ...parts }));
+      log: (line: string) => this.log.write(`proxy: ${line}`),
+      onCall: observe(metrics, runtimes.shared, this.#queue),
+    };
+    const parts = { pool, metrics, runtimes, queue: this.#queue, workers: this.#workers, visits: this.#visits };
+    const web = (this.#web = await Web.open({ ...this.#options, ...parts, host, proxy, onConnection }));
     this.#queue.resume();
-    this.status = { pid: process.pid, url: originAt(port), version, isForeground };
+    const { port, hostUrl } = web;
+    this.status = { pid: process.pid, url: originAt(port), hostUrl, version, isForeground };
+    const local = createServer((socket) => this.#greet(socket)).on("connection", onConnection);
     const { path, clear } = await listenPrivately(host, local);
     writeRecord(host, { pid: process.pid, socket: path, port });
-    if (wanted !== 0 && port !== wanted) this.log.write(`port ${wanted} is taken, so it uses ${port} from now on`);
-    this.log.write(`version ${version} listens at ${this.status.url}, as process ${process.pid}`);
+    const urls = [this.status.url, hostUrl].filter(Boolean).join(" and ");
+    this.log.write(`version ${version} listens at ${urls}, as process ${process.pid}`);
 
     let usedAt = Date.now();
     const watch = setInterval(() => {
@@ -165,7 +168,7 @@ export class Daemon {
     }, WATCH_MS);
     this.#ending.signal.addEventListener("abort", () => {
       clearInterval(watch);
-      web.close();
+      web.stopListening();
       local.close();
       clear();
     });
@@ -217,18 +220,43 @@ export class Daemon {
     return { result: this.status };
   }
 
-  async stop(why: string): Promise<void> {
+  /** Takes no new request over HTTP, and stops when those that run have ended, or after `ms`. */
+  async drain(why: string, ms: number): Promise<void> {
+    const deadline = performance.now() + ms;
+    const msLeft = () => Math.max(0, deadline - performance.now());
+    this.log.write(`draining for up to ${ms} ms: ${why}`);
+    void this.#queue.drain(ms);
+    await this.#web?.drain(() => msLeft() > 0 && !this.#ending.signal.aborted);
+    await this.stop(msLeft() > 0 ? why : "the time for draining is over", msLeft);
+  }
+
+  async stop(why: string, graceMs = () => GRACE_MS): Promise<void> {
     if (this.#ending.signal.aborted) return;
     this.#ending.abort();
     this.log.write(`stopping: ${why}`);
-    await this.#queue.close(GRACE_MS);
+    await this.#queue.close(graceMs());
     // A running skill still needs its servers and models.
-    await this.runtimes.shared.close(GRACE_MS);
-    await Promise.all([this.#pool.close(GRACE_MS), this.#models?.close(GRACE_MS)]);
-    await this.#store.close();
+    await this.runtimes.shared.close(graceMs());
+    await Promise.all([this.#pool.close(graceMs()), this.#web?.models.close(graceMs())]);
+    await Promise.all([this.#store.close(), this.runtimes.shared.traces.exported.flush()]);
+    await this.#leave();
+  }
+
+  /** Waits for nothing. The guards of its servers and skills end them when this process has gone. */
+  async halt(why: string): Promise<void> {
+    this.#ending.abort();
+    this.log.write(`stopping at once: ${why}`);
+    this.runtimes.shared.traces.flush();
+    void this.runtimes.shared.usage.flush();
+    void this.#web?.models.close(0);
+    await this.#leave();
+  }
+
+  async #leave(): Promise<void> {
     this.#workers.close();
     // The last results are still on their way out.
-    await new Promise((resume) => setTimeout(resume, 20));
+    await sleep(20);
+    await this.#web?.close();
     this.log.flush();
     this.#onStopped();
   }

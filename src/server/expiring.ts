@@ -36,6 +36,10 @@ export class Expiring<T extends { close(): unknown }> {
     return entry.value;
   }
 
+  clear(): void {
+    for (const key of this.#entries.keys()) this.delete(key);
+  }
+
   delete(key: string): void {
     const entry = this.#entries.get(key);
     this.#entries.delete(key);

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { isAbsolute } from "node:path";
 import { unescape } from "node:querystring";
 import { toNodeHandler } from "@modelcontextprotocol/node";
@@ -7,19 +7,21 @@ import type { Narrowing } from "../hub/locate.ts";
 import { asToolId } from "../hub/tool-rows.ts";
 import { rosterOf } from "../mcp/roster.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
-import { namedFrame } from "../models/wire/writing.ts";
 import { attempt } from "../system/errors.ts";
-import { OWNER } from "../system/grant.ts";
+import { confinedTo, type Grant, hostFor, OWNER } from "../system/grant.ts";
 import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
-import type { ErrorType } from "../system/run-errors.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
-import { holdsToken, isLocal, NOT_LOCAL, offeredTokens } from "./access.ts";
+import { offeredTokens, type Refusal } from "./access.ts";
+import type { Doorman } from "./doorman.ts";
+import type { Flight, Flights } from "./flights.ts";
 import type { HubWorkers } from "./hub-workers.ts";
-import { type HttpScope, McpOverHttp, refusalBody } from "./mcp-http.ts";
-import { MODEL_ROUTES } from "./model-address.ts";
+import type { HttpScope, McpOverHttp } from "./mcp-http.ts";
+import type { Metrics } from "./metrics/metrics.ts";
+import { MODEL_ROUTES, modelAddress } from "./model-address.ts";
 import type { ModelRoutes } from "./model-routes.ts";
 import { isForPage, servePage } from "./page.ts";
+import { isForApi, refuse, send, sendEvent } from "./replies.ts";
 import type { RunQueue } from "./run-queue.ts";
 import type { Runtimes } from "./runtimes.ts";
 import { skillServer } from "./skill-server.ts";
@@ -28,9 +30,12 @@ import type { Visitor, Visits } from "./visits.ts";
 export interface HttpOptions {
   host: Host;
   narrowing: Narrowing;
-  token: string;
+  doorman: Doorman;
+  flights: Flights;
   pool: Pool;
+  mcp: McpOverHttp;
   models: ModelRoutes;
+  metrics: Metrics;
   runtimes: Runtimes;
   workers: HubWorkers;
   queue: RunQueue;
@@ -39,89 +44,119 @@ export interface HttpOptions {
 
 const MCP_ROUTE = /^\/mcp(?:\/([^/]+))?\/?$/;
 
-function send(response: ServerResponse, status: number, body: object, headers: object = {}): void {
-  response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
-}
-
-function sendEvent(response: ServerResponse, event: { type: string }): void {
-  if (!response.headersSent)
-    response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
-  // A caller that does not read would otherwise have the whole run held for it.
-  if (response.writableLength > LIMITS.modelMessageBytes) response.destroy();
-  else response.write(namedFrame(event));
-}
-
-const isForApi = (request: IncomingMessage) => /^\/api(?:[/?]|$)/.test(request.url ?? "");
-
-function refuse(response: ServerResponse, status: number, message: string, headers?: object): void {
-  const type: ErrorType =
-    status === 400 ? "InvalidInputError" : status === 500 ? "SkillError" : "PermissionDeniedError";
-  send(response, status, isForApi(response.req) ? { error: { type, message } } : refusalBody(message), headers);
-}
-
-/** Gives the reason where the address names no scope. */
-function scopeOf({ host, narrowing }: Visitor, query: URLSearchParams, only: string | undefined): HttpScope | string {
+/** The hubs that a request is about. */
+function scopeOf({ host, narrowing }: Visitor, grant: Grant, query: URLSearchParams): HttpScope | Refusal {
+  // Another project has servers and files of its own, and leaving a hub out would drop its denies.
+  if (confinedTo(grant) !== undefined && (query.has("project") || query.has("scope")))
+    return { status: 403, message: "project and scope need a token with the admin scope" };
   const cwd = query.get("project") ?? host.cwd;
   if (!isAbsolute(cwd) || cwd.includes("\0") || !attempt([], cwd, () => statSync(cwd).isDirectory()))
-    return "project should be the full path of a folder";
+    return { status: 400, message: "project should be the full path of a folder" };
   const targets = query.getAll("target").map((name) => BUILT_IN.resolve(name) ?? asToolId(name));
-  return { ...narrowing, host: { ...host, cwd }, names: BUILT_IN, targets, only };
+  return { ...narrowing, host: hostFor({ ...host, cwd }, grant), names: BUILT_IN, targets };
+}
+
+async function answerApi(options: HttpOptions, flight: Flight, url: URL, visitor: Visitor): Promise<Refusal | void> {
+  const { request, response, grant = OWNER } = flight;
+  const left = new AbortController();
+  response.on("close", () => response.writableFinished || left.abort("the caller left"));
+  const { routeAt, serveApi } = await import("./api/serve.ts");
+  const route = routeAt(request.method, url.pathname);
+  flight.isEndless = route?.isStream;
+  // Whoever may read the list of routes may learn that this is none.
+  const needed = route ? (route.scope ?? "admin") : "runs";
+  const scope = options.doorman.permit(flight, needed) ?? scopeOf(visitor, grant, url.searchParams);
+  if ("status" in scope) return scope;
+  const { status, body, headers } = await serveApi(options, {
+    request,
+    response,
+    url,
+    scope,
+    grant,
+    signal: left.signal,
+    emit: (event) => sendEvent(response, event),
+  });
+  if (!response.headersSent) return send(response, status, body, { "cache-control": "no-store", ...headers });
+  sendEvent(response, { type: "end", ...body });
+  response.end();
+}
+
+async function answerMcp(options: HttpOptions, flight: Flight, url: URL): Promise<Refusal | void> {
+  const { request, response, grant = OWNER } = flight;
+  const hubs = options.doorman.permit(flight, "mcp") ?? scopeOf(options, grant, url.searchParams);
+  if ("status" in hubs) return hubs;
+  const name = MCP_ROUTE.exec(url.pathname)![1];
+  const scope = { ...hubs, only: name && unescape(name), grant };
+  const isNew = request.headers["mcp-session-id"] === undefined;
+  if (isNew && name && !rosterOf(scope.host, scope).servers.some((served) => served.name === scope.only))
+    return { status: 404, message: `No server named ${scope.only} is on here` };
+
+  const done = new AbortController();
+  // After the SDK's own listener, which tells a hang-up from an end.
+  response.on("close", () => setImmediate(() => done.abort()));
+  const fetch = (web: Request) =>
+    options.mcp.fetch(web, { ...scope, skills: skillServer(options.runtimes, scope) }, flight, done.signal);
+  await toNodeHandler({ fetch }, { maxRequestBodySize: LIMITS.mcpMessageBytes })(request, response);
+}
+
+function kindOf({ request, isOutside }: Flight, { pathname }: URL): Flight["kind"] {
+  if (isForApi(request)) return "api";
+  if (MCP_ROUTE.test(pathname)) return "mcp";
+  if (pathname === "/health") return "health";
+  if (pathname === "/metrics") return "metrics";
+  return !isOutside && isForPage(request.method, pathname) ? "page" : "other";
+}
+
+async function answer(options: HttpOptions, flight: Flight): Promise<Refusal | void> {
+  const { doorman, visits } = options;
+  const { request, response, isOutside } = flight;
+  const url = URL.canParse(request.url ?? "/", "http://localhost") && new URL(request.url ?? "/", "http://localhost");
+  if (!url) return { status: 400, message: "That is no address" };
+  const kind = (flight.kind = kindOf(flight, url));
+  // A load balancer calls it by whatever name it likes.
+  const misaddressed = kind === "health" && isOutside ? undefined : doorman.misaddressed(flight);
+  if (misaddressed) return misaddressed;
+  if (kind === "health")
+    return doorman.isDraining ? send(response, 503, { status: "draining" }) : send(response, 200, { status: "ok" });
+  if (kind === "page") return servePage(options.host, visits, url, response);
+  const visitor = kind === "api" && !isOutside ? visits.holderOf(offeredTokens(request)) : undefined;
+  if (visitor) flight.grant = OWNER;
+  const unknown = visitor ? undefined : doorman.identify(flight);
+  if (unknown) return unknown;
+  if (kind === "api") return answerApi(options, flight, url, visitor ?? options);
+  if (kind === "mcp") return answerMcp(options, flight, url);
+  if (kind === "metrics") return doorman.permit(flight, "metrics") ?? options.metrics.send(response);
+  return { status: 404, message: `No such route. MCP is at /mcp, and skills and prompts at /api. ${MODEL_ROUTES}` };
 }
 
 /** The daemon's routes. */
-export function httpRoutes(options: HttpOptions): RequestListener {
-  const mcp = new McpOverHttp(options.pool);
-  const handle = async (request: IncomingMessage, response: ServerResponse) => {
-    if (options.models.handle(request, response)) return;
-    if (!isLocal(request)) return refuse(response, 403, NOT_LOCAL);
-    const url = new URL(request.url ?? "/", "http://localhost");
-    const { pathname, searchParams } = url;
-    if (pathname === "/health") return send(response, 200, { status: "ok" });
-    if (isForPage(request.method, pathname)) return servePage(options.host, options.visits, url, response);
-    const offered = offeredTokens(request);
-    const visitor = isForApi(request) ? options.visits.holderOf(offered) : undefined;
-    if (!visitor && !holdsToken(offered, options.token))
-      return refuse(response, 401, "Send the daemon's token, as Authorization: Bearer TOKEN", {
-        "www-authenticate": "Bearer",
-      });
-    const [isMcp, name] = MCP_ROUTE.exec(pathname) ?? [];
-    if (!isMcp && !isForApi(request))
-      return refuse(response, 404, `No such route. MCP is at /mcp, and skills and prompts at /api. ${MODEL_ROUTES}`);
-    const scope = scopeOf(visitor ?? options, searchParams, name && unescape(name));
-    if (typeof scope === "string") return refuse(response, 400, scope);
-    if (!isMcp) {
-      const left = new AbortController();
-      response.on("close", () => response.writableFinished || left.abort("the caller left"));
-      const { serveApi } = await import("./api/serve.ts");
-      const { status, body, headers } = await serveApi(options, {
-        request,
-        response,
-        url,
-        scope,
-        grant: OWNER,
-        signal: left.signal,
-        emit: (event) => sendEvent(response, event),
-      });
-      if (response.writableEnded) return;
-      if (!response.headersSent) return send(response, status, body, { "cache-control": "no-store", ...headers });
-      sendEvent(response, { type: "end", ...body });
-      return void response.end();
-    }
-    const isNew = request.headers["mcp-session-id"] === undefined;
-    if (isNew && name && !rosterOf(scope.host, scope).servers.some((served) => served.name === scope.only))
-      return refuse(response, 404, `No server named ${scope.only} is on here`);
-
-    const done = new AbortController();
-    // After the SDK's own listener, which tells a hang-up from an end.
-    response.on("close", () => setImmediate(() => done.abort()));
-    const fetch = (web: Request) =>
-      mcp.fetch(web, { ...scope, skills: skillServer(options.runtimes, scope) }, done.signal);
-    await toNodeHandler({ fetch }, { maxRequestBodySize: LIMITS.mcpMessageBytes })(request, response);
+export function serveHttp(
+  options: HttpOptions,
+  request: IncomingMessage,
+  response: ServerResponse,
+  isOutside: boolean,
+): void {
+  const { doorman, flights, models } = options;
+  const address = modelAddress(request);
+  const flight: Flight = {
+    request,
+    response,
+    kind: address ? "proxy" : "other",
+    isOutside,
+    startedAt: performance.now(),
   };
-  return (request, response) =>
-    void handle(request, response).catch((error: unknown) => {
+  flights.add(flight);
+  if (address) {
+    const refusal =
+      doorman.misaddressed(flight) ?? doorman.identify(flight, address.key) ?? doorman.permit(flight, "proxy");
+    return models.handle(address, request, response, refusal ?? flight.grant!);
+  }
+  answer(options, flight).then(
+    (refusal) => refusal && refuse(response, refusal),
+    (error: unknown) => {
       options.pool.log(`a request failed: ${String(error)}`);
       if (response.headersSent) response.destroy();
-      else refuse(response, 500, "The request failed; see `loadout logs`");
-    });
+      else refuse(response, { status: 500, message: "The request failed; see `loadout logs`" });
+    },
+  );
 }

@@ -3,14 +3,21 @@ import { once } from "node:events";
 import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import type { AddressInfo, Server } from "node:net";
 import { dirname, join } from "node:path";
-import { lastingToken, LOOPBACK } from "../system/daemon-address.ts";
-import { errorCode } from "../system/errors.ts";
+import { LOOPBACK } from "../system/daemon-address.ts";
+import { errorCode, LoadoutError } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { OWNER_ONLY } from "../system/stored.ts";
 import { daemonFile } from "../system/daemon-record.ts";
 
 /** Longer than clients keep a connection, so that it is never closed under a request that is just being sent. */
 export const KEEPING_ALIVE = { keepAliveTimeout: 120_000 };
+/** Those who never finish a request must not keep the connections. A response may take as long as it likes. */
+export const FOR_A_TEAM = {
+  ...KEEPING_ALIVE,
+  headersTimeout: 15_000,
+  requestTimeout: 120_000,
+  connectionsCheckingInterval: 5000,
+};
 /** macOS has room for 104 bytes in a socket's address, and Linux for 108. */
 const LONGEST_SOCKET_PATH = 100;
 
@@ -45,4 +52,22 @@ export async function listenOnLoopback(server: Server, wanted: number): Promise<
   return (server.address() as AddressInfo).port;
 }
 
-export const tokenFor = (host: Host) => host.env.LOADOUT_TOKEN?.trim() || lastingToken(host);
+const WHY_NOT: Record<string, string> = {
+  EADDRINUSE: "the port is taken",
+  EACCES: "this user may not use the port",
+  EADDRNOTAVAIL: "this machine does not have that address",
+  EAFNOSUPPORT: "this machine has no IPv6",
+};
+
+/** Others have been given this address and port, so no other will do. Returns the port, for where 0 is wanted. */
+export async function listenAt(server: Server, address: string, port: number): Promise<number> {
+  try {
+    await once(server.listen(port, address), "listening");
+  } catch (error) {
+    const why = WHY_NOT[errorCode(error) ?? ""] ?? String(error);
+    throw new LoadoutError("unavailable", `cannot listen at ${address}, port ${port}: ${why}`, {
+      hint: "Choose another with `--host` or `--port`.",
+    });
+  }
+  return (server.address() as AddressInfo).port;
+}

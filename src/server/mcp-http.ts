@@ -9,9 +9,13 @@ import type { Scope } from "../mcp/gateway/gateway.ts";
 import { Session } from "../mcp/gateway/session.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
 import { changeNotice, UPDATED } from "../mcp/upstream/notices.ts";
+import { type Grant, OWNER } from "../system/grant.ts";
 import { LIMITS } from "../system/limits.ts";
-import { valueAt } from "../system/values.ts";
+import { cached, valueAt } from "../system/values.ts";
+import { STOPPING } from "./access.ts";
 import { Expiring } from "./expiring.ts";
+import type { Flight } from "./flights.ts";
+import { headersOf, rpcRefusal } from "./replies.ts";
 
 const IDLE_MS = 30 * 60_000;
 const MOST_SESSIONS = 200;
@@ -21,15 +25,14 @@ const SIZE = { maxRequestBodySize: LIMITS.mcpMessageBytes };
 
 export type HttpScope = Omit<Scope, "era" | "session">;
 
-export const refusalBody = (message: string) => ({ jsonrpc: "2.0", id: null, error: { code: -32000, message } });
-const rpcError = (status: number, message: string) => Response.json(refusalBody(message), { status });
+const rpcError = (status: number, message: string) => Response.json(rpcRefusal(message), { status });
 
 interface Endpoint {
   fetch(request: Request, parsedBody: unknown, done: AbortSignal): Promise<Response>;
   close(): void;
 }
 
-/** The modern era has no sessions, so all who use one address share a gateway. */
+/** The modern era has no sessions, so all who use one address and one token share a gateway. */
 function modernEndpoint(session: Session): Endpoint {
   const handler = createMcpHandler(() => session.server(true), { legacy: "reject", ...SIZE });
   const { notify } = handler;
@@ -83,14 +86,22 @@ function legacyEndpoint(session: Session, id: string, onEnded: () => void): Endp
 /** MCP over Streamable HTTP, in both eras. */
 export class McpOverHttp {
   readonly #pool: Pool;
-  readonly #endpoints = new Expiring<Endpoint>(IDLE_MS, MOST_SESSIONS);
+  readonly #isDraining: () => boolean;
+  /** By token, so that none can use another's sessions, or crowd them out. */
+  readonly #endpoints = new Map<Grant, Expiring<Endpoint>>();
 
-  constructor(pool: Pool) {
+  constructor(pool: Pool, isDraining: () => boolean) {
     this.#pool = pool;
+    this.#isDraining = isDraining;
+  }
+
+  endSessionsOf(grant: Grant): void {
+    this.#endpoints.get(grant)?.clear();
+    this.#endpoints.delete(grant);
   }
 
   /** `done` is aborted when the response has ended, in whatever way. */
-  async fetch(request: Request, scope: HttpScope, done: AbortSignal): Promise<Response> {
+  async fetch(request: Request, scope: HttpScope, flight: Flight, done: AbortSignal): Promise<Response> {
     const { pathname, search } = new URL(request.url);
     const address = pathname + search;
     const body: unknown =
@@ -100,21 +111,28 @@ export class McpOverHttp {
             .json()
             .catch(() => undefined)
         : undefined;
+    const method = valueAt(body, ["method"]);
+    flight.isEndless = request.method === "GET" || method === "subscriptions/listen";
+    const asksAnew = flight.isEndless || (method !== undefined && valueAt(body, ["id"]) !== undefined);
+    if (asksAnew && this.#isDraining())
+      return Response.json(rpcRefusal(STOPPING.message), { status: STOPPING.status, headers: headersOf(STOPPING) });
+    const { grant = OWNER } = scope;
+    const endpoints = cached(this.#endpoints, grant, () => new Expiring<Endpoint>(IDLE_MS, MOST_SESSIONS));
     const open = (era: Scope["era"], session: string) => new Session(this.#pool, { ...scope, era, session });
     if (!(await isLegacyRequest(request, body, SIZE)))
-      return this.#endpoints
-        .use(address, done, () => modernEndpoint(open("modern", address)))
+      return endpoints
+        .use(address, done, () => modernEndpoint(open("modern", grant.name ? `${grant.name} ${address}` : address)))
         .fetch(request, body, done);
 
     const id = request.headers.get("mcp-session-id");
     if (id !== null) {
-      const endpoint = this.#endpoints.use(`${id} ${address}`, done);
+      const endpoint = endpoints.use(`${id} ${address}`, done);
       return endpoint ? endpoint.fetch(request, body, done) : rpcError(404, "Session not found");
     }
     if (!isInitializeRequest(body)) return rpcError(400, "Start with initialize, and then send its Mcp-Session-Id");
     const fresh = randomUUID();
     const key = `${fresh} ${address}`;
-    const make = () => legacyEndpoint(open("legacy", fresh), fresh, () => this.#endpoints.delete(key));
-    return this.#endpoints.use(key, done, make).fetch(request, body, done);
+    const make = () => legacyEndpoint(open("legacy", fresh), fresh, () => endpoints.delete(key));
+    return endpoints.use(key, done, make).fetch(request, body, done);
   }
 }

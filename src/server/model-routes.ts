@@ -3,22 +3,21 @@ import { choiceIn } from "../hub/model-choice.ts";
 import type { ModelProxy, ProxyOptions } from "../models/proxy/proxy.ts";
 import { modelRoster } from "../models/roster.ts";
 import { attempt } from "../system/errors.ts";
+import type { Grant } from "../system/grant.ts";
 import type { Host } from "../system/host.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
-import { holdsToken, isLocal, NOT_LOCAL, offeredTokens } from "./access.ts";
-import { MODEL_ROUTES, type ModelAddress, modelAddress } from "./model-address.ts";
+import type { Refusal } from "./access.ts";
+import { MODEL_ROUTES, type ModelAddress } from "./model-address.ts";
+import { headersOf } from "./replies.ts";
 
 export interface ModelRoutesOptions extends ProxyOptions {
   host: Host;
-  /** Asked again whenever a request has none of those that it gave before. */
-  tokens(): string[];
 }
 
 /** The model proxy's routes. The proxy itself is loaded by the first request for one. */
 export class ModelRoutes {
   readonly #options: ModelRoutesOptions;
   #proxy: ModelProxy | undefined;
-  #tokens: string[] = [];
   #hasServed = false;
 
   constructor(options: ModelRoutesOptions) {
@@ -33,46 +32,44 @@ export class ModelRoutes {
     return layers.some((layer) => [undefined, ...Object.keys(layer.for)].some((tool) => choiceIn(layers, tool)));
   }
 
-  /** False if the request is for something else. */
-  handle(request: IncomingMessage, response: ServerResponse): boolean {
-    const address = modelAddress(request);
-    if (!address) return false;
-    if (this.#proxy) this.#route(this.#proxy, address, request, response);
-    else void this.#loadFor(address, request, response);
-    return true;
+  /** `verdict` is whose request it is, or why it is not served. */
+  handle(address: ModelAddress, request: IncomingMessage, response: ServerResponse, verdict: Grant | Refusal): void {
+    const route = (proxy: ModelProxy) => this.#route(proxy, address, request, response, verdict);
+    if (this.#proxy) return route(this.#proxy);
+    this.#load()
+      .then(route)
+      .catch((error: unknown) => {
+        this.#options.log(`the model proxy cannot start: ${String(error)}`);
+        response.destroy();
+      });
   }
 
-  async #loadFor(address: ModelAddress, request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const options = this.#options;
-    try {
-      const { ModelProxy } = await import("../models/proxy/proxy.ts");
-      this.#proxy ??= new ModelProxy(options.host, { names: BUILT_IN, ...options });
-      this.#route(this.#proxy, address, request, response);
-    } catch (error) {
-      options.log(`the model proxy cannot start: ${String(error)}`);
-      response.destroy();
-    }
+  async #load(): Promise<ModelProxy> {
+    const { ModelProxy } = await import("../models/proxy/proxy.ts");
+    return (this.#proxy ??= new ModelProxy(this.#options.host, { names: BUILT_IN, ...this.#options }));
   }
 
-  #route(proxy: ModelProxy, address: ModelAddress, request: IncomingMessage, response: ServerResponse): void {
-    const { route, key } = address;
-    if (!isLocal(request)) return proxy.refuse(address, response, { kind: "auth", status: 403, message: NOT_LOCAL });
+  #route(
+    proxy: ModelProxy,
+    address: ModelAddress,
+    request: IncomingMessage,
+    response: ServerResponse,
+    verdict: Grant | Refusal,
+  ): void {
+    const { route } = address;
     // Before the token, for which a provider's key would only give a misleading 401.
     if (proxy.isOwn(request)) return proxy.refuseLoop(address, response);
-    const offered = [...offeredTokens(request), key];
-    const isAmong = (tokens: string[]) => tokens.some((token) => holdsToken(offered, token));
-    if (!isAmong(this.#tokens) && !isAmong((this.#tokens = this.#options.tokens()))) {
-      const message =
-        "Loadout's proxy wants its own token as the API key: `loadout start` says where it is, and `loadout sync` gives it to your tools";
-      response.setHeader("www-authenticate", "Bearer");
-      return proxy.refuse(address, response, { kind: "auth", status: 401, message });
+    if ("status" in verdict) {
+      if (verdict.status === 503) return proxy.refuseForStopping(address, response);
+      for (const [name, value] of Object.entries(headersOf(verdict))) response.setHeader(name, value);
+      return proxy.refuse(address, response, { kind: "auth", ...verdict });
     }
     if (!route) {
       const message = `Loadout's proxy has no route for ${request.method} at this address. ${MODEL_ROUTES}`;
       return proxy.refuse(address, response, { kind: "unknown-model", status: 404, message });
     }
     this.#hasServed = true;
-    proxy.handle(route, request, response);
+    proxy.handle({ ...route, grant: verdict }, request, response);
   }
 
   async close(graceMs: number): Promise<void> {

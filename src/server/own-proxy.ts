@@ -4,8 +4,11 @@ import { POLICY, type Policy } from "../models/calling/policy.ts";
 import type { RosterOptions } from "../models/roster.ts";
 import { openStore } from "../models/store.ts";
 import { originAt } from "../system/daemon-address.ts";
+import { OWNER } from "../system/grant.ts";
 import type { Host } from "../system/host.ts";
+import { holdsToken, NO_PROXY_TOKEN, notLocal, offeredTokens } from "./access.ts";
 import { KEEPING_ALIVE, listenOnLoopback } from "./listening.ts";
+import { modelAddress } from "./model-address.ts";
 import { ModelRoutes } from "./model-routes.ts";
 
 export interface OwnProxyOptions {
@@ -24,8 +27,13 @@ export async function openProxy({ host, options, choice, token, log = () => {}, 
   const store = openStore(host, { log, policy: { ...POLICY, ...policy } });
   const server = createServer(KEEPING_ALIVE);
   const port = await listenOnLoopback(server, 0);
-  const routes = new ModelRoutes({ ...options, host, port, choice, log, policy, store, tokens: () => [token] });
-  server.on("request", (request, response) => routes.handle(request, response) || response.writeHead(404).end());
+  const routes = new ModelRoutes({ ...options, host, port, choice, log, policy, store });
+  server.on("request", (request, response) => {
+    const address = modelAddress(request);
+    if (!address) return void response.writeHead(404).end();
+    const isOwner = holdsToken([...offeredTokens(request), address.key], token);
+    routes.handle(address, request, response, notLocal(request) ?? (isOwner ? OWNER : NO_PROXY_TOKEN));
+  });
   return {
     origin: originAt(port),
     async close(): Promise<void> {

@@ -5,8 +5,9 @@ import type { Narrowing } from "../hub/locate.ts";
 import { Drain } from "../queue/drain.ts";
 import type { Workplace } from "../queue/execute.ts";
 import { Runs } from "../queue/runs.ts";
-import { type RunStore, unavailable } from "../queue/types.ts";
+import { type RunStore, type Status, unavailable } from "../queue/types.ts";
 import { attempt } from "../system/errors.ts";
+import { hostFor } from "../system/grant.ts";
 import type { Host } from "../system/host.ts";
 import { redisAddress } from "../system/redis/address.ts";
 import { RunError } from "../system/run-errors.ts";
@@ -17,8 +18,8 @@ import type { Runtimes } from "./runtimes.ts";
 /** The name of this process as a taker of runs, and where on this machine it does them. */
 export const workplace = (host: Host, narrowing: Narrowing, runtimes: Runtimes): Workplace & { name: string } => ({
   name: `${hostname()}/${process.pid}`,
-  withRuntime({ origin, project, scope }, work) {
-    const there = { ...host, cwd: origin?.cwd ?? project ?? host.cwd };
+  withRuntime({ origin, project, scope, grant }, work) {
+    const there = hostFor({ ...host, cwd: origin?.cwd ?? project ?? host.cwd }, grant);
     if (!attempt([], there.cwd, () => statSync(there.cwd).isDirectory()))
       throw new RunError("NotFoundError", `there is no folder ${there.cwd} on ${hostname()}`);
     return runtimes.with(there, origin?.narrowing ?? hubsOf({ ...narrowing, host: there }, scope ?? null), work);
@@ -81,6 +82,17 @@ export class RunQueue {
   resume(): void {
     if (this.isEmbedded && existsSync(this.#folder))
       this.#opened().catch((error: unknown) => this.#log(`its runs cannot be read: ${(error as Error).message}`));
+  }
+
+  /** None while the store cannot be reached. An embedded one that was never used is not made for this. */
+  async counts(): Promise<Partial<Record<Status, number>> | undefined> {
+    if (this.isEmbedded && !this.#store) return { queued: 0, running: 0 };
+    return this.#opened().then((store) => store.counts()).catch(() => undefined);
+  }
+
+  /** Begins no more runs here. */
+  drain(graceMs: number): Promise<unknown> {
+    return this.#drain.close(graceMs);
   }
 
   async close(graceMs: number): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Narrowing } from "../hub/locate.ts";
 import type { SkillServer } from "../mcp/skill-tools.ts";
 import { OPERATIONS, type OutcomeOf } from "../runtime/operations.ts";
+import type { Grant } from "../system/grant.ts";
 import type { Host } from "../system/host.ts";
 import type { ErrorJson } from "../system/run-errors.ts";
 import { type Fields, isFields } from "../system/values.ts";
@@ -22,14 +23,17 @@ function toolResult({ value, error, trace_id, warnings }: OutcomeOf<"callSkill">
 }
 
 /** The callable skills, for one client of the gateway. */
-export function skillServer(runtimes: Runtimes, scope: Narrowing & { host: Host; targets?: string[] }): SkillServer {
+export function skillServer(
+  runtimes: Runtimes,
+  scope: Narrowing & { host: Host; targets?: string[]; grant?: Grant },
+): SkillServer {
   return {
     list: () =>
       runtimes.with(scope.host, scope, async ({ skills }) =>
         skills.list(scope.targets).skills.filter(({ isServed, isTrusted }) => isServed && isTrusted),
       ),
     async call(name, input, options) {
-      const request = { name, input, ...options };
+      const request = { name, input, ...options, grant: scope.grant };
       const outcome = await runtimes.with(scope.host, scope, (runtime) => OPERATIONS.callSkill(runtime, request));
       return toolResult(outcome);
     },

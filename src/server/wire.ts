@@ -35,6 +35,8 @@ export type Reply = { result: unknown; error?: undefined } | { error: Problem & 
 export interface Status {
   pid: number;
   url: string;
+  /** Where `--host` has it listen besides. */
+  hostUrl?: string;
   version: string;
   /** It was started by hand, and stays until it is stopped. */
   isForeground: boolean;

@@ -32,6 +32,7 @@ export async function makeWorker(host: Host, { narrowing, concurrency, leaseMs, 
   const pool = new Pool(log);
   const calls = openStore(host, { log });
   const runtimes = new Runtimes(host, pool, calls);
+  runtimes.shared.traces.exported.reportTo(log);
   await runtimes.with(host, narrowing, async (runtime) => runtime.requireNamedHub());
   const place = workplace(host, { ...narrowing, config }, runtimes);
   const store = new RedisStore(address);

@@ -5,7 +5,7 @@ import type { Host } from "./host.ts";
 import { writePrivate } from "./stored.ts";
 
 export const LOOPBACK = "127.0.0.1";
-const DEFAULT_PORT = 7437;
+export const DEFAULT_PORT = 7437;
 
 /** Where the daemon listens, or will try to when it next starts. */
 export const daemonPort = (host: Host) => readRecord(host)?.port ?? DEFAULT_PORT;

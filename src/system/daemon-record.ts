@@ -14,8 +14,9 @@ export interface DaemonRecord {
   port: number;
 }
 
-export const daemonFile = (host: Host, name: "daemon.json" | "daemon.log" | "token" | "lock") =>
-  join(stateFolder(host), "daemon", name);
+type DaemonFile = "daemon.json" | "daemon.log" | "token" | "tokens.json" | "token-uses.json" | "lock";
+
+export const daemonFile = (host: Host, name: DaemonFile) => join(stateFolder(host), "daemon", name);
 
 const isWhole = ({ pid, socket, port }: Fields) =>
   Number.isInteger(pid) && typeof socket === "string" && isAbsolute(socket) && port === (Number(port) & 0xffff);

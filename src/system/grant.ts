@@ -1,3 +1,5 @@
+import type { Host } from "./host.ts";
+
 export const TOKEN_SCOPES = ["proxy", "mcp", "runs", "metrics", "admin"] as const;
 export type TokenScope = (typeof TOKEN_SCOPES)[number];
 
@@ -17,3 +19,9 @@ export const confinedTo = (grant: Grant | undefined) => (grant && !allows(grant,
 
 /** Whether a grant may see what was made under the token named `maker`. */
 export const maySee = (grant: Grant | undefined, maker: string | undefined) => (confinedTo(grant) ?? maker) === maker;
+
+/** The machine as that token's work sees it. */
+export function hostFor(host: Host, grant: Grant | undefined): Host {
+  const guest = confinedTo(grant);
+  return guest === undefined ? host : { ...host, guest };
+}

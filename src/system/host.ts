@@ -9,6 +9,8 @@ export interface Host {
   env: Record<string, string | undefined>;
   /** The Node binary and the script that together run Loadout. */
   program: [node: string, script: string];
+  /** The name of the token, no admin, whose request this is for. It shares no MCP server's process with others. */
+  guest?: string;
 }
 
 export const withVariables = (host: Host, env: Host["env"]): Host => ({ ...host, env: { ...host.env, ...env } });

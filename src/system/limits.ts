@@ -57,6 +57,10 @@ export const LIMITS = {
   keptRunBytes: 256 * MB,
   /** For each of the processes that serve the app's routes. */
   queuedHubRequests: 1000,
+  /** At the address of `start --host`. */
+  teamConnections: 4096,
+  /** Past this, new ones are not sent to the collector. */
+  queuedSpans: 4096,
 };
 
 export const inMegabytes = (bytes: number) => `${bytes / MB} MB`;

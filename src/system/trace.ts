@@ -20,6 +20,8 @@ export interface SpanRecord extends Recorded {
   name: string;
   duration_ms: number;
   error?: ErrorJson;
+  /** For the metrics and a collector, since a tool may have any name. It is not stored. */
+  method?: "tools/call";
 }
 
 export interface LogRecord extends Recorded {
@@ -31,8 +33,15 @@ export type TraceRecord = SpanRecord | LogRecord;
 export type Sink = (record: TraceRecord) => void;
 
 /** Ids have the lengths of W3C Trace Context. They need only be unique, and a secure source costs more than a warm call. */
-const randomId = (words: number) =>
+export const randomId = (words: number) =>
   Array.from({ length: words }, () => ((Math.random() * 2 ** 32) >>> 0).toString(16).padStart(8, "0")).join("");
+
+/** From a W3C `traceparent`, in which an id of all zeros stands for none. */
+export function parentIn(traceparent: unknown): { traceId: string; id: string } | undefined {
+  const [, traceId, id] =
+    (typeof traceparent === "string" && /^00-(?!0+-)([\da-f]{32})-(?!0+-)([\da-f]{16})-/.exec(traceparent)) || [];
+  return traceId && id ? { traceId, id } : undefined;
+}
 
 /** A step in a call tree. It holds names, sizes and timings, and never a call's input or its result. */
 export class Span {
@@ -41,6 +50,7 @@ export class Span {
   readonly component: string;
   /** Recorded when it ends. A skill's or a prompt's `version` goes here. */
   readonly fields: Fields = {};
+  method: SpanRecord["method"];
   readonly #name: string;
   readonly #sink: Sink;
   readonly #parentId: string | undefined;
@@ -79,6 +89,7 @@ export class Span {
       name: this.#name,
       duration_ms: Math.round((performance.now() - this.#start) * 100) / 100,
       fields: this.fields,
+      method: this.method,
       error: error === undefined ? undefined : errorJson(error),
     });
   }

@@ -1,5 +1,6 @@
 import { OPERATIONS } from "../../runtime/operations.ts";
 import { Daemon } from "../../server/daemon.ts";
+import { isForTeam } from "../../server/team-address.ts";
 import { followProxy } from "../../sync/switching/following.ts";
 import { daemonFile } from "../../system/daemon-record.ts";
 import { toProblem } from "../../system/errors.ts";
@@ -20,25 +21,51 @@ async function reportHealth(daemon: Daemon, { host, terminal, flags }: Context):
   }
 }
 
-export async function startCommand(
-  context: Context<{ port?: number; onDemand?: boolean; health?: boolean }>,
-): Promise<number> {
+interface StartFlags {
+  port?: number;
+  host?: string;
+  allowHost?: string[];
+  drainTimeout?: number;
+  onDemand?: boolean;
+  health?: boolean;
+}
+
+const PLAIN_HTTP =
+  "It speaks plain HTTP: whoever can read the network can read tokens and prompts. Put a reverse proxy with TLS before it.";
+
+function heedSignals(daemon: Daemon, drainMs: number): void {
+  let isSecond = false;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+    process.on(signal, () => {
+      const why = `it got ${signal}`;
+      if (isSecond) void daemon.halt(why);
+      else void (signal === "SIGTERM" ? daemon.drain(why, drainMs) : daemon.stop(why));
+      isSecond = true;
+    });
+}
+
+export async function startCommand(context: Context<StartFlags>): Promise<number> {
   const { host, terminal, flags } = context;
   const { port, onDemand, global, project, config } = flags;
   const echo = onDemand ? undefined : (text: string) => void process.stderr.write(printable(text));
-  const daemon = new Daemon(host, { port, isForeground: !onDemand, narrowing: { global, project, config }, echo });
+  const wanted = { port, address: flags.host, names: flags.allowHost };
+  const daemon = new Daemon(host, { ...wanted, isForeground: !onDemand, narrowing: { global, project, config }, echo });
   if (!(await daemon.start())) return 0;
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void daemon.stop(`it got ${signal}`));
+  heedSignals(daemon, flags.drainTimeout!);
   // A fault in one request must not take every client's servers down.
   process.on("uncaughtException", (error) => daemon.log.write(`unexpected: ${error.stack ?? String(error)}`));
 
-  const { url, pid } = daemon.status;
+  const { url, hostUrl, pid } = daemon.status;
   const tokenFile = host.env.LOADOUT_TOKEN?.trim() ? undefined : daemonFile(host, "token");
-  terminal.json({ url, pid, tokenFile });
+  terminal.json({ url, hostUrl, pid, tokenFile });
   terminal.print([
     `Listening at ${url}, with MCP at ${url}/mcp. Ctrl-C stops it.`,
     `Requests need the token in ${tokenFile ? terminal.path(tokenFile) : "$LOADOUT_TOKEN"}.`,
   ]);
+  if (isForTeam(wanted)) {
+    terminal.print([`The team is served at ${hostUrl}, where only named tokens and a long $LOADOUT_TOKEN count.`]);
+    terminal.message([PLAIN_HTTP]);
+  }
   const problems = await followProxy(host, config).catch((error: unknown) => [toProblem(error, "")]);
   for (const { path, message } of problems) daemon.log.write(`a tool may still have its old port: ${path}: ${message}`);
   if (!onDemand && flags.health && !flags.json) void reportHealth(daemon, context);

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { dayOf, type Dimension, DIMENSIONS, startOfDay } from "../../cost/spend/dimensions.ts";
+import { ALL_DIMENSIONS, dayOf, type Dimension, startOfDay } from "../../cost/spend/dimensions.ts";
 import { type Definition, type Runs, targetsOption } from "./definition.ts";
 
 function tokensArgument(text: string): number {
@@ -23,8 +23,8 @@ function dayArgument(text: string): string {
 
 function dimensionsArgument(text: string, earlier: Dimension[] = []): Dimension[] {
   const named = text.split(",").map((word) => {
-    const dimension = DIMENSIONS.find((known) => known === word.trim().toLowerCase().replace(/s$/, ""));
-    if (!dimension) throw new InvalidArgumentError(`Use any of: ${DIMENSIONS.join(", ")}.`);
+    const dimension = ALL_DIMENSIONS.find((known) => known === word.trim().toLowerCase().replace(/s$/, ""));
+    if (!dimension) throw new InvalidArgumentError(`Use any of: ${ALL_DIMENSIONS.join(", ")}.`);
     return dimension;
   });
   return [...new Set([...earlier, ...named])];
@@ -55,7 +55,7 @@ function define(program: Command, runs: Runs): void {
   program
     .command("usage")
     .description("show the requests, tokens and prices of every tool, from its transcripts and from the proxy")
-    .option("--by <keys>", `group by any of ${DIMENSIONS.join(", ")}, with commas`, dimensionsArgument)
+    .option("--by <keys>", `group by any of ${ALL_DIMENSIONS.join(", ")}, with commas`, dimensionsArgument)
     .addOption(new Option("--days <count>", "this many days (default: 30)").argParser(daysArgument).conflicts("since"))
     .option("--since <day>", "the first day, as YYYY-MM-DD", dayArgument)
     .option("--until <day>", "the last day (default: today)", dayArgument)

@@ -1,3 +1,4 @@
+import { access } from "./access.ts";
 import { agents } from "./agents.ts";
 import { checking } from "./checking.ts";
 import { costing } from "./costing.ts";
@@ -28,6 +29,7 @@ export const DEFINITIONS: Definition[] = [
   checking,
   exporting,
   serving,
+  access,
   logins,
   exposing,
   running,

@@ -1,4 +1,5 @@
-import { type Command, Option } from "commander";
+import { isIP } from "node:net";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { toolsArgument, wholeNumber } from "../arguments.ts";
 import type { Definition, Runs } from "./definition.ts";
 
@@ -7,6 +8,24 @@ function targetOption(): Option {
   const option = new Option("--target <tool>", "with the filters for this tool").argParser(toolsArgument);
   option.attributeName = () => "targets";
   return option;
+}
+
+function addressArgument(typed: string): string {
+  const address = typed
+    .trim()
+    .toLowerCase()
+    .replace(/^\[(.*)\]$/, "$1");
+  if (address === "localhost") return "127.0.0.1";
+  if (isIP(address)) return address;
+  throw new InvalidArgumentError(
+    "Give an IP address of this machine, or 0.0.0.0 or :: for all. A name goes in --allow-host.",
+  );
+}
+
+function namesArgument(list: string, earlier: string[] = []): string[] {
+  const names = list.split(",").map((name) => name.trim().toLowerCase());
+  if (names.every((name) => /^[a-z\d_][\w.-]*$/.test(name))) return [...earlier, ...names];
+  throw new InvalidArgumentError("Give a name such as loadout.example.com, without a scheme or a port.");
 }
 
 function define(program: Command, runs: Runs): void {
@@ -37,7 +56,19 @@ function define(program: Command, runs: Runs): void {
   program
     .command("start")
     .description("run the daemon in the foreground; it otherwise starts when it is needed")
-    .option("--port <port>", "on loopback; a free one if it is taken, or 0", wholeNumber(0, 65_535))
+    .option("--port <port>", "or 0 for any; without --host, a free one if it is taken", wholeNumber(0, 65_535))
+    .option(
+      "--host <address>",
+      "also serve a team at this IP address, to tokens from `loadout token create`",
+      addressArgument,
+    )
+    .option("--allow-host <names>", "the DNS names by which the team reaches it, with commas", namesArgument)
+    .option(
+      "--drain-timeout <ms>",
+      "after SIGTERM, how long running requests may go on",
+      wholeNumber(0, 2 ** 30),
+      30_000,
+    )
     .option("--no-health", "do not start and check the APIs, servers, skills and prompts")
     .addOption(new Option("--on-demand").hideHelp())
     .action(runs(async () => (await import("../commands/daemon.ts")).startCommand));

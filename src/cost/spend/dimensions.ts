@@ -1,6 +1,7 @@
-/** What requests can be grouped by. */
+/** What requests are grouped by unless the caller says. */
 export const DIMENSIONS = ["day", "provider", "model", "tool", "project"] as const;
-export type Dimension = (typeof DIMENSIONS)[number];
+export const ALL_DIMENSIONS = [...DIMENSIONS, "token"] as const;
+export type Dimension = (typeof ALL_DIMENSIONS)[number];
 
 const padded = (number: number) => String(number).padStart(2, "0");
 

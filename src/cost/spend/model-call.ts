@@ -26,6 +26,7 @@ export function callMaker(): CallMaker {
     id: rest.id,
     tool: shared(tool),
     project: shared(project),
+    token: shared(rest.token),
     provider: shared(rest.provider),
     origin: shared(rest.origin),
     model: shared(rest.model),

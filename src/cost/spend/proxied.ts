@@ -17,6 +17,7 @@ export function callIn(row: Fields, callAt: CallMaker): ModelCall {
     : undefined;
   return callAt(sumOf(row, "at"), textAt(row, "tool"), textAt(row, "project"), {
     id: textAt(row, "id"),
+    token: textAt(row, "token"),
     provider: textAt(row, "provider"),
     origin: textAt(row, "origin"),
     model: textAt(row, "model"),

@@ -25,6 +25,8 @@ export interface SpendingOptions extends Narrowing {
   until?: string;
   days?: number;
   targets?: string[];
+  /** Leaves out the tools' transcripts. */
+  isLogOnly?: boolean;
 }
 
 export type SpendingRow = Partial<Record<Dimension, string | null>> & Figures;
@@ -76,7 +78,7 @@ export async function spendingOf(host: Host, options: SpendingOptions): Promise<
   const root = options.project ? locateHubs(host, options)[0]?.root : undefined;
   const [errors, warnings]: [Problem[], Problem[]] = [[], []];
   const echoes: ModelCall[] = [];
-  for (const tool of Object.keys(READERS).filter((id) => targets?.includes(id) ?? true))
+  for (const tool of Object.keys(options.isLogOnly ? {} : READERS).filter((id) => targets?.includes(id) ?? true))
     append(echoes, await transcribed(host, tool, start - MARGIN_MS, warnings));
   const ofOthers = await teamCalls(host, start - MARGIN_MS, end + MARGIN_MS, warnings);
   function* records() {

@@ -1,6 +1,7 @@
 import { usesGateway } from "../../hub/exposure.ts";
 import { didYouMean } from "../../hub/schema.ts";
 import { attempt, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
+import type { Grant } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import { sameValue } from "../../system/values.ts";
 import { launchOf, projectFolder } from "../launch.ts";
@@ -25,6 +26,8 @@ export interface Scope extends RosterOptions {
   /** Every server, whatever its exposure. */
   isShell?: boolean;
   skills?: SkillServer;
+  /** Of the token that a client over HTTP came with. */
+  grant?: Grant;
 }
 
 /** A server in scope. One that may not be started, or whose references cannot be filled in, has a `fault`. */
@@ -45,6 +48,7 @@ export class Gateway implements Tenant {
   readonly scope: Scope;
   readonly era: Era;
   readonly session: string;
+  readonly guest: string | undefined;
   readonly outlivesTenant: boolean;
   readonly folder: string;
   readonly pool: Pool;
@@ -60,6 +64,7 @@ export class Gateway implements Tenant {
     this.scope = scope;
     this.era = scope.era;
     this.session = scope.session;
+    this.guest = scope.host.guest;
     this.outlivesTenant = scope.isShell === true;
     this.folder = projectFolder(scope.host);
     this.#live = new LiveRoster(scope.host, scope);

@@ -10,10 +10,11 @@ import type { Message } from "../upstream/connection.ts";
 import { changeNotice } from "../upstream/notices.ts";
 import { type Gateway, type Member, upstreamOf } from "./gateway.ts";
 import { gather } from "./gather.ts";
+import { observedCall } from "./observed-call.ts";
 import { Resources } from "./resources.ts";
 import { ToolSearch } from "./search.ts";
 import { SkillTools } from "./skills.ts";
-import { callTool, findOwnTool, findTool, type Found, notFound } from "./tools.ts";
+import { findOwnTool, findTool, type Found, notFound } from "./tools.ts";
 
 export const invalidParams = (message: string) => new ProtocolError(ProtocolErrorCode.InvalidParams, message);
 const toolError = (text: string) => ({ content: [{ type: "text", text }], isError: true });
@@ -104,7 +105,7 @@ export class Router {
 
   async #callTool(params: Fields, call: Call, project: Project): Promise<Fields> {
     const run = async (found: Found, sent: Fields) => {
-      const result = await callTool(found, sent, call);
+      const result = await observedCall(this.gateway, found, sent, call);
       this.resources.noteLinks(found.member, result);
       return result.resultType === "input_required" ? result : project(result, found.tool.outputSchema);
     };

@@ -9,7 +9,8 @@ import { coerce } from "./coerce.ts";
 import { Gateway, type Scope, upstreamOf } from "./gateway.ts";
 import { gather } from "./gather.ts";
 import { ToolSearch } from "./search.ts";
-import { callTool, findOwnTool, type Found } from "./tools.ts";
+import { observedCall } from "./observed-call.ts";
+import { findOwnTool, type Found } from "./tools.ts";
 
 /** Somebody who asks for every server's tools would rather wait than miss some. */
 const PATIENCE_MS = 20_000;
@@ -74,7 +75,7 @@ export class Shell {
       ask,
       notify: () => {},
     };
-    return callTool(found, { arguments: { ...input, ...typed } }, call);
+    return observedCall(this.gateway, found, { arguments: { ...input, ...typed } }, call);
   }
 
   close(): void {

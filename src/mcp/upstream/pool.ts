@@ -1,5 +1,6 @@
 import { approvalsFor } from "../../hub/trust.ts";
 import { valueHash } from "../../system/hash.ts";
+import type { Sink } from "../../system/trace.ts";
 import type { Launch } from "../launch.ts";
 import type { Era } from "./connection.ts";
 import { stopping } from "./supervisor.ts";
@@ -12,6 +13,8 @@ export interface Tenant extends Holder {
   era: Era;
   /** Who counts as one caller under `share: session`. */
   session: string;
+  /** A server may keep what one call has left, and tell its logs to all, so a guest has processes of its own. */
+  guest?: string;
   /** The session goes on when this tenant has left, as a shell's does. */
   outlivesTenant: boolean;
 }
@@ -27,6 +30,8 @@ interface Entry {
 /** The servers that run, each shared by all the callers for whom it would be started in the same way. */
 export class Pool {
   readonly log: Log;
+  /** Hears of the calls of the gateway's clients. */
+  onSpan: Sink | undefined;
   readonly #entries = new Map<string, Entry>();
   /** They take no more calls, and may still be running their last. */
   readonly #leaving = new Set<Upstream>();
@@ -50,6 +55,7 @@ export class Pool {
       source.hubDir,
       source.name,
       project,
+      tenant.guest ?? false,
       isPrivate && tenant.session,
       server.url && tenant.era,
     ]);

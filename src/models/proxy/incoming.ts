@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Format } from "../../hub/providers.ts";
+import type { Grant } from "../../system/grant.ts";
 import type { ModelRequest } from "../message.ts";
 import { CODECS } from "../wire/codecs.ts";
 import type { RequestBody } from "./body.ts";
@@ -17,6 +18,8 @@ export interface Route {
   asList?: boolean;
   /** For a provider of the same format: without the `?`, and without the token. */
   query: string;
+  /** Of the token that it came with. */
+  grant?: Grant;
 }
 
 export interface Incoming {

@@ -31,6 +31,17 @@ export function sendFailure(
   sendJson(response, status, body, headers);
 }
 
+export const STOPPING: Failure = {
+  kind: "transient",
+  status: 503,
+  message: "Loadout is stopping. Send the request again",
+  retryAfterMs: 1000,
+};
+
+/** Another daemon, or the next one, may well answer it. */
+export const sendStopping = (response: ServerResponse, format: Format) =>
+  sendFailure(response, format, STOPPING, { ...retryHeaders(STOPPING, true), connection: "close" });
+
 /** A streamed response. It takes server-sent events, which Gemini's callers without `alt=sse` get as a JSON list. */
 export class Outlet {
   readonly #response: ServerResponse;

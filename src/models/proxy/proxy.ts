@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { type Choice, choiceIn } from "../../hub/model-choice.ts";
 import { attempt, type ErrorCode, explain, LoadoutError } from "../../system/errors.ts";
+import { confinedTo } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import { Recent } from "../../system/recent.ts";
 import { cached } from "../../system/values.ts";
@@ -15,12 +16,13 @@ import { LOOP_STATUS, loopError, VIA_HEADER } from "../loop.ts";
 import type { ModelRoster, RosterOptions, Target } from "../roster.ts";
 import type { CallStore } from "../store.ts";
 import { recordOf } from "../usage-log.ts";
+import type { UsageRecord } from "../usage-record.ts";
 import { readBody, RequestBody } from "./body.ts";
 import { countTokens } from "./counting.ts";
 import type { Incoming, Route } from "./incoming.ts";
 import { modelEntry, modelList } from "./listing.ts";
 import { offeredModels, targetsFor } from "./naming.ts";
-import { sendFailure, sendJson } from "./outlet.ts";
+import { sendFailure, sendJson, sendStopping, STOPPING } from "./outlet.ts";
 import { type Memory, Relay } from "./relay.ts";
 import { projectOf, toolByUserAgent } from "./sender.ts";
 import { Signatures } from "./signatures.ts";
@@ -34,10 +36,14 @@ export interface ProxyOptions extends RosterOptions, LineOptions {
   policy?: Partial<Policy>;
   /** It stays its owner's to close. */
   store: CallStore;
+  /** Hears of each request that has ended, with its `traceparent` header. */
+  onCall?: (record: UsageRecord, traceparent: unknown) => void;
 }
 
 const LONGEST_NAME = 300;
 const MOST_SAID = 200;
+/** For a request that is still being read when it is cut short. */
+const CUT_MS = 200;
 const REFUSALS: Partial<Record<ErrorCode, Omit<Failure, "message">>> = {
   "not-found": { kind: "unknown-model", status: 404 },
   limit: { kind: "bad-request", status: 413 },
@@ -53,7 +59,7 @@ export class ModelProxy {
   readonly #memory: Memory;
   readonly #said = new Recent<string, true>(MOST_SAID);
   readonly #mark = randomBytes(6).toString("hex");
-  readonly #running = new Map<ServerResponse, Promise<void>>();
+  readonly #running = new Map<ServerResponse, { served: Promise<void>; ending: AbortController }>();
 
   constructor(host: Host, options: ProxyOptions) {
     const { log, policy, toolsHub, names, store } = options;
@@ -78,13 +84,18 @@ export class ModelProxy {
     sendFailure(response, format, failure);
   }
 
+  refuseForStopping({ format }: Pick<Route, "format">, response: ServerResponse): void {
+    sendStopping(response, format);
+  }
+
   handle(route: Route, request: IncomingMessage, response: ServerResponse): void {
     const { mostRunning = POLICY.mostRunning } = this.#options.policy ?? {};
     if (this.#running.size >= mostRunning) {
       const message = `Loadout's proxy is serving ${mostRunning} requests, its limit. Does a provider lead back to it?`;
       return this.refuse(route, response, { kind: "transient", status: 503, message });
     }
-    const served = this.#serve(route, request, response).catch((error: unknown) => {
+    const ending = new AbortController();
+    const served = this.#serve(route, request, response, ending).catch((error: unknown) => {
       const isExpected = error instanceof LoadoutError;
       if (!isExpected) this.#options.log(`a request failed: ${error instanceof Error ? error.stack : String(error)}`);
       const failure: Failure = isExpected
@@ -93,22 +104,32 @@ export class ModelProxy {
       if (response.headersSent) response.destroy();
       else this.refuse(route, response, failure);
     });
-    this.#running.set(response, served);
+    this.#running.set(response, { served, ending });
     void served.then(() => this.#running.delete(response));
   }
 
-  /** Gives the running requests some time, and writes out their usage. */
+  /** Gives the running requests some time, ends the rest with an error, and writes out their usage. */
   async close(graceMs: number): Promise<void> {
-    const timer = setTimeout(() => this.#running.forEach((_, response) => response.destroy()), graceMs);
-    await Promise.all(this.#running.values());
-    clearTimeout(timer);
+    const timers = [
+      setTimeout(() => this.#running.forEach(({ ending }) => ending.abort(STOPPING)), graceMs),
+      setTimeout(() => this.#running.forEach((_, response) => response.destroy()), graceMs + CUT_MS),
+    ];
+    await Promise.all([...this.#running.values()].map(({ served }) => served));
+    timers.forEach(clearTimeout);
     await this.#options.store.usage.flush();
   }
 
-  #rosterFor = ({ tool }: Route) => (tool === undefined ? this.#roster() : this.#toolsRoster());
+  /** A token that is no admin gets the hubs that the daemon was started for, whatever tool it names. */
+  #rosterFor = ({ tool, grant }: Route) =>
+    tool === undefined || confinedTo(grant) !== undefined ? this.#roster() : this.#toolsRoster();
   #choiceFor = (roster: ModelRoster, tool: string | undefined) => this.#options.choice ?? choiceIn(roster.layers, tool);
 
-  async #serve(route: Route, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async #serve(
+    route: Route,
+    request: IncomingMessage,
+    response: ServerResponse,
+    ending: AbortController,
+  ): Promise<void> {
     const startedAt = performance.now();
     const { headers } = request;
     const tool = route.tool ?? toolByUserAgent(headers);
@@ -120,8 +141,7 @@ export class ModelProxy {
       return sendJson(response, 200, model === undefined ? modelList(format, ids) : modelEntry(format, model));
     }
 
-    const left = new AbortController();
-    response.on("close", () => response.writableEnded || left.abort());
+    response.on("close", () => response.writableEnded || ending.abort());
     if (response.destroyed) return;
     const body = await readBody(request).then((bytes) => new RequestBody(bytes));
     const model = route.model ?? body.valueOf("model") ?? "";
@@ -130,7 +150,7 @@ export class ModelProxy {
     const stream = route.stream ?? body.valueOf("stream") === true;
     const via = headers[VIA_HEADER] ? `${String(headers[VIA_HEADER])},${this.#mark}` : this.#mark;
     const project = projectOf(headers, body.bytes);
-    const incoming: Incoming = { route, headers, body, model, stream, tool, project, via, signal: left.signal };
+    const incoming: Incoming = { route, headers, body, model, stream, tool, project, via, signal: ending.signal };
     const targets = this.#targets(this.#rosterFor(route), model, tool);
     if (route.action === "count") {
       const line = attempt([], "", () => this.#lines.lineTo(targets[0]!));
@@ -156,9 +176,16 @@ export class ModelProxy {
     );
   }
 
-  #record({ tool, project }: Incoming, tried: Tried[], id: string | undefined, startedAt: number): void {
+  #record(
+    { tool, project, route, headers }: Incoming,
+    tried: Tried[],
+    id: string | undefined,
+    startedAt: number,
+  ): void {
     const last = tried.at(-1)!;
     if (last.failure) this.#options.log(`a request failed at ${describe(last)}`);
-    this.#options.store.usage.add({ ...recordOf(last, startedAt), id, tool, project });
+    const record = { ...recordOf(last, startedAt), id, tool, project, token: route.grant?.name };
+    this.#options.store.usage.add(record);
+    this.#options.onCall?.(record, headers.traceparent);
   }
 }

@@ -14,7 +14,7 @@ import type { Codec } from "../wire/codec.ts";
 import { CODECS } from "../wire/codecs.ts";
 import { asHeader, replyHeaders } from "./headers.ts";
 import { type Incoming, readRequest } from "./incoming.ts";
-import { Outlet, retryHeaders, sendFailure, sendJson } from "./outlet.ts";
+import { Outlet, retryHeaders, sendFailure, sendJson, sendStopping, STOPPING } from "./outlet.ts";
 import { passedThrough } from "./passing.ts";
 import type { Signatures } from "./signatures.ts";
 
@@ -113,6 +113,10 @@ export class Relay implements Call {
   }
 
   finish(tried: Tried[]): void {
+    if (this.signal.reason === STOPPING && tried.at(-1)!.isCancelled) {
+      if (this.#outlet) void this.#take([{ type: "error", failure: STOPPING }]);
+      else if (!this.#response.headersSent) sendStopping(this.#response, this.#incoming.route.format);
+    }
     if (this.#outlet) return this.#outlet.end();
     if (this.#response.headersSent || this.signal.aborted) return;
     const { failure, from } = verdictOf(tried);

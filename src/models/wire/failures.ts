@@ -47,5 +47,6 @@ export function geminiError(failure: Failure) {
   const details = retryAfterMs
     ? [{ "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: `${Math.ceil(retryAfterMs / 1000)}s` }]
     : undefined;
-  return { error: { code: statusOf(failure), message, status: NAMES[kind][3], details } };
+  const status = kind === "auth" && failure.status === 403 ? "PERMISSION_DENIED" : NAMES[kind][3];
+  return { error: { code: statusOf(failure), message, status, details } };
 }

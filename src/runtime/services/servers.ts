@@ -74,6 +74,7 @@ export class Servers {
       );
       route.noteUse(member);
       return step(run, `mcp/${server}`, tool, async (own) => {
+        own.span.method = "tools/call";
         if (server !== name) own.span.fields.capability = name;
         if (own.injection.strikes("mcp", `${name} ${tool}`)) {
           own.span.fields.injected = true;

@@ -3,10 +3,9 @@ import { unescape } from "node:querystring";
 import type { Narrowing } from "../../hub/locate.ts";
 import { KeyReused } from "../../queue/runs.ts";
 import { LoadoutError } from "../../system/errors.ts";
-import { allows, type Grant } from "../../system/grant.ts";
+import type { Grant } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import { type ErrorJson, errorJson, RunError } from "../../system/run-errors.ts";
-import { lacksScope } from "../access.ts";
 import type { HubWorkers } from "../hub-workers.ts";
 import { hubsOf } from "../hubs-of.ts";
 import type { RunQueue } from "../run-queue.ts";
@@ -24,11 +23,15 @@ const MATCHERS = ROUTES.map((route) => ({
   pattern: new RegExp(`^${route.path.replace(".", "\\.").replace(/\{\w+\}/, "(.+)")}/?$`),
 }));
 
+export const routeAt = (method: string | undefined, pathname: string) =>
+  MATCHERS.find(({ route, pattern }) => route.method === method && pattern.test(pathname))?.route;
+
 export interface ApiRequest {
   request: IncomingMessage;
   response: ServerResponse;
   url: URL;
   scope: Narrowing & { host: Host };
+  /** It has the scope that the route needs. */
   grant: Grant;
   signal: AbortSignal;
   emit: AskedOfRuntime<unknown, unknown>["emit"];
@@ -48,8 +51,6 @@ export async function serveApi(
   try {
     if (!found) throw new RunError("NotFoundError", "no such route", { hint: "/api/openapi.json lists them." });
     const { route, pattern } = found;
-    const needed = route.scope ?? "admin";
-    if (!allows(grant, needed)) throw new RunError("PermissionDeniedError", lacksScope(grant, needed));
     const [host, hubs] = [scope.host, hubsOf(scope, searchParams.get("scope"))];
     const name = unescape(pattern.exec(pathname)![1] ?? "");
     const asked = { host, hubs, grant, name, ...(await inputOf(route, request, searchParams)) };
