@@ -4,6 +4,7 @@ import { replaceFile } from "./atomic.ts";
 import { Disk } from "./disk.ts";
 import { LoadoutError } from "./errors.ts";
 import { type Host, stateFolder } from "./host.ts";
+import { splitBom } from "./text.ts";
 import { type Fields, isFields } from "./values.ts";
 
 export const OWNER_ONLY = { file: 0o600, folder: 0o700 };
@@ -25,7 +26,7 @@ export function readStored<T>(path: string, version: number, isWhole = (_value: 
   if (text === undefined) return undefined;
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = JSON.parse(splitBom(text)[1]);
   } catch {
     // The parser's own message quotes the text, which may hold a secret.
   }

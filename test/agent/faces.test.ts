@@ -53,7 +53,7 @@ test("over HTTP: a run, its events, a failure, and a caller or a daemon that goe
     { a: "A" },
   );
   s.m.env.LOADOUT_TOKEN = "token-of-this-test";
-  const daemon = s.start(["start", "--port", "0", "--no-health"]);
+  const daemon = s.start(["start", "--port", "0", "--no-health", "--drain-timeout", "0"]);
   const { port } = await vi.waitFor(() => JSON.parse(s.m.read(`${STATE}/daemon/daemon.json`)), 60_000);
   const post = (body: object, more?: object) =>
     fetch(`http://127.0.0.1:${port}/api/agent/runs`, {

@@ -22,9 +22,10 @@ function measuredTraffic(traffic: Traffic, metrics: Metrics): Traffic {
         else metrics.noteBreaker(line.provider.name, line.model, 0);
       },
     },
-    async turn(provider, signal) {
+    async turn(line, signal) {
+      const { provider } = line;
       const startedAt = performance.now();
-      const roomInMs = await traffic.turn(provider, signal);
+      const roomInMs = await traffic.turn(line, signal);
       if (provider.connection.rate_limit)
         metrics.noteTurn(provider.name, performance.now() - startedAt, roomInMs !== undefined);
       return roomInMs;
