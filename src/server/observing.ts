@@ -21,7 +21,7 @@ function spanOf(record: UsageRecord, traceparent: unknown): SpanRecord {
 }
 
 /** Has the daemon's work counted in the metrics, and sent as traces. Gives the listener for the proxy's requests. */
-export function observe(metrics: Metrics, shared: Shared, queue: RunQueue){
+export function observe(metrics: Metrics, shared: Shared, queue: RunQueue) {
   const { pool } = shared;
   const { exported } = shared.traces;
   exported.reportTo(pool.log);
@@ -45,5 +45,7 @@ export function observe(metrics: Metrics, shared: Shared, queue: RunQueue){
       },
     },
   );
-  return exported.isOn ? (record: UsageRecord, traceparent: unknown) => exported.add(spanOf(record, traceparent)) : undefined;
+  return exported.isOn
+    ? (record: UsageRecord, traceparent: unknown) => exported.add(spanOf(record, traceparent))
+    : undefined;
 }

@@ -87,7 +87,9 @@ export class RunQueue {
   /** None while the store cannot be reached. An embedded one that was never used is not made for this. */
   async counts(): Promise<Partial<Record<Status, number>> | undefined> {
     if (this.isEmbedded && !this.#store) return { queued: 0, running: 0 };
-    return this.#opened().then((store) => store.counts()).catch(() => undefined);
+    return this.#opened()
+      .then((store) => store.counts())
+      .catch(() => undefined);
   }
 
   /** Begins no more runs here. */

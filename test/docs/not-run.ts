@@ -6,6 +6,7 @@ export const NOT_RUN: [page: string, start: string, reason: string][] = [
   ["README.md", "npm install", "it needs the registry; .ci/try-installs installs the package"],
   ["README.md", "npm test", "it would run this test"],
   ["docs/cost.md", "LOADOUT_TEST_FIGURES=1 npm test", "it is a part of this suite"],
+  ["docs/deployment.md", "sudo ", "it changes the machine; test/serving checks the units and runs their lines"],
   ["docs/export.md", "claude plugin", "another program's command; test/export checks the plugin"],
   ["docs/window.md", "loadout ui --install", "it downloads the webview; test/ui/window.test.ts installs it offline"],
 ];

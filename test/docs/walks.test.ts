@@ -8,8 +8,9 @@ import { models } from "./walks/models.ts";
 import { readme } from "./walks/readme.ts";
 import { runtime } from "./walks/runtime.ts";
 import { servers } from "./walks/servers.ts";
+import { serving } from "./walks/serving.ts";
 
-const WALKS = { "README.md": readme, ...items, ...servers, ...models, ...runtime };
+const WALKS = { "README.md": readme, ...items, ...servers, ...models, ...runtime, ...serving };
 
 test("each page with an example has a walk, and each reason for not running one is still needed", () => {
   expect(Object.keys(WALKS).sort()).toEqual(PAGES.filter((page) => examplesOf(page).length > 0).sort());

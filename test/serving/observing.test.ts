@@ -81,6 +81,7 @@ test("the daemon's work shows in its metrics, and at a collector by the time tha
       'loadout_mcp_calls_total{server="one",outcome="ok"} 1',
       'loadout_mcp_calls_total{server="one",outcome="error"} 1',
       "loadout_mcp_servers_running 1",
+      'loadout_queue_runs{status="queued"} 0',
       'loadout_skill_runs_total{skill="ask",outcome="ok"} 1',
       'loadout_skill_runs_total{skill="ask",outcome="cached"} 1',
       'loadout_skill_runs_total{skill="broken",outcome="error"} 1',
@@ -131,7 +132,7 @@ test("spans are dropped while a collector does not answer, and that is said once
   const more = { OTEL_EXPORTER_OTLP_PROTOCOL: "http/json", OTEL_EXPORTER_OTLP_TIMEOUT: "60000" };
   const exported = new TraceExport({ env: { ...env, ...more } } as any);
   const logged: string[] = [];
-  exported.log = (line) => logged.push(line);
+  exported.reportTo((line) => logged.push(line));
   const span = { time: Date.now(), duration_ms: 1, trace_id: TRACE, span_id: PARENT, component: "context", name: "n" };
   let answer!: (status: number) => void;
   state.status = new Promise((done) => (answer = done));
@@ -143,7 +144,7 @@ test("spans are dropped while a collector does not answer, and that is said once
   state.status = Promise.resolve(200);
   exported.add(span);
   await exported.flush();
-  expect(logged).toEqual([expect.stringContaining("do not reach"), expect.stringContaining("again")]);
+  expect(logged.slice(1)).toEqual([expect.stringContaining("do not reach"), expect.stringContaining("again")]);
 });
 
 test("the standard variables say where traces go", () => {

@@ -7,6 +7,7 @@ import { loopbackOnly } from "../../bench/isolated.mjs";
 import { requireExplicitTokens } from "../../src/server/team-address.ts";
 import { createToken, revokeToken } from "../../src/server/tokens/manage.ts";
 import { proxyTokenFor } from "../../src/system/proxy-token.ts";
+import { SETTINGS, skill, UNBOXED } from "../callables/support.ts";
 import { until } from "../gateway/support.ts";
 import { hostOf } from "../proxy/support.ts";
 import { CLI, machine, type Machine, STATE } from "../support/machine.ts";
@@ -69,7 +70,7 @@ test("a team needs a live named token, or a long one of the admin's own", async 
   expect(check(LONG)).not.toThrow();
 });
 
-describeWith(["unshare", "nsenter", "ip", "curl"], "in a network of its own", () => {
+describeWith(["unshare", "nsenter", "ip", "curl", "redis-server"], "in a network of its own", () => {
   test("beyond loopback only explicit tokens count, and the machine's own tools keep their address", async () => {
     const m = machine();
     const { run, start, status } = await ownNetwork(m);
@@ -105,16 +106,40 @@ describeWith(["unshare", "nsenter", "ip", "curl"], "in a network of its own", ()
     expect(await daemon.stop()).toBe(0);
   });
 
-  test("the unit's own line serves a reverse proxy, and stops within its time", async () => {
-    const m = machine();
-    const { start, status } = await ownNetwork(m);
-    const { token } = await createToken(hostOf(m), "ann", ["runs"]);
-    const { ExecStart, TimeoutStopSec } = settingsIn("loadout.service");
-    expect(Number(TimeoutStopSec) * 1000).toBeGreaterThan(Number(/--drain-timeout (\d+)/.exec(ExecStart)![1]));
-    const daemon = start(ExecStart, settingsIn("loadout.env"));
+  test("the units' own lines serve a reverse proxy and take its runs", async () => {
+    const m = machine({ [SETTINGS]: UNBOXED, ...skill("one", "", "return 1") });
+    const { run, start, status } = await ownNetwork(m);
+    const { token } = await createToken(hostOf(m), "ann", ["runs", "metrics"]);
+    const redis = start("redis-server --bind 127.0.0.1 --port 6379 --save ''");
+    await redis.says("Ready to accept");
+    const env = { ...settingsIn("loadout.env"), LOADOUT_REDIS_URL: "redis://127.0.0.1:6379" };
+    function startUnit(name: string) {
+      const { ExecStart, TimeoutStopSec } = settingsIn(name);
+      expect(Number(TimeoutStopSec) * 1000).toBeGreaterThan(
+        Number(/--(?:drain-timeout|grace) (\d+)/.exec(ExecStart)![1]),
+      );
+      return start(ExecStart, env);
+    }
+    const daemon = startUnit("loadout.service");
     await daemon.says("plain HTTP");
     const asProxied = (one: string) => status("http://127.0.0.1:8437/api/skills", one, "Host: loadout.example.com");
     expect([token, m.read(`${STATE}/daemon/token`).trim()].map(asProxied)).toEqual([200, 401]);
+
+    const curl = (path: string, ...more: string[]) =>
+      run(["curl", "-s", "-H", `Authorization: Bearer ${token}`, ...more, `http://127.0.0.1:8437${path}`]).stdout;
+    const { id } = await until(() => {
+      const reply = JSON.parse(curl("/api/runs", "-d", '{"skill": "one", "idempotency_key": "k"}'));
+      return reply.id ? reply : Promise.reject(new Error(reply.error.message));
+    });
+    await until(() =>
+      expect(curl("/metrics")).toMatch(/^loadout_redis_up 1$[^]*^loadout_queue_runs\{status="queued"\} 1$/m),
+    );
+    const worker = startUnit("loadout-worker@.service");
+    expect(curl(`/api/runs/${id}/events`, "--max-time", "120")).toContain('"status":"succeeded"');
+    expect(await worker.stop()).toBe(0);
+    await redis.stop();
+    await until(() => expect(curl("/metrics")).toContain("loadout_redis_up 0"));
+    expect(curl("/metrics")).not.toMatch(/^loadout_queue_runs/m);
     expect(await daemon.stop()).toBe(0);
   });
 });
