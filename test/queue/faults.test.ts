@@ -120,6 +120,17 @@ describeWith(["redis-server"], "workers", () => {
     expect(await api.ended(long)).toMatchObject({ status: "succeeded", result: { attempt: 2 } });
     expect(await api.ended(await api.post(body))).toMatchObject({ status: "succeeded", attempts: 1 });
 
+    // Without a key the first command is the write, which a server that only hangs still does in the end.
+    cluster.redis!.pause();
+    await api.json("POST /api/runs", 503, { skill: "work" });
+    cluster.redis!.resume();
+    const afterwards = await until(() => api.work({}, { idempotency_key: "after-the-hang" }));
+    expect((await api.ended(afterwards)).status).toBe("succeeded");
+    await until(async () => {
+      const { runs } = await api.json("GET /api/runs");
+      expect(runs.filter(({ ended_at }: any) => ended_at === null)).toEqual([]);
+    });
+
     await cluster.redis!.kill();
     expect(await worker.stop("SIGTERM")).toBe(0);
   });

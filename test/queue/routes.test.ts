@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { LIMITS } from "../../src/system/limits.ts";
-import { read, replies } from "../agent/support.ts";
+import { call, replies } from "../agent/replies.ts";
 import { expectGone, until } from "../gateway/support.ts";
 import { fails, silent } from "../proxy/upstream.ts";
 import { inRedis } from "../support/redis.ts";
@@ -111,7 +111,7 @@ overBothStores((store) => {
 
   test("an agent's run streams its events, fails with its model, and can be cancelled", async () => {
     for (const m of [cluster.front, cluster.back]) m.write({ "note.txt": "ferns" });
-    provider.steps = [replies(read("note.txt")), replies("They are ferns.")];
+    provider.steps = [replies(call("read_file", { path: "note.txt" })), replies("They are ferns.")];
     const id = await api.post({ task: "read the note", model: "mock/m", max_turns: 5 });
     const run = await other.ended(id);
     expect(run).toMatchObject({ kind: "agent", status: "succeeded", result: "They are ferns.", stop_reason: "done" });

@@ -89,7 +89,16 @@ const agent: Walk = async (reader) => {
   await reader.type("loadout skill eval", /join these scans[^]*write a poem/);
 };
 
+const queue: Walk = async (reader) => {
+  reader.inHub(COUNT);
+  await reader.startDaemon();
+  await reader.type("export LOADOUT_TOKEN", /^$/);
+  await reader.type("RUN=", /^$/);
+  await reader.type("curl", /event: end\n.*"result":\{"words":2\}/);
+};
+
 export const runtime = {
+  "docs/queue.md": queue,
   "docs/callable-skills.md": callableSkills,
   "docs/skill-sdks.md": sdks,
   "docs/prompts.md": prompts,
