@@ -246,6 +246,7 @@ export class Daemon {
   async halt(why: string): Promise<void> {
     this.#ending.abort();
     this.log.write(`stopping at once: ${why}`);
+    this.#queue.endStreams();
     this.runtimes.shared.traces.flush();
     void this.runtimes.shared.usage.flush();
     void this.#web?.models.close(0);

@@ -1,4 +1,5 @@
 import type { UsageRecord } from "../models/usage-record.ts";
+import type { Status } from "../queue/types.ts";
 import type { Shared } from "../runtime/shared.ts";
 import { parentIn, randomId, type SpanRecord } from "../system/trace.ts";
 import type { Metrics } from "./metrics/metrics.ts";
@@ -32,6 +33,10 @@ export function observe(metrics: Metrics, shared: Shared, queue: RunQueue) {
     metrics.noteSpan(span);
     exported.add(span);
   };
+  async function runsThatAre(...statuses: Status[]) {
+    const counts = await queue.counts();
+    return counts && statuses.map((status): [{ status: Status }, number] => [{ status }, counts[status] ?? 0]);
+  }
   metrics.watch(
     { name: "mcp_servers_running", help: "MCP servers that are up or starting.", read: () => pool.active.length },
     { name: "skill_processes", help: "Processes of callable skills.", read: () => shared.hosts.size },
@@ -39,10 +44,14 @@ export function observe(metrics: Metrics, shared: Shared, queue: RunQueue) {
       name: "queue_runs",
       help: "Runs in the queue, which with Redis is that of all daemons.",
       labels: ["status"],
-      async read() {
-        const counts = await queue.counts();
-        return counts && (["queued", "running"] as const).map((status) => [{ status }, counts[status] ?? 0]);
-      },
+      read: () => runsThatAre("queued", "running"),
+    },
+    {
+      name: "queue_runs_ended_total",
+      help: "Queued runs that have ended, with Redis on any worker.",
+      labels: ["status"],
+      isTotal: true,
+      read: () => runsThatAre("succeeded", "failed", "cancelled"),
     },
   );
   return exported.isOn

@@ -97,9 +97,14 @@ export class RunQueue {
     return this.#drain.close(graceMs);
   }
 
+  /** Followers ask again elsewhere. The daemon's last word on other streams is an `end`, which would pass for the run's. */
+  endStreams(): void {
+    this.#closed.abort();
+  }
+
   async close(graceMs: number): Promise<void> {
     await this.#drain.close(graceMs);
-    this.#closed.abort();
+    this.endStreams();
     await (await this.#store?.catch(() => undefined))?.close();
   }
 }

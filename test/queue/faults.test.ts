@@ -8,7 +8,7 @@ import { type Client, Cluster } from "./support.ts";
 const INTERRUPTED = { status: "failed", error: { data: { interrupted: true } } };
 const TAKEN_UP = ["queued", "attempt", "interrupted", "attempt", "end"];
 
-test("the embedded store's runs outlive a killed daemon, in the hub that they were posted to", async () => {
+test("the embedded store's runs outlive a killed and a stopped daemon, in the hub that they were posted to", async () => {
   const cluster = new Cluster();
   onTestFinished(() => cluster.close());
   await cluster.open("embedded");
@@ -22,12 +22,18 @@ test("the embedded store's runs outlive a killed daemon, in the hub that they we
   const journal = `${STATE}/queue/${again}.jsonl`;
   cluster.front.write({ [journal]: `${cluster.front.read(journal)}{"version":1,"run":{"id":"cut sho` });
 
-  const { api } = await cluster.daemon();
+  const second = await cluster.daemon(cluster.front, "--drain-timeout 0");
   // Nobody has asked it for anything yet.
   await cluster.executing(again, 2);
+  const following = await second.api.send(`GET /api/runs/${again}/events`);
+  await second.stop("SIGTERM");
+  expect(await following.text()).not.toContain("event: end");
+
+  const { api } = await cluster.daemon();
   cluster.openGate("g");
-  expect(await api.ended(again)).toMatchObject({ status: "succeeded", result: { attempt: 2 } });
-  expect(await api.types(again)).toEqual(TAKEN_UP);
+  expect(await api.ended(again)).toMatchObject({ status: "succeeded", result: { attempt: 3 } });
+  const reasons = (await api.events(again)).flatMap(({ reason }) => reason ?? []);
+  expect(reasons).toEqual([expect.stringContaining("was lost"), expect.stringContaining("was stopped")]);
   expect(await api.ended(once)).toMatchObject({ ...INTERRUPTED, attempts: 1 });
   const repeated = { skill: "work", input: { text: "kept" }, idempotency_key: "k" };
   expect(await api.json("POST /api/runs", 200, repeated)).toEqual(done);

@@ -1,10 +1,13 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { createToken } from "../../src/server/tokens/manage.ts";
+import type { TokenScope } from "../../src/system/grant.ts";
 import { LIMITS } from "../../src/system/limits.ts";
 import { call, replies } from "../agent/replies.ts";
 import { expectGone, until } from "../gateway/support.ts";
 import { fails, silent } from "../proxy/upstream.ts";
+import { hostOf } from "../support/host.ts";
 import { inRedis } from "../support/redis.ts";
-import { type Client, Cluster, overBothStores } from "./support.ts";
+import { Client, Cluster, overBothStores } from "./support.ts";
 
 overBothStores((store) => {
   const cluster = new Cluster();
@@ -133,6 +136,46 @@ overBothStores((store) => {
     await other.cancel(hanging);
     expect(await api.ended(hanging)).toMatchObject({ status: "cancelled", stop_reason: "aborted" });
     expect(await provider.heard[3].wasCut).toBe(true);
+  });
+
+  test("a token has its own keys and runs, no more rights than elsewhere, and its usage", async () => {
+    const holderOf = async (name: string, scope: TokenScope) =>
+      new Client(api.url, (await createToken(hostOf(cluster.front), name, [scope])).token);
+    const [ann, bo, proxy] = [
+      await holderOf("ann", "runs"),
+      await holderOf("bo", "runs"),
+      await holderOf("cy", "proxy"),
+    ];
+    const task = { task: "greet", model: "mock/m", idempotency_key: "once" };
+    const [anns, bos] = [await ann.post(task), await bo.work({}, { idempotency_key: "once" })];
+    expect(await ann.ended(anns)).toMatchObject({ token: "ann", result: "hello" });
+    expect(await other.ended(bos)).toMatchObject({ token: "bo" });
+    for (const route of [`GET /api/runs/${anns}`, `GET /api/runs/${anns}/events`, `POST /api/runs/${anns}/cancel`])
+      await bo.json(route, 404);
+    expect((await bo.json("GET /api/runs")).runs).toMatchObject([{ id: bos }]);
+    await proxy.json("POST /api/runs", 403, { skill: "work" });
+    await ann.json("POST /api/runs", 403, { task: "a", model: "mock/m", allow: ["bash"] });
+    await ann.json(`POST /api/runs?project=${cluster.front.home}`, 403, { skill: "work" });
+
+    provider.steps = [replies(call("read_file", { path: "note.txt" }))];
+    const reading = await ann.events(await ann.post({ task: "read the note", model: "mock/m" }));
+    expect(reading.find(({ type }) => type === "result")).toMatchObject({ is_error: true });
+    await until(() => {
+      const { rows } = cluster.front.json("usage --by token", 0, {
+        env: { LOADOUT_REDIS_URL: cluster.redis?.url ?? "" },
+      });
+      expect(rows).toContainEqual(expect.objectContaining({ token: "ann", requests: 3 }));
+    });
+  });
+
+  test("the metrics count the runs", async () => {
+    const { runs } = await api.json("GET /api/runs");
+    const text = await (await other.send("GET /metrics")).text();
+    expect(text).toContain("# TYPE loadout_queue_runs_ended_total counter");
+    for (const status of ["succeeded", "failed", "cancelled"]) {
+      const count = runs.filter((run: any) => run.status === status).length;
+      expect(text).toContain(`loadout_queue_runs_ended_total{status="${status}"} ${count}\n`);
+    }
   });
 
   test.runIf(store === "redis")("a daemon with no hub feeds the workers, and Redis gets no secret", async () => {

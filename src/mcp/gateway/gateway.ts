@@ -32,7 +32,8 @@ export interface Scope extends RosterOptions {
 
 /** A server in scope. One that may not be started, or whose references cannot be filled in, has a `fault`. */
 export type Member = { served: Served } & (
-  { upstream: Upstream; fault?: undefined } | { upstream?: undefined; fault: LoadoutError }
+  | { upstream: Upstream; fault?: undefined }
+  | { upstream?: undefined; fault: LoadoutError }
 );
 
 export type Listener = (notification: Message, from?: Served) => void;

@@ -131,6 +131,18 @@ export class Instruments {
     }
   }
 
+  #total({ name, help, labels = [], read }: Reading): void {
+    const counter: Counter = new Counter({
+      ...this.#about(name, help, labels),
+      async collect() {
+        const readout = (await read()) ?? [];
+        counter.reset();
+        if (typeof readout === "number") counter.inc(readout);
+        else for (const [of, value] of readout) counter.inc(of, value);
+      },
+    });
+  }
+
   #gauge({ name, help, labels = [], read }: Reading): void {
     const gauge: Gauge = new Gauge({
       ...this.#about(name, help, labels),
@@ -158,7 +170,10 @@ export class Instruments {
       read: () =>
         [...this.#breakers.values()].map(({ until, ...target }) => [target, Number(until > performance.now())]),
     });
-    for (const reading of readings) this.#gauge(reading);
+    for (const reading of readings) {
+      if (reading.isTotal) this.#total(reading);
+      else this.#gauge(reading);
+    }
   }
 
   async scrape(readings: Reading[]): Promise<{ type: string; text: string }> {

@@ -12,6 +12,8 @@ export interface Reading {
   name: string;
   help: string;
   labels?: string[];
+  /** It only ever grows, and is served as a counter. */
+  isTotal?: true;
   read(): Readout | Promise<Readout>;
 }
 
