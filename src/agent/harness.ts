@@ -14,6 +14,7 @@ import { modelFor, noModel, openLead } from "./lead.ts";
 import { work } from "./loop.ts";
 import { checkedOptions, checkPrompt, requireTask } from "./options.ts";
 import type { AgentOptions } from "./published.ts";
+import { pruneRuns } from "./store/pruning.ts";
 import { RunFolder } from "./store/run-folder.ts";
 import { findRun } from "./store/runs.ts";
 import { type Agent, LEAD } from "./types.ts";
@@ -75,6 +76,7 @@ export class Harness {
       if (isResumed) this.#folder.hold();
       const lead = await openLead(this.#runtime, this.#options, this.#folder, run);
       if (!isResumed) this.#folder.hold();
+      pruneRuns(this.#runtime.host);
       const unsaid = [
         await sessionHooks(lead.session, "SessionStart", { source: isResumed ? "resume" : "startup" }, run),
       ];

@@ -108,8 +108,9 @@ const KEYS = {
   profiles: mapOf(profile),
   use: list,
   tools: toolRows,
-  // runtime-policy.ts checks it.
+  // runtime-policy.ts and retention.ts check these.
   runtime: v.unknown(),
+  retention: v.unknown(),
   models: aliases,
   model: choices,
   model_override: choices,

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { referencesIn } from "../hub/references.ts";
+import { pruneCache } from "../hub/retention.ts";
 import { connectionOf } from "../hub/servers.ts";
 import { scriptsOf } from "../hub/trust.ts";
 import { attempt, errorCode } from "../system/errors.ts";
@@ -19,6 +20,10 @@ export interface Cached {
   listedAt: number;
 }
 
+const listingsFolder = (host: Host) => join(stateFolder(host), "mcp", "listings");
+
+export const pruneListings = (host: Host) => pruneCache(host, listingsFolder(host), VERSION);
+
 /** The name of the file follows from whatever could change the list, as far as that shows without running anything. */
 export function listingFile(host: Host, { server, serving, root }: Source, capabilities?: Fields): string {
   const variables = referencesIn(server).map((piece) => piece.kind === "env" && host.env[piece.name]);
@@ -27,7 +32,7 @@ export function listingFile(host: Host, { server, serving, root }: Source, capab
     return stats?.isFile() ? [path, stats.size, stats.mtimeMs] : [];
   });
   const key = [connectionOf(server), root, serving?.share === "user", variables, scripts, capabilities];
-  return join(stateFolder(host), "mcp", "listings", `${valueHash(key)}.json`);
+  return join(listingsFolder(host), `${valueHash(key)}.json`);
 }
 
 const isWhole = ({ listing }: Fields) =>

@@ -2,7 +2,7 @@ import { toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import type { Fields } from "../system/values.ts";
 import { launchOf, requireTrust } from "./launch.ts";
-import { listingFile, readListing, writeListing } from "./listing-cache.ts";
+import { listingFile, readListing, pruneListings, writeListing } from "./listing-cache.ts";
 import type { Listed, Source } from "./types.ts";
 
 const FRESH_MS = 24 * 3600 * 1000;
@@ -42,6 +42,7 @@ export async function listTools(host: Host, source: Source, options: ListOptions
     });
     await connection.close();
     writeListing(file, listing);
+    pruneListings(host);
     return { listing };
   } catch (error) {
     return { problem: toProblem(error, source.file) };

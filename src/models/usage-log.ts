@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import { retentionOf } from "../hub/retention.ts";
 import { attempt, type Problem } from "../system/errors.ts";
 import { type Host, stateFolder } from "../system/host.ts";
 import { appendLines, versionedLine } from "../system/line-file.ts";
+import { entriesOf, pruneDays } from "../system/pruning.ts";
 import { groupBy } from "../system/values.ts";
 import type { Tried } from "./calling/verdict.ts";
 import type { UsageRecord } from "./usage-record.ts";
@@ -14,6 +16,14 @@ export const usageFolder = (host: Host) => join(stateFolder(host), "usage");
 
 /** One file for each UTC day. */
 export const usageFileName = (time: number) => `${new Date(time).toISOString().slice(0, 10)}.jsonl`;
+
+export const usageFileNames = (host: Host) =>
+  entriesOf(usageFolder(host)).filter((name) => /^\d{4}-\d\d-\d\d\.jsonl$/.test(name));
+
+function prune(host: Host): void {
+  const bounds = retentionOf(host, "usage");
+  if (bounds) pruneDays(usageFolder(host), usageFileNames(host), bounds, USAGE_VERSION);
+}
 
 /** The part of a base address by which a price is looked up. */
 export const originIn = (base: string) => /^[^/]*\/\/[^/]*/.exec(base)?.[0];
@@ -48,7 +58,8 @@ export function usageLog(host: Host, onProblem?: (problem: Problem) => void): Us
     for (const [name, records] of byFile) {
       const path = join(usageFolder(host), name);
       const lines = records.map((record) => versionedLine(USAGE_VERSION, record));
-      attempt(problems, path, () => appendLines(path, USAGE_VERSION, lines));
+      const sizeBefore = attempt(problems, path, () => appendLines(path, USAGE_VERSION, lines));
+      if (sizeBefore === 0) prune(host);
     }
     for (const problem of problems) onProblem?.(problem);
   }

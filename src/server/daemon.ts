@@ -4,7 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { gt, valid } from "semver";
 import { version } from "../../package.json";
 import { locateHubs, type Narrowing, realIfThere, userSite } from "../hub/locate.ts";
+import { retentionOf } from "../hub/retention.ts";
 import { asLine, readLines } from "../mcp/lines.ts";
+import { pruneListings } from "../mcp/listing-cache.ts";
 import { Pool } from "../mcp/upstream/pool.ts";
 import { Environments } from "../models/environments.ts";
 import { type CallStore, openStore } from "../models/store.ts";
@@ -75,7 +77,7 @@ export class Daemon {
   constructor(host: Host, options: DaemonOptions) {
     this.#host = host;
     this.#options = options;
-    this.log = new DaemonLog(daemonFile(host, "daemon.log"), options.echo);
+    this.log = new DaemonLog(daemonFile(host, "daemon.log"), options.echo, "daemon", retentionOf(host, "logs"));
     this.#pool = new Pool(this.log.write);
     const store = openStore(host, { log: (line) => this.log.write(`proxy: ${line}`), warn: this.log.write });
     this.#store = measuredStore(store, this.#metrics);
@@ -120,6 +122,7 @@ export class Daemon {
       if (other) await stopDaemon(host);
       await this.#listen();
       void this.#store.redis?.start();
+      pruneListings(host);
       for (const { dir } of hubs)
         this.log.write(existsSync(dir) ? `it serves ${dir}` : `there is no hub at ${dir} yet`);
       return true;

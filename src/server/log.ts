@@ -1,9 +1,10 @@
 import { appendFileSync, renameSync, statSync } from "node:fs";
+import { RETENTION } from "../hub/retention.ts";
 import { maskText } from "../hub/tokens.ts";
 import { attempt } from "../system/errors.ts";
+import { MEGABYTE } from "../system/pruning.ts";
 import { OWNER_ONLY } from "../system/stored.ts";
 
-const ROTATE_BYTES = 2 * 1024 * 1024;
 const FLUSH_MS = 100;
 /** A server that floods its stderr must not hold up the others, nor fill the disk. */
 const MOST_LINES_PER_FLUSH = 200;
@@ -15,12 +16,14 @@ export class DaemonLog {
   readonly #path: string | undefined;
   readonly #name: string;
   readonly #echo: ((text: string) => void) | undefined;
+  readonly #rotateBytes: number;
   #lines: string[] = [];
   readonly #counts = new Map<string | undefined, number>();
 
-  /** A worker's has no file. */
-  constructor(path: string | undefined, echo?: (text: string) => void, name = "daemon") {
+  /** A worker's has no file. The size is for its two files together. */
+  constructor(path: string | undefined, echo?: (text: string) => void, name = "daemon", { megabytes } = RETENTION.logs) {
     this.#name = name;
+    this.#rotateBytes = (megabytes * MEGABYTE) / 2;
     this.#path = path;
     this.#echo = echo;
   }
@@ -45,7 +48,7 @@ export class DaemonLog {
     if (path === undefined) return;
     attempt([], path, () => {
       appendFileSync(path, text, { mode: OWNER_ONLY.file });
-      if (statSync(path).size > ROTATE_BYTES) renameSync(path, olderLog(path));
+      if (statSync(path).size > this.#rotateBytes) renameSync(path, olderLog(path));
     });
   }
 }

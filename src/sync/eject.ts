@@ -8,11 +8,12 @@ import { parseSlot } from "../system/edit/parts.ts";
 import { attempt, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { under } from "../system/paths.ts";
-import { isFields, unique } from "../system/values.ts";
+import { isFields, nonEmpty, unique } from "../system/values.ts";
 import { FINDER_ID } from "./expose/generated.ts";
 import { isLauncher } from "./launcher.ts";
 import { LINK_SLOT } from "./ledger.ts";
 import { copyOf, unlinking } from "./plan/compare-skill.ts";
+import { prunedWarnings } from "./run/pruning.ts";
 import { transact } from "./run/transaction.ts";
 import { needsLoadout } from "./switching/route.ts";
 import { bookkeeping, plainTask, type Task } from "./task.ts";
@@ -24,6 +25,8 @@ export interface EjectReport {
   /** Entries and generated skills that run Loadout, and stop working without it and its hub. */
   stillNeedLoadout: { path: string; item: string }[];
   errors: Problem[];
+  /** Only if older runs are gone, so that `undo --all` is no longer another way out. */
+  warnings?: Problem[];
 }
 
 function launcherEntries(store: Store): EjectReport["stillNeedLoadout"] {
@@ -88,5 +91,11 @@ export async function eject(host: Host, options: Narrowing): Promise<EjectReport
     ),
     stillNeedLoadout: stores.flatMap((store) => [...launcherEntries(store), ...switchedFiles(store)]),
     errors: [...plan.problems, ...errors],
+    warnings: nonEmpty(
+      prunedWarnings(
+        host,
+        stores.map(({ stateDir }) => basename(stateDir)),
+      ),
+    ),
   };
 }

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { KEPT } from "../../src/runtime/traces/files.ts";
+import { RETENTION } from "../../src/hub/retention.ts";
+import { TRACE_FILE_BYTES } from "../../src/runtime/traces/files.ts";
 import { readTrace, recentTraces } from "../../src/runtime/traces/read.ts";
 import { TraceStore } from "../../src/runtime/traces/store.ts";
 import { versionStats } from "../../src/runtime/traces/version-stats.ts";
@@ -73,11 +74,11 @@ test("logs shows the runtime's records among the daemon's lines, and draws a cal
 
 test("writers share files of bounded size and age, and a newer format is left alone", async () => {
   const line = '{"version":1}\n';
-  const recent = Array.from({ length: KEPT.files }, (_, at) => [
+  const recent = Array.from({ length: RETENTION.traces.count }, (_, at) => [
     `${FOLDER}/${day(1)}.${String(at).padStart(6, "0")}.jsonl`,
     `${line}{"torn`,
   ]);
-  const m = machine({ [`${FOLDER}/${day(KEPT.days + 1)}.000000.jsonl`]: line });
+  const m = machine({ [`${FOLDER}/${day(RETENTION.traces.days + 1)}.000000.jsonl`]: line });
   const { host } = runtimeOn(m);
   const stores = [new TraceStore(host), new TraceStore(host)];
   const write = (at: number, fields = {}) => {
@@ -90,11 +91,11 @@ test("writers share files of bounded size and age, and a newer format is left al
   expect(readdirSync(m.path(FOLDER))).toEqual([`${day(0)}.000000.jsonl`]);
   expect(m.read(`${FOLDER}/${day(0)}.000000.jsonl`).length).toBeLessThan(9000);
 
-  m.write({ ...Object.fromEntries(recent), [`${FOLDER}/${day(0)}.000000.jsonl`]: line.padEnd(KEPT.fileBytes - 100) });
+  m.write({ ...Object.fromEntries(recent), [`${FOLDER}/${day(0)}.000000.jsonl`]: line.padEnd(TRACE_FILE_BYTES - 100) });
   for (let at = 1; at <= 4; at += 1) write(at);
   const names = readdirSync(m.path(FOLDER));
   expect([names.length, names[0], names.at(-1)]).toEqual([
-    KEPT.files,
+    RETENTION.traces.count,
     `${day(1)}.000002.jsonl`,
     `${day(0)}.000001.jsonl`,
   ]);

@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt } from "../../system/errors.ts";
+import { DAY_MS } from "../../system/pruning.ts";
 import { plural } from "../../system/text.ts";
 import { groupBy, sumBy, unique } from "../../system/values.ts";
 import type { Held, Row, TargetBill } from "../bill/types.ts";
 import type { Session } from "../usage/history.ts";
-import { countOf, DAY_MS, idleRate, type ItemUse, type Usage } from "../usage/usage.ts";
+import { countOf, idleRate, type ItemUse, type Usage } from "../usage/usage.ts";
 import type { FirstSeen } from "./first-seen.ts";
 import { toolsInWords } from "./words.ts";
 

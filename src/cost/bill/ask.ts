@@ -1,5 +1,6 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pruneCache } from "../../hub/retention.ts";
 import { cachedListing, listingFile, readListing } from "../../mcp/listing-cache.ts";
 import { type ListOptions, listTools } from "../../mcp/listing.ts";
 import type { Listed, Source } from "../../mcp/types.ts";
@@ -49,6 +50,7 @@ export async function askServer(host: Host, source: Source, options: ListOptions
   attempt([], path, () =>
     writePrivate(path, JSON.stringify({ version: VERSION, failedAt: Date.now(), problem }), false),
   );
+  pruneCache(host, dirname(path), VERSION);
   return { problem };
 }
 

@@ -4,10 +4,10 @@ import { Disk } from "../../system/disk.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { jsonLines } from "../../system/json-lines.ts";
+import { DAY_MS } from "../../system/pruning.ts";
 import { refuseNewer } from "../../system/stored.ts";
 import { type Fields, isFields } from "../../system/values.ts";
 import { durationAt, sumOf, textAt } from "../usage/rows.ts";
-import { DAY_MS } from "../usage/usage.ts";
 import { type CallMaker, callMaker, type ModelCall } from "./model-call.ts";
 
 export function callIn(row: Fields, callAt: CallMaker): ModelCall {

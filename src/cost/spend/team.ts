@@ -4,11 +4,11 @@ import { attempt, type Problem, toProblem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { jsonLines, objectIn } from "../../system/json-lines.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
+import { DAY_MS } from "../../system/pruning.ts";
 import { type RedisLink, redisLinkFor } from "../../system/redis/link.ts";
 import { refuseNewer } from "../../system/stored.ts";
 import { groupBy } from "../../system/values.ts";
 import { sumOf } from "../usage/rows.ts";
-import { DAY_MS } from "../usage/usage.ts";
 import { callMaker, type ModelCall } from "./model-call.ts";
 import { callIn, isDayIn } from "./proxied.ts";
 

@@ -2,6 +2,7 @@ import { possibleProject } from "../../hub/locate.ts";
 import type { Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { isWithin } from "../../system/paths.ts";
+import { DAY_MS } from "../../system/pruning.ts";
 import { cached, sumBy } from "../../system/values.ts";
 import type { Held, TargetBill } from "../bill/types.ts";
 import { type Session, Tally, type Use } from "./history.ts";
@@ -9,7 +10,6 @@ import { type Found, Names } from "./names.ts";
 import { READERS } from "./readers.ts";
 
 export const DEFAULT_DAYS = 30;
-export const DAY_MS = 24 * 60 * 60 * 1000;
 
 export type ItemUse = Use & Found & { target: string; session: Session };
 

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { proxied } from "../../cost/spend/proxied.ts";
-import { DAY_MS } from "../../cost/usage/usage.ts";
 import { loadSettings } from "../../hub/load-settings.ts";
 import { choiceIn, namesIn, OWN_PROVIDER, splitModel } from "../../hub/model-choice.ts";
 import { ANY_TOOL, withAnyOther } from "../../hub/tool-rows.ts";
@@ -8,6 +7,7 @@ import { type ModelRoster, modelRoster, targetsOf } from "../../models/roster.ts
 import { Disk } from "../../system/disk.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { DAY_MS } from "../../system/pruning.ts";
 import { readStored, writePrivate } from "../../system/stored.ts";
 import { sameValue, unique } from "../../system/values.ts";
 import { desktopFolder } from "../places.ts";

@@ -2,11 +2,14 @@ import { bareWarning, Catalogue, type Entry, faultsOf } from "../../context/prom
 import { promptId } from "../../hub/items.ts";
 import type { Hub } from "../../hub/load.ts";
 import type { Site } from "../../hub/locate.ts";
+import { statedRetention } from "../../hub/retention.ts";
 import { readPolicy } from "../../hub/runtime-policy.ts";
 import { didYouMean } from "../../hub/schema.ts";
+import { settingsPath } from "../../hub/settings-file.ts";
 import { ownSite } from "../../hub/team/layers.ts";
 import { unknownItem } from "../../sync/sync.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
+import { nonEmpty } from "../../system/values.ts";
 import type { Finding, Severity } from "./finding.ts";
 import { modelFault } from "./providers.ts";
 
@@ -60,6 +63,13 @@ function summarizerFault(named: string, hubs: Hub[]): Pick<Problem, "message" | 
   };
 }
 
+function checkRetention(site: Site): Finding[] {
+  const errors: Problem[] = [];
+  const stated = attempt(errors, site.dir, () => statedRetention(site));
+  if (site.scope === "user" || !nonEmpty(stated)) return errors.map(as("error", "load"));
+  return [as("warning", "load")({ path: settingsPath(site), message: "retention counts only in the user's hub" })];
+}
+
 function checkPolicy(site: Site, catalogue: Catalogue, hubs: Hub[]): Finding[] {
   const errors: Problem[] = [];
   const stated = attempt(errors, site.dir, () => readPolicy(site));
@@ -104,7 +114,11 @@ export function checkPrompts(
   if (entries) return { findings, count: entries.length };
   const unread = shelves.flatMap(({ declarations }) => declarations.errors.map(as("error", "load")));
   return {
-    findings: [...findings, ...unread, ...checked.flatMap((site) => checkPolicy(site, catalogue, hubs))],
+    findings: [
+      ...findings,
+      ...unread,
+      ...checked.flatMap((site) => [...checkPolicy(site, catalogue, hubs), ...checkRetention(site)]),
+    ],
     count: all.length,
   };
 }

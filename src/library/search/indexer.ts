@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { ALL_KINDS, FOLDERS, type Item } from "../../hub/items.ts";
 import { type Site, userSite } from "../../hub/locate.ts";
+import { pruneCache } from "../../hub/retention.ts";
 import { describeServer } from "../../hub/servers.ts";
 import { settingsPaths } from "../../hub/settings-file.ts";
 import { SKILL_FILE, skillText } from "../../hub/skills.ts";
@@ -71,5 +72,6 @@ export function buildIndex(host: Host, site: Site): SearchIndex {
   const isKept = hub.errors.every(({ path }) => watched.has(path)) && stamps.every((stamp) => isSettled(stamp, now));
   // An index that cannot be saved only costs time.
   if (isKept) attempt([], "", () => writePrivate(indexPath(host, site.dir), bytes, false));
+  pruneCache(host, dirname(indexPath(host, site.dir)), Infinity);
   return indexIn(bytes);
 }

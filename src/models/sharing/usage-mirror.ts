@@ -1,4 +1,4 @@
-import { fstatSync, readdirSync, readSync } from "node:fs";
+import { fstatSync, readSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { attempt } from "../../system/errors.ts";
@@ -6,14 +6,14 @@ import { exactHash, valueHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { withLineFile } from "../../system/line-file.ts";
+import { DAY_MS } from "../../system/pruning.ts";
 import type { RedisLink } from "../../system/redis/link.ts";
 import { LUA_PRELUDE } from "../../system/redis/lua.ts";
-import { USAGE_VERSION, usageFileName, usageFolder } from "../usage-log.ts";
+import { USAGE_VERSION, usageFileName, usageFileNames, usageFolder } from "../usage-log.ts";
 
 // Each machine's usage files stay the record, and Redis holds a copy of each that only grows. The copy's length says what
 // is left to send, so nothing arrives twice, whichever process sends it, and a server that returns empty is filled again.
 
-const DAY_MS = 86_400_000;
 /** The 30 days that `loadout usage` shows by default, in any time zone, or a whole month. */
 export const MIRRORED_DAYS = 35;
 const CHUNK_BYTES = 256 * 1024;
@@ -78,9 +78,8 @@ export interface Mirrored {
 export function mirroredFiles(host: Host, days: number): Mirrored[] {
   const folder = usageFolder(host);
   const oldest = usageFileName(Date.now() - days * DAY_MS);
-  const names = attempt([], folder, () => readdirSync(folder)) ?? [];
-  const wanted = names.filter((name) => /^\d{4}-\d\d-\d\d\.jsonl$/.test(name) && name >= oldest);
-  return wanted
+  return usageFileNames(host)
+    .filter((name) => name >= oldest)
     .sort()
     .reverse()
     .flatMap((name) => {

@@ -1,12 +1,12 @@
-import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../../system/errors.ts";
+import { RETENTION, retentionOf } from "../../hub/retention.ts";
 import { type Host, stateFolder } from "../../system/host.ts";
 import { withLineFile } from "../../system/line-file.ts";
+import { entriesOf, MEGABYTE, pruneDays } from "../../system/pruning.ts";
 
 export const TRACE_VERSION = 1;
-/** docs/traces.md states these. */
-export const KEPT = { fileBytes: 4 * 1024 * 1024, files: 12, days: 7 };
+/** A new file begins after this much. */
+export const TRACE_FILE_BYTES = 4 * MEGABYTE;
 
 /** A UTC day and a number, so that names sort by age, and all writers come to the same next one. */
 const NAME = /^(\d{4}-\d\d-\d\d)\.(\d{6})\.jsonl$/;
@@ -15,7 +15,9 @@ const dayOf = (time: number) => new Date(time).toISOString().slice(0, 10);
 export const traceFolder = (host: Host) => join(stateFolder(host), "traces");
 
 const namesIn = (folder: string) =>
-  (attempt([], folder, () => readdirSync(folder)) ?? []).filter((name) => NAME.test(name)).sort();
+  entriesOf(folder)
+    .filter((name) => NAME.test(name))
+    .sort();
 
 /** The oldest first. Throws if a newer Loadout has written one. */
 export function traceFiles(host: Host): string[] {
@@ -42,14 +44,7 @@ export function latestFile(folder: string, step: 0 | 1): string {
   return join(folder, `${today}.${String(number).padStart(6, "0")}.jsonl`);
 }
 
-export function prune(folder: string): void {
-  const oldest = dayOf(Date.now() - KEPT.days * 86_400_000);
-  const isSpent = (name: string, at: number, all: string[]) => name < oldest || at < all.length - KEPT.files;
-  for (const name of namesIn(folder).filter(isSpent)) {
-    const path = join(folder, name);
-    attempt([], path, () => {
-      withLineFile(path, "r", TRACE_VERSION, () => {});
-      rmSync(path);
-    });
-  }
+export function prune(host: Host): void {
+  const folder = traceFolder(host);
+  pruneDays(folder, namesIn(folder), retentionOf(host, "traces") ?? RETENTION.traces, TRACE_VERSION);
 }

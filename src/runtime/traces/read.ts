@@ -1,11 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { RETENTION, retentionOf } from "../../hub/retention.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { jsonLines } from "../../system/json-lines.ts";
 import { RunError } from "../../system/run-errors.ts";
 import type { LogRecord, SpanRecord, TraceRecord } from "../../system/trace.ts";
 import { append, type Fields, groupBy, omit, unique } from "../../system/values.ts";
-import { KEPT, traceFiles, unlessPruned } from "./files.ts";
+import { traceFiles, unlessPruned } from "./files.ts";
 
 /** A step with what it logged and what it called. */
 export interface TraceNode extends SpanRecord {
@@ -86,6 +87,6 @@ export async function readTrace(host: Host, typed: string): Promise<Trace> {
   if (ids.length > 1)
     throw new LoadoutError("usage", `${ids.length} traces start with ${start}`, { hint: "Give more of the id." });
   throw new RunError("NotFoundError", `there is no trace ${start}`, {
-    hint: `Traces are kept for up to ${KEPT.days} days. \`loadout logs runtime\` lists the latest.`,
+    hint: `Traces are kept for up to ${(retentionOf(host, "traces") ?? RETENTION.traces).days} days. \`loadout logs runtime\` lists the latest.`,
   });
 }

@@ -3,7 +3,7 @@ import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { appendLines, versionedLine } from "../../system/line-file.ts";
 import type { Sink, SpanRecord, TraceRecord } from "../../system/trace.ts";
-import { KEPT, latestFile, prune, TRACE_VERSION, traceFolder } from "./files.ts";
+import { latestFile, prune, TRACE_FILE_BYTES, TRACE_VERSION, traceFolder } from "./files.ts";
 import { TraceExport } from "./otlp/export.ts";
 import { safeError, safeFields, safeText } from "./safe.ts";
 
@@ -24,11 +24,13 @@ export class TraceStore {
   problem: Problem | undefined;
   readonly exported: TraceExport;
   onSpan: ((span: SpanRecord) => void) | undefined;
+  readonly #host: Host;
   readonly #folder: string;
   #waiting: TraceRecord[] = [];
   #timer: NodeJS.Timeout | undefined;
 
   constructor(host: Host) {
+    this.#host = host;
     this.#folder = traceFolder(host);
     this.exported = new TraceExport(host);
   }
@@ -54,8 +56,8 @@ export class TraceStore {
 
   #write(lines: string[]): void {
     const latest = latestFile(this.#folder, 0);
-    const isFull = (statSync(latest, { throwIfNoEntry: false })?.size ?? 0) >= KEPT.fileBytes;
+    const isFull = (statSync(latest, { throwIfNoEntry: false })?.size ?? 0) >= TRACE_FILE_BYTES;
     const sizeBefore = appendLines(isFull ? latestFile(this.#folder, 1) : latest, TRACE_VERSION, lines);
-    if (sizeBefore === 0) prune(this.#folder);
+    if (sizeBefore === 0) prune(this.#host);
   }
 }

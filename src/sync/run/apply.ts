@@ -12,6 +12,7 @@ import { execute, Outcome, type Progress } from "./execute.ts";
 import { type Command, History, type Run, runKey } from "./history.ts";
 import { type Interim, LedgerWriter } from "./ledgers.ts";
 import { PackWriter } from "./pack.ts";
+import { pruneHistory } from "./pruning.ts";
 import { Recorder } from "./record.ts";
 import { Writer } from "./writer.ts";
 
@@ -140,6 +141,7 @@ export function applyRun(
   if (outcome.failed.size > 0)
     attempt([], "", () => save((task) => !outcome.failed.has(task) || outcome.begun.has(task)));
   history.close(id);
+  pruneHistory(host, id);
   if (run.hubs.length > 0 && !run.joins) outcome.startedStep = runKey(run);
   return outcome;
 }

@@ -19,6 +19,8 @@ import { prepareEdits } from "../run/edits.ts";
 import { execute, Outcome, type Progress } from "../run/execute.ts";
 import { type Command, History, type HubRecord, type Run, runKey } from "../run/history.ts";
 import { LedgerWriter } from "../run/ledgers.ts";
+import { prunedWarnings } from "../run/pruning.ts";
+import { savedFolder, savedPath } from "../run/rescue.ts";
 import { withLock } from "../run/state-lock.ts";
 import { Writer } from "../run/writer.ts";
 import { removeEmptyStores } from "../stores.ts";
@@ -118,8 +120,8 @@ class Undo {
 
   #setAside(run: Run, paths: string[], why: string): void {
     const files = unique(paths).filter((path) => entryIfReachable(path)?.isFile());
-    const folder = join(realStateFolder(this.#host), "saved", `${this.#started}-${run.id}`);
-    for (const path of files) writePrivate(join(folder, path.replaceAll(":", "")), readFileSync(path));
+    const folder = savedFolder(this.#host, this.#started, run);
+    for (const path of files) writePrivate(savedPath(folder, path), readFileSync(path));
     const others = files.length > 1 ? `, with ${plural(files.length - 1, "more file")},` : "";
     if (files[0])
       this.report.warnings.push({ path: files[0], message: `${why}, so it was saved${others} under ${folder}` });
@@ -220,7 +222,11 @@ export async function undo(host: Host, options: UndoOptions, progress?: Progress
   const sites = sitesByKey(host, options);
   const work = new Undo(host, options, progress);
   const [named, count] = Array.isArray(options.steps) ? [options.steps, options.steps.length] : [[], options.steps];
-  if (named.length === 0 && history.ids().length === 0 && !history.hasUnfinished()) return work.report;
+  const atTheEnd = () => {
+    append(work.report.warnings, prunedWarnings(host, sites.keys()));
+    return work.report;
+  };
+  if (named.length === 0 && history.ids().length === 0 && !history.hasUnfinished()) return atTheEnd();
   return withLock(host, () => {
     history.recover();
     checkLatest(named, stepsOf(history, sites));
@@ -230,6 +236,7 @@ export async function undo(host: Host, options: UndoOptions, progress?: Progress
       if (work.report.undone.push(summary) >= count) break;
     }
     removeEmptyStores(host);
-    return work.report;
+    const { undone, conflicts, errors } = work.report;
+    return undone.length < count && conflicts.length + errors.length === 0 ? atTheEnd() : work.report;
   });
 }

@@ -96,6 +96,10 @@ export const SYNC = {
   "no tool was found to sync this hub to": "没有找到可同步此配置库的工具",
   "that run is no longer the latest, so nothing was taken back": "该操作已不是最近一次，因此未撤销任何内容",
   "Look at the history again.": "请重新查看历史记录。",
+  "the runs up to {0} are no longer in the undo history, so what they changed stays":
+    "{0} 及更早的操作已不在撤销历史中，它们所做的更改会保留",
+  "Text of yours that they replaced is under saved/ in the state folder.":
+    "被它们替换的你的文本保存在状态文件夹的 saved/ 下。",
   "{0}, so it was saved¦ under {1}": "{0*}，因此已另存到{1}",
   "{0}, so it was saved¦, with {1}, under {2}": "{0*}，因此已连同{1*}另存到{2}",
   "it had changed": "它已被改动",
