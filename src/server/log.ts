@@ -21,7 +21,12 @@ export class DaemonLog {
   readonly #counts = new Map<string | undefined, number>();
 
   /** A worker's has no file. The size is for its two files together. */
-  constructor(path: string | undefined, echo?: (text: string) => void, name = "daemon", { megabytes } = RETENTION.logs) {
+  constructor(
+    path: string | undefined,
+    echo?: (text: string) => void,
+    name = "daemon",
+    { megabytes } = RETENTION.logs,
+  ) {
     this.#name = name;
     this.#rotateBytes = (megabytes * MEGABYTE) / 2;
     this.#path = path;

@@ -27,7 +27,11 @@ export async function onStage(use) {
   });
   await once(provider.listen(0, "127.0.0.1"), "listening");
   const free = { type: "openai-compatible", base_url: `http://127.0.0.1:${provider.address().port}`, max_retries: 0 };
-  const providers = { free, limited: { ...free, rate_limit: { rpm: RPM } }, ample: { ...free, rate_limit: { rpm: 6e6 } } };
+  const providers = {
+    free,
+    limited: { ...free, rate_limit: { rpm: RPM } },
+    ample: { ...free, rate_limit: { rpm: 6e6 } },
+  };
 
   /** Gives the function that sends one request, and resolves to its status and milliseconds. */
   async function daemon(more) {

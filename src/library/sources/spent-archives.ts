@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { userSite } from "../../hub/locate.ts";
+import { LOCK_FILE } from "../../hub/origin.ts";
 import { retentionOf } from "../../hub/retention.ts";
 import { knownProjects } from "../../sync/projects.ts";
 import { type Command, History } from "../../sync/run/history.ts";
@@ -8,7 +9,6 @@ import { prunedHubs } from "../../sync/run/pruning.ts";
 import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { entriesOf, newestFirst, pastBounds, type Stored } from "../../system/pruning.ts";
-import { LOCK_FILE } from "./lock.ts";
 
 /** Undoing one of these brings back an older lock. */
 const LOCKING: Command[] = ["add", "install", "update", "remove", "switch"];

@@ -30,7 +30,8 @@ function* displacedIn({ tasks, edits }: HubRecord, pack: string): Generator<[pat
     for (const { target, slot, before } of writes) {
       if (slot !== undefined) {
         const value = cached(files, target, () => oldParts(target)).get(parseSlot(slot));
-        if (value !== undefined && !claimed.has(valueHash(value))) entries.set(target, Object.assign(entries.get(target) ?? {}, { [slot]: value }));
+        if (value !== undefined && !claimed.has(valueHash(value)))
+          entries.set(target, Object.assign(entries.get(target) ?? {}, { [slot]: value }));
       } else if (before && "at" in before && !claimed.has(before.hash)) {
         const bytes = readPacked(pack, before);
         if (!claimed.has(fingerprint(bytes).hash)) yield [target, bytes];
