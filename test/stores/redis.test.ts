@@ -104,7 +104,7 @@ describeWith(["redis-server"], "sharing through Redis", () => {
 
   test("a skill's result is shared by machines where it sees the same, and the URL does not reach it", async () => {
     const url = redis.newUrl();
-    const script = `read -r _; printf '{"result": {"url": "%s"}}\\n' "$LOADOUT_REDIS_URL"`;
+    const script = `read -r _; printf '{"jsonrpc": "2.0", "id": 1, "result": {"url": "%s"}}\\n' "$LOADOUT_REDIS_URL"`;
     const skill = (name: string, keys: string) => ({
       [`${SKILLS}/${name}/skill.yaml`]: `type: subprocess\ncommand: [sh, run.sh]\ncache: true\n${keys}`,
       [`${SKILLS}/${name}/run.sh`]: script,

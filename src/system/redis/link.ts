@@ -12,6 +12,8 @@ export const REDIS_TIMES = {
   beatMs: 1000,
 };
 
+const LOST = "the connection was lost";
+
 /** Replies that are about the server. Any other is about one command, such as one that met a damaged key. */
 const SERVER_FAULT = /\b(?:READONLY|OOM|LOADING|BUSY|MISCONF|MASTERDOWN|NOREPLICAS|NOAUTH|NOPERM|CLUSTERDOWN|MOVED)\b/;
 
@@ -80,7 +82,7 @@ export class RedisLink {
       if (name === "ReplyError" && !SERVER_FAULT.test(message))
         throw new LoadoutError("invalid", `Redis refused a command: ${message}`);
       this.#drop(client, error);
-      throw faultOf(this.address, error);
+      throw this.fault ?? faultOf(this.address, error);
     }
   }
 
@@ -118,14 +120,14 @@ export class RedisLink {
 
   #adopt(client: Redis): void {
     if (this.#isClosed) return client.disconnect();
-    client.once("end", () => this.#drop(client, new Error("the connection was lost")));
+    client.once("end", () => this.#drop(client, new Error(LOST)));
     this.#client = client;
     this.fault = undefined;
     for (const listener of this.#listeners) listener(undefined);
   }
 
   #drop(client: Redis, error: unknown): void {
-    if (client === this.#client) this.#fail(client, error);
+    if (client === this.#client) this.#fail(client, client.stream.writable ? error : new Error(LOST));
   }
 
   #fail(client: Redis | undefined, error: unknown): void {
