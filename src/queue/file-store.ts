@@ -1,14 +1,10 @@
 import { EventEmitter } from "node:events";
-import { rmSync, writeFileSync } from "node:fs";
-import { open, readdir, readFile } from "node:fs/promises";
-import { basename, join } from "node:path";
-import { attempt, type Problem } from "../system/errors.ts";
-import { jsonLines, objectIn } from "../system/json-lines.ts";
+import { join } from "node:path";
+import { attempt } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
-import { appendLines, versionedLine, withLineFile } from "../system/line-file.ts";
 import { acquireLock } from "../system/lock.ts";
-import { OWNER_ONLY } from "../system/stored.ts";
 import { append } from "../system/values.ts";
+import { Journals, type Line } from "./journals.ts";
 import {
   type Change,
   hasEnded,
@@ -18,24 +14,13 @@ import {
   type RunRecord,
   type RunRequest,
   type RunStore,
-  unavailable,
 } from "./types.ts";
 
-const VERSION = 1;
-
-type Line = Change & { request?: RunRequest };
-
-/** Off the daemon's thread, which also serves the model proxy. */
-async function flush(path: string): Promise<void> {
-  const file = await open(path, "r+");
-  await file.sync().finally(() => file.close());
-}
-
-/** The embedded store. A run is a journal with a line for each change, and once it has ended its last record is beside it. */
+/** The embedded store, which one daemon has to itself. The records are in memory too. */
 export class FileStore implements RunStore {
   readonly changes = new EventEmitter().setMaxListeners(0);
   onQueued: (id: string) => void = () => {};
-  readonly #folder: string;
+  readonly #journals: Journals;
   readonly #release: () => void;
   /** In the order in which they were made. */
   readonly #runs = new Map<string, RunRecord>();
@@ -47,7 +32,7 @@ export class FileStore implements RunStore {
   readonly #bytes = { open: 0, ended: 0 };
 
   private constructor(folder: string, release: () => void) {
-    this.#folder = folder;
+    this.#journals = new Journals(folder);
     this.#release = release;
   }
 
@@ -62,34 +47,11 @@ export class FileStore implements RunStore {
   }
 
   async #load(): Promise<void> {
-    const runs: RunRecord[] = [];
-    for (const name of await readdir(this.#folder)) {
-      if (!name.endsWith(".jsonl")) continue;
-      const id = basename(name, ".jsonl");
-      const last = objectIn(await readFile(this.#lastRecord(id), "utf8").catch(() => ""));
-      const run = last?.version === VERSION ? (last.run as RunRecord) : this.#replay(id).run;
-      if (run) runs.push(run);
-    }
+    const runs = await this.#journals.all();
     for (const run of runs.sort((a, b) => a.createdAt - b.createdAt)) this.#runs.set(run.id, run);
     for (const run of runs.sort((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0))) this.#count(run, 1);
     Object.assign(this.#counts, { succeeded: 0, failed: 0, cancelled: 0 });
     this.#prune();
-  }
-
-  #journal = (id: string) => join(this.#folder, `${id}.jsonl`);
-  #lastRecord = (id: string) => join(this.#folder, `${id}.json`);
-
-  #replay(id: string): Partial<Line> & { events: RunEvent[] } {
-    withLineFile(this.#journal(id), "r", VERSION, () => {});
-    const all: Partial<Line> & { events: RunEvent[] } = { events: [] };
-    for (const line of jsonLines(this.#journal(id), ['"run":']) as Iterable<unknown> as Iterable<Line>) {
-      // A write that failed at its last byte was made again.
-      all.events.length = line.run.events - line.events.length;
-      append(all.events, line.events);
-      all.run = line.run;
-      all.request ??= line.request;
-    }
-    return all;
   }
 
   #count(run: RunRecord, sign: 1 | -1): void {
@@ -102,7 +64,7 @@ export class FileStore implements RunStore {
     for (const run of this.#ended) {
       const fits = this.#ended.size <= LIMITS.keptRuns && this.#bytes.ended <= LIMITS.keptRunBytes;
       if (fits && run.endedAt! > Date.now() - KEPT_MS) return;
-      for (const path of [this.#lastRecord(run.id), this.#journal(run.id)]) rmSync(path, { force: true });
+      this.#journals.remove(run.id);
       this.#ended.delete(run);
       this.#runs.delete(run.id);
       this.#bytes.ended -= run.bytes;
@@ -111,9 +73,7 @@ export class FileStore implements RunStore {
 
   async #write(before: RunRecord | undefined, line: Line): Promise<void> {
     const { run, events } = line;
-    const faults: Problem[] = [];
-    attempt(faults, this.#folder, () => appendLines(this.#journal(run.id), VERSION, [versionedLine(VERSION, line)]));
-    if (faults[0]) throw unavailable(`the run cannot be stored: ${faults[0].message}`, faults[0].hint);
+    this.#journals.add(line);
     this.#runs.set(run.id, run);
     if (before) this.#count(before, -1);
     this.#count(run, 1);
@@ -121,11 +81,7 @@ export class FileStore implements RunStore {
     else this.#events.delete(run.id);
     if (!before) this.onQueued(run.id);
     this.changes.emit(run.id, run.revision);
-    // It only saves the next daemon from reading the journal.
-    const summarize = () =>
-      writeFileSync(this.#lastRecord(run.id), versionedLine(VERSION, { run }), { mode: OWNER_ONLY.file });
-    if (hasEnded(run)) attempt([], this.#folder, summarize);
-    if (before?.status !== run.status || before.attempts !== run.attempts) await flush(this.#journal(run.id));
+    if (before?.status !== run.status || before.attempts !== run.attempts) await this.#journals.flush(run.id);
   }
 
   /** The runs that have not ended, the oldest first. */
@@ -154,13 +110,13 @@ export class FileStore implements RunStore {
   }
 
   async request(id: string) {
-    return attempt([], this.#folder, () => this.#replay(id).request);
+    return attempt([], "", () => this.#journals.replay(id).request);
   }
 
   async events(id: string, after: number): Promise<RunEvent[]> {
     const run = this.#runs.get(id);
     if (!run || run.events <= after) return [];
-    const events = this.#events.get(id) ?? this.#replay(id).events;
+    const events = this.#events.get(id) ?? this.#journals.replay(id).events;
     if (run.status === "running") this.#events.set(id, events);
     return events.slice(after);
   }

@@ -75,7 +75,7 @@ overBothStores((name) => {
       if (await swap(...write)) throw unavailable("the reply was lost");
       return false;
     });
-    const work = vi.fn(async () => 7);
+    const work = vi.fn<() => Promise<number>>(async () => 7);
     expect(await attemptRun(taker(work), id)).toBeUndefined();
     expect(work).toHaveBeenCalledOnce();
     expect(await typesOf(id)).toEqual(["queued", "attempt", "end"]);

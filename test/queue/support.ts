@@ -15,7 +15,9 @@ export const TOKEN = "token-of-this-test";
 export type StoreName = "embedded" | "redis";
 
 export function overBothStores(suite: (store: StoreName) => void): void {
-  describe("the embedded store", () => suite("embedded"));
+  describe("the embedded store", () => {
+    suite("embedded");
+  });
   describeWith(["redis-server"], "Redis", () => suite("redis"));
 }
 

@@ -12,11 +12,11 @@ export async function workerCommand(context: Context<{ concurrency?: number; lea
   // A fault in one run must not take the others down.
   process.on("uncaughtException", (error) => log.write(`unexpected: ${error.stack ?? String(error)}`));
   let signals = 0;
-  const drained = new Promise<boolean>((done) => {
+  const drained = new Promise<boolean>((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
       process.on(signal, () => {
         log.write(`stopping: it got ${signal}`);
-        void worker.drain(signals++ === 0 ? grace : 0).then(done);
+        void worker.drain(signals++ === 0 ? grace : 0).then(resolve);
       });
   });
   const announce = () => {

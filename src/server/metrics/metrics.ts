@@ -14,7 +14,7 @@ export interface Reading {
   labels?: string[];
   /** It only ever grows, and is served as a counter. */
   isTotal?: true;
-  read(): Readout | Promise<Readout>;
+  read: () => Readout | Promise<Readout>;
 }
 
 type Readout = number | [labels: Record<string, string>, value: number][] | undefined;
