@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { exposureOf } from "../hub/exposure.ts";
 import { hooksKey, permissionsApproval } from "../hub/guard-approvals.ts";
 import type { Defined, Item, Skill } from "../hub/items.ts";
-import { type Hub, loadHub } from "../hub/load.ts";
+import { hookFault, type Hub, loadHub } from "../hub/load.ts";
 import type { Site } from "../hub/locate.ts";
 import { loadPermissions } from "../hub/permissions.ts";
 import type { StatedPrice } from "../hub/stated-prices.ts";
@@ -47,7 +47,7 @@ function unreadableGuard({ message, hint, ...place }: Problem): RunError {
 }
 
 function hooksOf({ host, narrowing }: Setting, { site, hub }: Opened, run: Run): HubHook[] {
-  const fault = hub.errors.find(({ path }) => isWithin(join(site.dir, "hooks"), path));
+  const fault = hookFault(site, hub);
   const root = narrowing.config === undefined ? site.root : undefined;
   // Hooks that were never trusted guard nothing.
   if (fault && (root === undefined || wasApproved(host, hooksKey(root)))) throw unreadableGuard(fault);

@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { type Problem, toProblem } from "../system/errors.ts";
+import { isWithin } from "../system/paths.ts";
 import { append } from "../system/values.ts";
-import { type Kind, KINDS } from "./items.ts";
+import { FOLDERS, type Kind, KINDS } from "./items.ts";
 import { type Items, loadKind, noItems } from "./load-items.ts";
 import { loadProviders, noProviders, type Providers } from "./load-providers.ts";
 import { loadSettings } from "./load-settings.ts";
@@ -10,7 +12,7 @@ import { shadowedSettings } from "./settings-file.ts";
 import type { Settings, ToolNames } from "./settings.ts";
 import type { SkillReader } from "./skills.ts";
 import { deriveSwitches } from "./switches.ts";
-import { layersOf, teamOf } from "./team/layers.ts";
+import { layersOf, rootOf, teamOf } from "./team/layers.ts";
 import { serverRefusal } from "./team/policy.ts";
 import { withAnyOther, withRows } from "./tool-rows.ts";
 
@@ -26,6 +28,10 @@ export interface Hub extends Items {
 }
 
 export const isBroken = ({ broken }: Items, id: string) => broken.has(id) || broken.has(id.split("/")[0] ?? "");
+
+/** Why some of a hub's hooks, which may be guards, cannot be known. */
+export const hookFault = (site: Site, { errors }: Hub): Problem | undefined =>
+  teamOf(site).fault ?? errors.find(({ path }) => isWithin(join(rootOf(site, path), FOLDERS.hook), path));
 
 /** Throws only when `loadout.yaml` cannot be read, since nothing can be decided without it. */
 export function loadHub(site: Site, reader: SkillReader, tools: ToolNames, kinds: readonly Kind[] = KINDS): Hub {

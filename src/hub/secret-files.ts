@@ -67,7 +67,8 @@ export function readSecretFile(host: Host, hubDir: string, reference: string): s
     throw unresolved("this reference names no key", "Write ${file://PATH#KEY}, or ${file://PATH.enc}.", path);
   const disk = new Disk();
   const mode = disk.stat(path)?.mode;
-  if (mode === undefined) throw unresolved("this file is not there", "Correct the path in the hub.", path);
+  if (mode === undefined)
+    throw unresolved("this file is not there", "Put it there, or correct the path in the hub.", path);
   if (!passFile && isOpenToOthers(host, mode))
     throw unresolved("others can read this file of secrets", "Give it mode 600.", path);
   const [, text] = splitBom(passFile ? unseal(disk, path, passFile) : (disk.text(path) ?? ""));

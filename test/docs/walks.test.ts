@@ -3,6 +3,7 @@ import { describeWith } from "../support/programs.ts";
 import { examplesOf, NOT_RUN, stepsOf } from "./not-run.ts";
 import { blocksOf, PAGES } from "./pages.ts";
 import { Reader } from "./reader.ts";
+import { hubs } from "./walks/hubs.ts";
 import { items } from "./walks/items.ts";
 import { models } from "./walks/models.ts";
 import { readme } from "./walks/readme.ts";
@@ -10,7 +11,7 @@ import { runtime } from "./walks/runtime.ts";
 import { servers } from "./walks/servers.ts";
 import { serving } from "./walks/serving.ts";
 
-const WALKS = { "README.md": readme, ...items, ...servers, ...models, ...runtime, ...serving };
+const WALKS = { "README.md": readme, ...items, ...hubs, ...servers, ...models, ...runtime, ...serving };
 
 test("each page with an example has a walk, and each reason for not running one is still needed", () => {
   expect(Object.keys(WALKS).sort()).toEqual(PAGES.filter((page) => examplesOf(page).length > 0).sort());

@@ -54,10 +54,11 @@ function finish(
   showProblems(terminal, report, true);
   const { done, pending } = report;
   const ids = done.map(({ item }) => item);
-  const counts = ids.includes(TEAM) ? "the team hub" : countByKind(ids) || plural(done.length, "plugin");
+  const counts = countByKind(ids) || plural(done.length, "plugin");
+  const what = ids.includes(TEAM) ? "the team hub under" : `${counts} in`;
   const hubs = unique(done.map(({ scope }) => `the ${scope} hub`)).join(" and ");
   if (done.length > 0)
-    terminal.print([`${verb} ${counts} in ${hubs}. Next: \`loadout sync\`. \`loadout undo\` takes it back.`]);
+    terminal.print([`${verb} ${what} ${hubs}. Next: \`loadout sync\`. \`loadout undo\` takes it back.`]);
   else if (flags.dryRun && pending.length > 0) terminal.print(["This was a dry run; nothing was changed."]);
   else if (exitCodeOf(report) === 0 && idle) terminal.print([idle]);
   return exitCodeOf(report);

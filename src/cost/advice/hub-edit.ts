@@ -2,6 +2,7 @@ import type { Item } from "../../hub/items.ts";
 import type { Switches } from "../../hub/settings.ts";
 import { settingsEdit } from "../../sync/settings-edit.ts";
 import { plainTask, type Task, type Write } from "../../sync/task.ts";
+import { overrideHint } from "../../sync/team-items.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import type { KeyEdit } from "../../system/edit/config.ts";
 import { LoadoutError } from "../../system/errors.ts";
@@ -44,6 +45,8 @@ export class HubEdit {
   }
 
   write(id: string, path: string, write: Write, revised?: Item): void {
+    if (this.workspace.hub.items.get(id)?.team)
+      throw new LoadoutError("denied", `${id} is the team hub's, and is not changed here`, { hint: overrideHint(id) });
     this.#writes.set(id, { path, write });
     if (revised) this.#revised.set(id, revised);
   }

@@ -3,7 +3,7 @@ import { lineOfKey } from "../../system/edit/config.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Defined } from "../items.ts";
 import { tokenCount } from "../runtime-policy.ts";
-import { ours, text } from "../schema.ts";
+import { list, ours, text } from "../schema.ts";
 import { describeServer } from "../servers.ts";
 import { maskPlainTokens } from "../tokens.ts";
 import { isServerAllowed, steeringKey } from "./server-patterns.ts";
@@ -14,7 +14,7 @@ const patterns = v.pipe(
   v.transform((value) => [value].flat().map((pattern) => pattern.trim())),
 );
 
-export const policyKeys = ours({ sources: patterns, servers: patterns, budget: tokenCount });
+export const policyKeys = ours({ sources: list, servers: patterns, budget: tokenCount });
 
 /** `policy` in one loadout.yaml. A key that is left out allows everything, and an empty list nothing. */
 export interface Policy extends v.InferOutput<typeof policyKeys> {

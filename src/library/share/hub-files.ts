@@ -103,7 +103,8 @@ export class HubFiles {
     const inHub = posix.join(posix.dirname(name), link);
     const isInner = !isAbsolute(link) && !/^\.\.(?:\/|$)/.test(inHub);
     if (real === undefined) return void this.left.set(name, "this link leads nowhere");
-    if (isInner && isWithin(this.followed.get(this.linkTo(name) ?? "") ?? this.root, real))
+    const outer = this.followed.get(this.linkTo(name) ?? "");
+    if (isInner && (outer === undefined || isWithin(outer, real)))
       return void this.files.push(pieceOf(name, Buffer.alloc(0), 0o777, link));
     if (name.startsWith(`${FOLDERS.skill}/`) && name.split("/").length > 2)
       return void this.left.set(name, "this link leads out of the skill's folder");

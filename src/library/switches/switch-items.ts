@@ -57,7 +57,15 @@ function editsFor(workspace: Workspace, ids: string[], turnsOn: boolean, asked: 
   const { hub, catalogue } = workspace;
   const defaults = defaultSwitches(switchablesOf(workspace));
   return ids.flatMap((id) => {
-    const stated = hub.settings.stated.get(id) ?? {};
+    const own = hub.settings.stated.get(id) ?? {};
+    // One's own list takes the place of a team's, and so starts from it.
+    const theirs = hub.items.get(id)?.team ? hub.settings.inherited.get(id) : undefined;
+    const idsOf = (names?: string[]) => names?.flatMap((name) => catalogue.resolve(name) ?? []);
+    const stated = {
+      ...own,
+      targets: own.targets ?? idsOf(theirs?.targets),
+      except: own.except ?? (own.targets ? undefined : idsOf(theirs?.except)),
+    };
     const byDefault = defaults.get(id) ?? true;
     // An item that is off only for want of its profile would come on with it.
     const enabled = { path: ["items", id, "enabled"], value: turnsOn && byDefault ? undefined : turnsOn };
@@ -73,7 +81,7 @@ function editsFor(workspace: Workspace, ids: string[], turnsOn: boolean, asked: 
         ? at("targets", without(stated.targets))
         : at("except", [...(stated.except ?? []), ...asked]);
     const targets = (stated.enabled ?? byDefault) ? stated.targets && [...stated.targets, ...asked] : asked;
-    return [enabled, at("targets", targets), at("except", nonEmpty(without(stated.except)))];
+    return [enabled, at("targets", targets), at("except", nonEmpty(without(stated.except)) ?? (theirs?.except && []))];
   });
 }
 

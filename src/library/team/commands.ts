@@ -31,7 +31,7 @@ export async function extend(
   const origin = typed === undefined ? undefined : teamOrigin(host, site, typed, host.cwd);
   // A path was typed from the working folder, and will be read from the hub.
   const source =
-    origin && isPath(origin)
+    origin && isPath(origin) && !typed!.startsWith("file:")
       ? `${origin.source}${origin.ref ? `@${origin.ref}` : ""}${origin.path ? `#${origin.path}` : ""}`
       : typed?.trim();
   const session = new Session(host, site, options, emptyReport());

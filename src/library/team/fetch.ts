@@ -58,6 +58,11 @@ function editionIn(tree: SourceTree, path = ""): Edition {
     const isLeft = name.startsWith(".") || name === OWNED_FILE || name.split("/").some(isUnpinned);
     return isLeft ? [] : { name, file: tree.files.get(one)! };
   });
+  const misnamed = files.find(({ name }) => /^(?:loadout|cc-switch)\.ya?ml$/i.test(name));
+  if (misnamed && !has(root, SETTINGS_FILE))
+    throw new LoadoutError("invalid", `a team hub's settings are not read from ${misnamed.name}`, {
+      hint: `Rename it to ${SETTINGS_FILE}.`,
+    });
   if (files.length > LIMITS.filesPerSkill || sumBy(files, ({ file }) => file.size) > LIMITS.skillBytes)
     throw tooMuch(`has more than the ${LIMITS.filesPerSkill} files or ${inMegabytes(LIMITS.skillBytes)} of a team hub`);
   for (const { name, file } of files) checkSize(file.size, LIMITS.skillFileBytes, name);

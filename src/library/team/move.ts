@@ -28,12 +28,8 @@ function partsOf({ workspace: { site } }: Session, copies: Content[]): Parted {
   );
 }
 
-function headline({ workspace: { site }, lock }: Session, pins: Pin[]): ItemChange {
+function headline({ workspace: { site }, lock }: Session, pins: Pin[], isPinned: boolean): ItemChange {
   const [[old], [now]] = [lock.extends, pins];
-  const isPinned = sameValue(
-    lock.extends.map(({ hash }) => hash),
-    pins.map(({ hash }) => hash),
-  );
   const action = !now ? "delete" : !old ? "create" : isPinned ? "repair" : "update";
   const { source, commit } = now ?? old ?? {};
   return { item: TEAM, action, scope: site.scope, path: join(site.dir, TEAM_FOLDER), source, commit };
@@ -63,7 +59,7 @@ async function plan(session: Session, options: MoveOptions): Promise<void> {
 
   const contents = chain.map(({ content }) => content);
   const { steps, findings } = hubChanges(host, site, partsOf(session, copies), partsOf(session, contents));
-  const change = headline(session, pins);
+  const change = headline(session, pins, isPinned);
   append(report.review, findings);
   for (const { source: from, left } of chain)
     for (const [name, message] of left) report.warnings.push({ path: `${from}/${name}`, message });

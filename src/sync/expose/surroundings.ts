@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { FOLDERS } from "../../hub/items.ts";
-import { type Hub, isBroken, loadHub } from "../../hub/load.ts";
+import { hookFault, type Hub, isBroken, loadHub } from "../../hub/load.ts";
 import { possibleProject, type Site, userSite } from "../../hub/locate.ts";
 import { loadPermissions, PERMISSIONS, type Permissions } from "../../hub/permissions.ts";
 import { ANY_TOOL } from "../../hub/tool-rows.ts";
@@ -46,7 +46,7 @@ export class Guards {
     this.#disk = disk;
     this.hub = isOwn ? workspace.hub : attempt(this.unreadable, site.dir, load);
     this.#ledger = isOwn ? workspace.ledger : attempt([], "", () => new Store(workspace.host, site).ledger);
-    const [fault] = this.hub?.errors.filter(({ path }) => isWithin(join(site.dir, FOLDERS.hook), path)) ?? [];
+    const fault = this.hub && hookFault(site, this.hub);
     if (fault) this.unreadable.push(fault);
     this.permissions = loadPermissions(site, disk, workspace.catalogue, this.unreadable);
   }

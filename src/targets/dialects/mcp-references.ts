@@ -11,7 +11,8 @@ export interface ReferenceForm {
 
 const BRACES = String.raw`\$\{([A-Za-z_]\w*)(?::-(?<fallback>[^{}]*))?\}`;
 const BARE = String.raw`\$([A-Za-z_]\w*)`;
-const OPENCODE_FILE = /\{file:[^{}]+\}/;
+/** Not the hub's own `${file://…}`. */
+const OPENCODE_FILE = /(?<!\$(?=\{file:\/\/))\{file:[^{}]+\}/;
 const shellStyle = (name: string, fallback?: string) => writeReferences([{ kind: "env", name, fallback }]);
 const editorStyle = { pattern: /\$\{env:([A-Za-z_]\w*)\}/g, write: (name: string) => `\${env:${name}}` };
 

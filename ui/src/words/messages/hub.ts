@@ -127,7 +127,7 @@ export const HUB = {
   'unknown key "{0}"': "未知的键“{0}”",
   "{0} should be {1}": "{0}应为{1*}",
   "this file is not there": "此文件不存在",
-  "Correct the path in the hub.": "请修正配置库中的路径。",
+  "Put it there, or correct the path in the hub.": "请把文件放到该位置，或修正配置库中的路径。",
   "others can read this file of secrets": "其他用户可以读取此密钥文件",
   "Give it mode 600.": "请把权限设为 600。",
   "the file has no {0}": "文件中没有{0}",
