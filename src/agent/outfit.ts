@@ -13,7 +13,6 @@ import type { Setting } from "../runtime/types.ts";
 import { hubStateFolder } from "../sync/ledger.ts";
 import { Disk } from "../system/disk.ts";
 import type { Problem } from "../system/errors.ts";
-import { isWithin } from "../system/paths.ts";
 import { RunError } from "../system/run-errors.ts";
 import { type Run, warn } from "../system/run.ts";
 import { TreeCache } from "../system/tree-cache.ts";

@@ -34,34 +34,37 @@ test("a source is allowed in each of its spellings, and nothing else passes for 
   const isAllowed = (typed: string) =>
     !sourceRefusal(host, site, [{ ...FILE, sources }], parseAddress(host, site, typed));
   const allowed = [
-    ...["acme/kit", "ACME/Kit/skills/pdf@v2", "git@github.com:acme/kit.git", "ssh://git@GitHub.com:22/acme/kit"],
-    ...["https://me:pass@www.github.com/acme/kit/tree/main/x", "other/kit", "https://git.corp.test/ai/kit.git"],
-    ...["https://git.test/team/kit.git", "~/kits/a", "mcp:io.acme/files@1.0.0", "builtin:changelog"],
+    "acme/kit",
+    "ACME/Kit/skills/pdf@v2",
+    "git@github.com:acme/kit.git",
+    "ssh://git@GitHub.com:22/acme/kit",
+    "https://me:pass@www.github.com/acme/kit/tree/main/x",
+    "other/kit",
+    "https://git.corp.test/ai/kit.git",
+    "https://git.test/team/kit.git",
+    "~/kits/a",
+    "mcp:io.acme/files@1.0.0",
+    "builtin:changelog",
   ];
   const refused = [
-    ...[
-      "acme-evil/kit",
-      "other/kit2",
-      "https://evil.test/github.com/acme/kit.git",
-      "https://github.com.evil.test/acme/a.git",
-    ],
-    ...[
-      "https://github.com@evil.test/acme/kit.git",
-      "git@github.com:acme/../evil/kit.git",
-      "ssh://github.com/acme/%2e%2e/evil",
-    ],
-    ...[
-      "https://github.com/acme/../evil/kit.git",
-      "https://evil.test/.corp.test/ai/kit.git",
-      "https://evil.test?.corp.test/ai/k.git",
-    ],
-    ...[
-      "https://git.test:8443/team/kit.git",
-      "~/kits-more",
-      "~/kits/out",
-      "~/kits/../kits-more",
-      "mcp:io.acme.evil/files",
-    ],
+    "acme-evil/kit",
+    "other/kit2",
+    "https://evil.test/github.com/acme/kit.git",
+    "https://github.com.evil.test/acme/a.git",
+
+    "https://github.com@evil.test/acme/kit.git",
+    "git@github.com:acme/../evil/kit.git",
+    "ssh://github.com/acme/%2e%2e/evil",
+
+    "https://github.com/acme/../evil/kit.git",
+    "https://evil.test/.corp.test/ai/kit.git",
+    "https://evil.test?.corp.test/ai/k.git",
+
+    "https://git.test:8443/team/kit.git",
+    "~/kits-more",
+    "~/kits/out",
+    "~/kits/../kits-more",
+    "mcp:io.acme.evil/files",
   ];
   expect(allowed.filter((typed) => !isAllowed(typed))).toEqual([]);
   expect(refused.filter(isAllowed)).toEqual([]);
@@ -82,30 +85,36 @@ test("a server is allowed by what it runs or reaches, never by its name", () => 
     return !serverRefusal([{ ...FILE, servers }], { id: "mcp/files", fields, overrides });
   };
   const allowed = [
-    ...["files", "npx -y @acme/mcp@1.2.0", "uvx git-server", "uvx git-server --repo .", "node /srv/mcp/a.js ${DIR}"],
-    ...["https://Docs.corp.test:443/a/b?key=${KEY}", "https://api.test/mcp/v1"],
+    "files",
+    "npx -y @acme/mcp@1.2.0",
+    "uvx git-server",
+    "uvx git-server --repo .",
+    "node /srv/mcp/a.js ${DIR}",
+    "https://Docs.corp.test:443/a/b?key=${KEY}",
+    "https://api.test/mcp/v1",
   ];
   const refused = [
-    ...["evil", "files --more", "npx -y @acme/mcp@npm:evil", "npx -y @acme/mcp@evil/repo", "npx -y @acme/mcp@${V}"],
-    ...[
-      "npx -y @acme/mcp@a.tgz",
-      "npx -y @acme/mcp@..",
-      "npx -y @acme/mcp@1 --more",
-      "node /srv/mcp/../a.js x",
-      "uvx git-server-evil",
-    ],
-    ...[
-      "http://docs.corp.test",
-      "https://docs.corp.test.evil.test",
-      "https://a.corp.test@evil.test",
-      "https://evil.test/.corp.test",
-    ],
-    ...[
-      "https://evil.test\\.corp.test",
-      "https://${HOST}.corp.test",
-      "https://a.corp.test:8443",
-      "https://api.test/mcp/../admin",
-    ],
+    "evil",
+    "files --more",
+    "npx -y @acme/mcp@npm:evil",
+    "npx -y @acme/mcp@evil/repo",
+    "npx -y @acme/mcp@${V}",
+
+    "npx -y @acme/mcp@a.tgz",
+    "npx -y @acme/mcp@..",
+    "npx -y @acme/mcp@1 --more",
+    "node /srv/mcp/../a.js x",
+    "uvx git-server-evil",
+
+    "http://docs.corp.test",
+    "https://docs.corp.test.evil.test",
+    "https://a.corp.test@evil.test",
+    "https://evil.test/.corp.test",
+
+    "https://evil.test\\.corp.test",
+    "https://${HOST}.corp.test",
+    "https://a.corp.test:8443",
+    "https://api.test/mcp/../admin",
   ];
   expect(allowed.filter((line) => !isAllowed(line))).toEqual([]);
   expect(refused.filter((line) => isAllowed(line))).toEqual([]);

@@ -1,5 +1,4 @@
-import { dirname, join } from "node:path";
-import { FOLDERS } from "../../hub/items.ts";
+import { dirname } from "node:path";
 import { hookFault, type Hub, isBroken, loadHub } from "../../hub/load.ts";
 import { possibleProject, type Site, userSite } from "../../hub/locate.ts";
 import { loadPermissions, PERMISSIONS, type Permissions } from "../../hub/permissions.ts";
@@ -9,7 +8,6 @@ import { Disk } from "../../system/disk.ts";
 import { Parts, slotId } from "../../system/edit/parts.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
-import { isWithin } from "../../system/paths.ts";
 import { TreeCache } from "../../system/tree-cache.ts";
 import { cached, type Fields, isFields, uniqueBy } from "../../system/values.ts";
 import { type OwnRule, RULE_KEEPERS } from "../../targets/guards/own-rules.ts";
