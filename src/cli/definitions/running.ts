@@ -4,7 +4,11 @@ import type { Definition, Runs } from "./definition.ts";
 
 export const withRunFlags = (command: Command) =>
   command
-    .option("--inject-failure <kind:value>", "summarize:RATE, mcp:RATE, api:RATE or context_window:TOKENS", repeated)
+    .option(
+      "--inject-failure <kind:value>",
+      "summarize:RATE, mcp:RATE, api:RATE, token_limit:RATE or context_window:TOKENS",
+      repeated,
+    )
     .option("--seed <number>", "for injected failures and for samples", wholeNumber(0, 2 ** 32 - 1))
     .option("--caller <id>", "who is asking; a canary gives one caller one version");
 
