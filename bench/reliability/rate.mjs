@@ -14,9 +14,9 @@ const TOLERANCE = 0.1;
 /** Keeps each daemon busy. `change` comes while they are, and the provider's count is taken once things have settled. */
 async function underLoad({ heard }, daemons, change) {
   const answers = [];
-  let isOver = false;
+  const over = new AbortController();
   const caller = async (ask) => {
-    while (!isOver) answers.push(await ask("limited"));
+    while (!over.signal.aborted) answers.push(await ask("limited"));
   };
   const callers = daemons.flatMap((ask) => Array.from({ length: CALLERS }, () => caller(ask)));
   if (change) await sleep(SETTLE_MS / 2).then(change);
@@ -24,7 +24,7 @@ async function underLoad({ heard }, daemons, change) {
   const [before, startedAt] = [heard(), performance.now()];
   await sleep(WINDOW_MS);
   const rpm = ((heard() - before) * 60_000) / (performance.now() - startedAt);
-  isOver = true;
+  over.abort();
   await Promise.all(callers);
   const failed = answers.filter(({ status }) => status !== 200).length;
   return { rpm, failed, longestMs: answers.reduce((most, { ms }) => Math.max(most, ms), 0) };

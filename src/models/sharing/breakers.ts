@@ -94,9 +94,9 @@ export function sharedBreakers(link: RedisLink, policy: Policy, log: (line: stri
       const isKept = ["transient", "rate-limit", "out-of-money"].includes(kind);
       const safe = isKept ? maskText(withoutSecrets(message, line.endpoint)).slice(0, LONGEST_MESSAGE) : "";
       if (kind === "out-of-money" && !link.fault) log(parkedLine(line, message));
-      void run(REPORT, line, kind, status, safe, retryAfterMs, policy.failuresToOpen).then((count) => {
-        if (typeof count === "number") log(`${line.origin} ${leftAlone(count, message)}`);
-      });
+      void run(REPORT, line, kind, status, safe, retryAfterMs, policy.failuresToOpen).then(
+        (count) => typeof count === "number" && log(`${line.origin} ${leftAlone(count, message)}`),
+      );
     },
   };
 }

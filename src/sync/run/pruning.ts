@@ -4,7 +4,7 @@ import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { measured, pastBounds } from "../../system/pruning.ts";
 import { readStored, writePrivate } from "../../system/stored.ts";
-import { isFields } from "../../system/values.ts";
+import { type Fields, isFields } from "../../system/values.ts";
 import { History, type Run } from "./history.ts";
 import { saveDisplacedText } from "./rescue.ts";
 
@@ -19,8 +19,11 @@ type Pruned = Record<string, { dir: string; time: string }>;
 
 const prunedFile = ({ folder }: History) => join(folder, "pruned.json");
 
+const isWhole = ({ hubs }: Fields) =>
+  isFields(hubs) && Object.values(hubs).every((hub) => isFields(hub) && typeof hub.time === "string");
+
 export const prunedHubs = (history: History): Pruned =>
-  readStored<{ hubs: Pruned }>(prunedFile(history), VERSION, ({ hubs }) => isFields(hubs))?.hubs ?? {};
+  readStored<{ hubs: Pruned }>(prunedFile(history), VERSION, isWhole)?.hubs ?? {};
 
 /** For whoever may take it that undo reaches back to before Loadout. */
 export function prunedWarnings(host: Host, keys: Iterable<string>): Problem[] {
@@ -30,7 +33,7 @@ export function prunedWarnings(host: Host, keys: Iterable<string>): Problem[] {
   for (const { dir, time } of [...keys].flatMap((key) => pruned[key] ?? [])) {
     warnings.push({
       path: dir,
-      message: `the runs up to ${String(time).slice(0, 10)} are no longer in the undo history, so what they changed stays`,
+      message: `the runs up to ${time.slice(0, 10)} are no longer in the undo history, so what they changed stays`,
       hint: "Text of yours that they replaced is under saved/ in the state folder.",
     });
   }

@@ -60,4 +60,8 @@ export const COST = {
     "它经 Loadout 启动{0}，但这里的配置库都没有启用该服务器",
   "a sync is pending for {0}; the bill is what the tools will hold after it": "有{0*}待同步；账单按同步之后的内容计算",
   "Run `loadout sync`.": "请运行 `loadout sync`。",
+  "only this machine's requests are shown. {0}": "仅显示本机的请求。{0}",
+  "other machines' requests are kept for only {0} days": "其他机器的请求只保留 {0} 天",
+  "other machines' requests up to {0} are incomplete: Redis keeps {1} of them":
+    "其他机器在 {0} 及更早的请求不完整：Redis 只保留 {1}",
 };
