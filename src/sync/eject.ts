@@ -4,6 +4,7 @@ import { FOLDERS, splitId } from "../hub/items.ts";
 import { MODEL } from "../hub/model-choice.ts";
 import { PERMISSIONS } from "../hub/permissions.ts";
 import { readSkill } from "../hub/skills.ts";
+import { layersOf } from "../hub/team/layers.ts";
 import { parseSlot } from "../system/edit/parts.ts";
 import { attempt, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
@@ -57,9 +58,10 @@ function copiesForLinks(store: Store, problems: Problem[]): Task[] {
   return links.flatMap(({ path, item }) => {
     const copy = (): Task | undefined => {
       const unlink = unlinking(store, path);
-      const inHub = join(store.site.dir, FOLDERS.skill, basename(path));
-      const skill =
-        unlink && store.disk.real(path) === store.disk.real(inHub) && readSkill(store, inHub, basename(path), []);
+      const inHub = layersOf(store.site, store.disk)
+        .map(({ dir }) => join(dir, FOLDERS.skill, basename(path)))
+        .find((folder) => unlink && store.disk.real(path) === store.disk.real(folder));
+      const skill = unlink && inHub && readSkill(store, inHub, basename(path), []);
       if (!skill) return undefined;
       const folder = unlink.target;
       const writes = [unlink, ...skill.files.map((file) => copyOf(skill, file, under(folder, file.name)))];

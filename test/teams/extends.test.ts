@@ -7,11 +7,13 @@ import { HubFile, saveHubFile } from "../../src/library/editing/hub-file.ts";
 import { itemWithFiles } from "../../src/library/editing/item-files.ts";
 import { install } from "../../src/library/sources/install.ts";
 import { remove } from "../../src/library/sources/remove.ts";
+import { acceptingOnly, reviewOf } from "../../src/library/sources/reviewed.ts";
 import { update } from "../../src/library/sources/update.ts";
 import { switchItems } from "../../src/library/switches/switch-items.ts";
 import { extend, override } from "../../src/library/team/commands.ts";
 import { LiveRoster } from "../../src/mcp/gateway/live-roster.ts";
 import { modelRoster } from "../../src/models/roster.ts";
+import { eject } from "../../src/sync/eject.ts";
 import { listItems } from "../../src/sync/inventory.ts";
 import { sync } from "../../src/sync/sync.ts";
 import { commit, HUB, ids, LOCK, lockOf, messages, offline, publish, within } from "../sources/support.ts";
@@ -56,6 +58,7 @@ test("a team's items reach every consumer under one's own, and say where they co
   expect(ids(m.json("sync").changes)).toEqual([
     "agent/reviewer",
     "mcp/files",
+    "mcp/loadout",
     "permissions",
     "rule/style",
     "skill/deploy",
@@ -83,10 +86,14 @@ test("a team's items reach every consumer under one's own, and say where they co
 });
 
 test("only update moves the pin, after a review, and a copy that is edited or gone removes nothing", async () => {
-  const { m, pinned } = await member(ONE_OF_EACH);
+  const { m, pinned } = await member({
+    ...ONE_OF_EACH,
+    "hooks/h.yaml": "h: { event: Stop, command: say done }\n",
+    "mcp/behind.yaml": "behind: { command: b, expose: gateway }\n",
+  });
   await syncIn(m);
   const live = new LiveRoster(hostOf(m), {});
-  expect(live.current.servers).toHaveLength(1);
+  expect(live.current.servers).toHaveLength(2);
   const tools = m.snapshot("~/.claude");
   const newer = publish(m, "acme/hub", { "mcp/more.yaml": "more: { command: more-server }\n" });
 
@@ -106,8 +113,9 @@ test("only update moves the pin, after a review, and a copy that is edited or go
   expect(review).toContainEqual({ item: "mcp/more", sort: "server", detail: "runs: more-server" });
   expect(lockOf(m).extends[0].commit).toBe(pinned);
   const before = m.snapshot(HUB);
-  await updateIn(m);
-  expect([lockOf(m).extends[0].commit, live.current.servers.length]).toEqual([newer, 2]);
+  const { id } = await reviewOf((accept) => update(hostOf(m), { items: [], dryRun: true }, accept));
+  await update(hostOf(m), { items: [] }, acceptingOnly(id));
+  expect([lockOf(m).extends[0].commit, live.current.servers.length]).toEqual([newer, 3]);
   m.json("undo");
   expect(m.snapshot(HUB)).toEqual(before);
 
@@ -149,6 +157,15 @@ test("a team's item is read-only, and becomes one's own by adopt or override", a
   await remove(host, { items: ["rule/style"] });
   expect(listed(m).find(({ name }) => name === "style")?.team).toBe("acme/hub");
   expect(m.snapshot(`${HUB}/.team`)).toEqual(copy);
+});
+
+test("eject leaves a copy where a link led to a team's skill", async () => {
+  const { m } = await member({ "skills/pdf/SKILL.md": skill("pdf") }, {}, "mode: link\n");
+  await syncIn(m);
+  expect(m.snapshot("~/.claude/skills").pdf).toContain(".team/1");
+  await eject(hostOf(m), {});
+  m.remove(HUB);
+  expect(m.read("~/.claude/skills/pdf/SKILL.md")).toBe(skill("pdf"));
 });
 
 test("a chain is followed at the versions that each hub pins, and a cycle is refused", async () => {

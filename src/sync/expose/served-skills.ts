@@ -4,6 +4,7 @@ import { type Dependency, dependencyId } from "../../hub/dependencies.ts";
 import { isSameName, serverDependencies, serversNamed } from "../../hub/dependency-graph.ts";
 import { type Defined, FOLDERS, itemId } from "../../hub/items.ts";
 import { connectionOf } from "../../hub/servers.ts";
+import { layersOf } from "../../hub/team/layers.ts";
 import { attempt } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
 import type { Fields } from "../../system/values.ts";
@@ -13,7 +14,9 @@ import type { Behind } from "./gateway.ts";
 
 /** From what a sync has read anyway, so that a hub without any pays nothing. */
 function mayHaveCallables({ hub, site, disk }: Workspace): boolean {
-  const entries = attempt([], site.dir, () => disk.list(under(site.dir, FOLDERS.skill))) ?? [];
+  const entries = layersOf(site, disk).flatMap(
+    ({ dir }) => attempt([], dir, () => disk.list(under(dir, FOLDERS.skill))) ?? [],
+  );
   return entries.some(({ name }) => {
     const item = hub.items.get(itemId("skill", name));
     return item?.kind !== "skill" || item.files.some((file) => DECLARATION_FILES.test(file.name));
