@@ -57,6 +57,7 @@ test("a team's items reach every consumer under one's own, and say where they co
 
   expect(ids(m.json("sync").changes)).toEqual([
     "agent/reviewer",
+    "launcher",
     "mcp/files",
     "mcp/loadout",
     "permissions",
