@@ -89,8 +89,10 @@ async function checkBudget(host: Host, workspaces: Workspace[], options: CheckOp
     ...new Set(targets.flatMap(({ rows }) => rows.flatMap(({ item, tokens }) => (tokens === null ? item : [])))),
   ];
   const uncounted = unknown.length > 0 ? `; not counted: ${nameSome(unknown)}` : "";
+  // Such an error is listed under another step, and this one would seem to fail for no reason.
+  const doubt = errors.length > 0 ? `; incomplete, since the bill met ${plural(errors.length, "error")}` : "";
   return {
-    summary: `${dearest.total} of ${budget} tokens in ${toolName(dearest.id)}${uncounted}`,
+    summary: `${dearest.total} of ${budget} tokens in ${toolName(dearest.id)}${uncounted}${doubt}`,
     errors: [...over, ...errors],
   };
 }

@@ -25,7 +25,7 @@ export async function makeWorker(host: Host, { narrowing, concurrency, leaseMs, 
   const address = redisAddress(host);
   if (!address)
     throw new LoadoutError("unresolved", "a worker takes its runs from Redis, and $LOADOUT_REDIS_URL is not set", {
-      hint: "Set it, as for the daemons, to such as redis://127.0.0.1:6379. Without Redis, `loadout start` does the runs itself.",
+      hint: "Set it to the daemons' Redis, such as redis://127.0.0.1:6379. Without Redis, `loadout start` does the runs itself.",
     });
   // A run may name another folder to work in.
   const config = narrowing.config === undefined ? undefined : locateHubs(host, narrowing)[0]!.dir;

@@ -73,6 +73,7 @@ describeWith(["redis-server"], "the connection", () => {
     const server = await redisForTest({ requirepass: "right" });
     const ping = (url: string) => linkTo(url).link.use((client) => client.ping());
     await expect(ping(server.url.replace("right", "wrong"))).rejects.toThrow("WRONGPASS");
+    await expect(ping(`redis://127.0.0.1:${server.port}`)).rejects.toThrow("it wants a password");
     await expect(ping(`${server.url}/99`)).rejects.toThrow("out of range");
     await inRedis(server, (client) => client.hset("loadout:default:format", "version", 2));
     await expect(ping(server.url)).rejects.toMatchObject({ code: "newer-format" });

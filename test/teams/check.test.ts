@@ -70,6 +70,7 @@ test("the example's check passes on a fresh clone in an empty home, and each of 
       expect.stringMatching(text),
     ),
   );
+  expect(checks.at(-1).summary).toMatch(/^\d+ of 2000 tokens .*; incomplete, since the bill met \d errors?$/);
   const failed = runStep(ci, "Check");
   expect(failed.status).toBe(1);
   expect(failed.stdout).toMatch(/^::error file=.loadout\/skills\/a%2Cb\/SKILL.md,line=2,title=loadout lint::.*100%25/m);

@@ -20,7 +20,10 @@ const SERVER_FAULT = /\b(?:READONLY|OOM|LOADING|BUSY|MISCONF|MASTERDOWN|NOREPLIC
 /** It keeps no `cause`: ioredis hangs the command on an error, and that may be the one with the password. */
 export function faultOf({ shown }: RedisAddress, error: unknown): LoadoutError {
   const { message, code } = error as NodeJS.ErrnoException;
-  const cause = (message || String(code)).replace(/\.?(?: script: .*)?$/s, "");
+  const cause = (message || String(code))
+    .replace(/\.?(?: script: .*)?$/s, "")
+    // Redis's own words are about the HELLO command.
+    .replace(/^NOAUTH .*/s, "it wants a password, and the URL has none");
   const text = `Redis at ${shown} cannot be used: ${cause}`;
   return error instanceof LoadoutError
     ? new LoadoutError(error.code, text, error.details)
