@@ -16,7 +16,7 @@ export const REPLY = "Ferns came before flowers.";
 
 export const program = (script: string) => ({ text: `#!/bin/sh\n${script}\n`, mode: 0o755 });
 
-const OUTSIDE_ADDRESS = /\b(?:https?|rediss?):\/\/(?!127\.0\.0\.1|localhost)[^\s'"]+/g;
+const OUTSIDE_ADDRESS = /\b(?:https?|rediss?):\/\/(?!(?:[^\s/@]*@)?(?:127\.0\.0\.1|localhost)\b)[^\s'"]+/g;
 
 /** Someone who follows a page, in a home where GitHub is `~/github` and `~/bin` comes first on the PATH. */
 export class Reader {
@@ -102,6 +102,13 @@ export class Reader {
     const output = await this.run(command, options);
     expect(output, command).toMatch(expected);
     return output;
+  }
+
+  /** The same for a command that stays in the foreground, as in a terminal of its own. */
+  async keepRunning(start: string, expected: string | RegExp): Promise<void> {
+    const log = this.m.path(`~/${start}.log`);
+    await this.run(`${this.#take("sh", start)} >'${log}' 2>&1 &`);
+    await until(() => expect(this.m.read(log)).toMatch(expected));
   }
 
   /** The page's next block in this language, which the walk then has to put to use. */

@@ -29,7 +29,7 @@ const flagsOf = (commands: Command[]) =>
 
 /** What the CLI would not know in a line, which may be a synopsis with brackets and placeholders. */
 function unknownIn(line: string): string[] {
-  const { words } = shellWords(line.replace(/[[\]()]|\\\|/g, " ").split(" -- ")[0]);
+  const { words } = shellWords(line.replace(/^help |[[\]()]|\\\|/g, " ").split(" -- ")[0]);
   const commands = commandsIn(program, words);
   const last = commands.at(-1) ?? program;
   const next = words[commands.length] ?? "";

@@ -20,6 +20,6 @@ test("each page with an example has a walk, and each reason for not running one 
   expect(NOT_RUN.filter(([page, start]) => !isThere(page, start))).toEqual([]);
 });
 
-describeWith(["bash", "curl", "git", "openssl", "python3"], "a new user follows", () => {
+describeWith(["bash", "curl", "git", "openssl", "python3", "redis-server"], "a new user follows", () => {
   test.each(Object.entries(WALKS))("%s", (page, walk) => Reader.follow(page, walk));
 });
