@@ -60,6 +60,7 @@ async function trial(stage, count, seed) {
       restart = stage.redis.kill().then(() => sleep(OUTAGE_MS).then(() => stage.redis.start()));
     return post(stage, number, tally);
   });
+  const wereSeen = stage.descendants().length > 0;
   await restart;
   const within = (work) => Promise.race([work, sleep(PATIENCE_MS, [], { ref: false })]);
   let hasStalled = false;
@@ -75,12 +76,13 @@ async function trial(stage, count, seed) {
   const runs = await inParallel(count, 8, async (at) => JSON.parse((await stage.send(`/api/runs/${ids[at]}`)).text));
   const executions = Array.from({ length: count }, () => 0);
   for (const number of stage.executions()) executions[number]++;
-  const leftOver = await stage.end();
-  for (let waited = 0; waited < 10_000 && leftOver().length > 0; waited += 200) await sleep(200);
+  await stage.end();
+  for (let waited = 0; waited < 10_000 && stage.descendants().length > 0; waited += 200) await sleep(200);
   const howMany = (test) => runs.filter(test).length;
   return {
     ...tally,
     seconds,
+    wereSeen,
     accepted: new Set(ids).size,
     sound: howMany((run, at) => isSound(at, ids[at], first[at], run)),
     succeeded: howMany(({ status }) => status === "succeeded"),
@@ -90,7 +92,7 @@ async function trial(stage, count, seed) {
     unaccounted: howMany(
       ({ attempts, status }, at) => executions[at] > attempts || (!executions[at] && status === "succeeded"),
     ),
-    orphans: leftOver().length,
+    orphans: stage.descendants().length,
   };
 }
 
@@ -119,6 +121,7 @@ export async function underKills({ scale, seed }) {
     found.sound !== count && `${count - found.sound} runs have no result, a wrong one or several`,
     found.unaccounted > 0 && `${found.unaccounted} runs were executed more or less often than they say`,
     found.orphans > 0 && `${found.orphans} processes were left`,
+    !found.wereSeen && "the search for orphans does not see the skill's processes even while they work",
     found.kills === 0 && "no worker was killed",
   ].filter(Boolean);
 }

@@ -75,11 +75,13 @@ export async function onStage(use) {
       startWorker: () => cli("worker"),
       redis,
       executions: () => readFileSync(tally, "utf8").split("\n").filter(Boolean).map(Number),
-      /** Stops what is left of Loadout, and gives the function that lists what has outlived it. */
+      /** Those that the daemon and the workers, living or killed, have started. */
+      descendants() {
+        const pids = children.map(({ pid }) => pid);
+        return processesOf(root, pids).filter((pid) => !pids.includes(Number(pid)));
+      },
       async end() {
         for (const child of children.toReversed()) await kill(child, "SIGTERM");
-        const pids = children.map(({ pid }) => pid);
-        return () => processesOf(root, pids);
       },
       async send(path, body) {
         const options = { agent, method: body ? "POST" : "GET", headers: { authorization: `Bearer ${TOKEN}` } };
