@@ -4,7 +4,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { afterAll, test as base, expect, vi } from "vitest";
+import { test as base, expect, vi } from "vitest";
+import { AT_FILE_END } from "../support/file-end.ts";
 import { CLI, type Files, Machine, type RunOptions, STATE } from "../support/machine.ts";
 
 export const SCRIPTED = fileURLToPath(new URL("servers/scripted.mjs", import.meta.url));
@@ -181,8 +182,8 @@ export class GatewayMachine extends Machine {
 
 /** The first is the home of the daemon that they all use. It reads each caller's own hubs and state. */
 const sharing: GatewayMachine[] = [];
-afterAll(async () => {
-  for (const m of sharing) await m.end();
+AT_FILE_END.push(async () => {
+  for (const m of sharing.splice(0)) await m.end();
 });
 
 function sharedRecord(): string {

@@ -78,7 +78,20 @@ describeWith(["strace"], "a hostile project", () => {
     const m = cloned(files);
     const log = `${m.root}/trace`;
     const script = 'for command in "sync --force" adopt status; do "$0" "$1" $command; done; true';
-    const traced = ["-f", "-y", "-o", log, "-e", "trace=open,openat", "sh", "-c", script, process.execPath, CLI];
+    const traced = [
+      "-f",
+      "--seccomp-bpf",
+      "-y",
+      "-o",
+      log,
+      "-e",
+      "trace=open,openat",
+      "sh",
+      "-c",
+      script,
+      process.execPath,
+      CLI,
+    ];
     execFileSync("strace", traced, { cwd: m.project, env: m.env, stdio: "ignore" });
     const opened = readFileSync(log, "utf8").split("\n");
     expect(opened.some((line) => line.includes(`<${CLI}>`))).toBe(true);

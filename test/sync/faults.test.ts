@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, truncateSync } from "node:fs";
+import { cpSync, readFileSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -75,13 +75,16 @@ function expectWhole(m: Machine, old: Record<string, string>, finished: Record<s
 
 /** Strikes a run at each such call in turn. Every file stays whole, the next run finishes, and undo still works. */
 function expectRecovery(prepare: () => Machine, command: string, calls: string, fault: string) {
-  const model = prepare();
-  const old = look(model);
-  model.json(command);
-  const finished = look(model);
+  const m = prepare();
+  const prepared = `${m.root}/prepared`;
+  cpSync(m.home, prepared, { recursive: true });
+  const old = look(m);
+  m.json(command);
+  const finished = look(m);
   let nth = 1;
   for (; ; nth += 1) {
-    const m = prepare();
+    m.remove("~");
+    cpSync(prepared, m.home, { recursive: true });
     const { struck, status, output } = runWithFault(m, command, calls, fault, nth);
     if (!struck) break;
     expectWhole(m, old, finished);

@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
 import type { Browser, BrowserContextOptions, Locator, Page, Response } from "playwright-core";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { launchChromium } from "../../scripts/chromium.mjs";
 import { GatewayMachine, until } from "../gateway/support.ts";
+import { AT_FILE_END } from "../support/file-end.ts";
 import type { Files, RunOptions } from "../support/machine.ts";
 
 export { until };
@@ -12,7 +13,10 @@ export { until };
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 let browser: Promise<Browser> | undefined;
-afterAll(async () => (await browser)?.close());
+AT_FILE_END.push(async () => {
+  await (await browser)?.close();
+  browser = undefined;
+});
 
 /** A machine whose daemon ends with the test. */
 export function appMachine(files: Files = {}): GatewayMachine {
