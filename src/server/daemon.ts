@@ -228,8 +228,7 @@ export class Daemon {
     const deadline = performance.now() + ms;
     const msLeft = () => Math.max(0, deadline - performance.now());
     this.log.write(`draining for up to ${ms} ms: ${why}`);
-    void this.#queue.drain(ms);
-    await this.#web?.drain(() => msLeft() > 0 && !this.#ending.signal.aborted);
+    await Promise.all([this.#queue.drain(ms), this.#web?.drain(() => msLeft() > 0 && !this.#ending.signal.aborted)]);
     await this.stop(msLeft() > 0 ? why : "the time for draining is over", msLeft);
   }
 

@@ -56,6 +56,7 @@ function operationOf(route: Route, tag: string): Fields {
     operationId: id,
     summary,
     tags: [tag],
+    security: [{ token: [route.scope ?? "admin"] }],
     parameters: [...inPath, ...queryParameters(route), ...inHeaders, PROJECT, SCOPE],
     requestBody: body && { required: !is(body, {}), ...json(schemaOf(body)) },
     responses: {
