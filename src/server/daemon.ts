@@ -1,11 +1,9 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { gt, valid } from "semver";
 import { version } from "../../package.json";
-import { locateHubs, type Narrowing, realIfThere, userSite } from "../hub/locate.ts";
+import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import { retentionOf } from "../hub/retention.ts";
-import { asLine, readLines } from "../mcp/lines.ts";
 import { pruneListings } from "../mcp/listing-cache.ts";
 import { Pool } from "../mcp/upstream/pool.ts";
 import { Environments } from "../models/environments.ts";
@@ -15,10 +13,9 @@ import { originAt } from "../system/daemon-address.ts";
 import { daemonFile, readRecord, writeRecord } from "../system/daemon-record.ts";
 import { attempt, LoadoutError } from "../system/errors.ts";
 import { type Host, withVariables } from "../system/host.ts";
-import { LIMITS } from "../system/limits.ts";
 import { acquireLock } from "../system/lock.ts";
-import { isFields, jsonIn } from "../system/values.ts";
 import { daemonStatus, stopDaemon } from "./control.ts";
+import { Greeter } from "./greeter.ts";
 import { HubWorkers } from "./hub-workers.ts";
 import { listenPrivately } from "./listening.ts";
 import { DaemonLog } from "./log.ts";
@@ -31,7 +28,7 @@ import { SocketRoutes } from "./socket-routes.ts";
 import { isForTeam, requireExplicitTokens, type WantedAddress } from "./team-address.ts";
 import { Visits } from "./visits.ts";
 import { Web } from "./web.ts";
-import type { Hello, Reply, Status, Verdict } from "./wire.ts";
+import type { Status } from "./wire.ts";
 
 const WATCH_MS = 1000;
 /** One that was started on demand leaves when it has had no client and no server for this long. */
@@ -58,20 +55,16 @@ export class Daemon {
   readonly #host: Host;
   readonly #options: DaemonOptions;
   readonly #pool: Pool;
-  readonly #routes: SocketRoutes;
+  readonly #greeter: Greeter;
   readonly #connections = new Set<Socket>();
   readonly #workers: HubWorkers;
   readonly #queue: RunQueue;
   readonly #visits = new Visits();
-  readonly #builtAt: number | undefined;
   readonly #ending = new AbortController();
   readonly #environments: Environments;
   readonly #metrics = new Metrics();
   readonly #store: CallStore;
   #web: Web | undefined;
-  /** The tools are switched for the whole machine, so the folder in which this was started must not move them. */
-  #toolsHub: string;
-  #wasWoken = false;
   #onStopped!: () => void;
 
   constructor(host: Host, options: DaemonOptions) {
@@ -87,22 +80,27 @@ export class Daemon {
       this.#pool,
       this.#store,
     );
-    this.#routes = new SocketRoutes(this.#pool, this.runtimes);
     this.#workers = new HubWorkers(host);
     this.#queue = new RunQueue(host, this.runtimes, this.log.write);
     this.#environments = new Environments(host.env);
-    this.#builtAt = this.#programTime();
-    this.#toolsHub = locateHubs(host, { global: true, config: options.narrowing.config })[0]!.dir;
+    this.#greeter = new Greeter({
+      host,
+      config: options.narrowing.config,
+      routes: new SocketRoutes(this.#pool, this.runtimes),
+      workers: this.#workers,
+      visits: this.#visits,
+      environments: this.#environments,
+      ending: this.#ending.signal,
+      log: this.log.write,
+      status: () => this.status,
+      stop: (why) => void this.stop(why),
+    });
     this.stopped = new Promise((done) => (this.#onStopped = done));
   }
 
   /** A tool cannot start the proxy again in the middle of a session, and some cannot start it at all. */
   get #isProxying(): boolean {
-    return this.#wasWoken || this.#web?.models.isWanted === true;
-  }
-
-  #programTime(): number | undefined {
-    return attempt([], "", () => statSync(this.#host.program[1]).mtimeMs);
+    return this.#greeter.wasWoken || this.#web?.models.isWanted === true;
   }
 
   /** Returns false if another one serves already. One that is started by hand takes over from one that was not. */
@@ -138,8 +136,8 @@ export class Daemon {
       void this.#connections.add(socket.on("close", () => this.#connections.delete(socket)));
     const [pool, metrics, runtimes] = [this.#pool, this.#metrics, this.runtimes];
     const proxy = {
-      ...(isForeground ? narrowing : { config: this.#toolsHub }),
-      toolsHub: () => this.#toolsHub,
+      ...(isForeground ? narrowing : { config: this.#greeter.toolsHub }),
+      toolsHub: () => this.#greeter.toolsHub,
       host,
       environments: this.#environments,
       store: this.#store,
@@ -151,7 +149,7 @@ export class Daemon {
     this.#queue.resume();
     const { port, hostUrl } = web;
     this.status = { pid: process.pid, url: originAt(port), hostUrl, version, isForeground };
-    const local = createServer((socket) => this.#greet(socket)).on("connection", onConnection);
+    const local = createServer((socket) => this.#greeter.greet(socket)).on("connection", onConnection);
     const { path, clear } = await listenPrivately(host, local);
     writeRecord(host, { pid: process.pid, socket: path, port });
     const urls = [this.status.url, hostUrl].filter(Boolean).join(" and ");
@@ -175,52 +173,6 @@ export class Daemon {
       local.close();
       clear();
     });
-  }
-
-  #greet(socket: Socket): void {
-    socket.on("error", () => {});
-    const reader = readLines(socket, LIMITS.mcpMessageBytes, (line) => {
-      reader.stop();
-      const hello = jsonIn(line) as Hello;
-      if (!isFields(hello)) return void socket.destroy();
-      const isOutdated = (valid(hello.version) && gt(hello.version, version)) || this.#programTime() !== this.#builtAt;
-      const verdict: Verdict =
-        hello.ask !== "stop" && (isOutdated || this.#ending.signal.aborted) ? "leaving" : "accepted";
-      if (verdict === "accepted" && isFields(hello.host?.env))
-        this.#environments.add(hello.host.env, hello.ask === "wake");
-      socket.write(asLine(verdict), (error) => {
-        // Its caller gave up while this process was suspended, and takes it that nothing has run.
-        if (error) return;
-        if (verdict === "leaving") void this.stop("a newer Loadout takes over");
-        else if (hello.ask === "stop") void this.stop("it was told to");
-        else if (hello.ask === "status") socket.end(asLine({ result: this.status }));
-        else if (hello.ask === "wake") socket.end(asLine(this.#wake(userSite(hello.host).dir)));
-        else if (hello.ask === "link") socket.end(asLine({ result: this.#link(hello) }));
-        else void this.#routes.handle(hello, socket);
-      });
-    });
-  }
-
-  #link({ host, caller: { global, project, config } }: Hello): { url: string } {
-    this.#workers.warm();
-    // It is relative to the caller's folder, and the page may go on to another project.
-    const fixed = config === undefined ? undefined : locateHubs(host, { config })[0]!.dir;
-    const code = this.#visits.newLink({ host, narrowing: { global, project, config: fixed } });
-    return { url: `${this.status.url}/?link=${code}` };
-  }
-
-  /** The tools get the providers of the hub that switched them, or else none. */
-  #wake(hub: string): Reply {
-    if (realIfThere(hub) !== realIfThere(this.#toolsHub)) {
-      if (this.#options.narrowing.config !== undefined) {
-        const message = `the daemon was started for the hub ${this.#toolsHub} alone, and cannot serve this one`;
-        return { error: { code: "busy", path: hub, message, hint: "`loadout stop` ends it." } };
-      }
-      this.log.write(`proxy: the tools now get the providers of ${hub}`);
-      this.#toolsHub = hub;
-    }
-    this.#wasWoken = true;
-    return { result: this.status };
   }
 
   /** Takes no new request over HTTP, and stops when those that run have ended, or after `ms`. */

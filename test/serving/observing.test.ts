@@ -127,6 +127,14 @@ test("a daemon that started by itself sends traces only when it is asked by name
   expect(batches[0].body.toString()).toContain("tools/call echo");
 });
 
+test("a command with a runtime of its own sends its spans before it ends", async ({ ownDaemon }) => {
+  const m = ownDaemon();
+  await furnish(m);
+  const { spans, env } = await collector();
+  await m.output("agent run go --model a/m", { env: { ...env, OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" } });
+  expect(spans().map(({ attributes }) => attributes["gen_ai.operation.name"])).toEqual(["chat", "invoke_agent"]);
+});
+
 test("spans are dropped while a collector does not answer, and that is said once", async () => {
   const { state, spans, env } = await collector();
   const more = { OTEL_EXPORTER_OTLP_PROTOCOL: "http/json", OTEL_EXPORTER_OTLP_TIMEOUT: "60000" };

@@ -41,7 +41,7 @@ export async function mcpSession(client: Client, path = "/mcp") {
 
 export const lastData = (stream: string) => JSON.parse([...stream.matchAll(/^data: (\{.*)$/gm)].at(-1)![1]);
 
-/** Gives the hub a model, `a/m`, and two skills. */
+/** Gives the hub a model, `a/m`, and three skills. */
 export async function furnish(m: GatewayMachine, entry?: object): Promise<Upstream> {
   const model = await new Upstream().listen();
   m.atEnd(() => model.close());
@@ -54,6 +54,7 @@ export async function furnish(m: GatewayMachine, entry?: object): Promise<Upstre
       `messages = [{"role": "user", "content": "a private prompt"}]
 return get_api_client("a").chat.completions.create(model="m", messages=messages).choices[0].message.content`,
     ),
+    ...skill("who", "dependencies: [mcp://one]", 'return get_mcp_client("one").call("who", {})["pid"]'),
     ...skill("broken", "", 'raise ValueError("a private prompt")'),
   });
   return model;

@@ -11,7 +11,7 @@ import { test, textOf, until } from "../gateway/support.ts";
 import { Client, hostOf, usageRecords } from "../proxy/support.ts";
 import { FORMATS, openStream, REPLIES } from "../proxy/upstream.ts";
 import { machine, STATE } from "../support/machine.ts";
-import { furnish, mcpSession, serve } from "./support.ts";
+import { furnish, lastData, mcpSession, serve } from "./support.ts";
 
 test("a token is shown once, counted, and ends with what it has open", async ({ ownDaemon }) => {
   const m = ownDaemon({ one: {} });
@@ -114,6 +114,10 @@ test("a scope opens its own routes, and nothing of another token's", async ({ ow
   const pids = [];
   for (const session of sessions) pids.push(JSON.parse(textOf((await session.call("one__who")).result)).pid);
   expect([new Set(pids).size, pids[3]]).toEqual([3, pids[0]]);
+  expect((await ann.send("/api/skills/who/call", {})).json.result).toBe(pids[0]);
+  const queued = (await bo.send("/api/runs", { skill: "who" })).json.id;
+  expect(lastData((await bo.send(`/api/runs/${queued}/events`)).text).result).toBe(pids[1]);
+  expect((await ann.send(`/api/runs/${queued}`)).status).toBe(404);
   expect((await sessions[0].post("tools/list", {}, bo)).status).toBe(404);
 
   const run = (client: Client, body: object = {}) =>

@@ -27,7 +27,7 @@ export class Sender {
     const exporter: SpanExporter = {
       export: (spans, done) =>
         inner.export(spans, (result) => {
-          onResult(result.error && String(errorCode(result.error) ?? result.error.message));
+          onResult(result.error && (errorCode(result.error) ?? result.error.message));
           done(result);
         }),
       shutdown: () => inner.shutdown(),
