@@ -6,6 +6,7 @@ import { browse } from "../../src/library/browse/browse.ts";
 import { HubFile, saveHubFile } from "../../src/library/editing/hub-file.ts";
 import { itemWithFiles } from "../../src/library/editing/item-files.ts";
 import { install } from "../../src/library/sources/install.ts";
+import { installedFromSources } from "../../src/library/sources/installed.ts";
 import { remove } from "../../src/library/sources/remove.ts";
 import { acceptingOnly, reviewOf } from "../../src/library/sources/reviewed.ts";
 import { update } from "../../src/library/sources/update.ts";
@@ -114,6 +115,7 @@ test("only update moves the pin, after a review, and a copy that is edited or go
   expect(review).toContainEqual({ item: "mcp/more", sort: "server", detail: "runs: more-server" });
   expect(lockOf(m).extends[0].commit).toBe(pinned);
   const before = m.snapshot(HUB);
+  expect(installedFromSources(hostOf(m), {}).items).toMatchObject([{ item: "team", commit: pinned }]);
   const { id } = await reviewOf((accept) => update(hostOf(m), { items: [], dryRun: true }, accept));
   await update(hostOf(m), { items: [] }, acceptingOnly(id));
   expect([lockOf(m).extends[0].commit, live.current.servers.length]).toEqual([newer, 3]);

@@ -1,4 +1,5 @@
 import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import { TEAM } from "../../hub/team/pins.ts";
 import { Disk } from "../../system/disk.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
@@ -12,9 +13,10 @@ export function installedFromSources(host: Host, narrowing: Narrowing) {
     (site) => attempt(errors, site.dir, () => ({ site, ...readLock({ site, disk: new Disk(site.root) }) })) ?? [],
   );
   return {
-    items: locks.flatMap(({ site: { scope }, items }) =>
-      [...items].map(([item, entry]) => ({ ...entry, item, scope, source: describeSource(entry) })),
-    ),
+    items: locks.flatMap(({ site: { scope }, items, extends: teams }) => [
+      ...teams.slice(0, 1).map((pin) => ({ ...pin, item: TEAM, scope })),
+      ...[...items].map(([item, entry]) => ({ ...entry, item, scope, source: describeSource(entry) })),
+    ]),
     marketplaces: locks.flatMap(({ site, marketplaces }) =>
       [...marketplaces].map(([name, origin]) => ({ name, source: asArgument(host, site, origin) })),
     ),
