@@ -1,6 +1,7 @@
 import { nearNames } from "../mcp/tool-search.ts";
 import type { Call } from "../models/message.ts";
 import { inputChecker } from "../runtime/skills/input.ts";
+import { isBottomless } from "../system/json-text.ts";
 import { isTooDeep, LIMITS } from "../system/limits.ts";
 import { quoteLongIntegers } from "../system/long-integers.ts";
 import { RunError } from "../system/run-errors.ts";
@@ -14,11 +15,12 @@ const invalid = (message: string) => new RunError("InvalidInputError", message);
 function argumentsIn({ name, input }: Call): Fields {
   let value: unknown;
   try {
-    value = JSON.parse(quoteLongIntegers(input));
+    value = isBottomless(input) ? undefined : JSON.parse(quoteLongIntegers(input));
   } catch (error) {
     throw invalid(`the arguments of ${name} are not valid JSON: ${(error as Error).message}. Call it again`);
   }
-  if (isTooDeep(value)) throw invalid(`the arguments of ${name} are nested more than ${LIMITS.valueDepth} levels deep`);
+  if (value === undefined || isTooDeep(value))
+    throw invalid(`the arguments of ${name} are nested more than ${LIMITS.valueDepth} levels deep`);
   if (isFields(value)) return value;
   throw invalid(`the arguments of ${name} should be a JSON object`);
 }

@@ -4,7 +4,7 @@ import { parseConfig } from "../system/edit/config.ts";
 import { blaming, LoadoutError } from "../system/errors.ts";
 import { expandHome, type Host } from "../system/host.ts";
 import { splitBom } from "../system/text.ts";
-import { type Fields, isFields, valueAt } from "../system/values.ts";
+import { asText, type Fields, isFields, valueAt } from "../system/values.ts";
 
 /** A tool that a server has to offer. Only what is stated is compared. */
 export interface ToolShape {
@@ -52,7 +52,7 @@ export function readToolShapes(path: string, fence: string | undefined): ToolSha
   });
 }
 
-const listAt = (schema: unknown, key: string) => [valueAt(schema, [key]) ?? []].flat().map(String);
+const listAt = (schema: unknown, key: string) => [valueAt(schema, [key]) ?? []].flat().map(asText);
 
 function* differences(tool: string, wanted: unknown, offered: unknown, prefix = ""): Generator<string> {
   const properties = valueAt(wanted, ["properties"]);

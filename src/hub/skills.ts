@@ -7,7 +7,7 @@ import { LIMITS } from "../system/limits.ts";
 import { under } from "../system/paths.ts";
 import { BOM, decode } from "../system/text.ts";
 import type { TreeCache } from "../system/tree-cache.ts";
-import { type Fields, isFields, unique } from "../system/values.ts";
+import { asText, type Fields, isFields, unique } from "../system/values.ts";
 import { isByproduct, isDeclared } from "./callables/files.ts";
 import { checkName, itemId, type Skill, type SkillFile, type SkillFlaw } from "./items.ts";
 import { tagsIn } from "./prose.ts";
@@ -68,7 +68,7 @@ function staysInside(name: string, target: string, files: SkillFile[]): boolean 
 }
 
 /** Whether a skill's frontmatter says that only the user may invoke it. */
-export const saysManual = (fields: Fields = {}) => /^(?:true|yes)$/i.test(String(fields["disable-model-invocation"]));
+export const saysManual = (fields: Fields = {}) => /^(?:true|yes)$/i.test(asText(fields["disable-model-invocation"]));
 
 interface Header extends Pick<Skill, "description" | "tags" | "flaws" | "version" | "triggers" | "isManual" | "needs"> {
   name?: string;

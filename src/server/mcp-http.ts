@@ -10,8 +10,9 @@ import { Session } from "../mcp/gateway/session.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
 import { changeNotice, UPDATED } from "../mcp/upstream/notices.ts";
 import { type Grant, OWNER } from "../system/grant.ts";
+import { isBottomless } from "../system/json-text.ts";
 import { LIMITS } from "../system/limits.ts";
-import { cached, valueAt } from "../system/values.ts";
+import { asText, cached, jsonIn, valueAt } from "../system/values.ts";
 import { STOPPING } from "./access.ts";
 import { Expiring } from "./expiring.ts";
 import type { Flight } from "./flights.ts";
@@ -37,7 +38,7 @@ function modernEndpoint(session: Session): Endpoint {
   const handler = createMcpHandler(() => session.server(true), { legacy: "reject", ...SIZE });
   const { notify } = handler;
   session.listen(({ method, params }) => {
-    if (method === UPDATED) notify.resourceUpdated(String(params?.uri));
+    if (method === UPDATED) notify.resourceUpdated(asText(params?.uri));
     else if (method === changeNotice("tools").method) notify.toolsChanged();
     else if (method === changeNotice("prompts").method) notify.promptsChanged();
     else if (method === changeNotice("resources").method) notify.resourcesChanged();
@@ -104,13 +105,15 @@ export class McpOverHttp {
   async fetch(request: Request, scope: HttpScope, flight: Flight, done: AbortSignal): Promise<Response> {
     const { pathname, search } = new URL(request.url);
     const address = pathname + search;
-    const body: unknown =
+    const text =
       request.method === "POST"
         ? await request
             .clone()
-            .json()
-            .catch(() => undefined)
-        : undefined;
+            .text()
+            .catch(() => "")
+        : "";
+    if (isBottomless(text)) return rpcError(400, `The request is nested more than ${LIMITS.valueDepth} levels deep`);
+    const body = jsonIn(text);
     const method = valueAt(body, ["method"]);
     flight.isEndless = request.method === "GET" || method === "subscriptions/listen";
     const asksAnew = flight.isEndless || (method !== undefined && valueAt(body, ["id"]) !== undefined);

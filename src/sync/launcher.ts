@@ -6,7 +6,7 @@ import type { Problem } from "../system/errors.ts";
 import { exactHash } from "../system/hash.ts";
 import { type Host, stateFolder } from "../system/host.ts";
 import { OWNER_ONLY } from "../system/stored.ts";
-import { type Fields } from "../system/values.ts";
+import { asText, type Fields } from "../system/values.ts";
 import type { Launcher } from "../targets/dialects/dialect.ts";
 import type { Runnable } from "../targets/switching/switchable.ts";
 import { shellWord } from "./report.ts";
@@ -60,7 +60,7 @@ function starts({ command, args }: Fields, verb: string): boolean {
   const words: unknown[] = Array.isArray(args) ? [command, ...args] : [];
   return [0, 1].some(
     (at) =>
-      /(?:^|[\\/])loadout(?:\.cjs)?$/.test(String(words[at])) && words[at + 1] === "mcp" && words[at + 2] === verb,
+      /(?:^|[\\/])loadout(?:\.cjs)?$/.test(asText(words[at])) && words[at + 1] === "mcp" && words[at + 2] === verb,
   );
 }
 

@@ -1,7 +1,7 @@
 import { editConfig, parseConfig } from "../system/edit/config.ts";
 import { editEntries } from "../system/edit/entries.ts";
 import { WHOLE } from "../system/edit/parts.ts";
-import { isFields, nonEmpty, valueAt } from "../system/values.ts";
+import { asText, isFields, nonEmpty, valueAt } from "../system/values.ts";
 import { PREAMBLE } from "./hub-files.ts";
 import { writeOf } from "./plan/compare-value.ts";
 import { speller } from "./settings-edit.ts";
@@ -27,7 +27,7 @@ function withList(text: string, { path: typed, names }: ListEdit): string {
   const path = speller(root)(typed);
   const found = valueAt(root, path);
   if (names.length === 0) return found === undefined ? text : withoutKey(text, path);
-  const old = Array.isArray(found) ? found.map(String) : [];
+  const old = Array.isArray(found) ? found.map(asText) : [];
   if (old.length === 0 || new Set(old).size < old.length) return editConfig("yaml", text, [{ path, value: names }]);
   const kept = old.filter((name) => names.includes(name));
   const at = (name: string, value?: string) => ({ path, match: { "": name }, value });

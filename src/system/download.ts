@@ -1,3 +1,4 @@
+import { unescape } from "node:querystring";
 import { LoadoutError } from "./errors.ts";
 import { inMegabytes } from "./limits.ts";
 
@@ -14,7 +15,7 @@ async function read(url: URL, { bytes, seconds }: Bounds): Promise<Buffer> {
   const headers: Record<string, string> = { "user-agent": "loadout" };
   const plain = Object.assign(new URL(url), { username: "", password: "" });
   if (plain.href !== url.href) {
-    const login = [url.username, url.password].map(decodeURIComponent).join(":");
+    const login = [url.username, url.password].map((part) => unescape(part)).join(":");
     headers.authorization = `Basic ${Buffer.from(login).toString("base64")}`;
   }
   const response = await fetch(plain, { headers, signal: AbortSignal.timeout(seconds * 1000) });

@@ -1,3 +1,5 @@
+import { isBottomless } from "./json-text.ts";
+
 /** Plain data, as parsed from JSON, TOML or YAML. */
 export type Fields = Record<string, unknown>;
 
@@ -25,6 +27,10 @@ export function canonical(value: unknown): string {
 }
 
 export const sameValue = (a: unknown, b: unknown) => a === b || canonical(a) === canonical(b);
+
+/** For data from outside. `String` throws on a map with a key named `toString`. */
+export const asText = (value: unknown): string =>
+  Array.isArray(value) ? value.map(asText).join() : isFields(value) ? canonical(value) : String(value);
 
 export function omit(fields: Fields, keys: readonly string[]): Fields {
   return Object.fromEntries(Object.entries(fields).filter(([key]) => !keys.includes(key)));
@@ -84,10 +90,10 @@ export const sumBy = <T>(values: readonly T[], of: (value: T) => number) =>
 
 export const sum = (numbers: readonly number[]) => sumBy(numbers, (number) => number);
 
-/** None if it is no JSON. */
+/** None if it is no JSON, or far too deep to parse. */
 export function jsonIn(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return isBottomless(text) ? undefined : JSON.parse(text);
   } catch {
     return undefined;
   }

@@ -233,3 +233,8 @@ describe("restrictions", () => {
     fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });
+
+test("a map with a key named toString among the tools is read as any other map is", () => {
+  const toolsWith = (key) => JSON.stringify(parse("agent-qwen", page(["tools:", `  - ${key}: 1`], "Body")));
+  expect(toolsWith("toString")).toBe(toolsWith("valueIs").replaceAll("valueIs", "toString"));
+});

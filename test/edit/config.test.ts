@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { editConfig, type Format, lineOfKey, parseConfig } from "../../src/system/edit/config.ts";
 import { LoadoutError } from "../../src/system/errors.ts";
+import { jsonIn } from "../../src/system/values.ts";
 
 function failure(work: () => unknown): LoadoutError {
   try {
@@ -111,4 +112,20 @@ test.each<[Format, string]>([
 test("nesting without brackets meets the same limit", () => {
   expect(failure(() => parseConfig("toml", `${"a.".repeat(100_000)}a = 1`)).code).toBe("limit");
   expect(failure(() => parseConfig("yaml", `a:\n${"- ".repeat(100_000)}x`)).code).toBe("limit");
+});
+
+test.each([
+  ["env", "A=1\r\nB=2\r", "A=1\r\nB=2\r\nC=3\r"],
+  ["env", "A=1\r", "A=1\nC=3\r"],
+  ["yaml", "a: 1\r\n# note\r", 'a: 1\r\nC: "3"\r\n# note\r'],
+] as const)("a last CR in %s is kept through an edit and back", (format, text, edited) => {
+  expect(editConfig(format, text, [{ path: ["C"], value: "3" }])).toBe(edited);
+  expect(editConfig(format, edited, [{ path: ["C"], value: undefined }])).toBe(text);
+});
+
+test("JSON that is too deep for the memory never reaches the engine's parser", () => {
+  const deep = `{"a":${"[".repeat(600_000)}${"]".repeat(600_000)}}`;
+  expect(jsonIn(deep)).toBeUndefined();
+  expect(() => parseConfig("json", deep)).toThrow("nested more than 100 levels");
+  expect(jsonIn(JSON.stringify(["\\", deep, ...Array(500_001).fill([])]))).toHaveLength(500_003);
 });

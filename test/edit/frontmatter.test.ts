@@ -70,3 +70,7 @@ describe("editing", () => {
     ]);
   });
 });
+
+test("an edit leaves the other lines of a header their own line ends", () => {
+  expect(editPage("---\na: 1\nb: 2\r\n---\n", [{ path: ["a"], value: 3 }])).toBe("---\na: 3\nb: 2\r\n---\n");
+});

@@ -97,3 +97,16 @@ describe("properties", () => {
     fc.assert(property, RUNS);
   });
 });
+
+test.each(["\r", "Words.\r", "One.\r\nTwo.\r"])("a last CR is kept through a block's coming and going: %j", (text) => {
+  const added = editMarkdown(text, new Map([["rule/a", "A"]]));
+  expect(readMarkdown(added).parts.get("rule/a")).toBe("A");
+  expect(editMarkdown(added, new Map([["rule/a", undefined]]))).toBe(text);
+});
+
+test("30,000 blocks come and go in one pass each", () => {
+  const ids = Array.from({ length: 30_000 }, (_, index) => `rule/${index}`);
+  const full = editMarkdown("Words.\n", new Map(ids.map((id) => [id, id])));
+  expect([...readMarkdown(full).parts.keys()].join()).toBe([UNMARKED, ...ids.toSorted()].join());
+  expect(editMarkdown(full, new Map(ids.map((id) => [id, undefined])))).toBe("Words.\n");
+});

@@ -82,3 +82,7 @@ test.each([
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+test.each(["@#", "@/a#{", "@/a#null", '@/a#{"b":1}', "@@/a#{"])("the damaged id %s names no entry", (id) => {
+  expect(parseSlot(id)).toEqual({ key: [id] });
+});

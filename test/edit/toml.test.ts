@@ -86,3 +86,12 @@ test("a very long string or comment does not stand in the way", () => {
 test("null is refused by name", () => {
   expect(() => set("", "s.a", { env: { A: null } })).toThrow('TOML has no null, so "s.a.env.A" can\'t be written');
 });
+
+test("a string of 12 MB does not stand in the way of an edit, and a number of 300,000 digits is refused", () => {
+  const edits = [{ path: ["b"], value: 1 }];
+  for (const quote of ['"', '"""']) {
+    const text = `a = ${quote}${"a".repeat(12e6)}\\"${quote}\n`;
+    expect(editConfig("toml", text, edits).slice(text.length)).toBe("b = 1\n");
+  }
+  expect(() => editConfig("toml", `a = 0.${"1".repeat(3e5)}\n`, edits)).toThrow("can't be edited safely");
+});

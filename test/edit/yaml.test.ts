@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
-import { parse } from "yaml";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { Composer, parse } from "yaml";
 import { editConfig, parseConfig } from "../../src/system/edit/config.ts";
 import { readYaml, stringifyYaml } from "../../src/system/edit/yaml.ts";
 
@@ -136,4 +136,17 @@ describe("stringifyYaml", () => {
     });
     fc.assert(property, { seed: 1, numRuns: 200 });
   });
+});
+
+test("a fault on every line costs no stack trace each, and later errors still get theirs", () => {
+  const limits = new Set<number>();
+  const { compose } = Composer.prototype;
+  vi.spyOn(Composer.prototype, "compose").mockImplementation(function (this: Composer, ...args) {
+    limits.add(Error.stackTraceLimit);
+    return compose.apply(this, args);
+  });
+  onTestFinished(() => void vi.restoreAllMocks());
+  const { stackTraceLimit } = Error;
+  expect(() => readYaml(`a: ${"{\n".repeat(500)}`)).toThrow("a bracket is not closed");
+  expect([[...limits], Error.stackTraceLimit]).toEqual([[0], stackTraceLimit]);
 });

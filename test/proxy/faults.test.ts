@@ -192,6 +192,12 @@ describe("failover", () => {
     expect(logged[0]).toContain("an event of over 64 MB");
   });
 
+  test("does not follow a stream that has begun and never ends, which fails at the limit of size", async () => {
+    const { ask, a } = await proxied({ a: { max_retries: 0 } });
+    a.steps = [(heard) => openStream(heard).write(CHAT.text("x".repeat(2 ** 20)).repeat(65))];
+    expect((await ask("both")).text).toContain("a reply of over 64 MB");
+  });
+
   test("after an overflow goes only to a larger window", async () => {
     const { ask, a, b } = await proxied({ settings: { models: { wide: ["a/m", "b/gpt-4o", "b/gpt-4.1"] } } });
     a.steps = [fails(400, "prompt is too long: 210000 tokens > 200000 maximum")];

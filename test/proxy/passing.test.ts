@@ -181,3 +181,7 @@ test("in translation, what repeats from turn to turn is sent the same each time,
   }
   expect([await sent("aaa"), await sent("bbb")]).toEqual([first, first.replaceAll("aaa", "bbb")]);
 });
+
+test("a top-level key that is not ASCII is read as it was sent", () => {
+  expect(new RequestBody(Buffer.from('{"é":1}')).parse()).toEqual({ é: 1 });
+});

@@ -89,6 +89,10 @@ test.for([
   expect((await api(path, body, status)).error).toMatchObject({ type, message: expect.stringContaining(words) });
 });
 
+test("a body that is too deep to parse is refused unparsed", async () => {
+  expect((await api("/tokens", `{"text":${"[".repeat(600_000)}`, 413)).error.message).toContain("nested more than 100");
+});
+
 test("it wants the token, and refuses a page of another origin", async () => {
   expect((await api("/skills", undefined, 401, { headers: { authorization: "Bearer other" } })).skills).toBeUndefined();
   await api("/skills/echo/call", {}, 403, { headers: { origin: "https://example.com" } });

@@ -1,11 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
+import { parseAddress, sourceKey } from "../../src/library/sources/address.ts";
 import { readArchive } from "../../src/library/sources/fetch/archive.ts";
 import { SOURCE_LIMITS } from "../../src/library/sources/limits.ts";
 import { download } from "../../src/system/download.ts";
 import { LIMITS } from "../../src/system/limits.ts";
 import { ScratchRepository } from "../../src/system/scratch-repository.ts";
+import { hostOf } from "../support/host.ts";
 import { hub, json, skill } from "../support/items.ts";
 import type { Machine } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
@@ -122,6 +124,25 @@ test("a download stops at its size and at its deadline", async () => {
   });
   await expect(download(`${url}/long`, { bytes: 1000, seconds: 60 })).rejects.toThrow("larger than the limit");
   await expect(download(`${url}/slow`, { bytes: 1000, seconds: 0.2 })).rejects.toThrow("more than 0.2 seconds");
+});
+
+test("a percent sign that is no escape is read as typed, in a page's address and in a password", async () => {
+  const m = offline();
+  const site = { scope: "user", dir: m.path(HUB) } as const;
+  expect(parseAddress(hostOf(m), site, "https://github.com/o/r/tree/50%/a%20b%ab")).toMatchObject({
+    ref: "50%",
+    path: "a b\ufffd",
+  });
+  const { url } = await serve({ "/": (response) => response.end(response.req.headers.authorization) });
+  const sent = await download(url.replace("//", "//me:100%@"), { bytes: 1000, seconds: 60 });
+  expect(sent.toString()).toBe(`Basic ${btoa("me:100%")}`);
+});
+
+test("an address with a million slashes in it is read at once", () => {
+  const m = offline();
+  const path = `${"/".repeat(1e6)}a`;
+  const origin = { type: "git", source: `https://example.com${path}.git//` } as const;
+  expect(sourceKey(hostOf(m), { scope: "user", dir: m.path(HUB) }, origin) === `example.com${path}`).toBe(true);
 });
 
 describeWith(["git"], "repositories", () => {

@@ -1,5 +1,5 @@
 import { quoted } from "../../system/edit/syntax.ts";
-import { isFields, unique } from "../../system/values.ts";
+import { asText, isFields, unique } from "../../system/values.ts";
 import type { SkillFunction } from "./functions.ts";
 import { Names, wordsFor } from "./names.ts";
 
@@ -43,7 +43,7 @@ function typeOf(schema: unknown): string {
     return `Literal[${schema.enum.map(literal).join(", ")}]`;
   if (Array.isArray(type) && type.length > 0)
     return `Union[${unique(type.map((one) => typeOf({ ...schema, type: one }))).join(", ")}]`;
-  return type === "array" ? `list[${typeOf(items)}]` : (TYPES.get(String(type)) ?? "Any");
+  return type === "array" ? `list[${typeOf(items)}]` : (TYPES.get(asText(type)) ?? "Any");
 }
 
 const RUNTIME = `#: For \`tools\` in OpenAI's Chat Completions.

@@ -1,5 +1,5 @@
 import { quoted } from "../../system/edit/syntax.ts";
-import { isFields, unique } from "../../system/values.ts";
+import { asText, isFields, unique } from "../../system/values.ts";
 import type { SkillFunction } from "./functions.ts";
 import { Names, wordsFor } from "./names.ts";
 
@@ -39,7 +39,7 @@ function typeOf(schema: unknown): string {
     return schema.enum.map(literal).join(" | ");
   if (Array.isArray(type)) return unique(type.map((one) => typeOf({ ...schema, type: one }))).join(" | ") || "unknown";
   if (type === "array") return `Array<${typeOf(items)}>`;
-  if (type !== "object") return SCALARS.get(String(type)) ?? "unknown";
+  if (type !== "object") return SCALARS.get(asText(type)) ?? "unknown";
   const members = Object.entries(isFields(properties) ? properties : {}).map(
     ([key, inner]) => `${quoted(key)}${Array.isArray(required) && required.includes(key) ? "" : "?"}: ${typeOf(inner)}`,
   );

@@ -1,4 +1,5 @@
 import { activationOf } from "../../hub/prose.ts";
+import { asText } from "../../system/values.ts";
 import type { Remark } from "./finding.ts";
 import type { PageSubject } from "./subject.ts";
 import { termsOf } from "./words.ts";
@@ -41,7 +42,7 @@ function isInKnownLanguage(text: string): boolean {
 /** Whether a model picks the item by its description. The rest load always, by path or by name. */
 export function isChosenByModel({ item, typed }: PageSubject): boolean {
   if (item.kind === "rule") return activationOf(item.fields) === "auto";
-  return (item.kind === "skill" || item.kind === "agent") && String(typed["disable-model-invocation"]) !== "true";
+  return (item.kind === "skill" || item.kind === "agent") && asText(typed["disable-model-invocation"]) !== "true";
 }
 
 type Fault = Omit<Remark, "line">;

@@ -8,7 +8,7 @@ import { shellWord } from "../../sync/report.ts";
 import { slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
-import { groupBy, isFields } from "../../system/values.ts";
+import { asText, groupBy, isFields } from "../../system/values.ts";
 import { CLAUDE, CURSOR, GUARDED } from "../../targets/guards/tools.ts";
 import { type DefinedOffer, idOf } from "./haul.ts";
 import type { Move } from "./move.ts";
@@ -23,7 +23,7 @@ const OWN_FILES: Record<string, string[]> = {
   pi: ["extensions/rulesync-hooks.ts"],
 };
 
-const withoutBase = (command: unknown) => String(command).replace(/^(?:"?\$\{?\w+_PROJECT_DIR(?::-\.)?\}?"?|\.)\//, "");
+const withoutBase = (command: unknown) => asText(command).replace(/^(?:"?\$\{?\w+_PROJECT_DIR(?::-\.)?\}?"?|\.)\//, "");
 
 function isMadeFrom({ stated, raw }: DefinedOffer, { handler, matcher, label }: Listed): boolean {
   const hook = stated.fields as Hook;
@@ -40,7 +40,7 @@ function claimHook(move: Move, home: Home, offer: DefinedOffer, claimed: Set<unk
     (one) => !claimed.has(one.handler) && isMadeFrom(offer, one),
   )) {
     const { path, handler, value } = listed;
-    const byCommand = { key: ["hooks", home.tool.events[hook.event]!], entry: { command: String(handler.command) } };
+    const byCommand = { key: ["hooks", home.tool.events[hook.event]!], entry: { command: asText(handler.command) } };
     const slot = home.tool === CURSOR ? byCommand : listed.slot;
     if (!slot) {
       const message = `${idOf(offer)} shares its entry here with another hook, so sync cannot replace it, and it would run twice`;

@@ -4,7 +4,7 @@ import { SKILL_FILE, skillFiles, storedPath } from "../../hub/skills.ts";
 import { isLitter } from "../../sync/plan/compare-skill.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { readPage } from "../../system/edit/frontmatter.ts";
-import { defined, type Fields, omit, pick, sameValue } from "../../system/values.ts";
+import { asText, defined, type Fields, omit, pick, sameValue } from "../../system/values.ts";
 import type { Reading } from "../../targets/dialects/dialect.ts";
 import type { DefinedOffer, SkillOffer } from "./haul.ts";
 
@@ -48,7 +48,7 @@ export function isMadeFrom(offer: DefinedOffer, reading: Reading, text = reading
   const isSaid = ([key, value]: [string, unknown]) => {
     // Each tool has its own names for tools, and rulesync gives every Copilot subagent one.
     if (/tools$/i.test(key))
-      return /tools|readonly|sandbox|permission/i.test(said) || /^agent\b[^,]*$/i.test(String(value));
+      return /tools|readonly|sandbox|permission/i.test(said) || /^agent\b[^,]*$/i.test(asText(value));
     return (
       DERIVED_KEYS.includes(key) ||
       said.includes(typeof value === "string" ? spelled(value).slice(1, -1).trim() : spelled(key))

@@ -1,6 +1,6 @@
 import { slug } from "../../hub/items.ts";
 import { LoadoutError } from "../../system/errors.ts";
-import { defined, type Fields, isFields, nonEmpty } from "../../system/values.ts";
+import { asText, defined, type Fields, isFields, nonEmpty } from "../../system/values.ts";
 import { commandWords, type Pasted, readPasted } from "./pasted.ts";
 
 /** What the user typed, told apart. */
@@ -63,12 +63,12 @@ const ADDRESS = /^(?:[a-z]+:\/\/|[\w.-]+:\d+(?:\/|$)|(?:[\w-]+\.)+[a-z]{2,}\/)/i
 function commandEntry(entry: Fields): Fields {
   if (typeof entry.command !== "string") return entry;
   const words: unknown[] = [entry.command, entry.args ?? []].flat();
-  const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(String(word)));
+  const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(asText(word)));
   if (start < 0) throw usage("there are variables, but no command after them");
   if (words.length === 1 && ADDRESS.test(entry.command))
     throw usage("this looks like an address, and one has to start with http:// or https://");
   if (start === 0) return entry;
-  const variables = Object.fromEntries(words.slice(0, start).map((word) => variableIn(String(word))));
+  const variables = Object.fromEntries(words.slice(0, start).map((word) => variableIn(asText(word))));
   const env = { ...(isFields(entry.env) && entry.env), ...variables };
   return { ...entry, command: words[start], args: nonEmpty(words.slice(start + 1)), env };
 }
@@ -97,7 +97,7 @@ export function wishesOf(given: Given, flags: ServerFlags): Wish[] {
     const entry = commandEntry(typed);
     if (flags.transport && (flags.transport === "stdio") === (entry.command === undefined))
       throw usage(`--transport ${flags.transport} does not go with a ${entry.command ? "command" : "URL"}`);
-    const type = flags.transport ?? entry.type ?? (/\/sse\/?(?:\?|$)/.test(String(entry.url)) ? "sse" : undefined);
+    const type = flags.transport ?? entry.type ?? (/\/sse\/?(?:\?|$)/.test(asText(entry.url)) ? "sse" : undefined);
     const whole = { ...entry, type, env: merged(entry.env, env), headers: merged(entry.headers, headers) };
     const stated = defined({ ...whole, ...defined({ description, expose, share }) });
     return { name: given.name ?? name ?? nameFor(entry), entry: stated, left };

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, win32 } from "node:path";
+import { unescape } from "node:querystring";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Site } from "../../hub/locate.ts";
 import type { Origin } from "../../hub/origin.ts";
@@ -73,7 +74,7 @@ export function sourceKey(host: Host, site: Site, origin: Origin): string {
   if (local !== undefined) return existsSync(local) ? realpathSync(local) : local;
   const address = withoutCredentials(origin.source);
   const plain = SCP.test(address) ? address.replace(":", "/") : address.replace(/^\w+:\/\//, "");
-  const key = plain.replace(/^[^/]*@/, "").replace(/(?:\.git)?\/*$/, "");
+  const key = plain.replace(/^[^/]*@/, "").replace(/(?:\.git)?(?<!\/)\/*$/, "");
   return key.startsWith("github.com/") ? key.toLowerCase() : key;
 }
 
@@ -126,9 +127,9 @@ function webAddress(text: string, ref?: string): Address {
   if (!url) throw new LoadoutError("usage", "this is not a valid address", { hint: FORMS });
   const isForge = FORGES.test(url.hostname);
   const page = /^(\/[^/]+\/[^/]+|\/.+(?=\/-\/))(?:\/-)?\/(?:tree|blob)\/([^/]+)\/?(.*)$/.exec(url.pathname);
-  const repository = (path: string) => new URL(`${path.replace(/(?:\.git)?\/*$/, "")}.git`, url).href;
+  const repository = (path: string) => new URL(`${path.replace(/(?:\.git)?(?<!\/)\/*$/, "")}.git`, url).href;
   if (page && (isForge || url.pathname.includes("/-/"))) {
-    const [branch, path] = page.slice(2).map((part) => decodeURIComponent(part.replace(/%(?![\da-f]{2})/gi, "%25")));
+    const [branch, path] = page.slice(2).map((part) => unescape(part));
     return { type: "git", source: repository(page[1]!), ref: branch, path };
   }
   if (ARCHIVE.test(url.pathname)) return { type: "archive", source: url.href };

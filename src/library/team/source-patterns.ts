@@ -16,7 +16,7 @@ const onMachine = (path: string): Steps => ["path", ...realIfThere(path).split(/
 
 function onHost(name: string, port: string, path: string): Steps {
   const host = name.toLowerCase().replace(/^www\.(?=github\.com)|\.$/g, "");
-  const plain = (host === "github.com" ? path.toLowerCase() : path).replace(/(?:\.git)?\/*$/, "");
+  const plain = (host === "github.com" ? path.toLowerCase() : path).replace(/(?:\.git)?(?<!\/)\/*$/, "");
   const steps = plain.split("/").filter(Boolean);
   // Git, ssh and a server each resolve these in their own way.
   if (steps.some((step) => /^\.\.?$|[\\;]|%(?:2e|2f|5c|25)/i.test(step))) return undefined;

@@ -1,5 +1,5 @@
 import { LoadoutError } from "../../system/errors.ts";
-import { type Fields, isFields, jsonIn, valueAt } from "../../system/values.ts";
+import { asText, type Fields, isFields, jsonIn, valueAt } from "../../system/values.ts";
 
 const JSON_NUMBER = /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 
@@ -9,7 +9,7 @@ function typesOf(schema: unknown): string[] {
   const listed: unknown[] = Array.isArray(schema.enum) ? schema.enum : "const" in schema ? [schema.const] : [];
   const branches = [schema.anyOf, schema.oneOf].flatMap((union): unknown[] => (Array.isArray(union) ? union : []));
   return [
-    [schema.type ?? []].flat().map(String),
+    [schema.type ?? []].flat().map(asText),
     listed.map((value) => typeof value),
     branches.flatMap(typesOf),
   ].flat();

@@ -3,7 +3,7 @@ import { didYouMean } from "../../hub/schema.ts";
 import { attempt, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import type { Grant } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
-import { sameValue } from "../../system/values.ts";
+import { asText, sameValue } from "../../system/values.ts";
 import { launchOf, projectFolder } from "../launch.ts";
 import type { Roster, RosterOptions } from "../roster.ts";
 import type { SkillServer } from "../skill-tools.ts";
@@ -141,7 +141,7 @@ export class Gateway implements Tenant {
 
   hear(upstream: Upstream, notification: Message): void {
     const from = this.#members.find((member) => member.upstream === upstream)?.served;
-    if (notification.method === UPDATED && !upstream.subscriptions.covers(String(notification.params?.uri), this))
+    if (notification.method === UPDATED && !upstream.subscriptions.covers(asText(notification.params?.uri), this))
       return;
     // The meta-tools stay as they are, and a client that lists again may lose its prompt cache.
     const isHidden =

@@ -1,5 +1,5 @@
 import { ResourceNotFoundError, UriTemplate } from "@modelcontextprotocol/server";
-import { type Fields, isFields } from "../../system/values.ts";
+import { asText, type Fields, isFields } from "../../system/values.ts";
 import type { Call } from "../upstream/call.ts";
 import { changeNotice } from "../upstream/notices.ts";
 import { type Gateway, type Member, upstreamOf } from "./gateway.ts";
@@ -79,7 +79,7 @@ export class Resources {
   }
 
   async read(params: Fields, call: Call): Promise<Fields> {
-    const { member, uri } = await this.route(String(params.uri));
+    const { member, uri } = await this.route(asText(params.uri));
     const result = await upstreamOf(member).request({ method: "resources/read", params: { ...params, uri } }, call);
     if (uri === params.uri || !Array.isArray(result.contents)) return result;
     return {

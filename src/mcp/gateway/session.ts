@@ -10,7 +10,7 @@ import {
 import { version } from "../../../package.json";
 import { GATEWAY } from "../../hub/exposure.ts";
 import { explain } from "../../system/errors.ts";
-import { defined, type Fields, isFields, nonEmpty, omit, valueAt } from "../../system/values.ts";
+import { asText, defined, type Fields, isFields, nonEmpty, omit, valueAt } from "../../system/values.ts";
 import { gatewayInstructions } from "../present.ts";
 import { type Call, wantsLog } from "../upstream/call.ts";
 import { AS_IT_IS, type Message } from "../upstream/connection.ts";
@@ -48,7 +48,7 @@ export class Session {
     this.gateway.listener = (notification, from) => {
       const { method, params } = notification;
       if (method === LOGGED && (this.gateway.era === "modern" || !wantsLog(this.#logLevel, params?.level))) return;
-      const uri = method === UPDATED && from && this.#router.resources.asSubscribed(from.name, String(params?.uri));
+      const uri = method === UPDATED && from && this.#router.resources.asSubscribed(from.name, asText(params?.uri));
       send(uri ? { method, params: { ...params, uri } } : notification);
     };
   }
@@ -56,7 +56,7 @@ export class Session {
   /** For a modern client's `subscriptions/listen`. Returns the function that ends it. */
   follow(params: unknown): () => void {
     const named = valueAt(params, ["notifications", "resourceSubscriptions"]);
-    const uris = Array.isArray(named) ? named.map(String) : [];
+    const uris = Array.isArray(named) ? named.map(asText) : [];
     const count = (uri: string, change: number) =>
       this.#followed.set(uri, (this.#followed.get(uri) ?? 0) + change).get(uri);
     const { resources } = this.#router;

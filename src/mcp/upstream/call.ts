@@ -1,4 +1,5 @@
 import type { Fields } from "../../system/values.ts";
+import { asText } from "../../system/values.ts";
 import type { Message } from "./connection.ts";
 
 /** One request of one client, and the way back to that client. */
@@ -24,4 +25,4 @@ export interface Call {
 export const LOG_LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 
 export const wantsLog = (least: string | undefined, level: unknown) =>
-  least !== undefined && LOG_LEVELS.indexOf(String(level)) >= LOG_LEVELS.indexOf(least);
+  least !== undefined && LOG_LEVELS.indexOf(asText(level)) >= LOG_LEVELS.indexOf(least);

@@ -19,8 +19,11 @@ import { WholeEvents } from "./whole-events.ts";
 const LONGEST_ERROR_BYTES = 256 * 1024;
 /** A stream that says this much without any content that we know is passed on as it is. */
 const MOST_HELD_BYTES = 4 * 1024 * 1024;
+/** What an event takes in memory beside its text, so that empty ones add up too. */
+const EVENT_BYTES = 32;
 
 const transient = (message: string, status = 502): Failure => ({ kind: "transient", status, message });
+const TOO_LONG = transient(`sent a reply of over ${inMegabytes(LIMITS.modelMessageBytes)}`);
 
 /** One attempt: a request to one target, and the reading of its reply. */
 class Exchange {
@@ -43,6 +46,8 @@ class Exchange {
   #events: ModelEvent[] = [];
   #held: Buffer[] = [];
   #heldBytes = 0;
+  /** A caller may gather a stream, and some formats repeat all of it at the end. */
+  #contentBytes = 0;
   #hasContent = false;
   #hasEnded = false;
   #isOver = false;
@@ -108,6 +113,7 @@ class Exchange {
       this.#outcome.usage = event.usage;
     }
     this.#hasContent ||= event.type !== "start" && event.type !== "error";
+    this.#contentBytes += EVENT_BYTES + ("delta" in event ? event.delta.length : 0);
     this.#events.push(event);
   }
 
@@ -136,7 +142,7 @@ class Exchange {
     if (isStream) return this.#streaming();
     return gathering(LIMITS.modelMessageBytes, (bytes, isWhole) => {
       if (isWhole) this.#readWhole(this.#withoutEchoes(bytes));
-      else this.#fail(transient(`sent a reply of over ${inMegabytes(LIMITS.modelMessageBytes)}`));
+      else this.#fail(TOO_LONG);
     });
   }
 
@@ -171,9 +177,13 @@ class Exchange {
       if (!events) return;
       const bytes = this.#withoutEchoes(events);
       const hadEnded = this.#hasEnded;
+      const counted = this.#contentBytes;
       parser.feed(bytes.toString());
+      // A reader holds back some parts, such as a signature, until they are whole.
+      if (this.#contentBytes === counted) this.#contentBytes += bytes.length;
       this.#pass(bytes);
       if (this.#outcome.failure) this.#finish();
+      else if (this.#contentBytes > LIMITS.modelMessageBytes) this.#fail(TOO_LONG);
       else if (this.#hasEnded && !hadEnded && !this.#response.complete) this.#linger();
     };
     const end = () => {

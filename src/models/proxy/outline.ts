@@ -1,20 +1,11 @@
 import { LoadoutError } from "../../system/errors.ts";
+import { CLOSE_LIST, CLOSE_MAP, closingQuote, OPEN_LIST, OPEN_MAP, QUOTE } from "../../system/json-text.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { jsonIn } from "../../system/values.ts";
 
 export type Span = [start: number, end: number];
 
-const [QUOTE, BACKSLASH, COLON, COMMA, SPACE] = [34, 92, 58, 44, 32];
-const [OPEN_MAP, CLOSE_MAP, OPEN_LIST, CLOSE_LIST] = [123, 125, 91, 93];
-
-function closingQuote(text: string, opening: number): number {
-  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let before = at - 1;
-    while (text.charCodeAt(before) === BACKSLASH) before -= 1;
-    if ((at - before) % 2 === 1) return at;
-  }
-  return -1;
-}
+const [COLON, COMMA, SPACE] = [58, 44, 32];
 
 /**
  * Where each top-level value of a JSON object lies, in bytes. It checks only that strings and brackets close: a parse
@@ -41,7 +32,7 @@ export function outline(bytes: Buffer): Map<string, Span> | undefined {
       if (code === CLOSE_MAP) return text.slice(at + 1).trim() === "" ? spans : undefined;
       [key, hasColon, start] = [undefined, false, -1];
     } else if (key === undefined) {
-      if (code !== QUOTE || (key = jsonIn(text.slice(from, at + 1))) === undefined) return undefined;
+      if (code !== QUOTE || (key = jsonIn(bytes.toString("utf8", from, at + 1))) === undefined) return undefined;
     } else if (!hasColon) {
       if (!(hasColon = code === COLON)) return undefined;
     } else {

@@ -2,8 +2,10 @@ import type { IncomingMessage } from "node:http";
 import { type GenericSchema, object } from "valibot";
 import { check, didYouMean, FieldError } from "../../hub/schema.ts";
 import { readBody } from "../../models/proxy/body.ts";
+import { tooDeep } from "../../system/edit/syntax.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { objectIn } from "../../system/json-lines.ts";
+import { isBottomless } from "../../system/json-text.ts";
 import { quoteLongIntegers } from "../../system/long-integers.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { type Fields, jsonIn } from "../../system/values.ts";
@@ -22,7 +24,9 @@ function checked(schema: GenericSchema, fields: Fields): unknown {
 }
 
 async function bodyOf(request: IncomingMessage, mostBytes?: number): Promise<Fields> {
-  const body = objectIn(quoteLongIntegers((await readBody(request, mostBytes)).toString()) || "{}");
+  const text = (await readBody(request, mostBytes)).toString();
+  if (isBottomless(text)) throw tooDeep();
+  const body = objectIn(quoteLongIntegers(text) || "{}");
   if (!body) throw new LoadoutError("usage", "the request's body is not a JSON object");
   return body;
 }

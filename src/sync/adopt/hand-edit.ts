@@ -2,7 +2,7 @@ import { diffArrays } from "diff";
 import type { Defined } from "../../hub/items.ts";
 import { isTrusted } from "../../hub/trust.ts";
 import { valueHash } from "../../system/hash.ts";
-import { type Fields, isFields, nonEmpty, omit, sameValue, unique, valueAt } from "../../system/values.ts";
+import { asText, type Fields, isFields, nonEmpty, omit, sameValue, unique, valueAt } from "../../system/values.ts";
 import { properName } from "../../targets/dialects/access.ts";
 import { speakerOf } from "../../targets/places.ts";
 import { isLauncher } from "../launcher.ts";
@@ -35,11 +35,11 @@ const TOOL_LISTS = ['["fields","tools"]', '["fields","disallowedTools"]'];
 /** A tool may hold only part of a list of tools, so what was added to or taken from its part is carried over. */
 function withDelta(stated: unknown, before: unknown, after: unknown): unknown {
   if (!Array.isArray(stated) || !Array.isArray(before) || !Array.isArray(after)) return after;
-  const [had, has] = [before, after].map((list) => list.map((tool) => properName(String(tool))));
+  const [had, has] = [before, after].map((list) => list.map((tool) => properName(asText(tool))));
   const kept = stated.filter(
-    (tool) => !had!.includes(properName(String(tool))) || has!.includes(properName(String(tool))),
+    (tool) => !had!.includes(properName(asText(tool))) || has!.includes(properName(asText(tool))),
   );
-  return unique([...kept, ...after.filter((tool) => !had!.includes(properName(String(tool))))]);
+  return unique([...kept, ...after.filter((tool) => !had!.includes(properName(asText(tool))))]);
 }
 
 /** Translating a body changes lines, but never their number. Those that were not edited keep the hub's wording. */

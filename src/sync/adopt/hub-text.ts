@@ -5,7 +5,7 @@ import { serverEntries } from "../../hub/servers.ts";
 import { editPage, editsBetween, type Page, readPage, writePage } from "../../system/edit/frontmatter.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
-import { defined, type Fields, isFields, nonEmpty, omit, sameValue, unique } from "../../system/values.ts";
+import { asText, defined, type Fields, isFields, nonEmpty, omit, sameValue, unique } from "../../system/values.ts";
 import { writeOf } from "../plan/compare-value.ts";
 import type { Write } from "../task.ts";
 import type { Workspace } from "../workspace.ts";
@@ -78,7 +78,7 @@ function revised(raw: Fields, item: Defined, stated: Statement): Fields {
         (key !== field && key.toLowerCase() === field.toLowerCase()) ||
         ALSO_SPELLED[field]?.includes(key.toLowerCase()),
     ) ||
-    (key === "auth" && changed.includes("headers") && /^bearer/i.test(String(raw.auth)));
+    (key === "auth" && changed.includes("headers") && /^bearer/i.test(asText(raw.auth)));
   const kept = omit(raw, Object.keys(raw).filter(isOutdated));
   return defined({ ...kept, ...Object.fromEntries(changed.map((key) => [key, after[key]])) });
 }

@@ -5,7 +5,7 @@ import { EFFECTS, parseRule, type Permissions } from "../../hub/permissions.ts";
 import { isOn } from "../../hub/switches.ts";
 import type { Listing } from "../../mcp/types.ts";
 import { attempt } from "../../system/errors.ts";
-import { cached, defined, isFields, nonEmpty, sameValue, unique, uniqueBy } from "../../system/values.ts";
+import { asText, cached, defined, isFields, nonEmpty, sameValue, unique, uniqueBy } from "../../system/values.ts";
 import { namesIn, properName } from "../../targets/dialects/access.ts";
 import type { Workspace } from "../workspace.ts";
 import { gatewayNames, HUB_NAMING, matcherThrough, visibleName } from "./names.ts";
@@ -129,7 +129,7 @@ export function withOwnNames(workspace: Workspace, list: unknown): unknown {
     const own = name.replace(`mcp__${GATEWAY}__`, "mcp__").replace(/__\*$/, "");
     return gatewayNames(own, servers).includes(name) ? own : name;
   };
-  return Array.isArray(list) && servers.length > 0 ? unique(list.map((name) => ownName(String(name)))) : list;
+  return Array.isArray(list) && servers.length > 0 ? unique(list.map((name) => ownName(asText(name)))) : list;
 }
 
 /** Each rule, and beside it the same for the names that the gateway gives to these servers' tools. */

@@ -14,14 +14,6 @@ export const CURSOR_VERSION: Slot = { key: ["version"] };
 
 export const isGuardItem = (item: string) => item === PERMISSIONS || item.startsWith("hook/");
 
-function slotIn(id: string): Slot | undefined {
-  try {
-    return parseSlot(id);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Where one tool keeps the guards of one hub, and what the ledger has there. */
 export class Home {
   readonly workspace: Workspace;
@@ -55,7 +47,7 @@ export class Home {
   /** A ledger may come from a cloned project, so a claim on anything but a place for guards is left out. */
   claimsOf(item: string): Claim[] {
     return (this.workspace.ledger.byItem.get(item) ?? []).filter(({ path, slot: id }) => {
-      const slot = path.startsWith(this.#folder) ? slotIn(id) : undefined;
+      const slot = path.startsWith(this.#folder) ? parseSlot(id) : undefined;
       if (!slot || slot.block !== undefined) return false;
       if (item === WIRING) return this.#isWiring(path, slot);
       return this.isHookPlace(path, slot) || (item === PERMISSIONS && this.#isRulePlace(path, slot));

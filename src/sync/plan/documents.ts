@@ -5,7 +5,7 @@ import { slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
 import { expandHome } from "../../system/host.ts";
-import { unique } from "../../system/values.ts";
+import { asText, unique } from "../../system/values.ts";
 import { expand, isUserPath, type Place, type Reader, speakerOf } from "../../targets/places.ts";
 import type { FileKey, Tool } from "../../targets/tool.ts";
 import type { Workspace } from "../workspace.ts";
@@ -39,7 +39,7 @@ export function settingOf(workspace: Workspace, tool: Tool, { path, key }: FileK
 
 export function namesInSetting(workspace: Workspace, tool: Tool, setting: FileKey | undefined): string[] | undefined {
   const names = setting && settingOf(workspace, tool, setting);
-  return names === undefined ? undefined : [names].flat().map(String);
+  return names === undefined ? undefined : [names].flat().map(asText);
 }
 
 /** Whether the tool reads another of its own documents in place of this one. */

@@ -58,7 +58,8 @@ export function editPage(text: string, edits: readonly KeyEdit[], body?: string)
     const lead = prose.slice(0, prose.lastIndexOf("\n", prose.length - prose.trimStart().length) + 1);
     prose = lead + withLineEnd(body, end) + (prose.trim() === "" ? end : prose.slice(prose.trimEnd().length));
   }
-  const header = withLineEnd(editConfig("yaml", old.header, edits), end);
+  const edited = editConfig("yaml", old.header, edits);
+  const header = old.header === "" ? withLineEnd(edited, end) : edited;
   if (old.opening === "" && header === "" && !OPENING.test(prose)) return bom + prose;
   const closing = old.closing.endsWith("\n") || (old.closing && prose === "") ? old.closing : `---${end}`;
   return bom + (old.opening || `---${end}`) + header + closing + prose;

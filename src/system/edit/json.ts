@@ -2,7 +2,7 @@ import { getNodeValue, type Node, parseTree, type ParseErrorCode, printParseErro
 import { LoadoutError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { lineAt, lineEndOf, splitBom } from "../text.ts";
-import { type Fields, groupBy, isFields } from "../values.ts";
+import { type Fields, groupBy, isFields, jsonIn } from "../values.ts";
 import {
   addMembers,
   type Braces,
@@ -45,7 +45,8 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
 };
 
 function parse(text: string): Fields {
-  const strict = parseStrict(text);
+  // Most files are plain JSON, which the engine reads several times faster.
+  const strict = jsonIn(text);
   if (isFields(strict)) return plainData(strict, text);
   // The tree parser recurses and reads on past errors, so this pass stops it first.
   let depth = 0;
@@ -60,15 +61,6 @@ function parse(text: string): Fields {
   const root = treeOf(text);
   if (root && root.type !== "object") throw syntaxErrorAt(NOT_A_MAP, text, root.offset);
   return root ? plainData(getNodeValue(root), text) : {};
-}
-
-/** Most files are plain JSON, which the engine reads several times faster. */
-function parseStrict(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 export const treeOf = (text: string) => parseTree(text, [], JSONC);

@@ -1,5 +1,6 @@
 import { LoadoutError } from "../errors.ts";
 import { lineEndOf, splitBom, tidy, withLineEnd } from "../text.ts";
+import { beforeLastReturns } from "./splice.ts";
 
 /** The id that stands for a document's unmarked text, where a block's id is expected. */
 export const UNMARKED = "";
@@ -92,51 +93,66 @@ export function asStored(id: string, body: string): string | undefined {
 
 /** Sets or, with undefined, removes parts. Adding parts and removing them again restores the bytes. */
 export function editMarkdown(text: string, edits: ReadonlyMap<string, string | undefined>): string {
-  const [bom, source] = splitBom(text);
-  const end = lineEndOf(source);
-  // Text and other segments alternate, and the list starts and ends with text, which may be empty.
-  const segments = split(source);
-  for (const [id, body] of edits) {
-    if (id === UNMARKED) {
-      setUnmarked(segments, escapeMarkers(asStored(id, body ?? "") ?? ""), end);
-      continue;
-    }
-    const at = segments.findIndex((segment) => segment.type === "block" && segment.id === id);
-    if (body === undefined) {
-      if (at >= 0) removeBlock(segments, at, end);
-      continue;
-    }
-    const marked = `<!-- loadout:begin ${id} -->\n${escapeMarkers(tidy(body))}\n<!-- loadout:end ${id} -->`;
-    const block = { type: "block" as const, id, body, text: withLineEnd(marked, end) };
-    if (at >= 0) segments[at] = block;
-    else insertBlock(segments, block, end);
-  }
-  return bom + segments.map((segment) => segment.text).join("");
+  const [bom, whole] = splitBom(text);
+  const end = lineEndOf(whole);
+  const edit = (source: string) => {
+    // Text and other segments alternate, and the list starts and ends with text, which may be empty.
+    const segments = split(source);
+    if (edits.has(UNMARKED))
+      setUnmarked(segments, escapeMarkers(asStored(UNMARKED, edits.get(UNMARKED) ?? "") ?? ""), end);
+    const isRemoved = (id: string) => edits.has(id) && edits.get(id) === undefined;
+    return withoutBlocks(withBlocks(segments, edits, end), isRemoved, end)
+      .map((segment) => segment.text)
+      .join("");
+  };
+  return bom + beforeLastReturns(whole, edit);
 }
 
 /** Blocks stay in the order of their ids, so that the file does not depend on the order in which rules were added. */
-function insertBlock(segments: Segment[], block: Segment & { id: string }, end: string): void {
-  const next = segments.findIndex((segment) => segment.type === "block" && segment.id > block.id);
-  if (next >= 0) return void segments.splice(next, 0, block, { type: "text", text: end + end });
-  const last = segments.at(-1)!;
-  const isEmpty = segments.length === 1 && last.text === "";
-  // A file without a final newline stays without one. That is how removal knows to take both line ends back.
-  const endsLine = isEmpty || last.text.endsWith("\n");
-  if (!isEmpty) last.text += endsLine ? end : end + end;
-  segments.push(block, { type: "text", text: endsLine ? end : "" });
+function withBlocks(segments: Segment[], edits: ReadonlyMap<string, string | undefined>, end: string): Segment[] {
+  const blockFor = (id: string, body = edits.get(id)!): Segment => {
+    const marked = `<!-- loadout:begin ${id} -->\n${escapeMarkers(tidy(body))}\n<!-- loadout:end ${id} -->`;
+    return { type: "block", id, body, text: withLineEnd(marked, end) };
+  };
+  const present = new Set([UNMARKED, ...segments.flatMap((segment) => (segment.type === "block" ? segment.id : []))]);
+  const added = [...edits.keys()]
+    .filter((id) => !present.has(id) && edits.get(id) !== undefined)
+    .sort()
+    .reverse();
+  const result: Segment[] = [];
+  for (const segment of segments) {
+    const id = segment.type === "block" ? segment.id : UNMARKED;
+    while (added.length > 0 && added.at(-1)! < id)
+      result.push(blockFor(added.pop()!), { type: "text", text: end + end });
+    result.push(id !== UNMARKED && edits.get(id) !== undefined ? blockFor(id) : segment);
+  }
+  for (const id of added.reverse()) {
+    const last = result.at(-1)!;
+    const isEmpty = result.length === 1 && last.text === "";
+    // A file without a final newline stays without one. That is how removal knows to take both line ends back.
+    const endsLine = isEmpty || last.text.endsWith("\n");
+    if (!isEmpty) last.text += endsLine ? end : end + end;
+    result.push(blockFor(id), { type: "text", text: endsLine ? end : "" });
+  }
+  return result;
 }
 
-function removeBlock(segments: Segment[], at: number, end: string): void {
-  let before = segments[at - 1]!.text;
-  let after = segments[at + 1]!.text;
-  const isLast = at + 2 === segments.length;
+function withoutBlocks(segments: Segment[], isRemoved: (id: string) => boolean, end: string): Segment[] {
+  const result = [segments[0]!];
+  for (let at = 1; at < segments.length; at += 2) {
+    const [segment, after] = [segments[at]!, segments[at + 1]!];
+    if (segment.type !== "block" || !isRemoved(segment.id)) result.push(segment, after);
+    else result.push({ type: "text", text: closedUp(result.pop()!.text, after.text, at + 2 === segments.length, end) });
+  }
+  return result;
+}
+
+/** The text around a block that goes. */
+function closedUp(before: string, after: string, isLast: boolean, end: string): string {
   const dropEnd = (text: string) => (text.endsWith(end) ? text.slice(0, -end.length) : text.replace(/\n$/, ""));
-  if (isLast && after === "") before = dropEnd(dropEnd(before));
-  else if (isLast && after.trim() === "" && /\n\r?\n$/.test(before)) {
-    before = dropEnd(before);
-    after = after.replace(/^\r?\n/, "");
-  } else after = after.replace(/^(\r?\n){1,2}/, "");
-  segments.splice(at - 1, 3, { type: "text", text: before + after });
+  if (isLast && after === "") return dropEnd(dropEnd(before));
+  if (isLast && after.trim() === "" && /\n\r?\n$/.test(before)) return dropEnd(before) + after.replace(/^\r?\n/, "");
+  return before + after.replace(/^(\r?\n){1,2}/, "");
 }
 
 /** Stretches of prose that the new text starts or ends with stay where they are, around the blocks between them. */

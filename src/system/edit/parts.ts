@@ -1,6 +1,6 @@
 import { LoadoutError } from "../errors.ts";
 import { splitBom } from "../text.ts";
-import { cached, groupBy, isFields, sameValue, valueAt } from "../values.ts";
+import { cached, groupBy, isFields, jsonIn, sameValue, valueAt } from "../values.ts";
 import { dropEmptyRoot, editConfig, type Format, type KeyEdit, parseConfig } from "./config.ts";
 import { editEntries, type EntryEdit, EntryIndex, type EntryMatch } from "./entries.ts";
 import { asStored, editMarkdown, type Markdown, readMarkdown } from "./markdown.ts";
@@ -40,12 +40,16 @@ export function slotId(slot: Slot): string {
   return slot.block === undefined ? key : `${key}#${slot.block}`;
 }
 
+/** An id that a merge has damaged gives a key that no tool reads. */
 export function parseSlot(id: string): Slot {
   if (id === "-") return WHOLE;
-  if (id.startsWith("@")) {
+  if (id.startsWith("@/")) {
     const { key, block = "{}" } = parseSlot(id.slice(1));
-    return { key, entry: JSON.parse(block) as EntryMatch };
+    const entry = jsonIn(block);
+    const isSound = isFields(entry) && Object.values(entry).every((value) => typeof value === "string");
+    if (isSound) return { key, entry: entry as EntryMatch };
   }
+  if (id.startsWith("@")) return { key: [id] };
   const [, key = "", block] = /^([^#]*)(?:#(.*))?$/s.exec(id) ?? [];
   const parts = key === "/" ? [] : key.split("/").slice(1);
   return { key: key ? parts.map((part) => part.replace(/%[0-7][0-9A-F]/g, decodeURIComponent)) : undefined, block };

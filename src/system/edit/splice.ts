@@ -51,8 +51,15 @@ export function cutStatement(text: string, { start, end }: Span): Splice {
   return endsLine(text, end) ? cut(lineStart(text, start), nextLine(text, end)) : cut(start, skipSpaces(text, end));
 }
 
-/** Lets `edit` count on every line having an end, while a file without a final newline stays without one. */
-export function withFinalNewline(text: string, edit: (text: string) => string): string {
-  if (text === "" || text.endsWith("\n")) return edit(text);
-  return edit(text + lineEndOf(text)).replace(/\r?\n$/, "");
+/** `$(cat file)` leaves a CRLF file with a last CR. It stays last, since a line end after it would take it in. */
+export function beforeLastReturns(text: string, edit: (text: string) => string): string {
+  let end = text.length;
+  while (text[end - 1] === "\r") end--;
+  return edit(text.slice(0, end)) + text.slice(end);
 }
+
+/** Lets `edit` count on every line having an end, while a file without a final newline stays without one. */
+export const withFinalNewline = (whole: string, edit: (text: string) => string) =>
+  beforeLastReturns(whole, (text) =>
+    text === "" || text.endsWith("\n") ? edit(text) : edit(text + lineEndOf(text)).replace(/\r?\n$/, ""),
+  );

@@ -40,7 +40,9 @@ export function tomlKeys(text: string): TomlKeys {
   return { root, topPairs: statements.filter(isPair), firstTable: statements.find(isTable) };
 }
 
-const COMMENT_OR_STRING = /#[^\r\n]*|"""(?:[^\\]|\\[^])*?"{3,5}|'''[^]*?'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*'/g;
+// A group that is repeated for each character would overflow the engine's stack in a string of some MB.
+const COMMENT_OR_STRING =
+  /#[^\r\n]*|"""[^"\\]*(?:(?:\\[^]|"(?!""))[^"\\]*)*"{3,5}|'''[^]*?'{3,5}|"[^"\\]*(?:\\.[^"\\]*)*"|'[^']*'/g;
 const LONG_TOKEN = 10_000;
 
 /** The parser overflows the stack on a very long token. Only ranges matter here, so a blank of that length will do. */
@@ -55,7 +57,7 @@ function statementsOf(text: string) {
   try {
     return parseTOML(withoutLongTokens(text), { tomlVersion: "1.1" }).body[0].body;
   } catch (error) {
-    throw error instanceof ParseError ? unsafeLayout() : error;
+    throw error instanceof ParseError || error instanceof RangeError ? unsafeLayout() : error;
   }
 }
 

@@ -38,7 +38,7 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
 // The library's check for duplicate keys takes quadratic time, so `dataOf` does it.
 const OPTIONS = { schema: "core", resolveKnownTags: false, stringKeys: true, uniqueKeys: false } as const;
 
-function compose(text: string): Document.Parsed[] {
+function compose(text: string): (Document.Parsed | undefined)[] {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(text)) {
@@ -46,7 +46,15 @@ function compose(text: string): Document.Parsed[] {
     // Besides the open collections, the stack holds the document and one scalar.
     if (parser.stack.length > LIMITS.valueDepth + 2) throw tooDeep();
   }
-  return [...new Composer(OPTIONS).compose([...tokens, ...parser.end()], true, text.length)];
+  // The library reads on past a fault and makes an Error of each, whose stack costs many times the parsing.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    const [first, second] = new Composer(OPTIONS).compose([...tokens, ...parser.end()], true, text.length);
+    return [first, second];
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 /** Whether a node stands for nothing written, as after `key:`. */

@@ -1,5 +1,5 @@
 import { splitList } from "../../hub/schema.ts";
-import { type Fields, isFields, unique } from "../../system/values.ts";
+import { asText, type Fields, isFields, unique } from "../../system/values.ts";
 
 /** Which tools a subagent may use, by Claude Code's names. No `allow` means all that are not denied. */
 export interface Access {
@@ -67,7 +67,7 @@ export const isOpen = ({ allow, deny }: Access) => !allow && deny.length === 0;
 
 export function namesIn(value: unknown): string[] | undefined {
   if (typeof value === "string") return splitList(value);
-  return Array.isArray(value) ? value.map(String) : undefined;
+  return Array.isArray(value) ? value.map(asText) : undefined;
 }
 
 export interface Vocabulary {

@@ -1,5 +1,5 @@
 import { LoadoutError } from "../../system/errors.ts";
-import { type Fields, isFields, omit, valueAt } from "../../system/values.ts";
+import { asText, type Fields, isFields, omit, valueAt } from "../../system/values.ts";
 import type { Dialect } from "./dialect.ts";
 import { isSwitchedOff, OFF_KEYS, serverDialect, type ServerForm } from "./mcp.ts";
 import { ALL_TYPES, GEMINI_KEYS, isServer, OPENCODE, REMOTE_TYPES } from "./mcp-forms.ts";
@@ -24,7 +24,7 @@ const offWhen = (key: string, off: boolean) =>
 const headerLines = onFields(
   ({ headers, ...entry }) => ({
     ...entry,
-    headers: isFields(headers) ? Object.entries(headers).map(([name, value]) => `${name}: ${String(value)}`) : headers,
+    headers: isFields(headers) ? Object.entries(headers).map(([name, value]) => `${name}: ${asText(value)}`) : headers,
   }),
   ({ headers, ...entry }) => ({
     ...entry,
@@ -83,7 +83,7 @@ export const MORE_SERVERS: Record<string, () => Dialect> = {
       // Goose still parses `type: sse`, but refuses to connect.
       lacksSse,
       envKey: "envs",
-      skips: (_name, entry) => GOOSE_OWN_TYPES.includes(String(valueAt(entry, ["type"]))),
+      skips: (_name, entry) => GOOSE_OWN_TYPES.includes(asText(valueAt(entry, ["type"]))),
     },
     notEnabled,
     requiring((entry, name) => ({ name, enabled: true, args: isRemote(entry) ? undefined : [] })),

@@ -2,7 +2,7 @@ import { editConfig, type Format, parseConfig } from "../../system/edit/config.t
 import { editPage, editsBetween, mapHeader, type Page, readPage, writePage } from "../../system/edit/frontmatter.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { tidy } from "../../system/text.ts";
-import { defined, omit } from "../../system/values.ts";
+import { asText, defined, omit } from "../../system/values.ts";
 
 /** How a header and a body are stored in a file. */
 export interface Syntax {
@@ -60,7 +60,7 @@ function mapHeaderValues(text: string, change: (key: string, value: string) => s
 }
 const quoteAll = (text: string) => mapHeaderValues(text, (_key, value) => JSON.stringify(value.trimEnd()));
 const unquoteAll = (text: string, { fields }: Page) =>
-  mapHeaderValues(text, (key, value) => (/^["']/.test(value) ? String(fields[key]) : value));
+  mapHeaderValues(text, (key, value) => (/^["']/.test(value) ? asText(fields[key]) : value));
 
 /** A header in which each value is simply the rest of its line. */
 export const lineByLine: Syntax = {

@@ -1,4 +1,4 @@
-import { valueAt } from "../../system/values.ts";
+import { asText, valueAt } from "../../system/values.ts";
 import {
   type Configured,
   entriesAt,
@@ -15,7 +15,7 @@ import { VENDORS } from "./vendors.ts";
 const NOT_IN_USE = "it is not in use, so the key in auth.json may be another provider's";
 
 function addressOf(table: unknown) {
-  const query = entriesAt(table, "query_params").map(([name, value]): [string, string] => [name, String(value)]);
+  const query = entriesAt(table, "query_params").map(([name, value]): [string, string] => [name, asText(value)]);
   const url = wordAt(table, "base_url");
   return literal(url && query.length > 0 ? `${url}?${new URLSearchParams(query).toString()}` : url);
 }

@@ -1,5 +1,5 @@
 import type { Format } from "../../hub/providers.ts";
-import { unique, valueAt } from "../../system/values.ts";
+import { asText, unique, valueAt } from "../../system/values.ts";
 import {
   braced,
   type Configured,
@@ -43,7 +43,7 @@ export function piProvider(id: string, entry: unknown, shell: ToolFiles["env"] =
   const source = wordAt(entry, "apiKey", "source");
   const key = wordAt(stored, "key") ?? wordAt(entry, "apiKey");
   if (!url && !key) return [];
-  const values = [key, ...entriesAt(entry, "headers").map(([, value]) => String(value))];
+  const values = [key, ...entriesAt(entry, "headers").map(([, value]) => asText(value))];
   const isCommand = values.some((value) => value?.startsWith("!")) || (source ?? "env") !== "env";
   const isLogin = wordAt(entry, "auth") === "oauth" || (!key && wordAt(stored, "type") === "oauth");
   return [

@@ -5,7 +5,7 @@ import { type Entry, filesIn, foldersIn } from "../../../hub/walk.ts";
 import { type Page, readPage } from "../../../system/edit/frontmatter.ts";
 import { attempt, type Problem } from "../../../system/errors.ts";
 import { under } from "../../../system/paths.ts";
-import { cached, uniqueBy } from "../../../system/values.ts";
+import { asText, cached, uniqueBy } from "../../../system/values.ts";
 import { isDeep } from "../../../targets/places.ts";
 import type { HeldEntry } from "../types.ts";
 import { byPrecedence, entriesIn, everySpot, type Spot, spotsOf } from "./places.ts";
@@ -65,7 +65,7 @@ function entryOf(settings: Settings, spot: Spot, kind: EntryKind, { name, path }
   const description = textOf(header.description);
   const flaw = flaws.find((one) => kind === "skill" && settings.tool.dropsSkillsWith?.includes(one));
   const isManual =
-    kind !== "agent" && settings.client.hidesManualSkills && String(header["disable-model-invocation"]) === "true";
+    kind !== "agent" && settings.client.hidesManualSkills && asText(header["disable-model-invocation"]) === "true";
   return {
     kind,
     id: itemId(kind, name),
