@@ -36,3 +36,12 @@ export function processTree(root, except) {
 
 /** `{processes, rss, pss}` of such a tree. */
 export const treeMemory = (root, except) => totalMemory(processTree(root, except));
+
+/** Its own processor time so far, in all its threads. The kernel counts hundredths. */
+export function cpuSeconds(pid) {
+  const [user, system] = read(pid, "stat").split(") ").at(-1).split(" ").slice(11, 13);
+  return (Number(user) + Number(system)) / 100;
+}
+
+/** The most that it has had resident, in MB. */
+export const peakMemory = (pid) => (/^VmHWM:\s+(\d+)/m.exec(read(pid, "status"))[1] * 1024) / 1e6;

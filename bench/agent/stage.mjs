@@ -5,7 +5,7 @@ import { onHub } from "../runtime/hub.mjs";
 let ids = 0;
 
 /** A reply is text, or a list of `[name, input]`. */
-function streamOf(reply) {
+export function streamOf(reply) {
   const calls =
     Array.isArray(reply) &&
     reply.map(([name, input], index) => ({

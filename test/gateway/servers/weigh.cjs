@@ -2,5 +2,5 @@
 process.on("SIGUSR2", () => {
   global.gc();
   const { heapUsed, external } = process.memoryUsage();
-  console.log(Math.round((heapUsed + external) / 2 ** 20));
+  console.log(((heapUsed + external) / 2 ** 20).toFixed(1));
 });
