@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { expect, onTestFinished } from "vitest";
 import { runAgent } from "../../src/agent/harness.ts";
-import { type Heard, type Step, Upstream } from "../proxy/upstream.ts";
+import { type Heard, Upstream } from "../proxy/upstream.ts";
 import { runtimeOn } from "../runtime/support.ts";
 import { CLI, type Files, machine } from "../support/machine.ts";
 import { type Call, call, replies } from "./replies.ts";

@@ -36,17 +36,16 @@ export class Reader {
     this.m.env.PATH = `${this.m.path("~/bin")}:${this.m.env.PATH}`;
   }
 
-  /** Fails unless the walk has run every example of the page, and has asked for no provider's real address. */
-  static async follow(page: string, walk: Walk): Promise<void> {
+  /** Gives the page's examples that the walk has left out. Fails if a provider's real address was asked for. */
+  static async follow(page: string, walk: Walk): Promise<string[]> {
     const reader = new Reader(page);
     const trap = await reader.#mock();
     trap.server.on("connect", (_, socket) => socket.destroy());
     reader.m.env.HTTPS_PROXY = trap.url;
     onTestFinished(() => reader.#leave());
     await walk(reader);
-    const left = reader.#examples.flatMap(({ steps }) => steps);
-    expect(left, "run these in the page's walk, or give a reason in not-run.ts").toEqual([]);
     expect(trap.connections).toBe(0);
+    return reader.#examples.flatMap(({ steps }) => steps);
   }
 
   async #leave(): Promise<void> {

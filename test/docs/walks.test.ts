@@ -21,5 +21,7 @@ test("each page with an example has a walk, and each reason for not running one 
 });
 
 describeWith(["bash", "curl", "git", "openssl", "python3", "redis-server"], "a new user follows", () => {
-  test.each(Object.entries(WALKS))("%s", (page, walk) => Reader.follow(page, walk));
+  test.each(Object.entries(WALKS))("%s", async (page, walk) => {
+    expect(await Reader.follow(page, walk), "run these in the walk, or give a reason in not-run.ts").toEqual([]);
+  });
 });

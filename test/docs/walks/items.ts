@@ -18,7 +18,7 @@ const sources: Walk = async (reader) => {
 
   reader.substitute({ "https://github.com/": "" });
   const shown = JSON.parse(reader.block("json"));
-  const { commit, hash, source, ...alike } = shown.items["skill/pdf"];
+  const { commit, hash, ...alike } = shown.items["skill/pdf"];
   expect(lockOf(m).version).toBe(shown.version);
   expect(lockOf(m).items["skill/pdf"]).toEqual({
     ...alike,
