@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { PARTS } from "./reliability/launch.mjs";
 
 const USAGE =
-  "npm run bench -- [--runs N] [--no-peers] [--search] [--gateway] [--proxy] [--runtime] [--agent] [--ui] [--toole FILE] [--node PROGRAM]\n" +
+  "npm run bench -- [--runs N] [--no-peers] [--care] [--search] [--gateway] [--proxy] [--runtime] [--agent] [--ui] [--toole FILE] [--node PROGRAM]\n" +
   `       npm run bench -- --reliability [${PARTS.join("|")}...] [--scale FRACTION] [--seed N]`;
 
 function existing(path) {
@@ -23,6 +23,7 @@ export function readOptions() {
       options: {
         runs: { ...text, default: "5" },
         "no-peers": flag,
+        care: flag,
         search: flag,
         gateway: flag,
         proxy: flag,
@@ -41,11 +42,14 @@ export function readOptions() {
     if (stray !== undefined) throw new Error(`"${stray}" is no part of --reliability.`);
     if (!(Number(values.scale) > 0)) throw new Error(`"${values.scale}" is not a scale.`);
     if (!/^\d+$/.test(values.seed)) throw new Error(`"${values.seed}" is not a seed.`);
-    const isAll = !["search", "gateway", "proxy", "runtime", "agent", "ui", "reliability"].some((part) => values[part]);
+    const isAll = !["care", "search", "gateway", "proxy", "runtime", "agent", "ui", "reliability"].some(
+      (part) => values[part],
+    );
     return {
       runs: Number(values.runs),
       withPeers: !values["no-peers"],
       withSyncs: isAll,
+      withCare: (isAll && !values["no-peers"]) || values.care,
       withSearch: isAll || values.search,
       withGateway: isAll || values.gateway,
       withProxy: isAll || values.proxy,

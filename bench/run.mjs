@@ -2,6 +2,7 @@
 import { ensureBuilt } from "../scripts/setup/built.mjs";
 import { ensurePeers } from "../scripts/setup/packages.mjs";
 import { benchAgent } from "./agent/launch.mjs";
+import { benchCare } from "./care.mjs";
 import { medianTimes, syncFigures } from "./figures.mjs";
 import { benchGateway } from "./gateway/launch.mjs";
 import { readOptions } from "./options.mjs";
@@ -98,6 +99,10 @@ function benchHub({ runs, withPeers, withSyncs }) {
 
 const options = readOptions();
 ensureBuilt();
+if (options.withCare) {
+  ensurePeers();
+  benchCare([loadout(), ...peers()].filter(({ isVariant }) => !isVariant));
+}
 if (options.withSearch) benchHub(options);
 if (options.withGateway && !benchGateway(options)) process.exitCode = 1;
 if (options.withProxy && !benchProxy(options)) process.exitCode = 1;

@@ -21,99 +21,94 @@ async function started(m: GatewayMachine, words = "--port 0", env?: Record<strin
 const statusOf = (url: string, headers = {}) =>
   new Promise((done) => request(url, { headers }, (response) => done(response.resume().statusCode)).end());
 
-test.concurrent(
-  "many callers at once start one daemon, whose socket is its owner's alone, and `stop` ends it",
-  async ({ ownDaemon }) => {
-    const m = ownDaemon({ a: { env: { SAY: "hello \u001b[2Jthere", BANNER: "" } } });
-    expect(m.json("stop")).toEqual({ stopped: false });
-    const outputs = await Promise.all([1, 2, 3, 4].map(() => m.later('mcp call a who {"private":"words"}')));
-    expect(outputs.map(({ output }) => JSON.parse(output).count).sort()).toEqual([1, 2, 3, 4]);
-    const { pid, socket } = m.daemon;
-    expect([socket, dirname(socket), `${STATE}/daemon/token`, `${STATE}/daemon/daemon.log`].map(m.mode)).toEqual([
-      0o600, 0o700, 0o600, 0o600,
-    ]);
+test.concurrent("many callers at once start one daemon, whose socket is its owner's alone, and `stop` ends it", async ({
+  ownDaemon,
+}) => {
+  const m = ownDaemon({ a: { env: { SAY: "hello \u001b[2Jthere", BANNER: "" } } });
+  expect(m.json("stop")).toEqual({ stopped: false });
+  const outputs = await Promise.all([1, 2, 3, 4].map(() => m.later('mcp call a who {"private":"words"}')));
+  expect(outputs.map(({ output }) => JSON.parse(output).count).sort()).toEqual([1, 2, 3, 4]);
+  const { pid, socket } = m.daemon;
+  expect([socket, dirname(socket), `${STATE}/daemon/token`, `${STATE}/daemon/daemon.log`].map(m.mode)).toEqual([
+    0o600, 0o700, 0o600, 0o600,
+  ]);
 
-    await once(connect(socket).end("not json\n").resume(), "close");
-    expect(m.json("stop")).toEqual({ stopped: true, pid });
-    expect(m.pids().filter(isAlive)).toEqual([]);
-    await expectGone([pid]);
-    expect(m.run("logs a -n 3").stdout).toMatch(/^\S+ \[mcp\/a\] hello \\u001b\[2Jthere\n.*started.*\n.*stopping.*\n$/);
-    expect(m.json("logs").lines.join()).not.toContain("words");
-  },
-);
+  await once(connect(socket).end("not json\n").resume(), "close");
+  expect(m.json("stop")).toEqual({ stopped: true, pid });
+  expect(m.pids().filter(isAlive)).toEqual([]);
+  await expectGone([pid]);
+  expect(m.run("logs a -n 3").stdout).toMatch(/^\S+ \[mcp\/a\] hello \\u001b\[2Jthere\n.*started.*\n.*stopping.*\n$/);
+  expect(m.json("logs").lines.join()).not.toContain("words");
+});
 
-test.concurrent(
-  "a state folder with a long path works, and the daemon leaves when that is deleted",
-  async ({ ownDaemon }) => {
-    const m = ownDaemon({ a: {} });
-    const state = m.path(`~/${"deep/".repeat(25)}state`);
-    expect(m.run("mcp call a echo", { env: { LOADOUT_STATE: state } }).stdout).toBe("{}\n");
-    const { pid, socket } = m.config(`${state}/daemon/daemon.json`);
-    expect(m.mode(dirname(socket))).toBe(0o700);
-    m.remove(state);
-    await expectGone([pid, ...m.pids()]);
-    expect(m.has(dirname(socket))).toBe(false);
-  },
-);
+test.concurrent("a state folder with a long path works, and the daemon leaves when that is deleted", async ({
+  ownDaemon,
+}) => {
+  const m = ownDaemon({ a: {} });
+  const state = m.path(`~/${"deep/".repeat(25)}state`);
+  expect(m.run("mcp call a echo", { env: { LOADOUT_STATE: state } }).stdout).toBe("{}\n");
+  const { pid, socket } = m.config(`${state}/daemon/daemon.json`);
+  expect(m.mode(dirname(socket))).toBe(0o700);
+  m.remove(state);
+  await expectGone([pid, ...m.pids()]);
+  expect(m.has(dirname(socket))).toBe(false);
+});
 
-test.concurrent(
-  "a damaged record costs one restart, and a call whose caller gave up is never run",
-  async ({ ownDaemon }) => {
-    const m = ownDaemon({ a: {} }, { [RECORD]: '{"version": 1, "socket": ""}' });
-    m.json("mcp call a echo");
-    const first = m.daemon.pid;
-    m.write({ [RECORD]: "{" });
-    m.json("mcp call a who");
-    await expectGone([first]);
+test.concurrent("a damaged record costs one restart, and a call whose caller gave up is never run", async ({
+  ownDaemon,
+}) => {
+  const m = ownDaemon({ a: {} }, { [RECORD]: '{"version": 1, "socket": ""}' });
+  m.json("mcp call a echo");
+  const first = m.daemon.pid;
+  m.write({ [RECORD]: "{" });
+  m.json("mcp call a who");
+  await expectGone([first]);
 
-    const { pid, socket } = m.daemon;
-    process.kill(pid, "SIGSTOP");
-    const host = { home: m.home, cwd: m.project, platform: process.platform, env: m.env };
-    const hello = { ask: "call", server: "a", tool: "delete_all", version, host, caller: {} };
-    const caller = connect(socket);
-    caller.write(`${JSON.stringify(hello)}\n`, () => caller.destroy());
-    await once(caller, "close");
-    process.kill(pid, "SIGCONT");
-    expect(JSON.parse(m.run("mcp call a who").stdout).count).toBe(2);
-    expect(m.called()).toEqual(["echo", "who", "who"]);
-  },
-);
+  const { pid, socket } = m.daemon;
+  process.kill(pid, "SIGSTOP");
+  const host = { home: m.home, cwd: m.project, platform: process.platform, env: m.env };
+  const hello = { ask: "call", server: "a", tool: "delete_all", version, host, caller: {} };
+  const caller = connect(socket);
+  caller.write(`${JSON.stringify(hello)}\n`, () => caller.destroy());
+  await once(caller, "close");
+  process.kill(pid, "SIGCONT");
+  expect(JSON.parse(m.run("mcp call a who").stdout).count).toBe(2);
+  expect(m.called()).toEqual(["echo", "who", "who"]);
+});
 
-test.concurrent(
-  "the log is followed across rotations, also into a file that has an earlier one's inode",
-  ({ ownDaemon }) => {
-    const m = ownDaemon({}, { [`${STATE}/daemon/daemon.log`]: "a long first line\n" });
-    const log = m.path(`${STATE}/daemon/daemon.log`);
-    const reader = new LogReader({ home: m.home, cwd: m.project, platform: "linux", env: m.env, program: ["", ""] });
-    const next = () => reader.next().map(({ line }) => line);
-    expect(next()).toEqual(["a long first line"]);
-    appendFileSync(log, "last\n");
-    renameSync(log, `${log}.1`);
-    appendFileSync(log, "second file\n");
-    expect(next()).toEqual(["last", "second file"]);
-    m.write({ [log]: "anew\n" });
-    expect(next()).toEqual(["anew"]);
-  },
-);
+test.concurrent("the log is followed across rotations, also into a file that has an earlier one's inode", ({
+  ownDaemon,
+}) => {
+  const m = ownDaemon({}, { [`${STATE}/daemon/daemon.log`]: "a long first line\n" });
+  const log = m.path(`${STATE}/daemon/daemon.log`);
+  const reader = new LogReader({ home: m.home, cwd: m.project, platform: "linux", env: m.env, program: ["", ""] });
+  const next = () => reader.next().map(({ line }) => line);
+  expect(next()).toEqual(["a long first line"]);
+  appendFileSync(log, "last\n");
+  renameSync(log, `${log}.1`);
+  appendFileSync(log, "second file\n");
+  expect(next()).toEqual(["last", "second file"]);
+  m.write({ [log]: "anew\n" });
+  expect(next()).toEqual(["anew"]);
+});
 
-test.concurrent(
-  "a client outlives a killed daemon: its open call fails and is not repeated, and its session goes on",
-  async ({ ownDaemon }) => {
-    const m = ownDaemon({ a: {} });
-    const client = await m.client({ capabilities: { sampling: {} } });
-    await client.result("resources/subscribe", { uri: "a://r1" });
-    const [open, fromShell] = [client.request("tools/call", { name: "a__wait" }), m.later("mcp call a wait")];
-    await until(() => expect(m.called()).toHaveLength(2));
-    process.kill(m.daemon.pid, "SIGKILL");
-    expect((await open).error.message).toContain("may have run");
-    expect(await fromShell).toMatchObject({ code: 1, output: expect.stringContaining("may have run") });
+test.concurrent("a client outlives a killed daemon: its open call fails and is not repeated, and its session goes on", async ({
+  ownDaemon,
+}) => {
+  const m = ownDaemon({ a: {} });
+  const client = await m.client({ capabilities: { sampling: {} } });
+  await client.result("resources/subscribe", { uri: "a://r1" });
+  const [open, fromShell] = [client.request("tools/call", { name: "a__wait" }), m.later("mcp call a wait")];
+  await until(() => expect(m.called()).toHaveLength(2));
+  process.kill(m.daemon.pid, "SIGKILL");
+  expect((await open).error.message).toContain("may have run");
+  expect(await fromShell).toMatchObject({ code: 1, output: expect.stringContaining("may have run") });
 
-    client.answer = () => ({ still: "here" });
-    expect(await client.value("a__ask", { method: "sampling/createMessage", params: {} })).toEqual({ still: "here" });
-    expect(m.called()).toEqual(["wait", "wait", "ask"]);
-    await until(() => expect(m.events("resources/subscribe")).toHaveLength(2));
-  },
-);
+  client.answer = () => ({ still: "here" });
+  expect(await client.value("a__ask", { method: "sampling/createMessage", params: {} })).toEqual({ still: "here" });
+  expect(m.called()).toEqual(["wait", "wait", "ask"]);
+  await until(() => expect(m.events("resources/subscribe")).toHaveLength(2));
+});
 
 test("an older daemon finishes its calls and makes way, and a newer one stays", async ({ ownDaemon }) => {
   const m = ownDaemon({ a: {} });

@@ -26,7 +26,10 @@ async function post(stage, number, tally) {
 
 async function killWorkers(stage, workers, seed, tally, signal) {
   while (await sleep(KILL_EVERY_MS, true, { signal }).catch(() => false)) {
-    const at = createHash("sha1").update(`${seed} ${tally.kills++}`).digest()[0] % workers.length;
+    const at =
+      createHash("sha1")
+        .update(`${seed} ${tally.kills++}`)
+        .digest()[0] % workers.length;
     await kill(workers[at]);
     workers[at] = await stage.startWorker();
   }
