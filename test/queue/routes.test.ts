@@ -141,30 +141,34 @@ overBothStores((store) => {
   test("a token has its own keys and runs, no more rights than elsewhere, and its usage", async () => {
     const holderOf = async (name: string, scope: TokenScope) =>
       new Client(api.url, (await createToken(hostOf(cluster.front), name, [scope])).token);
-    const [ann, bo, proxy] = [
-      await holderOf("ann", "runs"),
-      await holderOf("bo", "runs"),
+    const [alpha, beta, proxy] = [
+      await holderOf("alpha", "runs"),
+      await holderOf("beta", "runs"),
       await holderOf("cy", "proxy"),
     ];
     const task = { task: "greet", model: "mock/m", idempotency_key: "once" };
-    const [anns, bos] = [await ann.post(task), await bo.work({}, { idempotency_key: "once" })];
-    expect(await ann.ended(anns)).toMatchObject({ token: "ann", result: "hello" });
-    expect(await other.ended(bos)).toMatchObject({ token: "bo" });
-    for (const route of [`GET /api/runs/${anns}`, `GET /api/runs/${anns}/events`, `POST /api/runs/${anns}/cancel`])
-      await bo.json(route, 404);
-    expect((await bo.json("GET /api/runs")).runs).toMatchObject([{ id: bos }]);
+    const [alphas, betas] = [await alpha.post(task), await beta.work({}, { idempotency_key: "once" })];
+    expect(await alpha.ended(alphas)).toMatchObject({ token: "alpha", result: "hello" });
+    expect(await other.ended(betas)).toMatchObject({ token: "beta" });
+    for (const route of [
+      `GET /api/runs/${alphas}`,
+      `GET /api/runs/${alphas}/events`,
+      `POST /api/runs/${alphas}/cancel`,
+    ])
+      await beta.json(route, 404);
+    expect((await beta.json("GET /api/runs")).runs).toMatchObject([{ id: betas }]);
     await proxy.json("POST /api/runs", 403, { skill: "work" });
-    await ann.json("POST /api/runs", 403, { task: "a", model: "mock/m", allow: ["bash"] });
-    await ann.json(`POST /api/runs?project=${cluster.front.home}`, 403, { skill: "work" });
+    await alpha.json("POST /api/runs", 403, { task: "a", model: "mock/m", allow: ["bash"] });
+    await alpha.json(`POST /api/runs?project=${cluster.front.home}`, 403, { skill: "work" });
 
     provider.steps = [replies(call("read_file", { path: "note.txt" }))];
-    const reading = await ann.events(await ann.post({ task: "read the note", model: "mock/m" }));
+    const reading = await alpha.events(await alpha.post({ task: "read the note", model: "mock/m" }));
     expect(reading.find(({ type }) => type === "result")).toMatchObject({ is_error: true });
     await until(() => {
       const { rows } = cluster.front.json("usage --by token", 0, {
         env: { LOADOUT_REDIS_URL: cluster.redis?.url ?? "" },
       });
-      expect(rows).toContainEqual(expect.objectContaining({ token: "ann", requests: 3 }));
+      expect(rows).toContainEqual(expect.objectContaining({ token: "alpha", requests: 3 }));
     });
   });
 

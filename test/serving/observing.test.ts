@@ -48,20 +48,20 @@ test("the daemon's work shows in its metrics, and at a collector by the time tha
     OTEL_EXPORTER_OTLP_HEADERS: "x-team=green%20one",
     OTEL_SERVICE_NAME: "hub",
   });
-  const [ann, scraper] = [await member("ann", ["proxy", "mcp", "runs"]), await member("prometheus", ["metrics"])];
-  await ann.ask("a/m", { headers: { traceparent } });
-  const { trace_id } = (await ann.send("/api/skills/ask/call", {})).json;
-  await ann.send("/api/skills/ask/call", {});
-  await ann.send("/api/skills/broken/call", {});
-  await ann.send(`/api/skills/${KEY}/call`, {});
-  const session = await mcpSession(ann);
+  const [alpha, scraper] = [await member("alpha", ["proxy", "mcp", "runs"]), await member("prometheus", ["metrics"])];
+  await alpha.ask("a/m", { headers: { traceparent } });
+  const { trace_id } = (await alpha.send("/api/skills/ask/call", {})).json;
+  await alpha.send("/api/skills/ask/call", {});
+  await alpha.send("/api/skills/broken/call", {});
+  await alpha.send(`/api/skills/${KEY}/call`, {});
+  const session = await mcpSession(alpha);
   await session.call("one__echo", { text: "a private prompt" }, { traceparent });
   await session.call("one__fail");
   model.otherwise = fails(404);
-  await ann.ask('a/made"up');
+  await alpha.ask('a/made"up');
   model.otherwise = fails(500, "a private prompt");
-  for (let failures = 0; failures < 5; failures += 1) await ann.ask("a/m");
-  await ann.send("/made-up");
+  for (let failures = 0; failures < 5; failures += 1) await alpha.ask("a/m");
+  await alpha.send("/made-up");
 
   const { text, headers } = await scraper.send("/metrics");
   expect(headers["content-type"]).toContain("text/plain; version=0.0.4");
@@ -70,7 +70,7 @@ test("the daemon's work shows in its metrics, and at a collector by the time tha
       'loadout_http_requests_total{route="proxy",status="200"} 1',
       'loadout_http_requests_total{route="other",status="404"} 1',
       'loadout_http_request_duration_seconds_count{route="api"} 4',
-      'loadout_token_requests_total{token="ann",scope="proxy"} 7',
+      'loadout_token_requests_total{token="alpha",scope="proxy"} 7',
       'loadout_model_requests_total{provider="a",model="m"} 7',
       'loadout_model_requests_total{provider="a",model="other"} 1',
       'loadout_model_failures_total{provider="a",model="m",kind="transient"} 5',
@@ -98,7 +98,7 @@ test("the daemon's work shows in its metrics, and at a collector by the time tha
     {
       name: "chat m",
       parentSpanId: PARENT,
-      attributes: { "gen_ai.provider.name": "a", "gen_ai.usage.input_tokens": 11, "loadout.asked_by": "ann" },
+      attributes: { "gen_ai.provider.name": "a", "gen_ai.usage.input_tokens": 11, "loadout.asked_by": "alpha" },
     },
     { name: "tools/call echo", parentSpanId: PARENT, attributes: { "gen_ai.tool.name": "echo" } },
   ]);

@@ -63,9 +63,9 @@ test("a team needs a live named token, or a long one of the admin's own", async 
   const m = machine({ [`${STATE}/daemon/token`]: made });
   const check = (LOADOUT_TOKEN?: string) => () => requireExplicitTokens(hostOf(m, { LOADOUT_TOKEN }));
   await createToken(hostOf(m), "old", ["admin"], new Date(1));
-  await createToken(hostOf(m), "ann", ["mcp"]);
+  await createToken(hostOf(m), "alpha", ["mcp"]);
   expect(check()).not.toThrow();
-  await revokeToken(hostOf(m), "ann");
+  await revokeToken(hostOf(m), "alpha");
   for (const given of [undefined, "short", made]) expect(check(given)).toThrow("needs a token that you have made");
   expect(check(LONG)).not.toThrow();
 });
@@ -76,7 +76,7 @@ describeWith(["unshare", "nsenter", "ip", "curl", "redis-server"], "in a network
     const { run, start, status } = await ownNetwork(m);
     const refused = run(["loadout", "start", "--host", V4]);
     expect([refused.status, refused.stderr]).toEqual([2, expect.stringContaining("loadout token create")]);
-    const { token } = await createToken(hostOf(m), "ann", ["admin"]);
+    const { token } = await createToken(hostOf(m), "alpha", ["admin"]);
     const daemon = start("loadout start --no-health --host :: --allow-host Hub.example");
     await daemon.says("plain HTTP");
     const own = `http://127.0.0.1:${m.config(`${STATE}/daemon/daemon.json`).port}`;
@@ -109,7 +109,7 @@ describeWith(["unshare", "nsenter", "ip", "curl", "redis-server"], "in a network
   test("the units' own lines serve a reverse proxy and take its runs", async () => {
     const m = machine({ [SETTINGS]: UNBOXED, ...skill("one", "", "return 1") });
     const { run, start, status } = await ownNetwork(m);
-    const { token } = await createToken(hostOf(m), "ann", ["runs", "metrics"]);
+    const { token } = await createToken(hostOf(m), "alpha", ["runs", "metrics"]);
     const redis = start("redis-server --bind 127.0.0.1 --port 6379 --save ''");
     await redis.says("Ready to accept");
     const env = { ...settingsIn("loadout.env"), LOADOUT_REDIS_URL: "redis://127.0.0.1:6379" };

@@ -22,21 +22,21 @@ test("a token is shown once, counted, and ends with what it has open", async ({ 
   expect(maskText(`it sent ${token} twice`)).toBe("it sent ******** twice");
   expect(holdsToken(`ldt_${"a7".repeat(22)}`)).toBe(true);
   expect(m.mode(`${STATE}/daemon/tokens.json`)).toBe(0o600);
-  await expect(createToken(hostOf(m), "ann", ["admin"])).rejects.toThrow("already");
+  await expect(createToken(hostOf(m), "alpha", ["admin"])).rejects.toThrow("already");
   await expect(createToken(hostOf(m), "../x", ["admin"])).rejects.toMatchObject({ code: "usage" });
-  expect(m.run("token create bo --scope all").code).toBe(2);
+  expect(m.run("token create beta --scope all").code).toBe(2);
 
   const { origin, owner } = await serve(m);
-  const ann = new Client(origin, token);
-  expect((await ann.ask("a/m")).status).toBe(200);
+  const alpha = new Client(origin, token);
+  expect((await alpha.ask("a/m")).status).toBe(200);
   expect((await owner.ask("a/m")).status).toBe(200);
-  const session = await mcpSession(ann);
+  const session = await mcpSession(alpha);
   expect(textOf((await session.call("skill__ask")).result)).toBe("hello");
-  await until(() => expect(usageRecords(m).map((record) => record.token)).toEqual(["ann", undefined, "ann"]));
+  await until(() => expect(usageRecords(m).map((record) => record.token)).toEqual(["alpha", undefined, "alpha"]));
   await until(() => expect(m.read(`${STATE}/daemon/token-uses.json`)).toContain('"mcp":2'));
   expect(m.json("token list").tokens).toMatchObject([
     {
-      name: "ann",
+      name: "alpha",
       scopes: ["proxy", "mcp"],
       status: "live",
       last_used: expect.any(String),
@@ -45,18 +45,18 @@ test("a token is shown once, counted, and ends with what it has open", async ({ 
     },
   ]);
   expect(m.json("usage --by token").rows).toMatchObject([
-    { token: "ann", requests: 2 },
+    { token: "alpha", requests: 2 },
     { token: null, requests: 1 },
   ]);
 
   model.steps = [(heard) => openStream(heard).write(REPLIES["openai-compatible"].text("so far"))];
-  const stream = text(await ann.begin("a/m", { stream: true })).catch(() => "cut");
+  const stream = text(await alpha.begin("a/m", { stream: true })).catch(() => "cut");
   const notices = await session.listen();
-  await m.output("token revoke ann");
-  expect((await ann.ask("a/m")).status).toBe(401);
+  await m.output("token revoke alpha");
+  expect((await alpha.ask("a/m")).status).toBe(401);
   expect((await session.post("tools/list")).status).toBe(401);
   expect([await stream, await notices.over, await model.last.wasCut]).toEqual(["cut", "cut", true]);
-  expect(m.run("token list").stdout).toMatch(/ann +proxy,mcp +revoked/);
+  expect(m.run("token list").stdout).toMatch(/alpha +proxy,mcp +revoked/);
   expect(m.filesWith(token)).toEqual([]);
 });
 
@@ -109,42 +109,42 @@ test("a scope opens its own routes, and nothing of another token's", async ({ ow
     { status: 403, json: { error: { status: "PERMISSION_DENIED" } } },
   ]);
 
-  const [ann, bo] = [await member("ann", ["mcp", "runs"]), await member("bo", ["mcp", "runs"])];
-  const sessions = [await mcpSession(ann), await mcpSession(bo), await mcpSession(owner), await mcpSession(ann)];
+  const [alpha, beta] = [await member("alpha", ["mcp", "runs"]), await member("beta", ["mcp", "runs"])];
+  const sessions = [await mcpSession(alpha), await mcpSession(beta), await mcpSession(owner), await mcpSession(alpha)];
   const pids = [];
   for (const session of sessions) pids.push(JSON.parse(textOf((await session.call("one__who")).result)).pid);
   expect([new Set(pids).size, pids[3]]).toEqual([3, pids[0]]);
-  expect((await ann.send("/api/skills/who/call", {})).json.result).toBe(pids[0]);
-  const queued = (await bo.send("/api/runs", { skill: "who" })).json.id;
-  expect(lastData((await bo.send(`/api/runs/${queued}/events`)).text).result).toBe(pids[1]);
-  expect((await ann.send(`/api/runs/${queued}`)).status).toBe(404);
-  expect((await sessions[0].post("tools/list", {}, bo)).status).toBe(404);
+  expect((await alpha.send("/api/skills/who/call", {})).json.result).toBe(pids[0]);
+  const queued = (await beta.send("/api/runs", { skill: "who" })).json.id;
+  expect(lastData((await beta.send(`/api/runs/${queued}/events`)).text).result).toBe(pids[1]);
+  expect((await alpha.send(`/api/runs/${queued}`)).status).toBe(404);
+  expect((await sessions[0].post("tools/list", {}, beta)).status).toBe(404);
 
   const run = (client: Client, body: object = {}) =>
     client.send("/api/agent/runs", { task: "go", model: "a/m", ...body });
-  expect((await ann.send("/api/skills?scope=user")).status).toBe(403);
-  expect((await ann.send("/api/skills/ask/call", { inject_failure: ["api:1"] })).status).toBe(403);
+  expect((await alpha.send("/api/skills?scope=user")).status).toBe(403);
+  expect((await alpha.send("/api/skills/ask/call", { inject_failure: ["api:1"] })).status).toBe(403);
   for (const beyond of [{ allow: ["bash"] }, { tasks: "shared" }, { inject_failure: ["api:1"] }])
-    expect((await run(ann, beyond)).json.error.message).toContain("needs a token with the admin scope");
+    expect((await run(alpha, beyond)).json.error.message).toContain("needs a token with the admin scope");
   expect(model.heard).toEqual([]);
 
-  const memory = { name: "plan", type: "project", description: "what ann plans", body: "ferns" };
+  const memory = { name: "plan", type: "project", description: "what alpha plans", body: "ferns" };
   const reading = [read("notes.txt"), call("grep", { pattern: "notes" }), call("glob", { pattern: "*" })];
   m.write({ "~/.loadout/permissions.yaml": "allow: [save_memory]" });
   model.steps = [replies([...reading, call("save_memory", memory)])];
-  const { run_id } = (await run(ann)).json;
+  const { run_id } = (await run(alpha)).json;
   const denied = expect.stringContaining("Permission denied");
   expect(resultsOf(model.last.body)).toEqual([denied, denied, denied, expect.stringContaining("Saved")]);
   const saved = async (client: Client) => (await client.send("/api/agent/runs")).json.runs.map(({ id }: any) => id);
-  expect([await saved(ann), await saved(bo), await saved(owner)]).toEqual([[run_id], [], [run_id]]);
-  expect((await bo.send(`/api/agent/runs/${run_id}`)).status).toBe(404);
-  for (const resume of [run_id, "last"]) expect((await run(bo, { resume })).status).toBe(404);
-  expect((await run(ann, { resume: "last" })).json.run_id).toBe(run_id);
-  expect(systemOf(model.last.body)).toContain("what ann plans");
+  expect([await saved(alpha), await saved(beta), await saved(owner)]).toEqual([[run_id], [], [run_id]]);
+  expect((await beta.send(`/api/agent/runs/${run_id}`)).status).toBe(404);
+  for (const resume of [run_id, "last"]) expect((await run(beta, { resume })).status).toBe(404);
+  expect((await run(alpha, { resume: "last" })).json.run_id).toBe(run_id);
+  expect(systemOf(model.last.body)).toContain("what alpha plans");
   model.steps = [replies(read("notes.txt"))];
   await run(owner);
   expect(resultsOf(model.last.body)[0]).toContain("the owner's notes");
-  expect(systemOf(model.last.body)).not.toContain("what ann plans");
+  expect(systemOf(model.last.body)).not.toContain("what alpha plans");
 });
 
 test("daemons that name one file have the same tokens, and none while it cannot be read", async () => {
@@ -156,27 +156,27 @@ test("daemons that name one file have the same tokens, and none while it cannot 
     onLapsed: ({ name }) => lapsed.push(name),
   });
   onTestFinished(() => (keyring.close(), void vi.useRealTimers()));
-  const { token } = await createToken(host, "ann", ["runs"]);
-  const brief = await createToken(host, "bo", ["runs"], new Date(Date.now() + 3_600_000));
+  const { token } = await createToken(host, "alpha", ["runs"]);
+  const brief = await createToken(host, "beta", ["runs"], new Date(Date.now() + 3_600_000));
   const path = tokensFile(host);
   const clean = m.read(path);
   m.write({ [path]: `\uFEFF${clean.replaceAll("\n", "\r\n")}` });
-  expect(keyring.grantOf([undefined, "another key", brief.token])).toEqual({ name: "bo", scopes: ["runs"] });
+  expect(keyring.grantOf([undefined, "another key", brief.token])).toEqual({ name: "beta", scopes: ["runs"] });
   vi.setSystemTime(Date.now() + 3_600_001);
-  await until(() => expect(lapsed).toEqual(["bo"]));
+  await until(() => expect(lapsed).toEqual(["beta"]));
   vi.useRealTimers();
 
   const newer = clean.replace('"version": 1', '"version": 2');
   for (const broken of [clean.slice(0, 50), clean.replace(/"expires": "/, "$&soon"), newer]) {
     m.write({ [path]: broken });
     expect(keyring.grantOf([token])).toBeUndefined();
-    await expect(revokeToken(host, "ann")).rejects.toThrow(/damaged|newer/);
+    await expect(revokeToken(host, "alpha")).rejects.toThrow(/damaged|newer/);
     expect(m.read(path)).toBe(broken);
   }
   expect(logged).toEqual([expect.stringContaining("damaged"), expect.stringContaining("newer")]);
   m.write({ [path]: clean });
-  expect(keyring.grantOf([token])?.name).toBe("ann");
-  await revokeToken(host, "ann");
-  const next = await createToken(host, "ann", ["mcp"]);
+  expect(keyring.grantOf([token])?.name).toBe("alpha");
+  await revokeToken(host, "alpha");
+  const next = await createToken(host, "alpha", ["mcp"]);
   expect([keyring.grantOf([token]), keyring.grantOf([next.token])?.scopes]).toEqual([undefined, ["mcp"]]);
 });

@@ -141,7 +141,7 @@ export const TEAM_TRIALS = [
     input: "one too many, which is closed without a word",
     says: naming(LIMITS.teamConnections, "stay"),
     async setUp(stage) {
-      await stage.cli(["token", "create", "ann", "--scope", "proxy"]);
+      await stage.cli(["token", "create", "laptop", "--scope", "proxy"]);
       await stage.startWith({ args: ["--host", "127.0.0.2"] });
     },
     exceed: crowdedOut,

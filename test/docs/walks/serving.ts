@@ -7,7 +7,7 @@ const tokens: Walk = async (reader) => {
   await reader.startDaemon();
   await reader.type("TOKEN=", "Copy it now");
   await reader.type("curl", '"data"');
-  await reader.type("loadout token list", /ann +proxy,mcp +until/);
+  await reader.type("loadout token list", /laptop +proxy,mcp +until/);
   await reader.type("loadout usage", "No requests");
   await reader.type("loadout token revoke", "Revoked");
 };
