@@ -3,13 +3,14 @@ import { basename, join, posix } from "node:path";
 import { attempt } from "../system/errors.ts";
 import { valueHash } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
+import { fileAt } from "../system/looking.ts";
 import { isWithin } from "../system/paths.ts";
 import { shellWords } from "../system/shell-words.ts";
 import { unique } from "../system/values.ts";
 import type { Hook } from "./hooks.ts";
 import type { Defined } from "./items.ts";
 import { EFFECTS, type Permissions } from "./permissions.ts";
-import { type Approval, contentOf, fileAt, SCRIPT } from "./trust.ts";
+import { type Approval, contentOf, SCRIPT } from "./trust.ts";
 
 // What a project needs approved before Loadout's own agent heeds it.
 

@@ -1,11 +1,11 @@
-import { join } from "node:path";
 import * as v from "valibot";
 import { Disk } from "../system/disk.ts";
 import { lineOfKey } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import { attempt, blaming } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
-import { type Bounds, entriesOf, newestFirst, pastBounds, removeUnlessNewer } from "../system/pruning.ts";
+import { pathsInFolder } from "../system/looking.ts";
+import { type Bounds, newestFirst, pastBounds, removeUnlessNewer } from "../system/pruning.ts";
 import { refuseNewer } from "../system/stored.ts";
 import { mapValues } from "../system/values.ts";
 import { type Site, userSite } from "./locate.ts";
@@ -66,7 +66,7 @@ const FEWEST_CACHED = 50;
 
 /** For a folder of cache files, to which one has just been written. */
 export function pruneCache(host: Host, folder: string, version: number): void {
-  const paths = entriesOf(folder).map((name) => join(folder, name));
+  const paths = pathsInFolder(folder);
   const bounds = paths.length > FEWEST_CACHED && retentionOf(host, "caches");
   const spent = bounds ? pastBounds(newestFirst(paths), bounds, FEWEST_CACHED) : [];
   for (const { path } of spent) removeUnlessNewer(path, version);

@@ -1,9 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { attempt } from "../system/errors.ts";
 import { exactHash, valueHash } from "../system/hash.ts";
 import { type Host, stateFolder } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
+import { fileAt } from "../system/looking.ts";
 import { isWithin } from "../system/paths.ts";
 import { readStored } from "../system/stored.ts";
 import { type Fields, pick, unique, valueAt } from "../system/values.ts";
@@ -23,9 +24,6 @@ export function scriptsOf({ command, args = [], cwd = "." }: Server, folder: str
   const placed = (path: string) => path.replaceAll("${workspaceFolder}", () => folder);
   return unique([command, ...words].map((path) => resolve(folder, placed(cwd), placed(path))));
 }
-
-/** For a word of a command, which may be no path at all. */
-export const fileAt = (path: string) => (path.includes("\0") ? undefined : attempt([], path, () => statSync(path)));
 
 export function contentOf(path: string): string | undefined {
   const stats = fileAt(path);

@@ -1,4 +1,3 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { API } from "../hub/items.ts";
 import { isNarrowed, locateHubs, possibleProject } from "../hub/locate.ts";
@@ -6,15 +5,15 @@ import { settingsPaths } from "../hub/settings-file.ts";
 import { teamPaths } from "../hub/team/pins.ts";
 import { trustFile } from "../hub/trust.ts";
 import { watchChangeTimes } from "../system/change-times.ts";
-import { attempt } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
+import { pathsInFolder } from "../system/looking.ts";
 import { type ModelRoster, modelRoster, type RosterOptions } from "./roster.ts";
 
 function filesBehind(host: Host, options: RosterOptions): string[] {
   const sites = locateHubs(host, options);
   const files = sites.flatMap(({ dir, root }) => {
     const folder = join(dir, API);
-    const inside = attempt([], folder, () => readdirSync(folder))?.map((name) => join(folder, name)) ?? [];
+    const inside = pathsInFolder(folder);
     return [
       ...settingsPaths({ dir }),
       ...teamPaths({ dir }),

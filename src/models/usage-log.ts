@@ -3,7 +3,8 @@ import { retentionOf } from "../hub/retention.ts";
 import { attempt, type Problem } from "../system/errors.ts";
 import { type Host, stateFolder } from "../system/host.ts";
 import { appendLines, versionedLine } from "../system/line-file.ts";
-import { entriesOf, pruneDays } from "../system/pruning.ts";
+import { namesInFolder } from "../system/looking.ts";
+import { pruneDays } from "../system/pruning.ts";
 import { groupBy } from "../system/values.ts";
 import type { Tried } from "./calling/verdict.ts";
 import type { UsageRecord } from "./usage-record.ts";
@@ -18,7 +19,7 @@ export const usageFolder = (host: Host) => join(stateFolder(host), "usage");
 export const usageFileName = (time: number) => `${new Date(time).toISOString().slice(0, 10)}.jsonl`;
 
 export const usageFileNames = (host: Host) =>
-  entriesOf(usageFolder(host)).filter((name) => /^\d{4}-\d\d-\d\d\.jsonl$/.test(name));
+  namesInFolder(usageFolder(host)).filter((name) => /^\d{4}-\d\d-\d\d\.jsonl$/.test(name));
 
 function prune(host: Host): void {
   const bounds = retentionOf(host, "usage");

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { lstatSync, readdirSync, statSync } from "node:fs";
+import { lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isByproduct } from "../hub/callables/files.ts";
@@ -15,6 +15,7 @@ import { daemonFile } from "../system/daemon-record.ts";
 import { Disk } from "../system/disk.ts";
 import { attempt } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
+import { namesInFolder } from "../system/looking.ts";
 import { installedTools } from "../targets/detect.ts";
 import { placesOf } from "../targets/places.ts";
 
@@ -77,7 +78,7 @@ async function stampOf(roots: Root[]): Promise<Stamp> {
     newest = Math.max(newest, stats?.ctimeMs ?? 0);
     if (!stats?.isDirectory() || depth === 0) return;
     await breathe();
-    for (const name of attempt([], path, () => readdirSync(path)) ?? [])
+    for (const name of namesInFolder(path))
       if (name !== ".git" && !isByproduct(name) && --room > 0) await visit(join(path, name), depth - 1, followsLinks);
   };
   for (const { path, depth, followsLinks } of roots) await visit(path, depth, followsLinks);

@@ -1,7 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
 import { isAbsolute, join, normalize } from "node:path";
 import type { Site } from "../hub/locate.ts";
-import { Disk, entryAt } from "../system/disk.ts";
+import { Disk, entryAt, namesIfThere } from "../system/disk.ts";
 import { LoadoutError, type Problem } from "../system/errors.ts";
 import { exactHash } from "../system/hash.ts";
 import { type Host, stateFolder } from "../system/host.ts";
@@ -45,7 +44,7 @@ export function hubStateFolder(host: Host, site: Site): string {
   const stats = site.root === undefined ? undefined : entryAt(site.root);
   if (!stats) return join(hubs, byPath);
   const byInode = exactHash(`${stats.ino} ${stats.birthtimeMs}`).slice(0, 16);
-  const known = existsSync(hubs) ? readdirSync(hubs) : [];
+  const known = namesIfThere(hubs);
   const found =
     known.find((name) => name.endsWith(`-${byInode}`)) ?? known.find((name) => name.startsWith(`${byPath}-`));
   return join(hubs, found ?? `${byPath}-${byInode}`);

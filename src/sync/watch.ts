@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type FSWatcher, watch as watchPaths } from "chokidar";
@@ -12,6 +12,7 @@ import { TEMP_PREFIX } from "../system/disk.ts";
 import { attempt, type Problem, toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
+import { fileAt } from "../system/looking.ts";
 import { isWithin } from "../system/paths.ts";
 import { sitesToSync, sync, type SyncOptions, type SyncReport } from "./sync.ts";
 
@@ -54,7 +55,7 @@ function debounced(work: () => void): { poke: () => void; cancel: () => void } {
 function hubsNow(host: Host, options: SyncOptions): { dirs: string[]; identity: string } {
   const sites = attempt([], "", () => sitesToSync(host, options, [], [])) ?? [];
   const found = sites.flatMap(({ dir }) => {
-    const stats = attempt([], dir, () => statSync(dir, { throwIfNoEntry: false }));
+    const stats = fileAt(dir);
     return stats ? { dir, inode: stats.ino } : [];
   });
   return { dirs: found.map(({ dir }) => dir), identity: JSON.stringify(found) };

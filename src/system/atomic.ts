@@ -1,19 +1,17 @@
 import {
   closeSync,
-  existsSync,
   fchmodSync,
   fsyncSync,
   lchownSync,
   openSync,
-  readdirSync,
   renameSync,
-  rmSync,
   rmdirSync,
+  rmSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { entryAt, entryIfReachable, isRealFolder, TEMP_PREFIX } from "./disk.ts";
+import { entryAt, entryIfReachable, isRealFolder, namesIfThere, TEMP_PREFIX } from "./disk.ts";
 import { errorCode } from "./errors.ts";
 import { ancestors, under } from "./paths.ts";
 
@@ -105,8 +103,7 @@ export function pruneFolders(folders: Iterable<string>): void {
 
 /** Removes what a killed run was writing in a folder. */
 export function sweepTemps(folder: string): void {
-  if (!existsSync(folder)) return;
-  for (const name of readdirSync(folder)) {
+  for (const name of namesIfThere(folder)) {
     if (name.startsWith(TEMP_PREFIX)) rmSync(join(folder, name), { recursive: true, force: true });
   }
 }

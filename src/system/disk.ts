@@ -1,4 +1,4 @@
-import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
+import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { readBytes } from "./draft.ts";
 import { errorCode, LoadoutError } from "./errors.ts";
@@ -26,11 +26,16 @@ export function entryIfReachable(path: string): Stats | undefined {
   }
 }
 
+/** A missing folder has none, and one that cannot be read throws. */
+export const namesIfThere = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
+
 /** Whether a folder, or as much of it as exists, is reached without a link. */
 export function isRealFolder(folder: string): boolean {
   const existing = ancestors(folder).find((path) => entryIfReachable(path)) ?? folder;
   return !entryAt(existing)?.isSymbolicLink() && realpathSync.native(existing) === existing;
 }
+
+export const notRegular = (path: string) => new LoadoutError("invalid", "this is not a regular file", { path });
 
 export function checkSize(size: number, limit: number, path: string): void {
   if (size <= limit) return;
@@ -127,7 +132,7 @@ export class Disk {
     const stats = this.stat(path);
     if (!stats) return undefined;
     // Reading a pipe or a device could wait for ever.
-    if (!stats.isFile()) throw new LoadoutError("invalid", "this is not a regular file", { path });
+    if (!stats.isFile()) throw notRegular(path);
     checkSize(stats.size, limit, path);
     return readBytes(this.real(path));
   }

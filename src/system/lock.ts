@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { uptime } from "node:os";
 import { join } from "node:path";
-import { entryAt } from "./disk.ts";
+import { entryAt, namesIfThere } from "./disk.ts";
 import { errorCode, LoadoutError } from "./errors.ts";
 import { OWNER_ONLY } from "./stored.ts";
 
@@ -26,8 +26,6 @@ export function isAlive(folder: string, ticket: string): boolean {
   }
 }
 
-export const lockTickets = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
-
 /** Gives the function that gives the lock up, or else the ticket of whoever has it or is trying too. */
 export function tryLock(folder: string): { release?: () => void; holder?: string } {
   const mine = String(process.pid);
@@ -40,7 +38,7 @@ export function tryLock(folder: string): { release?: () => void; holder?: string
     if (errorCode(error) === "ENOENT") return tryLock(folder);
     throw error;
   }
-  const others = lockTickets(folder).filter((ticket) => ticket !== mine);
+  const others = namesIfThere(folder).filter((ticket) => ticket !== mine);
   const holder = others.find((ticket) => isAlive(folder, ticket));
   if (holder) {
     release();

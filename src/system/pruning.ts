@@ -1,7 +1,8 @@
-import { lstatSync, readdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "./errors.ts";
 import { withLineFile } from "./line-file.ts";
+import { pathsInFolder, statsOf } from "./looking.ts";
 import { sumBy } from "./values.ts";
 
 export const DAY_MS = 86_400_000;
@@ -30,12 +31,10 @@ export function pastBounds<T extends Omit<Stored, "path">>(entries: T[], bounds:
   return first < 0 ? [] : entries.slice(first);
 }
 
-export const entriesOf = (folder: string) => attempt([], folder, () => readdirSync(folder)) ?? [];
-
 /** A file, or a folder with all its files and the time of the last write to one. No link is followed. */
 export function measured(path: string): Stored {
-  const stats = attempt([], path, () => lstatSync(path));
-  const inner = stats?.isDirectory() ? entriesOf(path).map((name) => measured(join(path, name))) : [];
+  const stats = statsOf(path);
+  const inner = stats?.isDirectory() ? pathsInFolder(path).map(measured) : [];
   if (inner.length === 0) return { path, time: stats?.mtimeMs ?? Date.now(), bytes: stats?.isFile() ? stats.size : 0 };
   const time = inner.reduce((latest, one) => Math.max(latest, one.time), 0);
   return { path, time, bytes: sumBy(inner, ({ bytes }) => bytes) };

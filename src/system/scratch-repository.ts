@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { entryAt } from "./disk.ts";
@@ -7,7 +7,8 @@ import type { Bounds } from "./download.ts";
 import { attempt, errorCode, LoadoutError } from "./errors.ts";
 import type { Host } from "./host.ts";
 import { inMegabytes } from "./limits.ts";
-import { omit } from "./values.ts";
+import { pathsInFolder } from "./looking.ts";
+import { omit, sumBy } from "./values.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const WATCH_MS = 200;
@@ -63,11 +64,8 @@ export class ScratchRepository {
 
   #excess(): LoadoutError | undefined {
     const { bytes, seconds } = this.#bounds;
-    const packs = join(this.#folder, "objects", "pack");
-    const sizes = (attempt([], "", () => readdirSync(packs)) ?? []).map(
-      (name) => entryAt(join(packs, name))?.size ?? 0,
-    );
-    if (sizes.reduce((sum, size) => sum + size, 0) > bytes)
+    const packs = pathsInFolder(join(this.#folder, "objects", "pack"));
+    if (sumBy(packs, (path) => entryAt(path)?.size ?? 0) > bytes)
       return new LoadoutError("limit", `refused: the repository is larger than the limit of ${inMegabytes(bytes)}`);
     return Date.now() > this.#deadline ? new LoadoutError("limit", `git took more than ${seconds} seconds`) : undefined;
   }

@@ -2,7 +2,7 @@ import { chmodSync, copyFileSync, existsSync, mkdtempSync, rmSync, statSync, sym
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import sqlite from "node-sqlite3-wasm";
-import { checkSize } from "./disk.ts";
+import { checkSize, notRegular } from "./disk.ts";
 import { LoadoutError } from "./errors.ts";
 import { OWNER_ONLY } from "./stored.ts";
 import type { Fields } from "./values.ts";
@@ -19,7 +19,7 @@ const identifier = (name: string) => `"${name.replaceAll('"', '""')}"`;
 
 function sizeOfFile(path: string): number {
   const stats = statSync(path);
-  if (!stats.isFile()) throw new LoadoutError("invalid", "this is not a regular file", { path });
+  if (!stats.isFile()) throw notRegular(path);
   return stats.size;
 }
 

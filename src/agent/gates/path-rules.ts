@@ -1,7 +1,7 @@
 import { join, parse, relative, sep } from "node:path";
 import type { Scope } from "../../hub/items.ts";
 import type { Effect } from "../../hub/permissions.ts";
-import { follow } from "../../runtime/sandbox/access.ts";
+import { follow } from "../../system/looking.ts";
 import { isWithin } from "../../system/paths.ts";
 import { unique } from "../../system/values.ts";
 import { globSource, pathGlob } from "../../targets/guards/checks.ts";

@@ -4,9 +4,10 @@ import { HUB_FOLDER, userSite } from "../../hub/locate.ts";
 import { PERMISSIONS_FILE } from "../../hub/permissions.ts";
 import { CC_SWITCH_FILE, SETTINGS_FILE } from "../../hub/settings-file.ts";
 import { isEnvFile } from "../../hub/skills.ts";
-import { follow, isInAny } from "../../runtime/sandbox/access.ts";
+import { isInAny } from "../../runtime/sandbox/access.ts";
 import type { Setting } from "../../runtime/types.ts";
 import { stateFolder } from "../../system/host.ts";
+import { follow } from "../../system/looking.ts";
 import { isWithin } from "../../system/paths.ts";
 import { unique } from "../../system/values.ts";
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { follow } from "../../runtime/sandbox/access.ts";
 import { expandHome, type Host } from "../../system/host.ts";
+import { follow } from "../../system/looking.ts";
 import { RunError } from "../../system/run-errors.ts";
 
 export const LONGEST_PATH = 4096;

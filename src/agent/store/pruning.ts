@@ -3,7 +3,8 @@ import { basename, dirname, join } from "node:path";
 import { retentionOf } from "../../hub/retention.ts";
 import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { entriesOf, measured, newestFirst, pastBounds } from "../../system/pruning.ts";
+import { namesInFolder } from "../../system/looking.ts";
+import { measured, newestFirst, pastBounds } from "../../system/pruning.ts";
 import { writePrivate } from "../../system/stored.ts";
 import { RUN_ID, RunFolder, runsFolder } from "./run-folder.ts";
 
@@ -16,7 +17,7 @@ export function pruneRuns(host: Host): void {
   const folder = runsFolder(host);
   const stamp = join(dirname(folder), "pruned");
   if (existsSync(stamp) && Math.abs(Date.now() - measured(stamp).time) < EVERY_MS) return;
-  const paths = entriesOf(folder).flatMap((name) => (RUN_ID.test(name) ? join(folder, name) : []));
+  const paths = namesInFolder(folder).flatMap((name) => (RUN_ID.test(name) ? join(folder, name) : []));
   const bounds = paths.length > FEWEST_RUNS && retentionOf(host, "agent_runs");
   if (!bounds) return;
   attempt([], stamp, () => writePrivate(stamp, "", false));

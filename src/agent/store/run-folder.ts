@@ -2,10 +2,11 @@ import { randomBytes } from "node:crypto";
 import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { slug } from "../../hub/items.ts";
-import { namesIn } from "../../runtime/sandbox/installations.ts";
+import { namesIfThere } from "../../system/disk.ts";
 import { exactHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
-import { isAlive, lockTickets } from "../../system/lock.ts";
+import { isAlive } from "../../system/lock.ts";
+import { namesInFolder } from "../../system/looking.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { OWNER_ONLY, realStateFolder } from "../../system/stored.ts";
 import type { StopReason } from "../ending.ts";
@@ -57,10 +58,10 @@ export class RunFolder {
   historyOf = (agent: string) => new Journal<Entry>(join(this.path, "agents", `${agent}.jsonl`));
 
   get agents(): string[] {
-    return namesIn(join(this.path, "agents")).map((name) => name.replace(/\.jsonl$/, ""));
+    return namesInFolder(join(this.path, "agents")).map((name) => name.replace(/\.jsonl$/, ""));
   }
 
-  #holder = () => lockTickets(this.#lock).find((pid) => pid !== String(process.pid) && isAlive(this.#lock, pid));
+  #holder = () => namesIfThere(this.#lock).find((pid) => pid !== String(process.pid) && isAlive(this.#lock, pid));
 
   get isRunning(): boolean {
     return held.has(this.path) || this.#holder() !== undefined;
@@ -90,7 +91,7 @@ export class RunFolder {
 
   /** A new file among the results. */
   save(text: string, kind = "result"): string {
-    this.#saved ??= namesIn(this.results).reduce(
+    this.#saved ??= namesInFolder(this.results).reduce(
       (most, name) => Math.max(most, Number(/-(\d+)\.txt$/.exec(name)?.[1] ?? 0)),
       0,
     );

@@ -1,8 +1,8 @@
 import { callsIn, textOf } from "../../models/wire/media.ts";
-import { namesIn } from "../../runtime/sandbox/installations.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { type Grant, maySee } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
+import { namesInFolder } from "../../system/looking.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { sumBy } from "../../system/values.ts";
 import type { StopReason } from "../ending.ts";
@@ -64,7 +64,7 @@ function summaryOf(host: Host, id: string, grant?: Grant): RunSummary | undefine
 }
 
 const idsOf = (host: Host) =>
-  namesIn(runsFolder(host))
+  namesInFolder(runsFolder(host))
     .filter((name) => RUN_ID.test(name))
     .sort()
     .reverse();

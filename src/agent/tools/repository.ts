@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { follow, statsOf } from "../../runtime/sandbox/access.ts";
-import { namesIn } from "../../runtime/sandbox/installations.ts";
 import { attempt } from "../../system/errors.ts";
+import { follow, namesInFolder, statsOf } from "../../system/looking.ts";
 import { ancestors, isWithin } from "../../system/paths.ts";
 
 const DEEPEST_MODULE = 8;
@@ -49,7 +48,7 @@ function folderOf(top: string): string | undefined {
 function controlsIn(folder: string, depth = 0): string[] {
   const isOne = depth === 0 || isRepository(folder);
   const inner = isOne ? join(folder, "modules") : folder;
-  const names = depth < DEEPEST_MODULE && statsOf(inner)?.isDirectory() ? namesIn(inner) : [];
+  const names = depth < DEEPEST_MODULE && statsOf(inner)?.isDirectory() ? namesInFolder(inner) : [];
   const below = names.flatMap((name) => controlsIn(join(inner, name), depth + 1));
   return isOne ? [...CONTROLS.map((name) => join(folder, name)), ...below] : below;
 }
@@ -60,9 +59,11 @@ export function repositoryOf(project: string, home: string): Repository | undefi
   const folder = top && folderOf(top);
   if (!folder || !isRepository(folder)) return undefined;
   const worktrees = join(folder, "worktrees");
-  const links = namesIn(worktrees).flatMap((name) => worktreeOf(join(worktrees, name)) ?? []);
+  const links = namesInFolder(worktrees).flatMap((name) => worktreeOf(join(worktrees, name)) ?? []);
   const ownFile = folder === join(top, ".git") ? [] : [join(top, ".git")];
-  const ofWorktrees = namesIn(worktrees).flatMap((name) => CONTROLS.map((control) => join(worktrees, name, control)));
+  const ofWorktrees = namesInFolder(worktrees).flatMap((name) =>
+    CONTROLS.map((control) => join(worktrees, name, control)),
+  );
   return { top, folder, controls: [...controlsIn(folder), ...ofWorktrees, ...ownFile], links };
 }
 

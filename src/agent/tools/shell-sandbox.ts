@@ -1,10 +1,10 @@
 import { basename, delimiter, isAbsolute, join } from "node:path";
 import { plainEnvironment } from "../../runtime/hosts/program.ts";
-import { follow, statsOf } from "../../runtime/sandbox/access.ts";
 import { installationOf } from "../../runtime/sandbox/installations.ts";
 import { type Started, startConfined } from "../../runtime/sandbox/sandbox.ts";
 import type { View } from "../../runtime/sandbox/view.ts";
 import { type Host, xdgConfigHome } from "../../system/host.ts";
+import { follow, statsOf } from "../../system/looking.ts";
 import { isWithin } from "../../system/paths.ts";
 import { findCommand, variableOf } from "../../system/which.ts";
 import type { Places } from "../gates/places.ts";

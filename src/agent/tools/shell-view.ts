@@ -1,8 +1,9 @@
 import { dirname, join, sep } from "node:path";
-import { type Access, accessTo, follow, statsOf } from "../../runtime/sandbox/access.ts";
+import { type Access, accessTo } from "../../runtime/sandbox/access.ts";
 import { DECLARATIONS } from "../../runtime/sandbox/hub-contents.ts";
 import type { View } from "../../runtime/sandbox/view.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { follow, statsOf } from "../../system/looking.ts";
 import { ancestors, isWithin } from "../../system/paths.ts";
 import { groupBy } from "../../system/values.ts";
 import type { Matcher } from "../gates/rules.ts";

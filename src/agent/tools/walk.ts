@@ -1,8 +1,8 @@
 import { readdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { statsOf } from "../../runtime/sandbox/access.ts";
 import { LIMITS } from "../../system/limits.ts";
+import { statsOf } from "../../system/looking.ts";
 import { ancestors, below, isWithin } from "../../system/paths.ts";
 import { splitBom } from "../../system/text.ts";
 

@@ -1,6 +1,5 @@
-import { statSync } from "node:fs";
 import type { Workspace } from "../../sync/workspace.ts";
-import { attempt } from "../../system/errors.ts";
+import { fileAt } from "../../system/looking.ts";
 import { DAY_MS } from "../../system/pruning.ts";
 import { plural } from "../../system/text.ts";
 import { groupBy, sumBy, unique } from "../../system/values.ts";
@@ -78,7 +77,7 @@ export class Subject<H extends Held = Held> {
 
   /** It was there, as it is now, at this time and since. */
   #thereSince({ held }: Holding): number {
-    const written = attempt([], held.path, () => statSync(held.path).mtimeMs) ?? Infinity;
+    const written = fileAt(held.path)?.mtimeMs ?? Infinity;
     if (held.kind !== "mcp") return written;
     return this.uses.reduce((first, { last }) => Math.min(first, last), Math.min(written, this.#seen(held)));
   }

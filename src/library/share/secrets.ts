@@ -5,11 +5,11 @@ import { fileReference, PASS_FILE } from "../../hub/secret-files.ts";
 import { readSecrets } from "../../hub/secrets.ts";
 import { isEnvFile } from "../../hub/skills.ts";
 import { holdsToken, literalTokens, tokensInText } from "../../hub/tokens.ts";
-import { fileAt } from "../../hub/trust.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { LIMITS } from "../../system/limits.ts";
+import { fileAt } from "../../system/looking.ts";
 import { under } from "../../system/paths.ts";
 import type { Content, Piece } from "../sources/content.ts";
 

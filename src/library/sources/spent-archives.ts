@@ -8,7 +8,8 @@ import { type Command, History } from "../../sync/run/history.ts";
 import { prunedHubs } from "../../sync/run/pruning.ts";
 import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { entriesOf, newestFirst, pastBounds, type Stored } from "../../system/pruning.ts";
+import { namesInFolder } from "../../system/looking.ts";
+import { newestFirst, pastBounds, type Stored } from "../../system/pruning.ts";
 
 /** Undoing one of these brings back an older lock. */
 const LOCKING: Command[] = ["add", "install", "update", "remove", "switch"];
@@ -36,7 +37,7 @@ function unnamed(host: Host, archives: Stored[]): Stored[] {
 /** If any lock or run cannot be read, all stay. */
 export function pruneArchives(host: Host, folder: string): void {
   const bounds = retentionOf(host, "archives");
-  const paths = entriesOf(folder).flatMap((name) => (/^[\da-f]{12}$/.test(name) ? join(folder, name) : []));
+  const paths = namesInFolder(folder).flatMap((name) => (/^[\da-f]{12}$/.test(name) ? join(folder, name) : []));
   const spent = bounds ? pastBounds(newestFirst(paths), bounds, 1) : [];
   attempt([], folder, () => {
     for (const { path } of spent.length > 0 ? unnamed(host, spent) : []) rmSync(path, { recursive: true });

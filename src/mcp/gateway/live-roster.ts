@@ -1,4 +1,3 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { exposedFile } from "../../hub/exposed.ts";
 import { FOLDERS } from "../../hub/items.ts";
@@ -9,8 +8,8 @@ import { SETTINGS_FILES } from "../../hub/settings-file.ts";
 import { teamPaths } from "../../hub/team/pins.ts";
 import { scriptsOf, trustFile } from "../../hub/trust.ts";
 import { watchChangeTimes } from "../../system/change-times.ts";
-import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { pathsInFolder } from "../../system/looking.ts";
 import { ancestors } from "../../system/paths.ts";
 import { unique } from "../../system/values.ts";
 import { filesReadFor, projectFolder } from "../launch.ts";
@@ -39,7 +38,7 @@ export class LiveRoster {
     const now = Date.now();
     const hubFiles = locateHubs(host, this.#options).flatMap(({ dir }) => {
       const folder = join(dir, FOLDERS.mcp);
-      const servers = attempt([], folder, () => readdirSync(folder))?.map((name) => join(folder, name)) ?? [];
+      const servers = pathsInFolder(folder);
       return [
         dir,
         folder,

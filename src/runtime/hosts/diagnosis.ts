@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import type { Host } from "../../system/host.ts";
+import { follow } from "../../system/looking.ts";
 import { ERROR_TYPES, errorFrom, errorJson, RunError } from "../../system/run-errors.ts";
 import { type Fields, isFields } from "../../system/values.ts";
 import { findCommand } from "../../system/which.ts";
-import { accessTo, follow, isInAny, type Rules } from "../sandbox/access.ts";
+import { accessTo, isInAny, type Rules } from "../sandbox/access.ts";
 import { entryFor } from "../sandbox/proxy.ts";
 import type { Output } from "./output.ts";
 import type { HostSpec } from "./types.ts";

@@ -1,10 +1,10 @@
 import { toProblem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { follow } from "../../system/looking.ts";
 import { isWithin } from "../../system/paths.ts";
 import type { Run } from "../../system/run.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { unique } from "../../system/values.ts";
-import { follow } from "../sandbox/access.ts";
 import { startConfined } from "../sandbox/sandbox.ts";
 import { SkillProcess } from "./process.ts";
 import { launchOf, moduleOf } from "./program.ts";

@@ -6,7 +6,7 @@ import { CC_SWITCH_FILE, SETTINGS_FILE } from "../../hub/settings-file.ts";
 import { isEnvFile } from "../../hub/skills.ts";
 import type { Host } from "../../system/host.ts";
 import { LIMITS } from "../../system/limits.ts";
-import { statsOf } from "./access.ts";
+import { statsOf } from "../../system/looking.ts";
 
 export const SOURCE_FILE = /\.(?:py|[cm]?[jt]s|sh|rb|pl|php|lua)$/;
 /** These can hold a key as it is, or in their history. */

@@ -1,17 +1,16 @@
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { follow, namesInFolder } from "../../system/looking.ts";
 import { isWithin } from "../../system/paths.ts";
 import { findCommand } from "../../system/which.ts";
-import { follow } from "./access.ts";
 
 /** Not the whole prefix, which can be `~/.local` or `~/.cargo`, with a login in it. */
 const PARTS = ["bin", "lib", "lib64", "libexec", "ssl", "conda-meta", "pyvenv.cfg", "Python", "Resources"];
 /** Those of pyenv, rbenv and asdf. */
 const MANAGER_PARTS = ["shims", "bin", "lib", "libexec", "versions", "version", "installs", "plugins", "pyenv.d"];
 
-export const namesIn = (folder: string) => attempt([], folder, () => readdirSync(folder)) ?? [];
 const textOf = (path: string) => attempt([], path, () => readFileSync(path, "utf8")) ?? "";
 
 export const isShim = (program: string) => basename(dirname(program)) === "shims";
@@ -33,10 +32,10 @@ function interpreterOf(host: Host, script: string): string | undefined {
 
 /** The folders that `.pth` files add, as an editable install does. Nothing in them is run. */
 function editableFolders(prefix: string): string[] {
-  const versions = namesIn(join(prefix, "lib")).filter((name) => name.startsWith("python"));
+  const versions = namesInFolder(join(prefix, "lib")).filter((name) => name.startsWith("python"));
   return versions.flatMap((version) => {
     const packages = join(prefix, "lib", version, "site-packages");
-    const lists = namesIn(packages).filter((name) => name.endsWith(".pth"));
+    const lists = namesInFolder(packages).filter((name) => name.endsWith(".pth"));
     return lists.flatMap((name) => textOf(join(packages, name)).split(/\r?\n/)).filter((line) => isAbsolute(line));
   });
 }
@@ -56,7 +55,7 @@ export function installationOf(host: Host, program: string, isInterpreter = fals
   const real = follow(program);
   const inPackages = /^.*?\/node_modules(?=\/)/.exec(real) ?? [];
   const userPackages = join(host.home, ".local", "lib");
-  const forPython = basename(real).startsWith("python") ? namesIn(userPackages) : [];
+  const forPython = basename(real).startsWith("python") ? namesInFolder(userPackages) : [];
   const interpreter = isInterpreter ? undefined : interpreterOf(host, real);
   return [
     program,

@@ -1,7 +1,8 @@
 import type { Host } from "../../system/host.ts";
+import { statsOf } from "../../system/looking.ts";
 import { type ProcessTree, startTree } from "../../system/process-tree.ts";
 import { RunError } from "../../system/run-errors.ts";
-import { makeIfMissing, type Rules, statsOf } from "./access.ts";
+import { makeIfMissing, type Rules } from "./access.ts";
 import { Bubblewrap } from "./bubblewrap.ts";
 import { AllowingProxy } from "./proxy.ts";
 import { Seatbelt } from "./seatbelt.ts";

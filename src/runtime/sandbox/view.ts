@@ -2,12 +2,12 @@ import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { HUB_FOLDER, userSite } from "../../hub/locate.ts";
 import { type Host, stateFolder } from "../../system/host.ts";
+import { follow, namesInFolder, statsOf } from "../../system/looking.ts";
 import { ancestors, isWithin } from "../../system/paths.ts";
 import { OWNER_ONLY } from "../../system/stored.ts";
 import { unique } from "../../system/values.ts";
-import { type Access, accessTo, follow, isInAny, makeIfMissing, type Rules, statsOf } from "./access.ts";
+import { type Access, accessTo, isInAny, makeIfMissing, type Rules } from "./access.ts";
 import { hubContents } from "./hub-contents.ts";
-import { namesIn } from "./installations.ts";
 import type { Confinement } from "./types.ts";
 
 const SYSTEM = [
@@ -84,7 +84,7 @@ export async function viewFor(host: Host, spec: Confinement, programs: string[])
     ...real(contents.flatMap((hub) => hub.likelySecrets.filter((path) => !isOwnFile(path)))),
   ];
   // Logins and keys are kept in the home folder's hidden entries, which a permission opens only by their name.
-  const hidden = namesIn(home).filter((name) => name.startsWith(".") || name === "Library");
+  const hidden = namesInFolder(home).filter((name) => name.startsWith(".") || name === "Library");
   const logins = accessTo(rules, home) === "none" ? [] : real(hidden.map((name) => join(home, name)));
   const closed = [...secrets, ...logins.filter((path) => !code.includes(path))].filter(
     (path) => ![...read, ...write, ...folders].includes(path) && accessTo(rules, path) !== "none",

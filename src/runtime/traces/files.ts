@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { RETENTION, retentionOf } from "../../hub/retention.ts";
 import { type Host, stateFolder } from "../../system/host.ts";
 import { withLineFile } from "../../system/line-file.ts";
-import { entriesOf, MEGABYTE, pruneDays } from "../../system/pruning.ts";
+import { namesInFolder } from "../../system/looking.ts";
+import { MEGABYTE, pruneDays } from "../../system/pruning.ts";
 
 export const TRACE_VERSION = 1;
 /** A new file begins after this much. */
@@ -15,7 +16,7 @@ const dayOf = (time: number) => new Date(time).toISOString().slice(0, 10);
 export const traceFolder = (host: Host) => join(stateFolder(host), "traces");
 
 const namesIn = (folder: string) =>
-  entriesOf(folder)
+  namesInFolder(folder)
     .filter((name) => NAME.test(name))
     .sort();
 

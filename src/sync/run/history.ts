@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { sweepTemps } from "../../system/atomic.ts";
-import { entryAt, isRealFolder } from "../../system/disk.ts";
+import { entryAt, isRealFolder, namesIfThere } from "../../system/disk.ts";
 import type { Host } from "../../system/host.ts";
 import { OWNER_ONLY, readStored, realStateFolder, writePrivate } from "../../system/stored.ts";
 import { unique } from "../../system/values.ts";
@@ -118,12 +118,8 @@ export class History {
     this.folder = join(realStateFolder(host), "runs");
   }
 
-  #names(): string[] {
-    return existsSync(this.folder) ? readdirSync(this.folder) : [];
-  }
-
   #idsOf(ending: string): number[] {
-    const names = this.#names().filter((name) => /^\d+\./.test(name) && name.endsWith(ending));
+    const names = namesIfThere(this.folder).filter((name) => /^\d+\./.test(name) && name.endsWith(ending));
     return names.map((name) => parseInt(name, 10)).sort((a, b) => b - a);
   }
 
@@ -142,7 +138,7 @@ export class History {
 
   /** Differs once any run has begun, ended or been undone. */
   generation(): string {
-    return `${entryAt(this.folder)?.ctimeMs} ${this.#names().join()}`;
+    return `${entryAt(this.folder)?.ctimeMs} ${namesIfThere(this.folder).join()}`;
   }
 
   read(id: number): Run | undefined {

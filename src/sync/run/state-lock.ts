@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { missingFolders, pruneFolders, sweepTemps } from "../../system/atomic.ts";
+import { namesIfThere } from "../../system/disk.ts";
 import type { Host } from "../../system/host.ts";
-import { acquireLock, lockTickets } from "../../system/lock.ts";
+import { acquireLock } from "../../system/lock.ts";
 import { readStored, realStateFolder, writePrivate } from "../../system/stored.ts";
 
 const VERSION = 1;
@@ -10,13 +11,13 @@ const VERSION = 1;
 const lockFolder = (host: Host) => join(realStateFolder(host), "lock");
 const stateFile = (host: Host) => join(realStateFolder(host), "state.json");
 
-export const isLocked = (host: Host) => lockTickets(lockFolder(host)).length > 0;
+export const isLocked = (host: Host) => namesIfThere(lockFolder(host)).length > 0;
 
 /** A state folder with nothing left in it goes, with the folders that were made for it. */
 function removeIfUnused(host: Host, made: string[]): void {
   const folder = realStateFolder(host);
   const hubs = join(folder, "hubs");
-  const ofHubs = existsSync(hubs) ? readdirSync(hubs).map((name) => join(hubs, name)) : [];
+  const ofHubs = namesIfThere(hubs).map((name) => join(hubs, name));
   pruneFolders([...ofHubs, hubs, join(folder, "runs"), lockFolder(host)]);
   if (!existsSync(folder) || readdirSync(folder).some((name) => name !== "state.json")) return;
   rmSync(stateFile(host), { force: true });

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmdirSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Content, createFile, flush, missingFolders, replaceFile, stage } from "../../system/atomic.ts";
-import { entryAt, entryIfReachable, isRealFolder } from "../../system/disk.ts";
+import { entryAt, entryIfReachable, isRealFolder, notRegular } from "../../system/disk.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { exactHash } from "../../system/hash.ts";
 import { foldersUpTo, isWithin } from "../../system/paths.ts";
@@ -22,7 +22,7 @@ export function hashAt(path: string): string | undefined {
   const stats = entryIfReachable(path);
   if (stats?.isSymbolicLink()) return linkFingerprint(readlinkSync(path)).exact;
   if (!stats || stats.isDirectory()) return undefined;
-  if (!stats.isFile()) throw new LoadoutError("invalid", "this is not a regular file", { path });
+  if (!stats.isFile()) throw notRegular(path);
   return exactHash(readFileSync(path));
 }
 
