@@ -4,9 +4,9 @@ import { serverRefusal } from "../hub/team/policy.ts";
 import { Holdings } from "../library/sources/holdings.ts";
 import { isAsPinned, lockPath, readLock } from "../library/sources/lock.ts";
 import { sourceRefusal } from "../library/team/source-patterns.ts";
-import { shellWord } from "../sync/report.ts";
 import type { Workspace } from "../sync/workspace.ts";
 import { attempt, type Problem, toProblem } from "../system/errors.ts";
+import { shellWord } from "../system/shell-words.ts";
 import { plural } from "../system/text.ts";
 import type { Outcome } from "./steps.ts";
 

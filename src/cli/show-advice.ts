@@ -3,7 +3,7 @@ import { savingsOf } from "../cost/advice/savings.ts";
 import type { Advice, Saving } from "../cost/advice/types.ts";
 import type { TargetBill } from "../cost/bill/types.ts";
 import { doubtInWords } from "../cost/json.ts";
-import { shellWord } from "../sync/report.ts";
+import { shellWord } from "../system/shell-words.ts";
 import { toolName } from "../targets/catalogue.ts";
 import { count } from "./bill-table.ts";
 import { nameSome } from "./show-problems.ts";

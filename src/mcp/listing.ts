@@ -1,11 +1,12 @@
 import { toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
+import { DAY_MS } from "../system/units.ts";
 import type { Fields } from "../system/values.ts";
 import { launchOf, requireTrust } from "./launch.ts";
 import { listingFile, readListing, pruneListings, writeListing } from "./listing-cache.ts";
 import type { Listed, Source } from "./types.ts";
 
-const FRESH_MS = 24 * 3600 * 1000;
+const FRESH_MS = DAY_MS;
 const START_MS = 30_000;
 
 export interface ListOptions {

@@ -2,8 +2,8 @@ import { appendFileSync, renameSync, statSync } from "node:fs";
 import { RETENTION } from "../hub/retention.ts";
 import { maskText } from "../hub/tokens.ts";
 import { attempt } from "../system/errors.ts";
-import { MEGABYTE } from "../system/pruning.ts";
 import { OWNER_ONLY } from "../system/stored.ts";
+import { MB } from "../system/units.ts";
 
 const FLUSH_MS = 100;
 /** A server that floods its stderr must not hold up the others, nor fill the disk. */
@@ -28,7 +28,7 @@ export class DaemonLog {
     { megabytes } = RETENTION.logs,
   ) {
     this.#name = name;
-    this.#rotateBytes = (megabytes * MEGABYTE) / 2;
+    this.#rotateBytes = (megabytes * MB) / 2;
     this.#path = path;
     this.#echo = echo;
   }

@@ -5,11 +5,11 @@ import { Disk } from "../system/disk.ts";
 import type { Problem } from "../system/errors.ts";
 import { exactHash } from "../system/hash.ts";
 import { type Host, stateFolder } from "../system/host.ts";
+import { shellWord } from "../system/shell-words.ts";
 import { OWNER_ONLY } from "../system/stored.ts";
 import { asText, type Fields } from "../system/values.ts";
 import type { Launcher } from "../targets/dialects/dialect.ts";
 import type { Runnable } from "../targets/switching/switchable.ts";
-import { shellWord } from "./report.ts";
 import { bookkeeping, type Task } from "./task.ts";
 import type { Store } from "./workspace.ts";
 

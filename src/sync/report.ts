@@ -66,6 +66,3 @@ export function distinctProblems(problems: Problem[]): Problem[] {
     ...new Map(problems.map((problem) => [`${problem.path}\0${problem.line}\0${problem.message}`, problem])).values(),
   ];
 }
-
-/** An item's id as it has to be typed in a shell. */
-export const shellWord = (word: string) => (/^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

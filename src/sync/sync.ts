@@ -6,7 +6,7 @@ import { MODEL } from "../hub/model-choice.ts";
 import { PERMISSIONS } from "../hub/permissions.ts";
 import { didYouMean } from "../hub/schema.ts";
 import type { Source } from "../mcp/types.ts";
-import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
+import { attempt, LoadoutError, type Problem, usageError } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { unique } from "../system/values.ts";
 import { toolsInProject } from "../targets/places.ts";
@@ -78,7 +78,7 @@ export function unknownItem(message: string, id: string, known: string[]): Loado
   const named = known.find((other) => splitId(other)?.name === id);
   const otherwise = "Write KIND/NAME. `loadout list` and `loadout status` show the items.";
   const hint = named ? `Did you mean "${named}"?` : didYouMean(id, known, otherwise);
-  return new LoadoutError("usage", message, { hint });
+  return usageError(message, hint);
 }
 
 function checkItems(workspaces: Workspace[], items: string[] = []): void {

@@ -7,10 +7,10 @@ import { WHOLE } from "../system/edit/parts.ts";
 import { entryAt } from "../system/disk.ts";
 import { attempt, LoadoutError } from "../system/errors.ts";
 import { below, isWithin, under } from "../system/paths.ts";
+import { shellWord } from "../system/shell-words.ts";
 import { cached, type Fields } from "../system/values.ts";
 import { copyOf } from "./plan/compare-skill.ts";
 import { writeOf } from "./plan/compare-value.ts";
-import { shellWord } from "./report.ts";
 import { type FileWrite, isPart, type Task, type Write } from "./task.ts";
 import type { Store } from "./workspace.ts";
 

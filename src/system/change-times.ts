@@ -1,7 +1,13 @@
 import { statSync } from "node:fs";
-import { isSettled } from "./tree-cache.ts";
 
 const QUIET = { throwIfNoEntry: false };
+
+/**
+ * A second write within one tick of the file system's clock leaves the same time, so a stamp that fresh proves
+ * nothing. Whole seconds point to a file system with a coarse clock.
+ */
+export const isCoarse = (changed: number) => changed % 1000 === 0;
+export const isSettled = (changed: number, now: number) => now - changed > (isCoarse(changed) ? 2000 : 20);
 
 function changeTime(path: string): number {
   try {

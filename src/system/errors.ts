@@ -40,6 +40,8 @@ export class LoadoutError extends Error {
   }
 }
 
+export const usageError = (message: string, hint?: string) => new LoadoutError("usage", message, { hint });
+
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }

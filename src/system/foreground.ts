@@ -3,8 +3,9 @@ import { isatty } from "node:tty";
 import spawn from "cross-spawn";
 import { errorCode } from "./errors.ts";
 import type { Host } from "./host.ts";
+import { ENDING_SIGNALS } from "./signals.ts";
 
-const FORWARDED = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP"] as const;
+const FORWARDED = [...ENDING_SIGNALS, "SIGQUIT"] as const;
 /** A terminal sends these to the child itself, and many programs leave on a second Ctrl-C. */
 const FROM_KEYS: string[] = ["SIGINT", "SIGQUIT"];
 

@@ -1,4 +1,4 @@
-const MB = 1024 * 1024;
+import { MB } from "./units.ts";
 
 /** The stated limits. docs/reference.md lists them; a test keeps the two in step. */
 export const LIMITS = {

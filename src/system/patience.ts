@@ -4,7 +4,7 @@ import { valueAt } from "./values.ts";
 const bounded = new Script("work()");
 let context: Context | undefined;
 
-/** For a regular expression that may never end. Past `ms` it throws an error that `tookTooLong` knows. */
+/** For work that may never end, such as a regular expression. Past `ms` it throws an error that `tookTooLong` knows. */
 export function withinPatience<T>(ms: number, work: () => T): T {
   context ??= createContext();
   context.work = work;

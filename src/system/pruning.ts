@@ -3,10 +3,8 @@ import { join } from "node:path";
 import { attempt } from "./errors.ts";
 import { withLineFile } from "./line-file.ts";
 import { pathsInFolder, statsOf } from "./looking.ts";
+import { DAY_MS, MB } from "./units.ts";
 import { sumBy } from "./values.ts";
-
-export const DAY_MS = 86_400_000;
-export const MEGABYTE = 1024 * 1024;
 
 export interface Bounds {
   days: number;
@@ -23,7 +21,7 @@ export interface Stored {
 /** Of entries that come newest first, the first that is past a bound and all after it. The newest `floor` never are. */
 export function pastBounds<T extends Omit<Stored, "path">>(entries: T[], bounds: Bounds, floor: number): T[] {
   const oldest = Date.now() - bounds.days * DAY_MS;
-  let room = bounds.megabytes * MEGABYTE;
+  let room = bounds.megabytes * MB;
   const first = entries.findIndex(({ time, bytes }, at) => {
     room -= bytes;
     return at >= floor && (time < oldest || at >= bounds.count || room < 0);

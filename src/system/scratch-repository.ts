@@ -8,9 +8,9 @@ import { attempt, errorCode, LoadoutError } from "./errors.ts";
 import type { Host } from "./host.ts";
 import { inMegabytes } from "./limits.ts";
 import { pathsInFolder } from "./looking.ts";
+import { ENDING_SIGNALS } from "./signals.ts";
 import { omit, sumBy } from "./values.ts";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const WATCH_MS = 200;
 
 /** Inside a git hook these name the user's own repository. */
@@ -46,7 +46,7 @@ export class ScratchRepository {
     this.#bounds = bounds;
     this.#deadline = Date.now() + bounds.seconds * 1000;
     this.#mayPrompt = mayPrompt;
-    if (open.size === 0) for (const signal of SIGNALS) process.on(signal, onSignal);
+    if (open.size === 0) for (const signal of ENDING_SIGNALS) process.on(signal, onSignal);
     open.add(this);
   }
 
@@ -118,6 +118,6 @@ export class ScratchRepository {
     this.#stop();
     rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
     open.delete(this);
-    if (open.size === 0) for (const signal of SIGNALS) process.off(signal, onSignal);
+    if (open.size === 0) for (const signal of ENDING_SIGNALS) process.off(signal, onSignal);
   }
 }

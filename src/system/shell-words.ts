@@ -18,3 +18,6 @@ export function shellWords(line: string): ShellLine {
   }
   return result;
 }
+
+/** One word as it has to be typed in a POSIX shell. */
+export const shellWord = (word: string) => (/^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

@@ -1,4 +1,5 @@
 import { readFileSync, rmSync, type Stats } from "node:fs";
+import { isCoarse, isSettled } from "./change-times.ts";
 import { entryAt } from "./disk.ts";
 import { holdsDraft } from "./draft.ts";
 import { under } from "./paths.ts";
@@ -20,13 +21,6 @@ interface Stored {
   roots: Record<string, [tree: number, stamps: Stamps]>;
   derived: Record<string, unknown>;
 }
-
-/**
- * A second write within one tick of the file system's clock leaves the same time, so a stamp that fresh proves
- * nothing. Whole seconds point to a file system with a coarse clock.
- */
-const isCoarse = (changed: number) => changed % 1000 === 0;
-export const isSettled = (changed: number, now: number) => now - changed > (isCoarse(changed) ? 2000 : 20);
 
 function stampsOf(all: Stats[]): Stamps {
   const stamps: Stamps = [];

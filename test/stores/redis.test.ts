@@ -6,7 +6,7 @@ import { mirror, mirroredFiles } from "../../src/models/sharing/usage-mirror.ts"
 import { usageFileName } from "../../src/models/usage-log.ts";
 import { FileCache } from "../../src/runtime/skills/cache.ts";
 import { RedisCache } from "../../src/runtime/skills/redis-cache.ts";
-import { DAY_MS } from "../../src/system/pruning.ts";
+import { DAY_MS } from "../../src/system/units.ts";
 import { callerOf, SETTINGS, SKILLS, UNBOXED } from "../callables/support.ts";
 import { Client, PROVIDERS, upstream } from "../proxy/support.ts";
 import { fails } from "../proxy/upstream.ts";

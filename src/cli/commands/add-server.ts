@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { addServers } from "../../library/servers/add-server.ts";
 import { type Given, type ServerFlags, wishesOf } from "../../library/servers/wishes.ts";
 import { Disk } from "../../system/disk.ts";
-import { LoadoutError } from "../../system/errors.ts";
+import { LoadoutError, usageError } from "../../system/errors.ts";
 import { expandHome, type Host } from "../../system/host.ts";
 import { exitCodeOf, problemsJson, showProblems } from "../show-problems.ts";
 import { oneLine } from "../terminal.ts";
@@ -11,7 +11,7 @@ import type { Context } from "./context.ts";
 
 const FORMS =
   "Write `loadout mcp add NAME -- COMMAND ARGS...`, `loadout mcp add [NAME] URL` or `loadout mcp add [NAME] JSON`.";
-const usage = (message: string) => new LoadoutError("usage", message, { hint: FORMS });
+const usage = (message: string) => usageError(message, FORMS);
 
 const isUrl = (word: string) => /^https?:\/\//i.test(word);
 const isJson = (word: string) => word === "-" || /^(?:@|\s*(?:[{"[]|\/[/*]|```))/.test(word);

@@ -2,6 +2,7 @@ import { buffer } from "node:stream/consumers";
 import { type AgentOutcome, Harness, runAgent } from "../../agent/harness.ts";
 import type { AgentAsk, AgentOptions } from "../../agent/published.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { ENDING_SIGNALS } from "../../system/signals.ts";
 import { decode, tidy } from "../../system/text.ts";
 import { Keyboard } from "../keyboard.ts";
 import { withOwnRuntime } from "../own-runtime.ts";
@@ -24,7 +25,6 @@ const OPTIONS = [
   "tasks",
   "idleTimeout",
 ] as const;
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 type Flags = RunFlags &
   Pick<AgentOptions, (typeof OPTIONS)[number]> & { showPrompt?: boolean; skill?: string; input?: string };
@@ -42,8 +42,8 @@ const outcomeJson = ({ error, ...outcome }: AgentOutcome) => ({
 
 /** The first signal stops the run in good order. A second one has its usual effect. */
 function onSignals(stop: (signal: string) => void): () => void {
-  for (const signal of SIGNALS) process.once(signal, stop);
-  return () => SIGNALS.forEach((signal) => process.off(signal, stop));
+  for (const signal of ENDING_SIGNALS) process.once(signal, stop);
+  return () => ENDING_SIGNALS.forEach((signal) => process.off(signal, stop));
 }
 
 function showWhereItIs({ terminal }: Context, { run_id, trace_id, stop_reason }: AgentOutcome, command: string): void {

@@ -5,6 +5,7 @@ import { followProxy } from "../../sync/switching/following.ts";
 import { daemonFile } from "../../system/daemon-record.ts";
 import { toProblem } from "../../system/errors.ts";
 import { errorFrom } from "../../system/run-errors.ts";
+import { ENDING_SIGNALS } from "../../system/signals.ts";
 import { showHealth } from "../show-health.ts";
 import { showProblems } from "../show-problems.ts";
 import { printable } from "../terminal.ts";
@@ -35,7 +36,7 @@ const PLAIN_HTTP =
 
 function heedSignals(daemon: Daemon, drainMs: number): void {
   let isSecond = false;
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+  for (const signal of ENDING_SIGNALS)
     process.on(signal, () => {
       const why = `it got ${signal}`;
       if (isSecond) void daemon.halt(why);

@@ -1,5 +1,5 @@
 import { exportItems, type ExportOptions } from "../../library/export/export.ts";
-import { shellWord } from "../../sync/report.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { itemArguments } from "../arguments.ts";
 import { countByKind } from "../show-changes.ts";
 import { exitCodeOf, problemsJson, showProblems } from "../show-problems.ts";

@@ -1,5 +1,6 @@
 import { DaemonLog } from "../../server/log.ts";
 import { makeWorker } from "../../server/worker.ts";
+import { ENDING_SIGNALS } from "../../system/signals.ts";
 import { printable } from "../terminal.ts";
 import type { Context } from "./context.ts";
 
@@ -13,7 +14,7 @@ export async function workerCommand(context: Context<{ concurrency?: number; lea
   process.on("uncaughtException", (error) => log.write(`unexpected: ${error.stack ?? String(error)}`));
   let signals = 0;
   const drained = new Promise<boolean>((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+    for (const signal of ENDING_SIGNALS)
       process.on(signal, () => {
         log.write(`stopping: it got ${signal}`);
         void worker.drain(signals++ === 0 ? grace : 0).then(resolve);

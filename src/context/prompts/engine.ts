@@ -4,11 +4,11 @@ import type { Host } from "../../system/host.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { Recent } from "../../system/recent.ts";
 import { RunError } from "../../system/run-errors.ts";
+import { MB } from "../../system/units.ts";
 import { type Fields, sumBy } from "../../system/values.ts";
 import type { Job, Outcome } from "./jinja/job.ts";
 import type { Loaded } from "./load.ts";
 
-const MB = 1024 * 1024;
 const WASM_PAGES_PER_MB = 16;
 /** Larger values go to a process of their own, where they hold up no small render. */
 const SMALL_BYTES = MB;

@@ -1,7 +1,7 @@
 import type { Workspace } from "../../sync/workspace.ts";
 import { fileAt } from "../../system/looking.ts";
-import { DAY_MS } from "../../system/pruning.ts";
 import { plural } from "../../system/text.ts";
+import { DAY_MS } from "../../system/units.ts";
 import { groupBy, sumBy, unique } from "../../system/values.ts";
 import type { Held, Row, TargetBill } from "../bill/types.ts";
 import type { Session } from "../usage/history.ts";

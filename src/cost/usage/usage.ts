@@ -2,7 +2,7 @@ import { possibleProject } from "../../hub/locate.ts";
 import type { Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { isWithin } from "../../system/paths.ts";
-import { DAY_MS } from "../../system/pruning.ts";
+import { DAY_MS } from "../../system/units.ts";
 import { cached, sumBy } from "../../system/values.ts";
 import type { Held, TargetBill } from "../bill/types.ts";
 import { type Session, Tally, type Use } from "./history.ts";

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { userSite } from "../../hub/locate.ts";
-import { shellWord } from "../../sync/report.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { appSettingsFolder, type Host, stateFolder, xdgDataHome } from "../../system/host.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { findCommand } from "../../system/which.ts";
 import { iconIcns, iconIco, iconPng } from "../icon.ts";
 import { windowFolder } from "../places.ts";

@@ -7,8 +7,8 @@ import { type ModelRoster, modelRoster, targetsOf } from "../../models/roster.ts
 import { Disk } from "../../system/disk.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { DAY_MS } from "../../system/pruning.ts";
 import { readStored, writePrivate } from "../../system/stored.ts";
+import { DAY_MS } from "../../system/units.ts";
 import { sameValue, unique } from "../../system/values.ts";
 import { desktopFolder } from "../places.ts";
 

@@ -6,10 +6,9 @@ import { Parts } from "../../system/edit/parts.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
 import { type Fields, isFields } from "../../system/values.ts";
+import { MANIFEST_FILE, MARKETPLACE_FILE } from "../sources/find/plugins.ts";
 import { jsonFile, type PluginFile } from "./plugin.ts";
 
-const MANIFEST = ".claude-plugin/plugin.json";
-const MARKETPLACE = ".claude-plugin/marketplace.json";
 /** What an export replaces in a plugin. Its README, its scripts and its `.git` stay. */
 const PARTS = ["skills", "agents", "commands", "hooks/hooks.json", ".mcp.json"];
 
@@ -32,7 +31,7 @@ export function writeText(path: string, text: string, force = false): void {
 /** What the author has added to the manifests, such as a version, is kept. */
 function manifests(disk: Disk, root: string, fallbackName: string, givenName: string | undefined): PluginFile[] {
   const read = (file: string) => new Parts(file, disk.text(under(root, file))).get({ key: [] }) as Fields;
-  const [plugin, marketplace] = [read(MANIFEST), read(MARKETPLACE)];
+  const [plugin, marketplace] = [read(MANIFEST_FILE), read(MARKETPLACE_FILE)];
   const name = givenName ?? plugin.name ?? fallbackName;
   const description = plugin.description ?? "Skills and tools exported from a Loadout hub";
   const listed = Array.isArray(marketplace.plugins) ? marketplace.plugins.filter(isFields) : [];
@@ -40,8 +39,8 @@ function manifests(disk: Disk, root: string, fallbackName: string, givenName: st
   const entry = { description, ...own, name, source: "./" };
   const plugins = own ? listed.map((one) => (one === own ? entry : one)) : [...listed, entry];
   return [
-    jsonFile(MANIFEST, { name, description, author: { name }, ...plugin, ...(givenName && { name }) }),
-    jsonFile(MARKETPLACE, { name, description, owner: { name }, ...marketplace, plugins }),
+    jsonFile(MANIFEST_FILE, { name, description, author: { name }, ...plugin, ...(givenName && { name }) }),
+    jsonFile(MARKETPLACE_FILE, { name, description, owner: { name }, ...marketplace, plugins }),
   ];
 }
 
@@ -71,7 +70,7 @@ export function writePlugin(
     });
   }
   // In a folder that is no plugin, `skills` and the like may be anybody's, so nothing is removed.
-  const stale = disk.has(under(root, MANIFEST)) ? PARTS.map((part) => disk.entry(under(root, part))) : [];
+  const stale = disk.has(under(root, MANIFEST_FILE)) ? PARTS.map((part) => disk.entry(under(root, part))) : [];
   for (const path of stale) rmSync(path, { recursive: true, force: true });
   const fresh = new Disk(root);
   const targets = all.map(({ name }) => fresh.entry(under(root, name)));

@@ -1,7 +1,7 @@
 import { itemId, type Skill } from "../../hub/items.ts";
 import { type Hub, isBroken } from "../../hub/load.ts";
 import { didYouMean } from "../../hub/schema.ts";
-import { shellWord } from "../../sync/report.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { isFields } from "../../system/values.ts";
 import { quote, type Remark } from "./finding.ts";
 import { ownKey } from "./spec.ts";

@@ -28,7 +28,7 @@ import { overrideHint } from "../../sync/team-items.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
-import { LoadoutError, type Problem } from "../../system/errors.ts";
+import { LoadoutError, type Problem, usageError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { valueAt } from "../../system/values.ts";
 import { BUILT_IN } from "../../targets/catalogue.ts";
@@ -45,14 +45,12 @@ export interface NewReport {
   errors: Problem[];
 }
 
-const usage = (message: string, hint?: string) => new LoadoutError("usage", message, { hint });
-
 const isYaml = (kind: AnyKind) => kind === API || kind === PROMPT || isKeyedKind(kind);
 
 /** Stricter than the hub, so that every tool takes the name as it is. */
 function checkNewName(kind: AnyKind, name: string): void {
   if (kind === "skill" && !isSpecName(name))
-    throw usage(`a skill's name is ${NAME_RULE}`, `Try \`loadout new skill ${specName(name)}\`.`);
+    throw usageError(`a skill's name is ${NAME_RULE}`, `Try \`loadout new skill ${specName(name)}\`.`);
   const parts = isYaml(kind) ? [name] : name.split("/");
   if (
     (kind === API || kind === PROMPT || isSafeName(kind, name)) &&
@@ -60,17 +58,20 @@ function checkNewName(kind: AnyKind, name: string): void {
     !/\.(?:md|ya?ml|j2)$/i.test(name)
   )
     return;
-  throw usage(`${JSON.stringify(name)} cannot be used as a name`, "Use letters, digits, - and _, with no file ending.");
+  throw usageError(
+    `${JSON.stringify(name)} cannot be used as a name`,
+    "Use letters, digits, - and _, with no file ending.",
+  );
 }
 
 function checkDetails(kind: AnyKind, details: Details): void {
   const keys = Object.values(DETAILS).flat();
   const stray = keys.find((key) => details[key] !== undefined && !DETAILS[kind].includes(key));
-  if (stray) throw usage(`--${stray} does not go with a new ${NOUNS[kind]}`);
+  if (stray) throw usageError(`--${stray} does not go with a new ${NOUNS[kind]}`);
   const blank = ["description" as const, ...keys].find((key) => details[key]?.trim() === "");
-  if (blank) throw usage(`--${blank} is empty`);
+  if (blank) throw usageError(`--${blank} is empty`);
   if (kind === "skill" && (details.description ?? "").length > LONGEST_DESCRIPTION)
-    throw usage(`a skill's description has at most ${LONGEST_DESCRIPTION} characters`);
+    throw usageError(`a skill's description has at most ${LONGEST_DESCRIPTION} characters`);
 }
 
 /** Refuses what the hub would not load, and any secret, before anything is written. */
@@ -81,12 +82,12 @@ function checkText(kind: AnyKind, name: string, text: string): void {
     if (isKeyedKind(kind)) fields = keyedItem(kind, "", [name], entry(), BUILT_IN).item.fields;
     if (kind === API) fields = readProvider(name, entry()).connection;
   } catch (error) {
-    throw error instanceof LoadoutError ? usage(error.message, error.details.hint) : error;
+    throw error instanceof LoadoutError ? usageError(error.message, error.details.hint) : error;
   }
   if (!holdsToken(text) && literalTokens(fields).every((token) => kind === "hook" && /[$`]/.test(token))) return;
   const hint =
     "Write ${VARIABLE} in its place, in single quotes; for a server, ${secret:NAME} after `loadout secret set NAME`.";
-  throw usage("that holds a literal token, which does not belong in the hub", hint);
+  throw usageError("that holds a literal token, which does not belong in the hub", hint);
 }
 
 function pathIn(hubDir: string, kind: AnyKind, name: string): string {

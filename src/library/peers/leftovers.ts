@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { shellWord } from "../../sync/report.ts";
 import { attempt } from "../../system/errors.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import type { Place } from "../../targets/places.ts";
 import type { Haul } from "./haul.ts";
 

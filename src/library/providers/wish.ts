@@ -2,7 +2,7 @@ import { type Connection, readProvider } from "../../hub/providers.ts";
 import { referencesIn } from "../../hub/references.ts";
 import { didYouMean } from "../../hub/schema.ts";
 import { type Preset, PRESETS } from "../../models/presets.ts";
-import { LoadoutError } from "../../system/errors.ts";
+import { LoadoutError, usageError } from "../../system/errors.ts";
 import { defined, nonEmpty } from "../../system/values.ts";
 
 export interface ProviderFlags {
@@ -23,7 +23,6 @@ export interface ProviderWish {
   key?: string;
 }
 
-const usage = (message: string, hint?: string) => new LoadoutError("usage", message, { hint });
 const LIST = "`loadout provider add --list` shows the presets.";
 
 const plain = (name: string) => name.toLowerCase().replace(/[^a-z\d]/g, "");
@@ -34,12 +33,12 @@ function presetFor(name: string, { preset: typed, baseUrl }: ProviderFlags): Pre
   if (preset || (typed === undefined && baseUrl !== undefined)) return preset;
   const ids = PRESETS.map(({ id }) => id);
   const hint = `${didYouMean(typed ?? name, ids, LIST)} Any other provider needs --base-url.`;
-  throw usage(`there is no preset named "${typed ?? name}"`, hint);
+  throw usageError(`there is no preset named "${typed ?? name}"`, hint);
 }
 
 function headerIn(typed: string): [string, string] {
   const [, name, value] = /^([^:]+):(.*)$/s.exec(typed) ?? [];
-  if (name === undefined) throw usage("a header is written as 'Name: value'");
+  if (name === undefined) throw usageError("a header is written as 'Name: value'");
   return [name.trim(), value!.trim()];
 }
 
@@ -47,7 +46,10 @@ export function wishOf(name: string, flags: ProviderFlags): ProviderWish {
   const preset = presetFor(name, flags);
   const placeholder = /\{\w+\}/.exec(preset?.base_url ?? "")?.[0];
   if (placeholder && flags.baseUrl === undefined)
-    throw usage(`${preset!.name} needs your own address`, `Fill in ${placeholder}: --base-url ${preset!.base_url}`);
+    throw usageError(
+      `${preset!.name} needs your own address`,
+      `Fill in ${placeholder}: --base-url ${preset!.base_url}`,
+    );
   // A vendor's variable holds that vendor's key, which must not go to an address that only borrows its name.
   const isVendor = flags.baseUrl === undefined || placeholder || hostOf(flags.baseUrl) === hostOf(preset?.base_url);
   const variable = isVendor ? preset?.variable : undefined;
@@ -63,7 +65,7 @@ export function wishOf(name: string, flags: ProviderFlags): ProviderWish {
   try {
     return { name, preset, key: isReference ? undefined : given || undefined, ...readProvider(name, entry) };
   } catch (error) {
-    throw error instanceof LoadoutError ? usage(error.message, error.details.hint) : error;
+    throw error instanceof LoadoutError ? usageError(error.message, error.details.hint) : error;
   }
 }
 

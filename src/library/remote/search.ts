@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { locateHubs, type Narrowing, type Site } from "../../hub/locate.ts";
-import { distinctProblems, shellWord } from "../../sync/report.ts";
+import { distinctProblems } from "../../sync/report.ts";
 import { Disk } from "../../system/disk.ts";
 import { attempt, type Problem, toProblem } from "../../system/errors.ts";
 import { exactHash } from "../../system/hash.ts";
 import { type Host, stateFolder } from "../../system/host.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { readStored, writePrivate } from "../../system/stored.ts";
 import { unique, uniqueBy } from "../../system/values.ts";
 import { BUILT_IN } from "../../targets/catalogue.ts";

@@ -10,12 +10,12 @@ import { maskPlainTokens } from "../../hub/tokens.ts";
 import { filesIn, foldersIn } from "../../hub/walk.ts";
 import { listingsOf, reachOf } from "../../sync/inventory.ts";
 import { Workspace } from "../../sync/workspace.ts";
+import { isSettled } from "../../system/change-times.ts";
 import { Disk } from "../../system/disk.ts";
 import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { under } from "../../system/paths.ts";
 import { writePrivate } from "../../system/stored.ts";
-import { isSettled } from "../../system/tree-cache.ts";
 import { indexIn, indexPath, packIndex, type SearchIndex, stampOf } from "./index-file.ts";
 import { postingsOf, type Searchable } from "./rank.ts";
 

@@ -7,11 +7,11 @@ import { didYouMean } from "../../hub/schema.ts";
 import { SKILL_FILE, skillText } from "../../hub/skills.ts";
 import { listingOf, reachOf } from "../../sync/inventory.ts";
 import { projectsOf } from "../../sync/plan/item-layout.ts";
-import { shellWord } from "../../sync/report.ts";
 import { Workspace } from "../../sync/workspace.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { isWithin } from "../../system/paths.ts";
+import { shellWord } from "../../system/shell-words.ts";
 
 export interface ShownSkill {
   name: string;

@@ -1,5 +1,5 @@
 import { slug } from "../../hub/items.ts";
-import { LoadoutError } from "../../system/errors.ts";
+import { usageError } from "../../system/errors.ts";
 import { asText, defined, type Fields, isFields, nonEmpty } from "../../system/values.ts";
 import { commandWords, type Pasted, readPasted } from "./pasted.ts";
 
@@ -19,19 +19,17 @@ export interface Wish extends Pasted {
   name: string;
 }
 
-const usage = (message: string, hint?: string) => new LoadoutError("usage", message, { hint });
-
 /** A bare name passes on the variable of that name. The complaint quotes nothing, since it may be a secret. */
 function variableIn(text: string): [string, string] {
   const [, name, value] = /^([A-Za-z_][\w.-]*)(?:=(.*))?$/s.exec(text) ?? [];
   if (name === undefined || (value === undefined && !/^[A-Z_][A-Z\d_]*$/.test(name)))
-    throw usage("--env takes NAME=VALUE");
+    throw usageError("--env takes NAME=VALUE");
   return [name, value ?? `\${${name}}`];
 }
 
 function headerIn(text: string): [string, string] {
   const [, name, value = ""] = /^([\w-]+)\s*[:=]\s*(.*)$/.exec(text.trim()) ?? [];
-  if (name === undefined) throw usage('--header takes "Name: value"');
+  if (name === undefined) throw usageError('--header takes "Name: value"');
   return [name, value];
 }
 
@@ -54,7 +52,7 @@ function nameFor({ url, command, args }: Fields): string {
   const found = names.findLast((name) => /[a-z]{3}|^[a-z]\w$/i.test(name) && (!host || !/^(?:co|com|org)$/.test(name)));
   if (found) return slug(found);
   if (host) return /^(?:localhost|127\.|\[::1)/.test(host) ? "local" : slug(host);
-  throw usage("the server needs a name", "Put one first: `loadout mcp add NAME ...`.");
+  throw usageError("the server needs a name", "Put one first: `loadout mcp add NAME ...`.");
 }
 
 const ADDRESS = /^(?:[a-z]+:\/\/|[\w.-]+:\d+(?:\/|$)|(?:[\w-]+\.)+[a-z]{2,}\/)/i;
@@ -64,9 +62,9 @@ function commandEntry(entry: Fields): Fields {
   if (typeof entry.command !== "string") return entry;
   const words: unknown[] = [entry.command, entry.args ?? []].flat();
   const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(asText(word)));
-  if (start < 0) throw usage("there are variables, but no command after them");
+  if (start < 0) throw usageError("there are variables, but no command after them");
   if (words.length === 1 && ADDRESS.test(entry.command))
-    throw usage("this looks like an address, and one has to start with http:// or https://");
+    throw usageError("this looks like an address, and one has to start with http:// or https://");
   if (start === 0) return entry;
   const variables = Object.fromEntries(words.slice(0, start).map((word) => variableIn(asText(word))));
   const env = { ...(isFields(entry.env) && entry.env), ...variables };
@@ -87,7 +85,7 @@ export function wishesOf(given: Given, flags: ServerFlags): Wish[] {
     entries.length > 1 && given.name !== undefined ? entries.filter(({ name }) => name === given.name) : entries;
   if (chosen.length === 0) {
     const hint = `Name one of ${entries.map(({ name }) => name).join(", ")}, or leave the name out to add them all.`;
-    throw usage("the JSON holds several servers, and none of that name", hint);
+    throw usageError("the JSON holds several servers, and none of that name", hint);
   }
   const [env, headers] = [flags.env?.map(variableIn), flags.header?.map(headerIn)];
   const merged = (own: unknown, more?: [string, string][]) =>
@@ -96,7 +94,7 @@ export function wishesOf(given: Given, flags: ServerFlags): Wish[] {
   return chosen.map(({ name, entry: typed, left }) => {
     const entry = commandEntry(typed);
     if (flags.transport && (flags.transport === "stdio") === (entry.command === undefined))
-      throw usage(`--transport ${flags.transport} does not go with a ${entry.command ? "command" : "URL"}`);
+      throw usageError(`--transport ${flags.transport} does not go with a ${entry.command ? "command" : "URL"}`);
     const type = flags.transport ?? entry.type ?? (/\/sse\/?(?:\?|$)/.test(asText(entry.url)) ? "sse" : undefined);
     const whole = { ...entry, type, env: merged(entry.env, env), headers: merged(entry.headers, headers) };
     const stated = defined({ ...whole, ...defined({ description, expose, share }) });

@@ -1,11 +1,12 @@
 import { CONFLICTS_FOLDER, conflictedFiles } from "../../hub/conflicts.ts";
 import { locateHubs, type Narrowing, type Site } from "../../hub/locate.ts";
-import { type Conflict, shellWord } from "../../sync/report.ts";
+import type { Conflict } from "../../sync/report.ts";
 import type { Action } from "../../sync/task.ts";
 import { Disk } from "../../system/disk.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { under } from "../../system/paths.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { uniqueBy } from "../../system/values.ts";
 import { byName, compare, type Content, differs } from "../sources/content.ts";
 import type { FetchOptions } from "../sources/fetch/fetcher.ts";

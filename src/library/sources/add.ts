@@ -1,9 +1,9 @@
 import { isSafeName, slug } from "../../hub/items.ts";
 import { existingProject, locateHubs, userSite } from "../../hub/locate.ts";
-import { shellWord } from "../../sync/report.ts";
 import { Workspace } from "../../sync/workspace.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { freeName, plural } from "../../system/text.ts";
 import { append, defined } from "../../system/values.ts";
 import { describeSource, parseAddress, withoutCredentials } from "./address.ts";

@@ -1,8 +1,8 @@
 import { LOCK_FILE } from "../../hub/origin.ts";
 import { isLitter } from "../../sync/plan/compare-skill.ts";
-import { shellWord } from "../../sync/report.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { nonEmpty } from "../../system/values.ts";
 import { admit, changeOf } from "./arrival.ts";
 import { carryOut } from "./commit.ts";

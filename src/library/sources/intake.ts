@@ -1,5 +1,5 @@
 import { slug } from "../../hub/items.ts";
-import { shellWord } from "../../sync/report.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { freeName } from "../../system/text.ts";
 import { unique } from "../../system/values.ts";
 import { describeSource } from "./address.ts";

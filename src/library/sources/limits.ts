@@ -1,7 +1,6 @@
 import { LoadoutError } from "../../system/errors.ts";
 import { inMegabytes } from "../../system/limits.ts";
-
-const MB = 1024 * 1024;
+import { MB } from "../../system/units.ts";
 
 /** docs/sources.md lists these; a test keeps the two in step. */
 export const SOURCE_LIMITS = {

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import type { KeyedKind } from "../../hub/items.ts";
 import type { Site } from "../../hub/locate.ts";
 import { mapStrings } from "../../hub/references.ts";
-import { shellWord } from "../../sync/report.ts";
 import { type Host, shortenHome } from "../../system/host.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { type Fields, isFields } from "../../system/values.ts";
 import { pathFrom } from "./address.ts";
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { apiId, apiNameIn } from "../../hub/items.ts";
 import { providerNames } from "../../hub/load-providers.ts";
-import { shellWord } from "../../sync/report.ts";
 import { overrideHint } from "../../sync/team-items.ts";
 import { entryAt } from "../../system/disk.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { namesProvider } from "../providers/named.ts";
 import { changeOf } from "./arrival.ts";
 import { carryOut } from "./commit.ts";

@@ -1,7 +1,7 @@
 import { wholeHash } from "../../hub/origin.ts";
 import { isLitter } from "../../sync/plan/compare-skill.ts";
-import { shellWord } from "../../sync/report.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { nonEmpty, omit, sameValue } from "../../system/values.ts";
 import { describeSource } from "./address.ts";
 import { admit, type Arrival, arrive, changeOf } from "./arrival.ts";

@@ -1,7 +1,7 @@
 import { wholeHash } from "../../hub/origin.ts";
-import { shellWord } from "../../sync/report.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { defined } from "../../system/values.ts";
 import { parseAddress, sourceKey } from "./address.ts";
 import { changeOf } from "./arrival.ts";

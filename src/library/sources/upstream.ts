@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import type { Origin } from "../../hub/origin.ts";
-import { shellWord } from "../../sync/report.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { gitIgnored } from "../../system/git.ts";
 import { isWithin, under } from "../../system/paths.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { cached } from "../../system/values.ts";
 
 import { asArgument, BUILTIN, describeSource, localPath } from "./address.ts";

@@ -5,6 +5,7 @@ import { attempt } from "../../system/errors.ts";
 import { expandHome, type Host, stateFolder } from "../../system/host.ts";
 import { ancestors } from "../../system/paths.ts";
 import { writePrivate } from "../../system/stored.ts";
+import { DAY_MS } from "../../system/units.ts";
 import { isFields, valueAt } from "../../system/values.ts";
 import { variableOf } from "../../system/which.ts";
 import type { Launch } from "../launch.ts";
@@ -13,7 +14,7 @@ import type { Program } from "./stdio.ts";
 // npx asks the registry at each start, and stays in memory beside the server. So a package that it has already
 // installed is started from its folder, and npx itself runs only now and then, to bring a newer version.
 
-const UPDATE_EVERY_MS = 7 * 24 * 3600 * 1000;
+const UPDATE_EVERY_MS = 7 * DAY_MS;
 const HARMLESS_FLAG = /^(?:-y|--yes(?:=true)?|-q|--quiet|--silent|--prefer-offline|--)$/;
 const PACKAGE = /^((?:@[\w.-]+\/)?\w[\w.-]*)(?:@([^:/]+))?$/;
 

@@ -6,9 +6,9 @@ import { exactHash, valueHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { withLineFile } from "../../system/line-file.ts";
-import { DAY_MS } from "../../system/pruning.ts";
 import type { RedisLink } from "../../system/redis/link.ts";
 import { LUA_PRELUDE } from "../../system/redis/lua.ts";
+import { DAY_MS } from "../../system/units.ts";
 import { USAGE_VERSION, usageFileName, usageFileNames, usageFolder } from "../usage-log.ts";
 
 // Each machine's usage files stay the record, and Redis holds a copy of each that only grows. The copy's length says what

@@ -1,9 +1,9 @@
 import { createCipheriv, createDecipheriv, hash, randomBytes } from "node:crypto";
 import { exactHash } from "../../system/hash.ts";
 import { LIMITS } from "../../system/limits.ts";
-import { DAY_MS } from "../../system/pruning.ts";
 import type { RedisLink } from "../../system/redis/link.ts";
 import { LUA_PRELUDE } from "../../system/redis/lua.ts";
+import { DAY_MS } from "../../system/units.ts";
 import type { Cache } from "./cache.ts";
 
 const LONGEST_MS = 7 * DAY_MS;

@@ -3,11 +3,12 @@ import { RETENTION, retentionOf } from "../../hub/retention.ts";
 import { type Host, stateFolder } from "../../system/host.ts";
 import { withLineFile } from "../../system/line-file.ts";
 import { namesInFolder } from "../../system/looking.ts";
-import { MEGABYTE, pruneDays } from "../../system/pruning.ts";
+import { pruneDays } from "../../system/pruning.ts";
+import { MB } from "../../system/units.ts";
 
 export const TRACE_VERSION = 1;
 /** A new file begins after this much. */
-export const TRACE_FILE_BYTES = 4 * MEGABYTE;
+export const TRACE_FILE_BYTES = 4 * MB;
 
 /** A UTC day and a number, so that names sort by age, and all writers come to the same next one. */
 const NAME = /^(\d{4}-\d\d-\d\d)\.(\d{6})\.jsonl$/;

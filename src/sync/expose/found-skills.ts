@@ -1,11 +1,12 @@
 import { matchesStars } from "../../hub/exposure.ts";
 import { type Item, itemId } from "../../hub/items.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { append } from "../../system/values.ts";
 import { namesIn } from "../../targets/dialects/access.ts";
 import type { Request } from "../plan/layout.ts";
 import { switchedOffIn } from "../plan/off.ts";
 import type { Plan } from "../plan/settle.ts";
-import { type Loss, shellWord } from "../report.ts";
+import type { Loss } from "../report.ts";
 import { guardsAround } from "./surroundings.ts";
 
 // A skill that is `expose: search` is loaded from the shell, so nothing that a tool does with a skill's name reaches it.

@@ -7,12 +7,12 @@ import type { Hub } from "../../hub/load.ts";
 import { PERMISSIONS, PERMISSIONS_FILE, type Permissions, type Rule } from "../../hub/permissions.ts";
 import type { AgentFields } from "../../hub/prose.ts";
 import { isMeantFor, isOn } from "../../hub/switches.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { type Fields, unique } from "../../system/values.ts";
 import { toolPattern } from "../../targets/guards/checks.ts";
 import { claudePrefix } from "../../targets/guards/own-rules.ts";
 import { CLAUDE, GUARDED } from "../../targets/guards/tools.ts";
 import { translate } from "../../targets/guards/translate.ts";
-import { shellWord } from "../report.ts";
 import type { ExposeChange } from "./change.ts";
 import { ownServersOf, permissionsThrough } from "./delivered.ts";
 import {

@@ -9,9 +9,9 @@ import { attempt, type Problem } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
 import { type Host, stateFolder } from "../../system/host.ts";
 import { inParallel } from "../../system/parallel.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { readStored, writePrivate } from "../../system/stored.ts";
 import type { Plan } from "../plan/settle.ts";
-import { shellWord } from "../report.ts";
 import type { Workspace } from "../workspace.ts";
 import { keepSnapshot, readSnapshot } from "./snapshot.ts";
 

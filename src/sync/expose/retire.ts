@@ -1,6 +1,7 @@
 import type { Defined } from "../../hub/items.ts";
 import { type Slot, slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { omit, sameValue, unique } from "../../system/values.ts";
 import type { Reading } from "../../targets/dialects/dialect.ts";
 import { OFF_KEYS } from "../../targets/dialects/mcp.ts";
@@ -12,7 +13,6 @@ import { projectsOf } from "../plan/item-layout.ts";
 import { isGoodFor } from "../plan/layout.ts";
 import { readValue, renderItem } from "../plan/render.ts";
 import type { Plan } from "../plan/settle.ts";
-import { shellWord } from "../report.ts";
 import type { Workspace } from "../workspace.ts";
 import { asDelivered } from "./delivered.ts";
 import type { ServerRequest } from "./gateway.ts";

@@ -2,8 +2,8 @@ import { letsThrough, type ToolFilter } from "../../hub/exposure.ts";
 import { slug } from "../../hub/items.ts";
 import { maskText } from "../../hub/tokens.ts";
 import type { Listing, McpTool } from "../../mcp/types.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { isFields, nonEmpty, unique, valueAt } from "../../system/values.ts";
-import { shellWord } from "../report.ts";
 import type { SkillWords } from "./generated.ts";
 
 /** A server, as far as its skill's words depend on it. */

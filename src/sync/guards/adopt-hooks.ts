@@ -4,11 +4,11 @@ import { holdsToken, maskText } from "../../hub/tokens.ts";
 import { slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { exactHash, valueHash } from "../../system/hash.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { canonical, type Fields, groupBy, isFields, omit } from "../../system/values.ts";
 import { labelOf, readPiece } from "../../targets/guards/hook-forms.ts";
 import { draftNew } from "../adopt/hub-text.ts";
 import type { Intake } from "../adopt/intake.ts";
-import { shellWord } from "../report.ts";
 import { type Listed, listedAt } from "./entries.ts";
 import type { Home } from "./homes.ts";
 

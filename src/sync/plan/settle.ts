@@ -1,12 +1,13 @@
 import { splitId } from "../../hub/items.ts";
 import type { Source } from "../../mcp/types.ts";
 import { LoadoutError, type Problem } from "../../system/errors.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { cached } from "../../system/values.ts";
 import { addressOf, type Claim } from "../ledger.ts";
 import type { FieldHashes } from "../bases.ts";
 import { FINDER_ID, GATEWAY_ID } from "../expose/generated.ts";
 import { readRefusedLinks } from "../refused-links.ts";
-import { type Conflict, type Loss, type Routing, shellWord } from "../report.ts";
+import type { Conflict, Loss, Routing } from "../report.ts";
 import { writesId } from "../shown.ts";
 import { type Action, isPart, type Task, type Write } from "../task.ts";
 import type { Workspace } from "../workspace.ts";

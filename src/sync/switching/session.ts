@@ -8,6 +8,7 @@ import { withSessionValues } from "../../system/displaced-variables.ts";
 import { LoadoutError, type Problem } from "../../system/errors.ts";
 import { runInForeground } from "../../system/foreground.ts";
 import { type Host, withVariables } from "../../system/host.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { OWNER_ONLY } from "../../system/stored.ts";
 import { defined } from "../../system/values.ts";
 import { findCommand } from "../../system/which.ts";
@@ -20,7 +21,6 @@ import {
   programOf,
   type Session,
 } from "../../targets/switching/sessions.ts";
-import { shellWord } from "../report.ts";
 import { faultsOf, typedChoice } from "./check-choice.ts";
 import { nameThroughProxy } from "./route.ts";
 

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../../system/units.ts";
 import { isFields, valueAt } from "../../../system/values.ts";
 import type { Plugin } from "../read/plugins.ts";
 import type { Settings } from "../read/settings.ts";
@@ -15,7 +16,7 @@ const ALIASES: Record<string, string> = {
 };
 /** It gives these 200,000 tokens of four characters each, and any other model a million of three. */
 const EARLIER_MODEL = /claude-3|claude-\w+-4(?![.-][7-9](?!\d))/;
-const WEEK_MS = 7 * 24 * 3600 * 1000;
+const WEEK_MS = 7 * DAY_MS;
 
 /** `~/.claude.json`, which moves into the tool's folder when that is moved. */
 const stateAt = (settings: Settings, key: string[]) =>
