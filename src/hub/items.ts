@@ -1,5 +1,6 @@
 import type { Page } from "../system/edit/frontmatter.ts";
 import { LoadoutError } from "../system/errors.ts";
+import { isSameWord } from "../system/text.ts";
 import type { TreeFile } from "../system/tree.ts";
 import type { Fields } from "../system/values.ts";
 import type { Serving } from "./servers.ts";
@@ -126,3 +127,7 @@ export function slug(name: string): string {
   const plain = name.toLowerCase().replace(/[^a-z0-9_-]+/g, "-");
   return plain.replace(/^[-_]+|[-_]+$/g, "") || `x${Buffer.from(name).toString("hex").slice(0, 40)}`;
 }
+
+/** Whether a word is an item's id or its bare name. */
+export const isNameOf = (word: string, item: string) =>
+  isSameWord(word, item) || isSameWord(word, item.slice(item.indexOf("/") + 1));

@@ -1,3 +1,4 @@
+import { isSameWord } from "../system/text.ts";
 import type { Exposure } from "./exposure.ts";
 import type { AnyKind, Scope } from "./items.ts";
 
@@ -37,7 +38,7 @@ export interface ItemFilter {
   unlisted?: boolean;
 }
 
-export const hasTag = (tags: string[], tag: string) => tags.some((own) => own.toLowerCase() === tag.toLowerCase());
+export const hasTag = (tags: string[], tag: string) => tags.some((own) => isSameWord(own, tag));
 
 export function passes({ listed, targets }: Listing, reach: Reach, filter: ItemFilter): boolean {
   const { kind, tag, target, isOn, unlisted } = filter;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { defined, isFields, nonEmpty } from "../system/values.ts";
+import { asMap, defined, nonEmpty } from "../system/values.ts";
 import { parseReferences, type Piece, writeReferences } from "./references.ts";
 import { check, FieldError, type KeyPath, list, mapOf, number, oneOf, ours, text } from "./schema.ts";
 import { MASK, maskPlainTokens } from "./tokens.ts";
@@ -58,7 +58,7 @@ export function checkProviderName(name: string, at: KeyPath = [name]): void {
 }
 
 function refuseBehaviour(raw: unknown, at: KeyPath): void {
-  const key = Object.keys(isFields(raw) ? raw : {}).find((name) => BEHAVIOUR.test(name));
+  const key = Object.keys(asMap(raw)).find((name) => BEHAVIOUR.test(name));
   if (key === undefined) return;
   const hint = /model/i.test(key)
     ? `Name it as ${at.at(-1)}/MODEL: in \`loadout provider use\`, under \`models\` in loadout.yaml, in a prompt's declaration or in a skill.`

@@ -1,6 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import * as v from "valibot";
 import { LoadoutError } from "../system/errors.ts";
+import { isSameWord } from "../system/text.ts";
 import { type Fields, isFields, mapValues } from "../system/values.ts";
 
 export type KeyPath = readonly (string | number)[];
@@ -31,7 +32,7 @@ export function didYouMean(word: string, known: readonly string[], otherwise?: s
 /** Gives known keys their proper letter case, and drops keys left without a value. */
 export function withKnownCase(fields: Fields, known: readonly string[]): Fields {
   const entries = Object.entries(fields).map(([key, value]): [string, unknown] => {
-    const proper = known.find((name) => name.toLowerCase() === key.toLowerCase()) ?? key;
+    const proper = known.find((name) => isSameWord(name, key)) ?? key;
     return [Object.hasOwn(fields, proper) ? key : proper, value];
   });
   return Object.fromEntries(entries.filter(([, value]) => value !== null && value !== undefined));

@@ -4,7 +4,7 @@ import { parseConfig } from "../system/edit/config.ts";
 import { blaming, LoadoutError } from "../system/errors.ts";
 import { expandHome, type Host } from "../system/host.ts";
 import { splitBom } from "../system/text.ts";
-import { asText, type Fields, isFields, valueAt } from "../system/values.ts";
+import { asMap, asText, type Fields, isFields, valueAt } from "../system/values.ts";
 
 /** A tool that a server has to offer. Only what is stated is compared. */
 export interface ToolShape {
@@ -31,7 +31,7 @@ function documentIn(path: string, text: string): Fields {
 function shapeOf(entry: unknown): ToolShape {
   if (typeof entry === "string") return { name: entry };
   // `loadout mcp tools --json` has the name under `tool`.
-  const { name, tool = name, inputSchema, input_schema, parameters } = isFields(entry) ? entry : {};
+  const { name, tool = name, inputSchema, input_schema, parameters } = asMap(entry);
   if (typeof tool === "string") return { name: tool, inputSchema: inputSchema ?? input_schema ?? parameters };
   throw new LoadoutError("invalid", "a tool in this schema file has no name", { hint: SHAPE });
 }

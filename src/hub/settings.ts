@@ -3,6 +3,7 @@ import { lineOfKey } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import type { Problem } from "../system/errors.ts";
 import { refuseNewer } from "../system/stored.ts";
+import { isSameWord } from "../system/text.ts";
 import { defined, type Fields, isFields, omit, valueAt } from "../system/values.ts";
 import { type Exposure, exposure, type ToolFilters, toolFilters } from "./exposure.ts";
 import { itemId, KINDS, splitId } from "./items.ts";
@@ -148,7 +149,7 @@ function checkServing(key: string, { expose, tools }: Switches, names: ToolNames
 
 /** A profile's name in any letter case. */
 export const findProfile = ({ profiles }: Pick<Settings, "profiles">, typed: string) =>
-  profiles.has(typed) ? typed : [...profiles.keys()].find((name) => name.toLowerCase() === typed.toLowerCase());
+  profiles.has(typed) ? typed : [...profiles.keys()].find((name) => isSameWord(name, typed));
 
 /** The settings of the team hub below, which are unknown while it is missing. */
 type Below = Settings | "unknown" | undefined;

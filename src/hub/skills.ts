@@ -2,12 +2,12 @@ import { posix } from "node:path";
 import { checkSize, type Disk } from "../system/disk.ts";
 import { readBytes } from "../system/draft.ts";
 import { readPage } from "../system/edit/frontmatter.ts";
-import { LoadoutError, type Problem } from "../system/errors.ts";
+import { blaming, LoadoutError, type Problem } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import { under } from "../system/paths.ts";
 import { BOM, decode } from "../system/text.ts";
 import type { TreeCache } from "../system/tree-cache.ts";
-import { asText, type Fields, isFields, unique } from "../system/values.ts";
+import { asMap, asText, cached, type Fields, isFields, unique } from "../system/values.ts";
 import { isByproduct, isDeclared } from "./callables/files.ts";
 import { checkName, itemId, type Skill, type SkillFile, type SkillFlaw } from "./items.ts";
 import { tagsIn } from "./prose.ts";
@@ -55,8 +55,11 @@ const linksAmong = new WeakMap<SkillFile[], Set<string>>();
 function staysInside(name: string, target: string, files: SkillFile[]): boolean {
   const steps = target.split("/");
   if (posix.isAbsolute(target) || steps.length > 2 * LIMITS.folderDepth) return false;
-  const links = linksAmong.get(files) ?? new Set(files.flatMap((file) => (file.link === undefined ? [] : file.name)));
-  linksAmong.set(files, links);
+  const links = cached(
+    linksAmong,
+    files,
+    () => new Set(files.flatMap((file) => (file.link === undefined ? [] : file.name))),
+  );
   const at = name.split("/").slice(0, -1);
   for (const step of steps) {
     // Past another link, `..` no longer means what it seems to.
@@ -105,7 +108,7 @@ export function readHeader(path: string, bytes: Buffer): Header {
   const fields = withKnownCase(page.fields, KNOWN_KEYS);
   // The spec wants keys of one's own under `metadata`.
   const extras = { ...(isFields(fields.metadata) && withKnownCase(fields.metadata, KNOWN_KEYS)), ...fields };
-  const needs = withKnownCase(isFields(extras.dependencies) ? extras.dependencies : {}, ["commands", "mcp"]);
+  const needs = withKnownCase(asMap(extras.dependencies), ["commands", "mcp"]);
   const description = textAt(fields.description)?.trim() ?? "";
   return {
     name: textAt(fields.name),
@@ -137,14 +140,8 @@ export function readSkill(reader: SkillReader, folder: string, name: string, war
     const hint = "Link the whole folder instead: Codex skips a linked SKILL.md.";
     throw new LoadoutError("invalid", "SKILL.md is a link that leads out of its folder", { path: file, hint });
   }
-  let header: Header;
-  try {
-    const read = () => readHeader(file, reader.trees.contents(main.exact) ?? readBytes(reader.disk.real(file)));
-    header = main.link === undefined ? reader.trees.derived(main.exact, read) : read();
-  } catch (error) {
-    if (error instanceof LoadoutError) error.details.path ??= file;
-    throw error;
-  }
+  const read = () => readHeader(file, reader.trees.contents(main.exact) ?? readBytes(reader.disk.real(file)));
+  const header = blaming(file, () => (main.link === undefined ? reader.trees.derived(main.exact, read) : read()));
   for (const { line, cause } of header.repairs) {
     warnings.push({ path: file, line, message: `not strict YAML: ${cause}`, hint: "Put the value in quotes." });
   }

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { unique } from "../system/values.ts";
 import { FieldError, mapOf, ours, text } from "./schema.ts";
 
 const MOST_ROWS = 200;
@@ -71,7 +72,7 @@ export function rowsById(rows: Record<string, ToolRow>, known: ToolNames): Map<s
 export function withRows(known: ToolNames, rows: Map<string, ToolRow>): ToolNames {
   if (rows.size === 0) return known;
   return {
-    ids: [...new Set([...known.ids, ...rows.keys()])],
+    ids: unique([...known.ids, ...rows.keys()]),
     resolve: (name) => known.resolve(name) ?? (rows.has(asToolId(name)) ? asToolId(name) : undefined),
   };
 }

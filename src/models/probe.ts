@@ -3,7 +3,7 @@ import type { Format } from "../hub/providers.ts";
 import { LoadoutError, type Problem, toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { inMegabytes, LIMITS } from "../system/limits.ts";
-import { isFields, jsonIn, unique, valueAt } from "../system/values.ts";
+import { asMap, isFields, jsonIn, unique, valueAt } from "../system/values.ts";
 import { type HttpRequest, send } from "./calling/send.ts";
 import { type Endpoint, endpointOf, withoutSecrets } from "./endpoint.ts";
 import { classify, type FailureKind } from "./failure.ts";
@@ -56,7 +56,7 @@ function modelsIn(body: unknown): string[] | undefined {
 }
 
 function nextPage(body: unknown): string | undefined {
-  const { nextPageToken, has_more, last_id } = isFields(body) ? body : {};
+  const { nextPageToken, has_more, last_id } = asMap(body);
   if (typeof nextPageToken === "string" && nextPageToken) return `pageToken=${encodeURIComponent(nextPageToken)}`;
   return has_more === true && typeof last_id === "string" ? `after_id=${encodeURIComponent(last_id)}` : undefined;
 }

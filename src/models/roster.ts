@@ -10,6 +10,7 @@ import { isApproved, providerApproval } from "../hub/trust.ts";
 import { Disk } from "../system/disk.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
+import { isSameWord } from "../system/text.ts";
 import { append } from "../system/values.ts";
 
 export interface Listed extends Provider {
@@ -84,7 +85,7 @@ export function modelRoster(host: Host, options: RosterOptions): ModelRoster {
 /** A provider's name in any letter case. */
 export function findProvider({ providers, broken, errors }: ModelRoster, typed: string): Listed {
   const names = providerNames({ providers, broken });
-  const name = names.includes(typed) ? typed : names.find((one) => one.toLowerCase() === typed.toLowerCase());
+  const name = names.includes(typed) ? typed : names.find((one) => isSameWord(one, typed));
   const found = providers.get(name ?? "");
   if (found) return found;
   // It may stand in a file that cannot be read.

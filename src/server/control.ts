@@ -1,4 +1,4 @@
-import { lastingToken } from "../system/daemon-address.ts";
+import { lastingToken } from "../system/daemon-token.ts";
 import { errorCode } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { askDaemon, offer } from "./client.ts";

@@ -1,5 +1,5 @@
 import type { Narrowing } from "../hub/locate.ts";
-import { newToken } from "../system/daemon-address.ts";
+import { newToken } from "../system/daemon-token.ts";
 import { exactHash } from "../system/hash.ts";
 import type { Host } from "../system/host.ts";
 import { Recent } from "../system/recent.ts";

@@ -1,4 +1,5 @@
 import type { Problem } from "../system/errors.ts";
+import { uniqueBy } from "../system/values.ts";
 import type { Action, Task } from "./task.ts";
 
 export interface Change {
@@ -61,8 +62,5 @@ export function changesOf(tasks: Pick<Task, keyof Change>[]): Change[] {
 }
 
 /** One file's fault is met once for each item in it, and is worth one line. */
-export function distinctProblems(problems: Problem[]): Problem[] {
-  return [
-    ...new Map(problems.map((problem) => [`${problem.path}\0${problem.line}\0${problem.message}`, problem])).values(),
-  ];
-}
+export const distinctProblems = (problems: Problem[]) =>
+  uniqueBy(problems, ({ path, line, message }) => `${path}\0${line}\0${message}`);

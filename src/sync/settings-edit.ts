@@ -1,7 +1,7 @@
 import { settingsPath } from "../hub/settings-file.ts";
 import { editConfig, type KeyEdit, parseConfig } from "../system/edit/config.ts";
 import { WHOLE } from "../system/edit/parts.ts";
-import { cached, isFields, nonEmpty, sameValue, uniqueBy, valueAt } from "../system/values.ts";
+import { asMap, cached, nonEmpty, sameValue, uniqueBy, valueAt } from "../system/values.ts";
 import { PREAMBLE } from "./hub-files.ts";
 import { writeOf } from "./plan/compare-value.ts";
 import { bookkeeping, type Task } from "./task.ts";
@@ -18,7 +18,7 @@ export function speller(root: unknown): (path: readonly string[]) => string[] {
       map,
       () =>
         new Map(
-          Object.keys(isFields(map) ? map : {})
+          Object.keys(asMap(map))
             .reverse()
             .map((key) => [folded(key), key]),
         ),

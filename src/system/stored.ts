@@ -5,7 +5,7 @@ import { Disk } from "./disk.ts";
 import { LoadoutError } from "./errors.ts";
 import { type Host, stateFolder } from "./host.ts";
 import { splitBom } from "./text.ts";
-import { type Fields, isFields } from "./values.ts";
+import { type Fields, isFields, jsonIn } from "./values.ts";
 
 export const OWNER_ONLY = { file: 0o600, folder: 0o700 };
 
@@ -24,12 +24,8 @@ export function refuseNewer(found: number, known: number, path: string): void {
 export function readStored<T>(path: string, version: number, isWhole = (_value: Fields) => true): T | undefined {
   const text = new Disk().text(path, Infinity);
   if (text === undefined) return undefined;
-  let value: unknown;
-  try {
-    value = JSON.parse(splitBom(text)[1]);
-  } catch {
-    // The parser's own message quotes the text, which may hold a secret.
-  }
+  // The parser's own message would quote the text, which may hold a secret.
+  const value = jsonIn(splitBom(text)[1]);
   if (isFields(value) && typeof value.version === "number") {
     refuseNewer(value.version, version, path);
     if (isWhole(value)) return value as T;

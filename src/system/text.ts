@@ -33,6 +33,9 @@ export function tidy(text: string): string {
 
 export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+/** In any letter case. */
+export const isSameWord = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+
 /** A name as it is compared where letter case, spaces, `_` and `-` do not count. */
 export const squashed = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
 

@@ -7,6 +7,9 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
+/** What is no map counts as an empty one. */
+export const asMap = (value: unknown): Fields => (isFields(value) ? value : {});
+
 /** Reads an own key only: names come from users' files, and `constructor` is a fine name for a server. */
 export function valueAt(root: unknown, path: readonly string[]): unknown {
   let value = root;

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { loopbackOnly } from "../../bench/isolated.mjs";
 import { requireExplicitTokens } from "../../src/server/team-address.ts";
 import { createToken, revokeToken } from "../../src/server/tokens/manage.ts";
-import { proxyTokenFor } from "../../src/system/proxy-token.ts";
+import { proxyTokenFor } from "../../src/system/daemon-token.ts";
 import { SETTINGS, skill, UNBOXED } from "../callables/support.ts";
 import { until } from "../gateway/support.ts";
 import { hostOf } from "../proxy/support.ts";

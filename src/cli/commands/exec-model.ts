@@ -1,7 +1,7 @@
 import type { Tier } from "../../hub/model-choice.ts";
 import { openProxy } from "../../server/own-proxy.ts";
 import { runInSession, sessionChoice, sessionWarnings } from "../../sync/switching/session.ts";
-import { newToken } from "../../system/daemon-address.ts";
+import { newToken } from "../../system/daemon-token.ts";
 import { showProblems } from "../show-problems.ts";
 import type { Context } from "./context.ts";
 

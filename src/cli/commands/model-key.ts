@@ -1,10 +1,9 @@
 import { wakeProxy } from "../../server/control.ts";
 import { followProxy } from "../../sync/switching/following.ts";
 import { keyFor, withoutSwitchValues } from "../../sync/switching/key.ts";
-import { lastingToken } from "../../system/daemon-address.ts";
+import { lastingToken, proxyTokenFor } from "../../system/daemon-token.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { withVariables } from "../../system/host.ts";
-import { proxyTokenFor } from "../../system/proxy-token.ts";
 import { IN_EXEC } from "../../targets/switching/switchable.ts";
 import type { Context } from "./context.ts";
 

@@ -1,10 +1,11 @@
 import { advise } from "../../cost/advice/advise.ts";
-import { adviceNamed, compatible, isNameOf, refuseAlternatives } from "../../cost/advice/choose.ts";
+import { adviceNamed, compatible, refuseAlternatives } from "../../cost/advice/choose.ts";
 import { optimize } from "../../cost/advice/optimize.ts";
 import type { Totals } from "../../cost/advice/totals.ts";
 import type { Advice } from "../../cost/advice/types.ts";
 import { billOf } from "../../cost/bill/bill.ts";
 import { adviceJson } from "../../cost/json.ts";
+import { isNameOf } from "../../hub/items.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { toolName } from "../../targets/catalogue.ts";

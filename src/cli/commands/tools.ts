@@ -2,7 +2,7 @@ import type { Tools } from "../../mcp/gateway/shell.ts";
 import type { McpTool } from "../../mcp/types.ts";
 import { askDaemon } from "../../server/client.ts";
 import { LoadoutError } from "../../system/errors.ts";
-import { isFields, omit, valueAt } from "../../system/values.ts";
+import { asMap, omit, valueAt } from "../../system/values.ts";
 import { serverName } from "../server-name.ts";
 import { exitCodeOf, showProblems } from "../show-problems.ts";
 import { oneLine, printable, type Terminal } from "../terminal.ts";
@@ -13,7 +13,7 @@ const LONGEST_SUMMARY = 160;
 function parametersOf({ inputSchema }: McpTool): string {
   const [properties, required] = ["properties", "required"].map((key) => valueAt(inputSchema, [key]));
   const isRequired = (name: string) => Array.isArray(required) && required.includes(name);
-  return Object.keys(isFields(properties) ? properties : {})
+  return Object.keys(asMap(properties))
     .map((name) => (isRequired(name) ? name : `${name}?`))
     .join(", ");
 }

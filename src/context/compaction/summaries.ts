@@ -1,6 +1,7 @@
 import { LoadoutError } from "../../system/errors.ts";
 import { inParallel } from "../../system/parallel.ts";
 import type { Run } from "../../system/run.ts";
+import { sumBy } from "../../system/values.ts";
 import type { Summarizer } from "../types.ts";
 import { characterStart, endOfPiece } from "./characters.ts";
 import { longestCut } from "./truncate.ts";
@@ -46,7 +47,7 @@ export class Summaries {
     let [text, note] = [whole, undefined as string | undefined];
     for (;;) {
       const chunks = await this.#chunks(text, room);
-      const read = chunks.reduce((length, chunk) => length + chunk.length, 0) / text.length;
+      const read = sumBy(chunks, ({ length }) => length) / text.length;
       if (read < 1) note ??= `the summary is of ${chunks.length} even samples, ${Math.ceil(read * 100)}% of the text`;
       if (chunks.length > this.#callsLeft) throw failure(`it would take more than ${MOST_CALLS} calls`);
       this.#callsLeft -= chunks.length;

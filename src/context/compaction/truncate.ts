@@ -1,3 +1,4 @@
+import { plural } from "../../system/text.ts";
 import { endOfPiece, startOfTail } from "./characters.ts";
 
 /** A text cut down to about `length` code units. */
@@ -7,7 +8,7 @@ export const ELLIPSIS = "…";
 /** With less than this there is no room for a tail and a marker. */
 const SHORTEST_MARKED = 48;
 
-export const leftOut = (count: number, noun: string) => `[... ${count} ${noun}${count === 1 ? "" : "s"} left out ...]`;
+export const leftOut = (count: number, noun: string) => `[... ${plural(count, noun)} left out ...]`;
 
 /** The head and the tail. */
 export function truncate(text: string, length: number): string {

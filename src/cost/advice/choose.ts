@@ -1,13 +1,9 @@
+import { isNameOf } from "../../hub/items.ts";
 import { didYouMean } from "../../hub/schema.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { isSameWord } from "../../system/text.ts";
 import { unique, uniqueBy } from "../../system/values.ts";
 import type { Advice } from "./types.ts";
-
-const isSame = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
-
-/** Whether a word is an item's id or its bare name. */
-export const isNameOf = (word: string, item: string) =>
-  isSame(word, item) || isSame(word, item.slice(item.indexOf("/") + 1));
 
 /** The earlier piece and the item, where two would change the same item. */
 function clashOf(piece: Advice, taken: Map<string, Advice>): [Advice, string] | undefined {
@@ -39,7 +35,7 @@ export function refuseAlternatives(chosen: Advice[]): Advice[] {
 /** A word is the id of a piece of advice, or an item, which stands for its best advice. */
 export function adviceNamed(advice: Advice[], words: string[]): Advice[] {
   const pieces = words.map((word) => {
-    const exact = advice.find(({ id }) => id === word) ?? advice.find(({ id }) => isSame(id, word));
+    const exact = advice.find(({ id }) => id === word) ?? advice.find(({ id }) => isSameWord(id, word));
     const own = advice.filter(({ group, subjects }) => !group && isNameOf(word, subjects[0]!.id));
     const best = uniqueBy(own.toReversed(), ({ subjects }) => subjects[0]);
     if (exact || best.length === 1) return exact ?? best[0]!;

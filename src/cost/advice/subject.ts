@@ -2,7 +2,7 @@ import type { Workspace } from "../../sync/workspace.ts";
 import { fileAt } from "../../system/looking.ts";
 import { plural } from "../../system/text.ts";
 import { DAY_MS } from "../../system/units.ts";
-import { groupBy, sumBy, unique } from "../../system/values.ts";
+import { cached, groupBy, sumBy, unique } from "../../system/values.ts";
 import type { Held, Row, TargetBill } from "../bill/types.ts";
 import type { Session } from "../usage/history.ts";
 import { countOf, idleRate, type ItemUse, type Usage } from "../usage/usage.ts";
@@ -96,8 +96,7 @@ export class Subject<H extends Held = Held> {
 
   /** What a target's history lacks, if it is not enough to be sure. */
   #lackIn(holding: Holding): Lack | undefined {
-    if (!this.#lacks.has(holding)) this.#lacks.set(holding, this.#findLack(holding));
-    return this.#lacks.get(holding);
+    return cached(this.#lacks, holding, () => this.#findLack(holding));
   }
 
   #findLack(holding: Holding): Lack | undefined {

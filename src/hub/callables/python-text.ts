@@ -1,4 +1,5 @@
 import { lineAt } from "../../system/text.ts";
+import { jsonIn } from "../../system/values.ts";
 
 // Reads Python as text, since a project's code may not run before it is trusted.
 
@@ -77,11 +78,7 @@ function literalIn(tokens: string[]): { value?: unknown } {
     json += text === undefined ? spelt : JSON.stringify(text);
     text = undefined;
   }
-  try {
-    return { value: JSON.parse(json) };
-  } catch {
-    return {};
-  }
+  return { value: jsonIn(json) };
 }
 
 function docstringIn(statement?: Statement): string | undefined {

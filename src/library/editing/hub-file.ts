@@ -10,7 +10,7 @@ import { writeOf } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { plainTask } from "../../sync/task.ts";
 import { Store } from "../../sync/workspace.ts";
-import { lastingToken } from "../../system/daemon-address.ts";
+import { lastingToken } from "../../system/daemon-token.ts";
 import { checkSize, Disk } from "../../system/disk.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
 import { blaming, LoadoutError } from "../../system/errors.ts";

@@ -1,5 +1,5 @@
 import { quoted } from "../../system/edit/syntax.ts";
-import { asText, isFields, unique } from "../../system/values.ts";
+import { asMap, asText, isFields, unique } from "../../system/values.ts";
 import type { SkillFunction } from "./functions.ts";
 import { Names, wordsFor } from "./names.ts";
 
@@ -40,7 +40,7 @@ function typeOf(schema: unknown): string {
   if (Array.isArray(type)) return unique(type.map((one) => typeOf({ ...schema, type: one }))).join(" | ") || "unknown";
   if (type === "array") return `Array<${typeOf(items)}>`;
   if (type !== "object") return SCALARS.get(asText(type)) ?? "unknown";
-  const members = Object.entries(isFields(properties) ? properties : {}).map(
+  const members = Object.entries(asMap(properties)).map(
     ([key, inner]) => `${quoted(key)}${Array.isArray(required) && required.includes(key) ? "" : "?"}: ${typeOf(inner)}`,
   );
   return members.length > 0 ? `{ ${members.join("; ")} }` : "Record<string, unknown>";

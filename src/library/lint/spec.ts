@@ -1,7 +1,7 @@
 import { valid } from "semver";
 import { type Skill, type SkillFlaw, slug } from "../../hub/items.ts";
 import { splitBom } from "../../system/text.ts";
-import { isFields, valueAt } from "../../system/values.ts";
+import { asMap, isFields, valueAt } from "../../system/values.ts";
 import type { Tool } from "../../targets/tool.ts";
 import { nameTools, quote, type Remark } from "./finding.ts";
 import { keyAsTyped, type PageSubject } from "./subject.ts";
@@ -83,7 +83,7 @@ function* optionalKeys({ typed, lineOf }: PageSubject): Generator<Remark> {
   if (allowed != null && !isWords(allowed)) yield wrong("allowed-tools", "tool names with spaces between them");
   if (metadata != null && !isFields(metadata)) yield wrong("metadata", "a map of keys to text");
   // Loadout itself reads these from `metadata`, as lists and maps.
-  const [key] = Object.entries(isFields(metadata) ? metadata : {}).flatMap(([name, value]) =>
+  const [key] = Object.entries(asMap(metadata)).flatMap(([name, value]) =>
     typeof value === "string" || /^(?:tags|triggers?|dependencies|version)$/i.test(name) ? [] : name,
   );
   if (key === undefined) return;

@@ -30,6 +30,7 @@ import { WHOLE } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
 import { LoadoutError, type Problem, usageError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { isSameWord } from "../../system/text.ts";
 import { valueAt } from "../../system/values.ts";
 import { BUILT_IN } from "../../targets/catalogue.ts";
 import { isSpecName, NAME_RULE, specName } from "../lint/spec.ts";
@@ -112,10 +113,7 @@ function refuseTaken(workspace: Workspace, kind: AnyKind, id: string, path: stri
   const providers = providerNames(hub.api).map(apiId);
   const prompts = kind === PROMPT ? [...loadDeclarations(site, disk).entries.keys()].map(promptId) : [];
   const twin =
-    callable ??
-    [...hub.items.keys(), ...hub.broken, ...providers, ...prompts].find(
-      (other) => other.toLowerCase() === id.toLowerCase(),
-    );
+    callable ?? [...hub.items.keys(), ...hub.broken, ...providers, ...prompts].find((other) => isSameWord(other, id));
   const spot = kind === "skill" ? dirname(path) : path;
   if (twin === undefined && !disk.has(spot)) return;
   const message = `${twin ?? "something of that name"} is already there, and was left as it is`;

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { HOOK_EVENTS } from "../../hub/hooks.ts";
 import { itemId, slug } from "../../hub/items.ts";
 import { anyMap, check, flag, mapOf, number, oneOf, text, theirs } from "../../hub/schema.ts";
-import { splitBom } from "../../system/text.ts";
+import { isSameWord, splitBom } from "../../system/text.ts";
 import { cached, canonical, defined, isFields, nonEmpty, unique } from "../../system/values.ts";
 import type { DefinedOffer, Haul } from "./haul.ts";
 
@@ -22,9 +22,7 @@ const eventsSchema = mapOf(v.array(anyMap, "a list of hooks"));
 
 /** rulesync has Cursor's names for events. */
 const eventFor = (name: string) =>
-  name === "beforeSubmitPrompt"
-    ? "UserPromptSubmit"
-    : HOOK_EVENTS.find((event) => event.toLowerCase() === name.toLowerCase());
+  name === "beforeSubmitPrompt" ? "UserPromptSubmit" : HOOK_EVENTS.find((event) => isSameWord(event, name));
 
 /** Without one of these, the command would be another, or would run more often. */
 const ESSENTIAL_KEYS = ["args", "env", "shell", "if", "commandRegex"];

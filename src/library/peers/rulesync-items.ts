@@ -6,7 +6,7 @@ import { check, flag, list, theirs } from "../../hub/schema.ts";
 import { filesIn, foldersIn } from "../../hub/walk.ts";
 import type { Statement } from "../../sync/adopt/hub-text.ts";
 import { editPage, readPage } from "../../system/edit/frontmatter.ts";
-import { defined, type Fields, isFields, nonEmpty, omit, valueAt } from "../../system/values.ts";
+import { asMap, defined, type Fields, isFields, nonEmpty, omit, valueAt } from "../../system/values.ts";
 import type { Haul } from "./haul.ts";
 import { gitOrigin } from "./origins.ts";
 
@@ -76,10 +76,10 @@ export function readProse(haul: Haul): void {
 function fetchedOrigins(haul: Haul): Map<string, Origin> {
   const origins = new Map<string, Origin>();
   haul.config([join(dirname(haul.store), "rulesync.lock")], ({ sources }) => {
-    for (const [source, entry] of Object.entries(isFields(sources) ? sources : {})) {
+    for (const [source, entry] of Object.entries(asMap(sources))) {
       const [ref, skills] = [valueAt(entry, ["requestedRef"]), valueAt(entry, ["skills"])];
       const origin = gitOrigin(source, typeof ref === "string" ? ref : undefined);
-      for (const name of Object.keys(isFields(skills) ? skills : {})) origins.set(name, origin);
+      for (const name of Object.keys(asMap(skills))) origins.set(name, origin);
     }
   });
   return origins;

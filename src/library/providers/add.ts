@@ -13,6 +13,7 @@ import { plainTask } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { isSameWord } from "../../system/text.ts";
 import { cached, defined, sameValue } from "../../system/values.ts";
 import { openForNewItem } from "../new/open-hub.ts";
 import type { ProviderWish } from "./wish.ts";
@@ -38,7 +39,7 @@ function withoutKeys(host: Host, site: Site, { name, connection, key }: Provider
 
 /** True if the hub has just this provider already. */
 function isThere({ hub: { api } }: Workspace, name: string, connection: Connection): boolean {
-  const twin = providerNames(api).find((one) => one.toLowerCase() === name.toLowerCase());
+  const twin = providerNames(api).find((one) => isSameWord(one, name));
   if (twin === undefined) return false;
   if (sameValue(api.providers.get(twin)?.connection, connection)) return true;
   throw new LoadoutError("invalid", `${apiId(twin)} is in the hub already, and was left as it is`, {

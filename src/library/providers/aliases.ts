@@ -7,6 +7,7 @@ import { transact } from "../../sync/run/transaction.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { isSameWord } from "../../system/text.ts";
 import { sameValue, unique } from "../../system/values.ts";
 import { hubsToSwitch } from "../switches/settings-edit.ts";
 import { modelsNamedIn } from "./named.ts";
@@ -24,7 +25,7 @@ export async function setAlias(host: Host, options: Narrowing, name: string, { m
   // A hub's settings are read without this key.
   if (name === "__proto__") throw new LoadoutError("usage", `"${name}" cannot be an alias`);
   if (unique(models).length < models.length) throw new LoadoutError("usage", `${name} would try a model twice`);
-  const isIt = (other: string) => other.toLowerCase() === name.toLowerCase();
+  const isIt = (other: string) => isSameWord(other, name);
   const modelsIn = ({ hub }: Workspace) => [...hub.settings.aliases].find(([alias]) => isIt(alias))?.[1];
   const { errors } = await transact(host, "provider failover", () => {
     const { workspaces } = hubsToSwitch(host, options);

@@ -12,7 +12,7 @@ import { transact } from "../../sync/run/transaction.ts";
 import { parseConfig } from "../../system/edit/config.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { isFields, sameValue, unique } from "../../system/values.ts";
+import { asMap, sameValue, unique } from "../../system/values.ts";
 import { type HeldServer, heldServer, unfilteredIn } from "./held.ts";
 import { servedHere } from "./list.ts";
 
@@ -49,7 +49,7 @@ export function serverTools(host: Host, options: Narrowing, name: string) {
   const tools = (known ?? []).map(repairTool).map(({ name: tool, description, inputSchema }) => ({
     name: tool,
     description: typeof description === "string" ? description : "",
-    inputSchema: isFields(inputSchema) ? inputSchema : {},
+    inputSchema: asMap(inputSchema),
     tokens: countTokens(JSON.stringify({ name: tool, description, inputSchema })),
     enabled: isAllowed(served, tool),
     locked: lockOn(held, served, tool),

@@ -13,7 +13,7 @@ import { attempt, LoadoutError } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { under } from "../../system/paths.ts";
 import { decode } from "../../system/text.ts";
-import { cached, type Fields, isFields } from "../../system/values.ts";
+import { asMap, cached, type Fields } from "../../system/values.ts";
 import { byName, type Content, entryContent, isFolderKind, pieceOf } from "./content.ts";
 import { splitPart } from "./lock.ts";
 import { PLUGINS_FOLDER } from "./plugin-root.ts";
@@ -78,7 +78,7 @@ export class Holdings {
     const path = this.pathOf(id);
     if (isEntry(kind)) {
       const entry = this.#entriesOf(kind).get(name);
-      return entry && entryContent(isFields(entry.raw) ? entry.raw : {});
+      return entry && entryContent(asMap(entry.raw));
     }
     if (!isFolderKind(kind)) {
       const bytes = this.#workspace.disk.bytes(path, LIMITS.skillFileBytes);

@@ -2,20 +2,20 @@ import { posix } from "node:path";
 import { KINDS } from "../../hub/items.ts";
 import { didYouMean } from "../../hub/schema.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { isSameWord } from "../../system/text.ts";
 import { unique } from "../../system/values.ts";
 import { idOf, type Listed } from "./find/survey.ts";
 
-const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
-
-export const namesPlugin = (word: string, plugin: string) => same(word, plugin) || same(word, `plugin/${plugin}`);
+export const namesPlugin = (word: string, plugin: string) =>
+  isSameWord(word, plugin) || isSameWord(word, `plugin/${plugin}`);
 
 /** An item goes by its id, by its bare name, and by its path or its file's name in the source. */
 export function matching(listing: Listed[], word: string): Listed[] {
-  const kind = KINDS.find((one) => same(word, `${one}/*`));
+  const kind = KINDS.find((one) => isSameWord(word, `${one}/*`));
   if (kind) return listing.filter(({ offer }) => offer.kind === kind);
   const goesBy = (names: (listed: Listed) => string[]) =>
     listing.filter((listed) =>
-      names(listed).some((name) => same(word, name) || same(word, `${listed.offer.kind}/${name}`)),
+      names(listed).some((name) => isSameWord(word, name) || isSameWord(word, `${listed.offer.kind}/${name}`)),
     );
   const exact = listing.filter((listed) => idOf(listed) === word);
   const named = exact.length > 0 ? exact : goesBy(({ name }) => [name]);

@@ -1,4 +1,4 @@
-import { apiId, type Scope } from "../../hub/items.ts";
+import { apiId, isNameOf, type Scope } from "../../hub/items.ts";
 import { hubsAround, policiesOf } from "../../hub/load-settings.ts";
 import { locateHubs, type Narrowing, type Site } from "../../hub/locate.ts";
 import type { Origin } from "../../hub/origin.ts";
@@ -182,8 +182,7 @@ export function refuseTeamItem(sessions: Session[], word: string, hint: (id: str
 
 /** The id that a word means: `kind/name`, or a bare name that only one kind has. */
 export function resolveId(word: string, known: string[], absence: string): string {
-  const isNamed = (id: string) =>
-    [id, id.slice(id.indexOf("/") + 1)].some((one) => one.toLowerCase() === word.toLowerCase());
+  const isNamed = (id: string) => isNameOf(word, id);
   const matches = known.includes(word) ? [word] : unique(known.filter(isNamed));
   if (matches.length === 0) throw unknownItem(`${absence} ${word}`, word, known);
   if (matches.length > 1)

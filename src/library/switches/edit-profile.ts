@@ -8,7 +8,8 @@ import type { Workspace } from "../../sync/workspace.ts";
 import { type KeyEdit, parseConfig } from "../../system/edit/config.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { isFields, unique } from "../../system/values.ts";
+import { isSameWord } from "../../system/text.ts";
+import { asMap, isFields, unique } from "../../system/values.ts";
 import { profilesOf } from "./profiles.ts";
 import { editSettings, hubsToSwitch } from "./settings-edit.ts";
 
@@ -22,7 +23,7 @@ export interface ProfileEdit {
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_. -]{0,63}(?<! )$/u;
 
 const valueOf = (fields: unknown, key: string) =>
-  Object.entries(isFields(fields) ? fields : {}).find(([own]) => own.toLowerCase() === key.toLowerCase())?.[1];
+  Object.entries(asMap(fields)).find(([own]) => isSameWord(own, key))?.[1];
 
 function deletion({ hub: { settings } }: Workspace, name: string): KeyEdit[] {
   const staying = settings.profilesInUse.filter((other) => other !== name);

@@ -9,7 +9,7 @@ import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { under } from "../../system/paths.ts";
 import { decode } from "../../system/text.ts";
-import { append, cached, type Fields, isFields, unique } from "../../system/values.ts";
+import { append, asMap, cached, type Fields, unique } from "../../system/values.ts";
 import { byName, compare, type Content, differs, entryContent, isAlike, type Piece } from "../sources/content.ts";
 import { splitPart } from "../sources/lock.ts";
 import { type Finding, review } from "../sources/review.ts";
@@ -22,7 +22,7 @@ function entriesIn(kind: string, { bytes }: Piece): [name: string, data: Fields]
   const file = attempt([], "", () => readYaml(decode(bytes)).value);
   if (!file) return undefined;
   const entries = isKeyedKind(kind) ? keyedEntries(kind, file) : keyedEntries("hook", file);
-  return entries.map(({ at, raw }) => [at.at(-1)!, isFields(raw) ? raw : {}]);
+  return entries.map(({ at, raw }) => [at.at(-1)!, asMap(raw)]);
 }
 
 /** Sorts a hub's files, which lie or will lie in `dir`, into its items. Nothing is checked, and nothing left out. */

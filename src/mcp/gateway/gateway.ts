@@ -3,6 +3,7 @@ import { didYouMean } from "../../hub/schema.ts";
 import { attempt, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import type { Grant } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
+import { isSameWord } from "../../system/text.ts";
 import { asText, sameValue } from "../../system/values.ts";
 import { launchOf, projectFolder } from "../launch.ts";
 import type { Roster, RosterOptions } from "../roster.ts";
@@ -95,8 +96,7 @@ export class Gateway implements Tenant {
   member(name: string): Member {
     const { members } = this;
     const found =
-      members.find(({ served }) => served.name === name) ??
-      members.find(({ served }) => served.name.toLowerCase() === name.toLowerCase());
+      members.find(({ served }) => served.name === name) ?? members.find(({ served }) => isSameWord(served.name, name));
     if (found) return found;
     const reason = this.#roster?.withheld.get(name);
     if (reason) throw new LoadoutError("unresolved", `mcp/${name} ${reason}`, { hint: "See `items` in loadout.yaml." });

@@ -10,7 +10,7 @@ import {
 import { version } from "../../../package.json";
 import { GATEWAY } from "../../hub/exposure.ts";
 import { explain } from "../../system/errors.ts";
-import { asText, defined, type Fields, isFields, nonEmpty, omit, valueAt } from "../../system/values.ts";
+import { asMap, asText, defined, type Fields, nonEmpty, omit, valueAt } from "../../system/values.ts";
 import { gatewayInstructions } from "../present.ts";
 import { type Call, wantsLog } from "../upstream/call.ts";
 import { AS_IT_IS, type Message } from "../upstream/connection.ts";
@@ -116,7 +116,7 @@ export class Session {
       notify({ method: "notifications/progress", params: { ...progress, progressToken } });
     return {
       client: isShared ? server : this,
-      capabilities: isFields(declared) ? declared : {},
+      capabilities: asMap(declared),
       folder: this.gateway.folder,
       signal: mcpReq.signal,
       logLevel: isModern ? (valueAt(mcpReq.envelope, [LOG_LEVEL_META_KEY]) as string | undefined) : this.#logLevel,

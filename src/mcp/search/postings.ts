@@ -1,4 +1,4 @@
-import { cached, isFields, mapValues, unique } from "../../system/values.ts";
+import { asMap, cached, isFields, mapValues, unique } from "../../system/values.ts";
 import type { McpTool } from "../types.ts";
 import { partsOf, stem, tellingWords } from "./words.ts";
 
@@ -25,7 +25,7 @@ const textOf = (value: unknown) => (typeof value === "string" ? value.slice(0, L
 
 function parameterTexts(schema: unknown, depth = 0): string[] {
   if (!isFields(schema) || depth > DEEPEST_PARAMETER) return [];
-  const properties = isFields(schema.properties) ? schema.properties : {};
+  const properties = asMap(schema.properties);
   const inner = [Object.values(properties), schema.items, schema.anyOf, schema.oneOf, schema.allOf].flat();
   const own = [Object.keys(properties), schema.description, schema.enum].flat().map(textOf);
   return [...own, ...inner.flatMap((one) => parameterTexts(one, depth + 1))];

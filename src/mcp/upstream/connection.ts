@@ -11,7 +11,7 @@ import {
 import { setTimeout as sleep } from "node:timers/promises";
 import { version } from "../../../package.json";
 import { GATEWAY } from "../../hub/exposure.ts";
-import { type Fields, isFields, nonEmpty, omit } from "../../system/values.ts";
+import { asMap, type Fields, isFields, nonEmpty, omit } from "../../system/values.ts";
 import type { McpTool } from "../types.ts";
 import { isServersOwn } from "./faults.ts";
 import { LISTS } from "./lists.ts";
@@ -33,7 +33,7 @@ export interface Listeners {
 
 /** The SDK's own schemas drop keys that they do not know, and a relay has to keep them. */
 export const AS_IT_IS: StandardSchemaV1<unknown, Fields> = {
-  "~standard": { version: 1, vendor: "loadout", validate: (value) => ({ value: isFields(value) ? value : {} }) },
+  "~standard": { version: 1, vendor: "loadout", validate: (value) => ({ value: asMap(value) }) },
 };
 
 /** `callTool` takes no schema, and asks for its result through `request`. */

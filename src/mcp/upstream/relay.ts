@@ -6,7 +6,7 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/client";
 import { LoadoutError } from "../../system/errors.ts";
-import { defined, type Fields, isFields, pick } from "../../system/values.ts";
+import { asMap, defined, type Fields, isFields, pick } from "../../system/values.ts";
 import type { McpTool } from "../types.ts";
 import type { Call } from "./call.ts";
 import type { Connection, Message } from "./connection.ts";
@@ -64,7 +64,7 @@ export async function relay(connection: Connection, { message, call, timeout, to
       tool,
     );
     if (result.resultType !== "input_required" || call.retry) return result;
-    const inputResponses = await answersTo(call, isFields(result.inputRequests) ? result.inputRequests : {});
+    const inputResponses = await answersTo(call, asMap(result.inputRequests));
     retry = { inputResponses, requestState: result.requestState };
   }
   throw new LoadoutError("unavailable", `the server asked for input more than ${MOST_ROUNDS} times`);

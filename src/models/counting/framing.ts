@@ -1,4 +1,4 @@
-import { type Fields, isFields, sumBy } from "../../system/values.ts";
+import { asMap, type Fields, isFields, sumBy } from "../../system/values.ts";
 import type { Message, Part, ToolDefinition } from "../message.ts";
 import { callsIn, textOf } from "../wire/media.ts";
 
@@ -45,7 +45,7 @@ export const byOverheads =
 
 function propertiesOf({ properties, required }: Fields, indent: string): string {
   const needed = new Set(Array.isArray(required) ? required : []);
-  const lines = Object.entries(isFields(properties) ? properties : {}).map(([name, schema]) => {
+  const lines = Object.entries(asMap(properties)).map(([name, schema]) => {
     const note = isFields(schema) && typeof schema.description === "string" && `${indent}// ${schema.description}\n`;
     return `${note || ""}${indent}${name}${needed.has(name) ? "" : "?"}: ${typeOf(schema, indent)},\n`;
   });

@@ -1,11 +1,12 @@
 import { type Choice, namesIn, splitModel, TIERS } from "../../hub/model-choice.ts";
 import { SETTINGS_FILES } from "../../hub/settings-file.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { isSameWord } from "../../system/text.ts";
 import { unique } from "../../system/values.ts";
 import { type ModelRoster, modelsOf, type Target, targetOf } from "../roster.ts";
 
 const hasName = (names: Map<string, unknown>, name = "") =>
-  names.has(name) || [...names.keys()].some((one) => one.toLowerCase() === name.toLowerCase());
+  names.has(name) || [...names.keys()].some((one) => isSameWord(one, name));
 
 function isOurs({ providers, broken, aliases }: ModelRoster, asked: string): boolean {
   const provider = splitModel(asked)?.provider;

@@ -1,6 +1,6 @@
 import { MASK, maskText } from "../../hub/tokens.ts";
 import { LOG_LEVELS, type LogLevel, type Span } from "../../system/trace.ts";
-import { type Fields, isFields } from "../../system/values.ts";
+import { asMap, type Fields } from "../../system/values.ts";
 
 const LONGEST_LINE = 4000;
 const LINES_PER_CALL = 1000;
@@ -61,9 +61,9 @@ export class Output {
 
   /** The params of a `log` notification. */
   logged(params: unknown): void {
-    const { level, message, fields }: Fields = isFields(params) ? params : {};
+    const { level, message, fields }: Fields = asMap(params);
     const known = LOG_LEVELS.find((name) => name === (level === "warn" ? "warning" : level));
-    this.#log(known ?? "info", asText(message), isFields(fields) ? fields : {});
+    this.#log(known ?? "info", asText(message), asMap(fields));
   }
 
   lastWords(): string {

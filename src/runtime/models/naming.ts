@@ -2,12 +2,12 @@ import { providerNames } from "../../hub/load-providers.ts";
 import { splitModel } from "../../hub/model-choice.ts";
 import { findProvider, type ModelRoster, modelsOf } from "../../models/roster.ts";
 import { RunError } from "../../system/run-errors.ts";
+import { isSameWord } from "../../system/text.ts";
 
 export const isAmong = (providers: string[] | undefined, model: string) =>
   providers?.some((name) => model.toLowerCase().startsWith(`${name.toLowerCase()}/`)) ?? true;
 
-const isProvider = (roster: ModelRoster, name = "") =>
-  providerNames(roster).some((known) => known.toLowerCase() === name.toLowerCase());
+const isProvider = (roster: ModelRoster, name = "") => providerNames(roster).some((known) => isSameWord(known, name));
 
 /** The `provider/model` names behind what a request to `api` calls its model: an alias, a full name or one of its own. */
 export function modelsAt(roster: ModelRoster, api: string, typed: string, providers?: string[]): string[] {

@@ -1,7 +1,6 @@
-import { lastingToken, storedToken } from "../../system/daemon-address.ts";
+import { lastingToken, proxyTokenFor, storedToken } from "../../system/daemon-token.ts";
 import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { proxyTokenFor } from "../../system/proxy-token.ts";
 import { holdsToken } from "../access.ts";
 
 export const SHORTEST_TEAM_TOKEN = 32;

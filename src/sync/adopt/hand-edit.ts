@@ -3,7 +3,7 @@ import type { Defined } from "../../hub/items.ts";
 import { isTrusted } from "../../hub/trust.ts";
 import { valueHash } from "../../system/hash.ts";
 import { shellWord } from "../../system/shell-words.ts";
-import { asText, type Fields, isFields, nonEmpty, omit, sameValue, unique, valueAt } from "../../system/values.ts";
+import { asMap, asText, type Fields, nonEmpty, omit, sameValue, unique, valueAt } from "../../system/values.ts";
 import { properName } from "../../targets/dialects/access.ts";
 import { speakerOf } from "../../targets/places.ts";
 import { isLauncher } from "../launcher.ts";
@@ -57,7 +57,7 @@ function withEditedLines(stated: string, written: string, edited: string): strin
 }
 
 function withValue(fields: unknown, [key, ...rest]: string[], value: unknown): Fields {
-  const map = isFields(fields) ? fields : {};
+  const map = asMap(fields);
   const next = rest.length === 0 ? value : nonEmpty(withValue(valueAt(map, [key!]), rest, value));
   return next === undefined ? omit(map, [key!]) : { ...map, [key!]: next };
 }

@@ -5,7 +5,8 @@ import { serverEntries } from "../../hub/servers.ts";
 import { editPage, editsBetween, type Page, readPage, writePage } from "../../system/edit/frontmatter.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
-import { asText, defined, type Fields, isFields, nonEmpty, omit, sameValue, unique } from "../../system/values.ts";
+import { isSameWord } from "../../system/text.ts";
+import { asMap, asText, defined, type Fields, nonEmpty, omit, sameValue, unique } from "../../system/values.ts";
 import { writeOf } from "../plan/compare-value.ts";
 import type { Write } from "../task.ts";
 import type { Workspace } from "../workspace.ts";
@@ -74,9 +75,7 @@ function revised(raw: Fields, item: Defined, stated: Statement): Fields {
     changed = unique([...changed, "globs", "activation"]);
   const isOutdated = (key: string) =>
     changed.some(
-      (field) =>
-        (key !== field && key.toLowerCase() === field.toLowerCase()) ||
-        ALSO_SPELLED[field]?.includes(key.toLowerCase()),
+      (field) => (key !== field && isSameWord(key, field)) || ALSO_SPELLED[field]?.includes(key.toLowerCase()),
     ) ||
     (key === "auth" && changed.includes("headers") && /^bearer/i.test(asText(raw.auth)));
   const kept = omit(raw, Object.keys(raw).filter(isOutdated));
@@ -87,7 +86,7 @@ export function draftEdit(workspace: Workspace, item: Defined, stated: Statement
   const file = workspace.file(item.file);
   if (item.kind === "mcp") {
     const { at, raw } = serverEntries(readYaml(file.text ?? "").value).find((entry) => entry.at.at(-1) === item.name)!;
-    return entryDraft(workspace, "mcp", item.file, at, revised(isFields(raw) ? raw : {}, item, stated));
+    return entryDraft(workspace, "mcp", item.file, at, revised(asMap(raw), item, stated));
   }
   if (item.kind === "hook") return undefined;
   const source = file.text ?? "";

@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import { FOLDERS, itemId } from "../../hub/items.ts";
 import { attempt } from "../../system/errors.ts";
 import { folderFromEnv } from "../../system/host.ts";
-import { isFields, valueAt } from "../../system/values.ts";
+import { asMap, isFields, valueAt } from "../../system/values.ts";
 import { expand, type Place, speakerOf } from "../../targets/places.ts";
 import { settingOf } from "../plan/documents.ts";
 import type { Workspace } from "../workspace.ts";
@@ -51,7 +51,7 @@ function sightingsAt(workspace: Workspace, model: Place, path: string, skip: str
 function pluginFolders(workspace: Workspace): { tool: string; name: string; folder: string }[] {
   return workspace.tools.flatMap((tool) => {
     const plugins = tool.plugins && settingOf(workspace, tool, tool.plugins);
-    return Object.entries(isFields(plugins) ? plugins : {}).flatMap(([name, installs]) => {
+    return Object.entries(asMap(plugins)).flatMap(([name, installs]) => {
       const folder = valueAt([installs].flat()[0], ["installPath"]);
       return typeof folder === "string"
         ? [{ tool: tool.id, name, folder: expand(workspace.host, tool, folder, "/") }]

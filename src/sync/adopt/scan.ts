@@ -5,7 +5,7 @@ import { filesIn, foldersIn } from "../../hub/walk.ts";
 import { parseSlot, type Slot, slotId, WHOLE } from "../../system/edit/parts.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
-import { groupBy, isFields, unique, valueAt } from "../../system/values.ts";
+import { asMap, groupBy, isFields, unique, valueAt } from "../../system/values.ts";
 import { addressIn, isDeep, nameInSlot, type Place, placeForProject, slotNamed } from "../../targets/places.ts";
 import { isGeneratedId, isGeneratedSkill } from "../expose/generated.ts";
 import { isGateway } from "../launcher.ts";
@@ -85,10 +85,7 @@ function withProjectMaps(workspace: Workspace, place: Place): Place[] {
   const key = place.readers.find(({ projectKey }) => projectKey)?.projectKey;
   const projects =
     key && attempt([], place.path, () => workspace.file(place.path).get({ key: key.slice(0, key.indexOf("*")) }));
-  return [
-    place,
-    ...Object.keys(isFields(projects) ? projects : {}).flatMap((project) => placeForProject(place, project) ?? []),
-  ];
+  return [place, ...Object.keys(asMap(projects)).flatMap((project) => placeForProject(place, project) ?? [])];
 }
 
 export function ownedSightings(workspace: Workspace): Sighting[] {

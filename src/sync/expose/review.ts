@@ -7,7 +7,7 @@ import { parseSlot } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
 import { attempt } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
-import { isFields, sameValue, unique, uniqueBy, valueAt } from "../../system/values.ts";
+import { asMap, sameValue, unique, uniqueBy, valueAt } from "../../system/values.ts";
 import { byAddress } from "../guards/settle.ts";
 import { settingsTask } from "../hub-files.ts";
 import { writeOf } from "../plan/compare-value.ts";
@@ -101,7 +101,7 @@ function filterWrites(workspace: Workspace, item: Defined, filter: ToolFilter) {
   const { at } = serverEntries(root).find((entry) => entry.at.at(-1) === item.name)!;
   const spelled = (path: string[], key: string) => {
     const map = valueAt(root, path);
-    return [...path, Object.keys(isFields(map) ? map : {}).find((other) => other.toLowerCase() === key) ?? key];
+    return [...path, Object.keys(asMap(map)).find((other) => other.toLowerCase() === key) ?? key];
   };
   return Object.entries(filter)
     .filter(([side, names]) => !sameValue(names, valueAt(item.fields, ["tools", side])))

@@ -3,7 +3,7 @@ import { slug } from "../../hub/items.ts";
 import { maskText } from "../../hub/tokens.ts";
 import type { Listing, McpTool } from "../../mcp/types.ts";
 import { shellWord } from "../../system/shell-words.ts";
-import { isFields, nonEmpty, unique, valueAt } from "../../system/values.ts";
+import { asMap, isFields, nonEmpty, unique, valueAt } from "../../system/values.ts";
 import type { SkillWords } from "./generated.ts";
 
 /** A server, as far as its skill's words depend on it. */
@@ -102,7 +102,7 @@ function typeOf(schema: unknown, depth = 0): string {
 
 function parametersOf(schema: unknown, depth: number): string {
   const [properties, required] = ["properties", "required"].map((key) => valueAt(schema, [key]));
-  const entries = Object.entries(isFields(properties) ? properties : {});
+  const entries = Object.entries(asMap(properties));
   const shown = entries.slice(0, MOST.parameters).map(([name, value]) => {
     const isRequired = Array.isArray(required) && required.includes(name);
     return `${/^[\p{L}\p{N}_.-]+$/u.test(name) ? name : literal(name)}${isRequired ? "" : "?"}: ${typeOf(value, depth)}`;

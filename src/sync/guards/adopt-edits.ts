@@ -4,7 +4,7 @@ import { parseSlot, type Slot, slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
 import { shellWord } from "../../system/shell-words.ts";
-import { defined, type Fields, isFields, nonEmpty, omit, sameValue, unique } from "../../system/values.ts";
+import { asMap, defined, type Fields, nonEmpty, omit, sameValue, unique } from "../../system/values.ts";
 import { eventAt, readPiece } from "../../targets/guards/hook-forms.ts";
 import type { Intake } from "../adopt/intake.ts";
 import type { Claim } from "../ledger.ts";
@@ -86,7 +86,7 @@ function takeEdits(intake: Intake, item: Defined, edits: Edit[]): Defined | unde
   const changes = edits[0]!.changes!;
   const slot = { key: [item.name] };
   const written = workspace.file(item.file).get(slot);
-  const typed = isFields(written) ? written : {};
+  const typed = asMap(written);
   const respelled = Object.keys(typed).filter((key) => key !== key.toLowerCase() && key.toLowerCase() in changes);
   const raw = defined({ ...omit(typed, respelled), ...changes });
   const revised = keyedItem("hook", item.file, slot.key, raw, workspace.catalogue).item;

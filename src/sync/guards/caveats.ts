@@ -1,5 +1,6 @@
 import { type Hook, isToolEvent, namesIn } from "../../hub/hooks.ts";
 import { splitBom } from "../../system/text.ts";
+import { jsonIn } from "../../system/values.ts";
 import { CLAUDE, CODEX } from "../../targets/guards/tools.ts";
 import type { Home } from "./homes.ts";
 import type { ToolPlan } from "./settle.ts";
@@ -37,14 +38,7 @@ export function missedTools({ only, lacks = [] }: Home["tool"], { event, matcher
 
 export const IGNORES_LOOSE_JSON = "Claude Code ignores all of a settings.json that has a comment or a trailing comma";
 
-export function isStrictJson(text: string): boolean {
-  try {
-    JSON.parse(splitBom(text)[1].trim() || "{}");
-    return true;
-  } catch {
-    return false;
-  }
-}
+export const isStrictJson = (text: string) => jsonIn(splitBom(text)[1].trim() || "{}") !== undefined;
 
 /** Says what keeps the tool from acting on guards that are in place. */
 export function noteSilences(share: ToolPlan, item: string, usesHooks: boolean): void {

@@ -2,7 +2,7 @@ import { dirname, sep } from "node:path";
 import { splitId } from "../../hub/items.ts";
 import { parseSlot } from "../../system/edit/parts.ts";
 import { isWithin, under } from "../../system/paths.ts";
-import { sameValue } from "../../system/values.ts";
+import { cached, sameValue } from "../../system/values.ts";
 import { expand, nameInSlot, type Place, placeForProject, slotNamed } from "../../targets/places.ts";
 import { type Claim, LINK_SLOT } from "../ledger.ts";
 import type { Workspace } from "../workspace.ts";
@@ -86,9 +86,7 @@ export function copiesOf(
       continue;
     }
     const id = `${found.path}\t${claim.slot}`;
-    const copy = copies.get(id) ?? { item, ...found, claims: [] };
-    copy.claims.push(claim);
-    copies.set(id, copy);
+    cached(copies, id, (): OwnedCopy => ({ item, ...found, claims: [] })).claims.push(claim);
   }
   return { copies: [...copies.values()], strays };
 }

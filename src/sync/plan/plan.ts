@@ -3,7 +3,7 @@ import { callableIds } from "../../hub/callables/find.ts";
 import { exposureOf } from "../../hub/exposure.ts";
 import type { Hub } from "../../hub/load.ts";
 import { settingsPath } from "../../hub/settings-file.ts";
-import { append, defined, groupBy, sameValue, unique } from "../../system/values.ts";
+import { append, defined, groupBy, sameValue, unique, uniqueBy } from "../../system/values.ts";
 import { Exposing } from "../expose/exposing.ts";
 import { rememberRowsTask } from "../former-rows.ts";
 import { planGuards } from "../guards/plan.ts";
@@ -125,8 +125,8 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
   noteOddities(plan, placements, userHub);
 
   // A tool that reads two copies of an item meets the same loss in both.
-  const distinct = new Map(
-    [...plan.losses.splice(0), ...rules.losses.splice(0)].map((loss) => [Object.values(loss).join("\0"), loss]),
+  const distinct = uniqueBy([...plan.losses.splice(0), ...rules.losses.splice(0)], (loss) =>
+    Object.values(loss).join("\0"),
   );
   const losses = [
     layouts.flatMap((layout) => layout.losses),
@@ -134,7 +134,7 @@ export function planHub(workspace: Workspace, targets: Targets, options: PlanOpt
     overruled(plan, userHub),
     unmetNeeds(plan, userHub),
   ];
-  for (const loss of [...distinct.values(), ...losses.flat()]) {
+  for (const loss of [...distinct, ...losses.flat()]) {
     if (targets.active.has(loss.target) && plan.includes(loss.item)) plan.losses.push(loss);
   }
   return plan;

@@ -3,7 +3,7 @@ import type { Defined } from "../../hub/items.ts";
 import { activationOf } from "../../hub/prose.ts";
 import { editMarkdown, UNMARKED } from "../../system/edit/markdown.ts";
 import { attempt } from "../../system/errors.ts";
-import { cached, sameValue, unique } from "../../system/values.ts";
+import { cached, sameValue } from "../../system/values.ts";
 import { expand, type Place, type Reader } from "../../targets/places.ts";
 import type { Workspace } from "../workspace.ts";
 import { COST } from "./cover.ts";
@@ -248,7 +248,7 @@ export function layOutRules(workspace: Workspace, requests: Request[], all: stri
   const losses = layout.rules.flatMap((rule, index) =>
     shortfalls(workspace, rule, arrangements[index]!.chosen).map((lack) => ({ item: rule.item.id, ...lack })),
   );
-  const wires = layout.wires(reach, new Set(unique(placements.map(({ place }) => place))));
+  const wires = layout.wires(reach, new Set(placements.map(({ place }) => place)));
   const { documents, twins, shared } = layout;
   for (const hidden of hiddenDocuments(workspace, documents, placements)) {
     const keeper = layout.keeperOf(hidden);

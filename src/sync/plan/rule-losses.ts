@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { attempt } from "../../system/errors.ts";
-import { groupBy } from "../../system/values.ts";
+import { cached, groupBy } from "../../system/values.ts";
 import { expand, type Place, type Reader } from "../../targets/places.ts";
 import type { Loss } from "../report.ts";
 import type { Workspace } from "../workspace.ts";
@@ -112,8 +112,8 @@ export function documentLosses(
     const faults = new Map<string, string[]>();
     for (const [index, { item, targets }] of here.entries()) {
       for (const target of targets) {
-        if (!faults.has(target)) faults.set(target, faultsOf(workspace, layout, document, target, bridged));
-        for (const reason of faults.get(target)!) losses.push({ item: item.id, target, field: "delivery", reason });
+        for (const reason of cached(faults, target, () => faultsOf(workspace, layout, document, target, bridged)))
+          losses.push({ item: item.id, target, field: "delivery", reason });
         const row = workspace.catalogue.byId(target);
         const follows = [row.user, row.project].some(({ rule }) =>
           rule?.some((at) => typeof at !== "string" && at.bridge),

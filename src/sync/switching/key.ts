@@ -1,10 +1,9 @@
 import type { Narrowing } from "../../hub/locate.ts";
 import { endpointOf } from "../../models/endpoint.ts";
 import { findProvider, modelRoster } from "../../models/roster.ts";
-import { storedToken } from "../../system/daemon-address.ts";
+import { proxyTokenFor, storedToken } from "../../system/daemon-token.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { proxyTokenFor } from "../../system/proxy-token.ts";
 import { NO_KEY } from "../../targets/switching/switchable.ts";
 
 /** A provider's key, for a tool that will send it to `url` and only if the hub still pairs the two. */

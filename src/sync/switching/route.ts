@@ -4,8 +4,8 @@ import { parseReferences, referencesIn, variablesIn } from "../../hub/references
 import { keyHeaderOf, versionedBase } from "../../models/endpoint.ts";
 import { refuseLoop } from "../../models/loop.ts";
 import { type ModelRoster, modelsOf, type Target, targetsOf } from "../../models/roster.ts";
-import { daemonOrigin, lastingToken, storedToken } from "../../system/daemon-address.ts";
-import { proxyTokenFor } from "../../system/proxy-token.ts";
+import { daemonOrigin } from "../../system/daemon-address.ts";
+import { lastingToken, proxyTokenFor, storedToken } from "../../system/daemon-token.ts";
 import { canonical } from "../../system/values.ts";
 import { NO_KEY, type Route, type Runnable, type Switchable } from "../../targets/switching/switchable.ts";
 import { runnable } from "../launcher.ts";

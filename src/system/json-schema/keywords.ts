@@ -1,4 +1,4 @@
-import { defined, type Fields, isFields, mapValues, omit, sameValue, unique } from "../values.ts";
+import { asMap, defined, type Fields, isFields, mapValues, omit, sameValue, unique } from "../values.ts";
 
 /** The keywords that hold a schema, a list of schemas, or schemas by name. Whatever else a schema holds is data. */
 export const HOLDS_ONE = new Set([
@@ -66,7 +66,7 @@ const MENDS = new Map<string, Mend>([
 export function withSoundValues(schema: Fields): Fields {
   const sound = defined(mapValues(schema, (value, key) => (MENDS.has(key) ? MENDS.get(key)!(value) : value)));
   // Draft 3 marked the property itself.
-  const marked = Object.entries(isFields(schema.properties) ? schema.properties : {})
+  const marked = Object.entries(asMap(schema.properties))
     .filter(([, property]) => isFields(property) && property.required === true)
     .map(([name]) => name);
   if (marked.length > 0) sound.required = unique([...requiredOf(sound), ...marked]);

@@ -1,4 +1,5 @@
 import { splitList } from "../../hub/schema.ts";
+import { isSameWord } from "../../system/text.ts";
 import { asText, type Fields, isFields, unique } from "../../system/values.ts";
 
 /** Which tools a subagent may use, by Claude Code's names. No `allow` means all that are not denied. */
@@ -108,7 +109,7 @@ export function fromNative(words: Vocabulary, names: string[]): string[] {
   return unique(
     names.flatMap((name) => {
       const spells = (table: Vocabulary["names"] = {}, tool: string) =>
-        table[tool]?.some((known) => known.toLowerCase() === name.toLowerCase());
+        table[tool]?.some((known) => isSameWord(known, name));
       const builtIn = CORE.filter((tool) => spells(words.names, tool) || spells(words.also, tool));
       const mcp = builtIn.length === 0 ? words.fromMcp(name) : undefined;
       return mcp ? [properName(`mcp__${mcp[0]}__${mcp[1]}`)] : builtIn;

@@ -2,7 +2,7 @@ import { type Hook, type HookEvent, isToolEvent, namesIn } from "../../hub/hooks
 import { slug } from "../../hub/items.ts";
 import { type Slot, WHOLE } from "../../system/edit/parts.ts";
 import { exactHash } from "../../system/hash.ts";
-import { defined, type Fields, isFields, omit, unique } from "../../system/values.ts";
+import { defined, type Fields, isFields, jsonIn, omit, unique } from "../../system/values.ts";
 import { ADAPTER_FILE, CODEX, type Guarded } from "./tools.ts";
 
 /** A file, or an entry of one. The path starts at the tool's folder. */
@@ -84,17 +84,9 @@ export function renderHook(tool: Guarded, adapter: string, name: Name, hook: Hoo
   return { path: tool.hooks, slot, value: defined({ matcher, hooks: [handler] }) };
 }
 
-const parsed = (json: string | undefined): unknown => {
-  try {
-    return JSON.parse(json ?? "");
-  } catch {
-    return undefined;
-  }
-};
-
 function handlersIn(tool: Guarded, value: unknown): unknown {
   if (tool.form === "flat") return [value];
-  const { hooks } = (tool.form === "file" ? (parsed(String(value)) ?? {}) : (value ?? {})) as Fields;
+  const { hooks } = (tool.form === "file" ? (jsonIn(String(value)) ?? {}) : (value ?? {})) as Fields;
   return tool.form === "file" && isFields(hooks) ? Object.values(hooks).flat() : hooks;
 }
 
@@ -104,7 +96,7 @@ export const eventAt = ({ events }: Guarded, { key }: Slot) =>
 /** What a piece says, in the keys of a hub's hook, but unchecked. None unless it is one command in a known form. */
 export function readPiece(tool: Guarded, slot: Slot, value: unknown): Fields | undefined {
   if (tool.form === "plugin") {
-    const job = parsed(/ plugin\((.*)\);\s*$/s.exec(String(value))?.[1]);
+    const job = jsonIn(/ plugin\((.*)\);\s*$/s.exec(String(value))?.[1] ?? "");
     return isFields(job) ? job : undefined;
   }
   const handlers = handlersIn(tool, value);

@@ -1,5 +1,5 @@
 import { DAY_MS } from "../../../system/units.ts";
-import { isFields, valueAt } from "../../../system/values.ts";
+import { asMap, isFields, valueAt } from "../../../system/values.ts";
 import type { Plugin } from "../read/plugins.ts";
 import type { Settings } from "../read/settings.ts";
 import type { Held } from "../types.ts";
@@ -64,7 +64,7 @@ function listedIn(settings: Settings, marketplace: string, name: string): unknow
 
 function plugins(settings: Settings): Plugin[] {
   const installed = settings.inFile("$ROOT/plugins/installed_plugins.json", ["plugins"]);
-  return Object.entries(isFields(installed) ? installed : {}).flatMap(([id, installs]): Plugin | [] => {
+  return Object.entries(asMap(installed)).flatMap(([id, installs]): Plugin | [] => {
     const isHere = (install: unknown) =>
       [undefined, settings.project].includes(valueAt(install, ["projectPath"]) as string);
     const install = [installs].flat().find(isHere);

@@ -1,6 +1,6 @@
 import { matchesStars } from "../../../hub/exposure.ts";
 import type { McpTool } from "../../../mcp/types.ts";
-import { isFields } from "../../../system/values.ts";
+import { asMap } from "../../../system/values.ts";
 import type { Settings } from "../read/settings.ts";
 import type { Held } from "../types.ts";
 import type { Client, Connected, Load, Piece } from "./client.ts";
@@ -37,7 +37,7 @@ function request(load: Load): Piece[] {
 
 /** In maps from patterns to what they allow, the last pattern that matches decides. */
 function isDenied(maps: unknown[], name: string): boolean {
-  const rules = maps.flatMap((map) => Object.entries(isFields(map) ? map : {}));
+  const rules = maps.flatMap((map) => Object.entries(asMap(map)));
   const verdict = rules.findLast(([pattern]) => matchesStars(pattern, name))?.[1];
   return verdict === false || verdict === "deny";
 }

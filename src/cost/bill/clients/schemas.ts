@@ -1,6 +1,16 @@
 import { asFields, DEFINITIONS } from "../../../system/json-schema/keywords.ts";
 import { LIMITS } from "../../../system/limits.ts";
-import { defined, type Fields, isFields, mapValues, nonEmpty, omit, pick, valueAt } from "../../../system/values.ts";
+import {
+  asMap,
+  defined,
+  type Fields,
+  isFields,
+  mapValues,
+  nonEmpty,
+  omit,
+  pick,
+  valueAt,
+} from "../../../system/values.ts";
 
 // What each client does to a tool's input schema before it sends it.
 
@@ -30,7 +40,7 @@ export function forQwen(schema: Fields): Fields | undefined {
   if (isFields(properties) && !nonEmpty(properties) && !additionalProperties) return undefined;
   return rewritten(schema, (node) => {
     const required: unknown[] = Array.isArray(node.required) ? node.required : [];
-    const names = Object.keys(isFields(node.properties) ? node.properties : {});
+    const names = Object.keys(asMap(node.properties));
     const isRelaxed =
       node.additionalProperties === false && (names.length === 0 || names.some((name) => !required.includes(name)));
     return omit(node, ["$schema", "$id", "uniqueItems", ...(isRelaxed ? ["additionalProperties"] : [])]);
@@ -91,8 +101,7 @@ function withoutUnusedDefinitions(schema: Fields): Fields {
   const used = new Set(referencesIn(omit(schema, DEFINITIONS)));
   for (const name of used)
     for (const more of referencesIn(DEFINITIONS.map((key) => valueAt(schema, [key, name])))) used.add(more);
-  const kept = (all: unknown) =>
-    nonEmpty(Object.fromEntries(Object.entries(asFields(all)).filter(([name]) => used.has(name))));
+  const kept = (all: unknown) => nonEmpty(pick(asFields(all), [...used]));
   return mapValues(schema, (value, key) => (DEFINITIONS.includes(key) ? kept(value) : value));
 }
 

@@ -1,5 +1,5 @@
 import type { McpTool } from "../../../mcp/types.ts";
-import { type Fields, groupBy, isFields } from "../../../system/values.ts";
+import { asMap, type Fields, groupBy } from "../../../system/values.ts";
 import type { HeldEntry, HeldRule } from "../types.ts";
 import type { Connected, Piece } from "./client.ts";
 
@@ -60,7 +60,7 @@ export function ruleFiles(rules: HeldRule[], wrap: (text: string, first: HeldRul
   });
 }
 
-export const schemaOf = ({ inputSchema }: McpTool): Fields => (isFields(inputSchema) ? inputSchema : {});
+export const schemaOf = ({ inputSchema }: McpTool): Fields => asMap(inputSchema);
 
 export const toolsOf = (server: Connected, word: (tool: McpTool) => string | number, isDeferred = false): Piece[] =>
   server.tools.map(({ item, tool, definition }) => ({ item, tool, isDeferred, text: word(definition) }));

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Kind } from "../../../hub/items.ts";
-import { type Fields, isFields, valueAt } from "../../../system/values.ts";
+import { asMap, type Fields, isFields, valueAt } from "../../../system/values.ts";
 import { isUserPath, type Place, placeForProject, placesOf, type Reader } from "../../../targets/places.ts";
 import type { Settings } from "./settings.ts";
 import type { Shelf } from "./shelf.ts";
@@ -24,7 +24,7 @@ export function entriesIn({
   const all = held ?? valueAt(shelf.config(path), key);
   const named = Array.isArray(all)
     ? all.map((entry: unknown) => [valueAt(entry, [namedBy]), entry])
-    : Object.entries(isFields(all) ? all : {});
+    : Object.entries(asMap(all));
   return named.flatMap(([name, entry]) => (typeof name === "string" && isFields(entry) ? { name, entry } : []));
 }
 

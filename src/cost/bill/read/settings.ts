@@ -4,7 +4,7 @@ import { type Entry, filesIn, foldersIn } from "../../../hub/walk.ts";
 import { attempt } from "../../../system/errors.ts";
 import type { Host } from "../../../system/host.ts";
 import { ancestors, isWithin } from "../../../system/paths.ts";
-import { isFields, unique, valueAt } from "../../../system/values.ts";
+import { asMap, isFields, unique, valueAt } from "../../../system/values.ts";
 import { expand, isUserPath } from "../../../targets/places.ts";
 import type { Tool } from "../../../targets/tool.ts";
 import type { Client } from "../clients/client.ts";
@@ -132,7 +132,7 @@ export class Settings {
   /** Subagents that are entries of a map in the settings. */
   agentsAt(key: string): HeldEntry[] {
     return this.#layers(key).flatMap(({ path, shelf: { scope }, value }) =>
-      Object.entries(isFields(value) ? value : {}).flatMap(([name, header]): HeldEntry | [] => {
+      Object.entries(asMap(value)).flatMap(([name, header]): HeldEntry | [] => {
         if (!isFields(header)) return [];
         const description = typeof header.description === "string" ? header.description : "";
         const id = itemId("agent", name);

@@ -8,6 +8,7 @@ import type { ToolNames } from "../../../hub/settings.ts";
 import { parseConfig } from "../../../system/edit/config.ts";
 import { formatOf } from "../../../system/edit/parts.ts";
 import { attempt, type Problem } from "../../../system/errors.ts";
+import { isSameWord } from "../../../system/text.ts";
 import { defined, type Fields, isFields, nonEmpty, omit, valueAt } from "../../../system/values.ts";
 import { DIALECTS } from "../../../targets/dialects/index.ts";
 import { isSwitchedOff, OFF_KEYS } from "../../../targets/dialects/mcp.ts";
@@ -70,7 +71,7 @@ function hooksIn(file: Fields, prefix: string, skip: (message: string) => void):
     groups.flatMap(({ matcher, hooks }) => {
       if (!hooks) skip(`a hook for ${typed} is not in Claude Code's form, so it is left out`);
       return (hooks ?? []).flatMap(({ type = "command", command, timeout, ...own }) => {
-        const event = HOOK_EVENTS.find((one) => one.toLowerCase() === typed.toLowerCase());
+        const event = HOOK_EVENTS.find((one) => isSameWord(one, typed));
         if (type.toLowerCase() !== "command" || !event) {
           skip(`a hook is left out: the hub has no hooks ${event ? `of type ${type}` : `for ${typed}`}`);
           return [];
