@@ -4,7 +4,7 @@ import { ensureInstalled } from "./install.mjs";
 
 export const PEERS = join(ROOT, "bench", "peers");
 export const GATEWAY_PACKAGES = join(ROOT, "bench", "gateway", "packages");
-export const PROXY_PACKAGES = join(ROOT, "bench", "proxy", "packages");
+const PROXY_PACKAGES = join(ROOT, "bench", "proxy", "packages");
 
 export const ensureTools = () => ensureInstalled("the build and test tools", ROOT);
 

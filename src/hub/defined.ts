@@ -5,7 +5,8 @@ import { checkName, type Defined, itemId, type KeyedKind, type ProseKind } from 
 import { readProse } from "./prose.ts";
 import { type KeyPath, withLine } from "./schema.ts";
 import { readServer, serverEntries } from "./servers.ts";
-import { checkTool, type ToolNames } from "./settings.ts";
+import { checkTool } from "./settings.ts";
+import type { ToolNames } from "./tool-rows.ts";
 
 function byToolId(
   overrides: Record<string, Fields> | undefined,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { lineOfKey, MOST_LINE_LOOKUPS } from "../system/edit/config.ts";
+import { yamlLineFinder } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import { attempt, LoadoutError, type Problem } from "../system/errors.ts";
 import { isWithin } from "../system/paths.ts";
@@ -9,12 +9,12 @@ import { callableIds } from "./callables/find.ts";
 import { keyedEntries, keyedItem, proseItem } from "./defined.ts";
 import { FOLDERS, isKeyedKind, type Item, itemId, type KeyedKind, type Kind, type ProseKind } from "./items.ts";
 import type { Site } from "./locate.ts";
-import { type KeyPath, withLine } from "./schema.ts";
-import type { ToolNames } from "./settings.ts";
+import { withLine } from "./schema.ts";
 import { readSkill, type SkillReader } from "./skills.ts";
 import { strayFiles } from "./strays.ts";
 import { STORE_IT, tokenFields } from "./tokens.ts";
-import { filesIn, foldersIn } from "./walk.ts";
+import type { ToolNames } from "./tool-rows.ts";
+import { filesIn, foldersIn, yamlFilesIn } from "./walk.ts";
 
 export interface Items {
   items: Map<string, Item>;
@@ -103,12 +103,10 @@ function loadProse(loading: Loading, kind: ProseKind, folder: string, listing: P
 
 function loadKeyed(loading: Loading, kind: KeyedKind, folder: string, listing: Problem[]): void {
   const { disk, hub } = loading;
-  for (const { path } of [".yaml", ".yml"].flatMap((ending) => filesIn(disk, folder, ending, false, listing))) {
+  for (const { path } of yamlFilesIn(disk, folder, false, listing)) {
     attempt(listing, path, () => {
       const source = disk.text(path) ?? "";
-      let lookups = 0;
-      const lineOf = (keyPath: KeyPath) =>
-        lookups++ < MOST_LINE_LOOKUPS ? lineOfKey("yaml", source, keyPath) : undefined;
+      const lineOf = yamlLineFinder(source);
       const errorsBefore = hub.errors.length;
       for (const { at, raw } of keyedEntries(kind, readYaml(source).value)) {
         const id = itemId(kind, at.at(-1) ?? "");

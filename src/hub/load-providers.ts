@@ -1,17 +1,17 @@
 import { join, parse } from "node:path";
 import type { Disk } from "../system/disk.ts";
-import { lineOfKey, MOST_LINE_LOOKUPS } from "../system/edit/config.ts";
+import { yamlLineFinder } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import { attempt, LoadoutError, type Problem, toProblem } from "../system/errors.ts";
 import { append } from "../system/values.ts";
 import { API, apiId } from "./items.ts";
 import type { Site } from "./locate.ts";
 import { type Connection, readProvider } from "./providers.ts";
-import { type KeyPath, withLine } from "./schema.ts";
+import { withLine } from "./schema.ts";
 import { strayFiles } from "./strays.ts";
 import { layersOf } from "./team/layers.ts";
 import { STORE_IT, tokenFields } from "./tokens.ts";
-import { filesIn } from "./walk.ts";
+import { yamlFilesIn } from "./walk.ts";
 
 export interface Provider {
   name: string;
@@ -60,11 +60,10 @@ function providersIn(site: Site, disk: Disk): Providers {
   const { providers, broken, errors, warnings } = found;
   const folder = join(site.dir, API);
   warnings.push(...strayFiles(disk, site.dir, API));
-  for (const { path: file } of [".yaml", ".yml"].flatMap((ending) => filesIn(disk, folder, ending, false, errors))) {
+  for (const { path: file } of yamlFilesIn(disk, folder, false, errors)) {
     attempt(errors, file, () => {
       const source = disk.text(file) ?? "";
-      let lookups = 0;
-      const lineOf = (at: KeyPath) => (lookups++ < MOST_LINE_LOOKUPS ? lineOfKey("yaml", source, at) : undefined);
+      const lineOf = yamlLineFinder(source);
       const entries = readYaml(source).value;
       if (typeof entries.base_url === "string") {
         const hint = `Put its keys, indented, below a line such as \`${parse(file).name}:\`.`;

@@ -4,10 +4,10 @@ import { blaming, LoadoutError } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { type Narrowing, type Site, userSite } from "./locate.ts";
 import { settingsPath } from "./settings-file.ts";
-import { readSettings, type Settings, type ToolNames } from "./settings.ts";
+import { readSettings, type Settings } from "./settings.ts";
 import { teamOf } from "./team/layers.ts";
 import type { Policy } from "./team/policy.ts";
-import { ANY_TOOL } from "./tool-rows.ts";
+import { ANY_TOOL, type ToolNames } from "./tool-rows.ts";
 
 /** With what they inherit from a team hub. */
 export function loadSettings(site: Site, { disk }: { disk: Disk }, tools: ToolNames): Settings {

@@ -9,12 +9,12 @@ import { loadSettings } from "./load-settings.ts";
 import type { Site } from "./locate.ts";
 import { unsettledConflicts } from "./conflicts.ts";
 import { shadowedSettings } from "./settings-file.ts";
-import type { Settings, ToolNames } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 import type { SkillReader } from "./skills.ts";
 import { deriveSwitches } from "./switches.ts";
 import { layersOf, rootOf, teamOf } from "./team/layers.ts";
 import { serverRefusal } from "./team/policy.ts";
-import { withAnyOther, withRows } from "./tool-rows.ts";
+import { type ToolNames, withAnyOther, withRows } from "./tool-rows.ts";
 
 /** A hub's own items, over those of its team hubs. */
 export interface Hub extends Items {

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { entryAt, entryIfReachable } from "../system/disk.ts";
-import { LoadoutError } from "../system/errors.ts";
+import { attempt, LoadoutError } from "../system/errors.ts";
 import { expandHome, folderFromEnv, type Host } from "../system/host.ts";
 import { ancestors, isWithin } from "../system/paths.ts";
 import type { Scope } from "./items.ts";
@@ -85,3 +85,15 @@ export function locateHubs(host: Host, { global, project, config }: Narrowing): 
 /** Those of them that are there. */
 export const sitesThere = (host: Host, narrowing: Narrowing) =>
   locateHubs(host, narrowing).filter(({ dir }) => existsSync(dir));
+
+/** As `locateHubs`, but with a project that has no hub yet, or has none any more. */
+export const sitesAround = (host: Host, narrowing: Narrowing) =>
+  isNarrowed(narrowing) ? locateHubs(host, narrowing) : [userSite(host), possibleProject(host) ?? []].flat();
+
+/** What narrows a command to the hub of one scope. With `--config` there is only one. */
+export const narrowedTo = (scope: Scope, { config }: Narrowing): Narrowing =>
+  config === undefined ? { global: scope === "user", project: scope === "project" } : { config };
+
+/** The root of the project that some other working folder is in, if that can be told. */
+export const projectRootAt = (host: Host, cwd: string) =>
+  attempt([], cwd, () => possibleProject({ ...host, cwd })?.root);

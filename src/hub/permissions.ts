@@ -23,9 +23,9 @@ import {
   text,
   withLine,
 } from "./schema.ts";
-import { checkTool, type ToolNames } from "./settings.ts";
+import { checkTool } from "./settings.ts";
 import { teamOf } from "./team/layers.ts";
-import { ANY_TOOL } from "./tool-rows.ts";
+import { ANY_TOOL, type ToolNames } from "./tool-rows.ts";
 
 export const PERMISSIONS_FILE = "permissions.yaml";
 /** What the ledger, reports and commands call the file's rules. */

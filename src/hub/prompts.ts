@@ -1,14 +1,13 @@
 import { join, parse } from "node:path";
 import * as v from "valibot";
 import type { Disk } from "../system/disk.ts";
-import { lineOfKey, MOST_LINE_LOOKUPS } from "../system/edit/config.ts";
+import { lineOfKey, MOST_LINE_LOOKUPS, yamlLineFinder } from "../system/edit/config.ts";
 import { readYaml } from "../system/edit/yaml.ts";
 import { attempt, LoadoutError, type Problem, toProblem } from "../system/errors.ts";
 import { defined, type Fields, isFields } from "../system/values.ts";
 import { share } from "./canary.ts";
 import { PROMPT, FOLDERS } from "./items.ts";
 import type { Site } from "./locate.ts";
-import { tokenCount } from "./runtime-policy.ts";
 import {
   anyMap,
   check,
@@ -20,9 +19,10 @@ import {
   ours,
   splitList,
   text,
+  tokenCount,
   withLine,
 } from "./schema.ts";
-import { filesIn } from "./walk.ts";
+import { yamlFilesIn } from "./walk.ts";
 
 export const STRATEGIES = ["truncate", "summarize", "extract", "sample"] as const;
 export const LAYERS = ["base", "task", "context"] as const;
@@ -104,7 +104,7 @@ function readParameters(raw: unknown, at: KeyPath): Parameter[] {
   });
 }
 
-export function readDeclaration(name: string, raw: unknown): Omit<Declaration, "file" | "lineOf"> {
+function readDeclaration(name: string, raw: unknown): Omit<Declaration, "file" | "lineOf"> {
   const {
     description = "",
     tags = [],
@@ -136,7 +136,7 @@ export function readDeclaration(name: string, raw: unknown): Omit<Declaration, "
 export function loadDeclarations(site: Site, disk: Disk): Declarations {
   const { entries, errors }: Declarations = { entries: new Map(), errors: [] };
   const folder = join(site.dir, FOLDERS[PROMPT]);
-  for (const { path: file } of [".yaml", ".yml"].flatMap((ending) => filesIn(disk, folder, ending, true, errors))) {
+  for (const { path: file } of yamlFilesIn(disk, folder, true, errors)) {
     attempt(errors, file, () => {
       const source = disk.text(file) ?? "";
       const all = readYaml(source).value;
@@ -148,8 +148,7 @@ export function loadDeclarations(site: Site, disk: Disk): Declarations {
           line: lineOfKey("yaml", source, [loose]),
         });
       }
-      let left = MOST_LINE_LOOKUPS * 5;
-      const lineOf = (at: KeyPath) => (left-- > 0 ? lineOfKey("yaml", source, at) : undefined);
+      const lineOf = yamlLineFinder(source, MOST_LINE_LOOKUPS * 5);
       for (const [name, raw] of Object.entries(all)) {
         const twin = entries.get(name);
         try {

@@ -51,10 +51,10 @@ const schema = ours({
 });
 
 /** A name stands before the slash in `provider/model`, and in tools' configs. */
-export function checkProviderName(name: string, at: KeyPath = [name]): void {
+function checkName(name: string): void {
   if (/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u.test(name)) return;
   const hint = "Use up to 64 letters, digits, -, _ and dots.";
-  throw new FieldError(at, `${JSON.stringify(name)} cannot be the name of a provider`, hint);
+  throw new FieldError([name], `${JSON.stringify(name)} cannot be the name of a provider`, hint);
 }
 
 function refuseBehaviour(raw: unknown, at: KeyPath): void {
@@ -73,14 +73,16 @@ export function addressFault(address: string): string | undefined {
   return url.username || url.password ? "cannot hold a name and password; use api_key or headers" : undefined;
 }
 
-export function readConnection(raw: unknown, at: KeyPath) {
+export function readProvider(name: string, raw: unknown) {
+  const at = [name];
+  checkName(name);
   refuseBehaviour(raw, at);
   const { type, base_url, rate_limit, headers, description = "", tags = [], ...rest } = check(schema, raw, at);
-  if (!type) throw new FieldError(at, `${at.at(-1)} needs a type`, `Use one of: ${PROVIDER_TYPES.join(", ")}.`);
-  if (!base_url) throw new FieldError(at, `${at.at(-1)} needs a base_url`);
+  if (!type) throw new FieldError(at, `${name} needs a type`, `Use one of: ${PROVIDER_TYPES.join(", ")}.`);
+  if (!base_url) throw new FieldError(at, `${name} needs a base_url`);
   const fault = parseReferences(base_url).every(({ kind }) => kind === "text") && addressFault(base_url);
   if (fault) throw new FieldError([...at, "base_url"], `base_url ${fault}`);
-  const misnamed = Object.keys(headers ?? {}).find((name) => !HEADER_NAME.test(name));
+  const misnamed = Object.keys(headers ?? {}).find((header) => !HEADER_NAME.test(header));
   if (misnamed !== undefined)
     throw new FieldError([...at, "headers", misnamed], `${JSON.stringify(misnamed)} cannot be the name of a header`);
   const { rpm, burst } = rate_limit ?? {};
@@ -94,11 +96,6 @@ export function readConnection(raw: unknown, at: KeyPath) {
     rate_limit: rpm === undefined ? undefined : defined({ rpm, burst }),
   });
   return { connection, description, tags };
-}
-
-export function readProvider(name: string, raw: unknown) {
-  checkProviderName(name);
-  return readConnection(raw, [name]);
 }
 
 /** Only the references stay. */

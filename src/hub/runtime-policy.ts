@@ -7,11 +7,23 @@ import { LOG_LEVELS, type LogLevel } from "../system/trace.ts";
 import { append, isFields, valueAt } from "../system/values.ts";
 import { share } from "./canary.ts";
 import type { Site } from "./locate.ts";
-import { check, FieldError, flag, type KeyPath, number, oneOf, ours, text, withLine } from "./schema.ts";
+import {
+  check,
+  FieldError,
+  flag,
+  type KeyPath,
+  number,
+  oneOf,
+  ours,
+  seconds,
+  text,
+  tokenCount,
+  withLine,
+} from "./schema.ts";
 import { CC_SWITCH_SECTIONS, isCcSwitchFile, settingsPath, withoutForeignKeys } from "./settings-file.ts";
 
 /** From loose to strict. */
-export const SANDBOX_MODES = ["off", "auto", "required"] as const;
+const SANDBOX_MODES = ["off", "auto", "required"] as const;
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
 
 /** `runtime` in loadout.yaml, under the file's own keys. */
@@ -39,10 +51,6 @@ const DEFAULTS: RuntimePolicy = {
   cache_ttl: 3600,
   sandbox: "auto",
 };
-
-const TOKENS = "a number of tokens";
-export const tokenCount = v.pipe(number(TOKENS), v.safeInteger(TOKENS), v.minValue(1, TOKENS));
-export const seconds = v.pipe(number("a number of seconds"), v.minValue(0, "a number of seconds"));
 
 const renamed = (names: Record<string, string>) =>
   v.pipe(
@@ -102,11 +110,9 @@ export function readPolicy(site: Site): StatedPolicy {
   return stated;
 }
 
-export const statedPolicy = (site: Site) => readPolicy(site).policy;
-
 /** A project's keys win over the user's, but it can only tighten the sandbox. With `--config` there is just one hub. */
 export function runtimePolicy(sites: Site[]): RuntimePolicy {
-  const [first = {}, project = {}] = sites.map(statedPolicy);
+  const [first = {}, project = {}] = sites.map((site) => readPolicy(site).policy);
   const own = { ...DEFAULTS, ...first };
   const strictness = Math.max(...[own.sandbox, project.sandbox ?? "off"].map((mode) => SANDBOX_MODES.indexOf(mode)));
   return { ...own, ...project, sandbox: SANDBOX_MODES[strictness]! };

@@ -123,3 +123,8 @@ export function withLine<T>(lineOf: (keyPath: KeyPath) => number | undefined, wo
     throw error;
   }
 }
+
+const TOKENS = "a number of tokens";
+export const tokenCount = v.pipe(number(TOKENS), v.safeInteger(TOKENS), v.minValue(1, TOKENS));
+
+export const seconds = v.pipe(number("a number of seconds"), v.minValue(0, "a number of seconds"));

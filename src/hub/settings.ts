@@ -73,8 +73,6 @@ export interface Settings {
   ignored: Problem[];
 }
 
-export type { ToolNames };
-
 export function checkTool(name: string, tools: ToolNames, at: KeyPath): string {
   const id = tools.resolve(name);
   if (id === undefined) throw new FieldError(at, `unknown tool "${name}"`, didYouMean(name, tools.ids));

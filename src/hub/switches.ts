@@ -7,7 +7,8 @@ import { cached, defined, unique } from "../system/values.ts";
 import { matchesStars } from "./exposure.ts";
 import { type Item, itemId, type Skill } from "./items.ts";
 import type { Site } from "./locate.ts";
-import { type Settings, type Switches, type ToolNames } from "./settings.ts";
+import type { Settings, Switches } from "./settings.ts";
+import type { ToolNames } from "./tool-rows.ts";
 
 export type Member = Pick<Item, "id" | "name" | "tags" | "team">;
 

@@ -13,14 +13,17 @@ import type { Server } from "./servers.ts";
 export const TRUST_VERSION = 1;
 
 export const trustFile = (host: Host) => join(stateFolder(host), "trust.json");
+const readTrust = (host: Host) => readStored(trustFile(host), TRUST_VERSION);
 
 export const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|pl|lua|go|jar|wasm|(?:ba|z)?sh|ps1|cmd|bat)$/i;
+
+/** An argument may be a line for a shell. */
+export const wordsOfArguments = (args: string[]) => args.flatMap((arg) => [arg, ...arg.split(/[\s"';&|=]+/)]);
 
 /** Where the program and the scripts that a command line names would be, if it were started in `folder`. */
 export function scriptsOf({ command, args = [], cwd = "." }: Server, folder: string): string[] {
   if (command === undefined) return [];
-  // An argument may be a line for a shell.
-  const words = args.flatMap((arg) => [arg, ...arg.split(/[\s"';&|=]+/)]).filter((word) => SCRIPT.test(word));
+  const words = wordsOfArguments(args).filter((word) => SCRIPT.test(word));
   const placed = (path: string) => path.replaceAll("${workspaceFolder}", () => folder);
   return unique([command, ...words].map((path) => resolve(folder, placed(cwd), placed(path))));
 }
@@ -61,7 +64,7 @@ export function approvalsFor(root: string, name: string, server: Fields, isInHub
 }
 
 export function isTrusted(host: Host, root: string, name: string, server: Fields): boolean {
-  const stored = readStored(trustFile(host), TRUST_VERSION);
+  const stored = readTrust(host);
   const holds = ([key, hash]: Approval) => valueAt(stored, key) === hash;
   const {
     inHub: [definition, scripts],
@@ -77,9 +80,7 @@ export const providerApproval = (root: string, name: string, connection: Fields)
   valueHash(pick(connection, ["type", "base_url", "api_key", "auth", "headers"])),
 ];
 
-export const isApproved = (host: Host, [key, hash]: Approval) =>
-  valueAt(readStored(trustFile(host), TRUST_VERSION), key) === hash;
+export const isApproved = (host: Host, [key, hash]: Approval) => valueAt(readTrust(host), key) === hash;
 
 /** As it now stands or as it once did. */
-export const wasApproved = (host: Host, key: Approval[0]) =>
-  valueAt(readStored(trustFile(host), TRUST_VERSION), key) !== undefined;
+export const wasApproved = (host: Host, key: Approval[0]) => valueAt(readTrust(host), key) !== undefined;

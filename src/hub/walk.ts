@@ -44,3 +44,6 @@ export function filesIn(disk: Disk, folder: string, ending: string, deep: boolea
   attempt(problems, folder, () => visit(folder, "", 0));
   return found;
 }
+
+export const yamlFilesIn = (disk: Disk, folder: string, deep: boolean, problems: Problem[]) =>
+  [".yaml", ".yml"].flatMap((ending) => filesIn(disk, folder, ending, deep, problems));

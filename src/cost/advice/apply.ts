@@ -1,4 +1,4 @@
-import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import { locateHubs, narrowedTo, type Narrowing } from "../../hub/locate.ts";
 import { adopt } from "../../sync/adopt/adopt.ts";
 import { isGoodFor } from "../../sync/plan/layout.ts";
 import { type Change, changesOf, type Conflict, type Loss } from "../../sync/report.ts";
@@ -84,8 +84,7 @@ export async function applyAdvice(
   };
 
   for (const [scope, subjects] of groupBy(toAdopt(chosen), ({ held }) => held.scope)) {
-    const where = config === undefined ? { global: scope === "user", project: scope === "project" } : { config };
-    const report = await adopt(host, { ...where, items: subjects.map(({ id }) => id) }, progress);
+    const report = await adopt(host, { ...narrowedTo(scope, options), items: subjects.map(({ id }) => id) }, progress);
     append(
       outcome.adopted,
       report.adopted.map(({ item }) => item),

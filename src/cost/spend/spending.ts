@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
-import { locateHubs, type Narrowing, possibleProject } from "../../hub/locate.ts";
-import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
+import { locateHubs, type Narrowing, projectRootAt } from "../../hub/locate.ts";
+import { LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { append, cached, groupBy } from "../../system/values.ts";
 import { READERS } from "../usage/readers.ts";
@@ -51,10 +51,11 @@ function daysOf({ days = DEFAULT_DAYS, until = dayOf(Date.now()), ...options }: 
 /** A session in a subfolder counts for its project. */
 function addProjects(host: Host, calls: ModelCall[]): void {
   const roots = new Map<string, string | undefined>();
-  const rootOf = (cwd: string) => attempt([], cwd, () => possibleProject({ ...host, cwd })?.root);
+
   for (const call of calls) {
     const { project } = call;
-    if (project && isAbsolute(project)) call.project = cached(roots, project, () => rootOf(project)) ?? project;
+    if (project && isAbsolute(project))
+      call.project = cached(roots, project, () => projectRootAt(host, project)) ?? project;
   }
 }
 

@@ -7,7 +7,7 @@ import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { isWithin } from "../../system/paths.ts";
 import { cached, unique } from "../../system/values.ts";
 import { FOLDERS } from "../items.ts";
-import type { Approval } from "../trust.ts";
+import { type Approval, wordsOfArguments } from "../trust.ts";
 import { isByproduct } from "./files.ts";
 import { importsOf, pythonFiles } from "./imports.ts";
 import { isFile } from "./modules.ts";
@@ -133,8 +133,7 @@ class Gathering {
       for (const path of interpreters) this.addProgram(path);
     }
     if (program) this.addProgram(resolve(folder, program));
-    // An argument may be a line for a shell.
-    for (const word of args.flatMap((arg) => [arg, ...arg.split(/[\s"';&|=]+/)])) {
+    for (const word of wordsOfArguments(args)) {
       const path = resolve(folder, word);
       if (isWithin(site.root ?? site.dir, path)) this.add(path);
       if (basename(program!).startsWith("python") && /^[\w.]+$/.test(word)) this.add(...pythonFiles([folder], word));

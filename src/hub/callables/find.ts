@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Disk } from "../../system/disk.ts";
-import { lineOfKey, MOST_LINE_LOOKUPS, parseConfig } from "../../system/edit/config.ts";
+import { parseConfig, yamlLineFinder } from "../../system/edit/config.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { type Fields, isFields, mapValues, valueAt } from "../../system/values.ts";
@@ -8,7 +8,7 @@ import { FOLDERS, itemId } from "../items.ts";
 import type { Site } from "../locate.ts";
 import type { KeyPath } from "../schema.ts";
 import { layersOf } from "../team/layers.ts";
-import { type Entry, filesIn, foldersIn } from "../walk.ts";
+import { type Entry, filesIn, foldersIn, yamlFilesIn } from "../walk.ts";
 import { DECLARATION_FILES, isByproduct } from "./files.ts";
 import { nameKey } from "./types.ts";
 
@@ -65,8 +65,7 @@ function read(findings: Findings, disk: Disk, { path: file, name: own }: Entry, 
     text = disk.text(file) ?? "";
     const entries = readYaml(text).value;
     let parsed: Fields | undefined;
-    let lookups = 0;
-    const lineOf = (at: KeyPath) => (lookups++ < MOST_LINE_LOOKUPS ? lineOfKey("yaml", text, at) : undefined);
+    const lineOf = yamlLineFinder(text);
     for (const [name, at] of placesIn(entries, own, isKeyed)) {
       const raw = withData(valueAt(entries, at), () => valueAt((parsed ??= parseConfig("yaml", text)), at));
       findings.declared.push({ name, file, at, raw, lineOf });
@@ -81,9 +80,8 @@ export function findDeclarations(site: Site, disk: Disk, errors: Problem[]): Fin
   const top = join(site.dir, FOLDERS.skill);
   const folders = foldersIn(disk, top, errors).filter(({ name }) => !isByproduct(name));
   // A fault in listing the folder has been noted by now.
-  const files = (ending: string) => filesIn(disk, top, ending, false, []);
-  const keyed = [".yaml", ".yml"].flatMap(files).filter(({ name }) => !name.startsWith("pnpm-"));
-  const loose = files(".py").filter(({ name }) => !name.startsWith("_"));
+  const keyed = yamlFilesIn(disk, top, false, []).filter(({ name }) => !name.startsWith("pnpm-"));
+  const loose = filesIn(disk, top, ".py", false, []).filter(({ name }) => !name.startsWith("_"));
   const findings: Findings = { declared: [], unreadable: [], loose, folders, sources: [top] };
   for (const { path: folder, name } of folders) {
     const entries = attempt([], folder, () => disk.list(folder)) ?? [];

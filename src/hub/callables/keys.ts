@@ -2,8 +2,7 @@ import * as v from "valibot";
 import { shellWords } from "../../system/shell-words.ts";
 import { isFields } from "../../system/values.ts";
 import { share } from "../canary.ts";
-import { seconds, tokenCount } from "../runtime-policy.ts";
-import { anyMap, flag, list, mapOf, number, oneOf, ours, text } from "../schema.ts";
+import { anyMap, flag, list, mapOf, number, oneOf, ours, seconds, text, tokenCount } from "../schema.ts";
 import { SKILL_TYPES } from "./types.ts";
 
 /** A timer of Node's takes no more. */

@@ -1,4 +1,4 @@
-import type { Narrowing } from "../../hub/locate.ts";
+import { narrowedTo, type Narrowing } from "../../hub/locate.ts";
 import { withDraft } from "../../system/draft.ts";
 import { errorCode } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
@@ -33,7 +33,7 @@ export function tryDraft(
 ): { findings: Finding[]; deliveries: Delivery[] } {
   const site = siteToEdit(host, hubs);
   const file = new HubFile(host, site, name);
-  const only = hubs.config === undefined ? { global: site.scope === "user", project: site.scope === "project" } : hubs;
+  const only = narrowedTo(site.scope, hubs);
   return withDraft(file.real, Buffer.from(file.fromEditor(text)), () => {
     const { findings, plans } = lintFor(host, only, item);
     return file.withoutTokens({

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { keyedEntries, keyedItem, proseItem } from "../../hub/defined.ts";
 import { API, apiNameIn, ENTRY_FILES, FOLDERS, isKeyedKind, type KeyedKind } from "../../hub/items.ts";
 import { reasonToWithhold } from "../../hub/skills.ts";
-import { filesIn } from "../../hub/walk.ts";
+import { yamlFilesIn } from "../../hub/walk.ts";
 import { unlinking } from "../../sync/plan/compare-skill.ts";
 import { writeOf } from "../../sync/plan/compare-value.ts";
 import type { Task } from "../../sync/task.ts";
@@ -39,9 +39,7 @@ export class Holdings {
   #entriesOf(kind: EntryKind) {
     const { disk, site } = this.#workspace;
     return cached(this.#entries, kind, () => {
-      const files = [".yaml", ".yml"].flatMap((ending) =>
-        filesIn(disk, join(site.dir, FOLDERS[kind]), ending, false, []),
-      );
+      const files = yamlFilesIn(disk, join(site.dir, FOLDERS[kind]), false, []);
       return new Map(
         files.flatMap(({ path }) => {
           // Loading the hub reports a file that cannot be read.

@@ -1,8 +1,7 @@
 import * as v from "valibot";
 import type { Rendered } from "../../context/types.ts";
 import { nameKey } from "../../hub/callables/types.ts";
-import { seconds } from "../../hub/runtime-policy.ts";
-import { anyMap, check, FieldError, mapOf, text } from "../../hub/schema.ts";
+import { anyMap, check, FieldError, mapOf, seconds, text } from "../../hub/schema.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { quoteLongIntegers } from "../../system/long-integers.ts";
 import { RunError } from "../../system/run-errors.ts";

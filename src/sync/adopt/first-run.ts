@@ -1,5 +1,5 @@
 import type { Kind } from "../../hub/items.ts";
-import { isNarrowed, locateHubs, type Narrowing, possibleProject, userSite } from "../../hub/locate.ts";
+import { isNarrowed, narrowedTo, type Narrowing, sitesAround } from "../../hub/locate.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
@@ -12,11 +12,6 @@ import { adopt, type AdoptReport, adoptReport, planAdopt, runAdoption } from "./
 import type { Selection } from "./intake.ts";
 import { sightUnowned } from "./plan.ts";
 import { ownedSightings } from "./scan.ts";
-
-// These look at a project that has no hub yet, too.
-
-const sitesAround = (host: Host, hubs: Narrowing) =>
-  isNarrowed(hubs) ? locateHubs(host, hubs) : [userSite(host), possibleProject(host) ?? []].flat();
 
 /** For each tool that is installed: how many items it reads, by kind, and how many of them no hub has. */
 export function holdingsOfTools(host: Host, hubs: Narrowing) {
@@ -58,7 +53,7 @@ const eachHub = (host: Host, hubs: Narrowing) =>
   sitesAround(host, hubs).map(({ scope, dir }) => ({
     scope,
     dir,
-    narrowing: isNarrowed(hubs) ? hubs : { global: scope === "user", project: scope === "project" },
+    narrowing: isNarrowed(hubs) ? hubs : narrowedTo(scope, hubs),
   }));
 
 /** What `adopt` would do for each hub. `secrets` are the names under which tokens would be stored. */

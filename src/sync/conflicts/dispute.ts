@@ -1,5 +1,5 @@
 import { type Scope, splitId } from "../../hub/items.ts";
-import type { Narrowing } from "../../hub/locate.ts";
+import { narrowedTo, type Narrowing } from "../../hub/locate.ts";
 import { MODEL } from "../../hub/model-choice.ts";
 import { PERMISSIONS } from "../../hub/permissions.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
@@ -68,14 +68,11 @@ export function findDispute(host: Host, hubs: Narrowing, { item, path }: CopyNam
 
 export const disputeId = (dispute: Dispute) => conflictsId([dispute]);
 
-export const hubOf = ({ config }: Narrowing, { scope }: Dispute): Narrowing =>
-  config === undefined ? { global: scope === "user", project: scope === "project" } : { config };
-
 /** What has `adopt` take this copy, and no other. A tool has one file for its guards. */
 export function takingOf(hubs: Narrowing, dispute: Dispute): AdoptOptions {
   const { item, path, targets } = dispute;
   const which = isGuardItem(item) ? { from: targets?.[0] } : { picks: [{ item, path }] };
-  return { ...hubOf(hubs, dispute), items: [item], ...which };
+  return { ...narrowedTo(dispute.scope, hubs), items: [item], ...which };
 }
 
 function obstacleToTaking(host: Host, hubs: Narrowing, dispute: Dispute): Blocked {

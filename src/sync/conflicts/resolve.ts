@@ -1,5 +1,5 @@
 import { itemId } from "../../hub/items.ts";
-import type { Narrowing } from "../../hub/locate.ts";
+import { narrowedTo, type Narrowing } from "../../hub/locate.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { adopt, planAdopt } from "../adopt/adopt.ts";
@@ -13,7 +13,6 @@ import {
   type Dispute,
   disputeId,
   findDispute,
-  hubOf,
   surveyItem,
   takingOf,
   type Way,
@@ -82,7 +81,7 @@ async function keepBoth(host: Host, hubs: Narrowing, dispute: Dispute, decision:
 export function resolveDispute(host: Host, narrowing: Narrowing, decision: Decision): Promise<Resolution> {
   const { keep } = decision;
   const dispute = asShown(host, narrowing, decision);
-  const hubs = hubOf(narrowing, dispute);
+  const hubs = narrowedTo(dispute.scope, narrowing);
   const { obstacle, reason = obstacle } = waysOutOf(host, hubs, dispute)[keep];
   if (obstacle) throw new LoadoutError("invalid", `"keep ${keep}" does not apply to ${dispute.item} (${reason})`);
   const step = asOneStep(host, `keep ${keep}`);

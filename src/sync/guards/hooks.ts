@@ -24,7 +24,7 @@ const VS_CODE = "github-copilot";
 /** In a handler of Claude Code's, Copilot CLI runs these in place of `command`. Claude Code ignores them. */
 export const MUTED = { bash: "exit 0", powershell: "exit 0" };
 
-export const hookOf = (item: Defined) => item.fields as Hook;
+const hookOf = (item: Defined) => item.fields as Hook;
 
 /** Copilot CLI gives other calls its own arguments, and exit code 2 blocks no other event. */
 const suitsCopilot = ({ event, matcher }: Hook) => event === "PreToolUse" && matcher === "Bash";

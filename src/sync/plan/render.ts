@@ -45,7 +45,7 @@ export function isUntranslated(item: Defined, place: Place, value: unknown): boo
   return asHubs !== undefined && sameValue(saidBy(asHubs), saidBy(item));
 }
 
-export const overriders = (place: Place) => unique([speakerOf(place), ...ownersOf(place)]);
+const overriders = (place: Place) => unique([speakerOf(place), ...ownersOf(place)]);
 
 const overridesFor = ({ overrides }: Defined, place: Place): Fields =>
   Object.assign({}, ...overriders(place).map((tool) => overrides[tool]));

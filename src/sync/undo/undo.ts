@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isNarrowed, locateHubs, type Narrowing, possibleProject, type Site, userSite } from "../../hub/locate.ts";
+import { type Narrowing, type Site, sitesAround } from "../../hub/locate.ts";
 import { pruneFolders } from "../../system/atomic.ts";
 import { entryIfReachable } from "../../system/disk.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
@@ -51,8 +51,7 @@ export interface UndoReport {
 
 /** A project whose hub was half undone may have no `.loadout` any more, and is still in scope. */
 function sitesByKey(host: Host, options: Narrowing): Map<string, Site> {
-  const sites = isNarrowed(options) ? locateHubs(host, options) : [userSite(host), possibleProject(host) ?? []].flat();
-  return new Map(sites.map((site) => [basename(hubStateFolder(host, site)), site]));
+  return new Map(sitesAround(host, options).map((site) => [basename(hubStateFolder(host, site)), site]));
 }
 
 /** The steps that `undo` would take, newest first. A step is a run, with the runs that only finished it. */

@@ -78,3 +78,8 @@ export function lineOfKey(format: Format, text: string, path: readonly (string |
     throw error;
   }
 }
+
+/** `lineOfKey` for the faults of one YAML file, of which only the first `most` get a line. */
+export function yamlLineFinder(text: string, most = MOST_LINE_LOOKUPS) {
+  return (path: readonly (string | number)[]) => (most-- > 0 ? lineOfKey("yaml", text, path) : undefined);
+}

@@ -43,7 +43,7 @@ export const tooDeep = () =>
     hint: "Flatten the nested values.",
   });
 
-export const tooManyAliases = () =>
+const tooManyAliases = () =>
   new LoadoutError("limit", "its aliases expand to too much data", { hint: "Use fewer aliases." });
 
 export const unsafeLayout = () =>

@@ -4,7 +4,7 @@ import { LoadoutError } from "../errors.ts";
 import type { RedisAddress } from "./address.ts";
 
 /** The version of everything that Loadout keeps under one prefix, the queue included. */
-export const REDIS_FORMAT = 1;
+const REDIS_FORMAT = 1;
 
 /** Rejects if the work takes longer. Its timer keeps the process alive meanwhile, which the socket does not. */
 export function answeredWithin<T>(ms: number, work: Promise<T>): Promise<T> {

@@ -15,7 +15,7 @@ export interface AccessForm {
   read(header: Fields): Access;
 }
 
-export const CORE = [
+const CORE = [
   "Read",
   "Grep",
   "Glob",

@@ -1,6 +1,5 @@
-import { possibleProject } from "../../../hub/locate.ts";
-import { attempt } from "../../../system/errors.ts";
-import { type Host, shortenHome } from "../../../system/host.ts";
+import { projectRootAt } from "../../../hub/locate.ts";
+import { shortenHome } from "../../../system/host.ts";
 import { isWithin } from "../../../system/paths.ts";
 import { plural } from "../../../system/text.ts";
 import { unique } from "../../../system/values.ts";
@@ -15,9 +14,6 @@ const MOST_PROJECTS = 2;
 const FEWEST = { calls: 3, sessionsElsewhere: 2 };
 const ENOUGH_ELSEWHERE = 5;
 
-const projectAt = (host: Host, cwd: string | undefined) =>
-  cwd === undefined ? undefined : attempt([], cwd, () => possibleProject({ ...host, cwd })?.root);
-
 export function scopeToProject(subject: Subject, setting: Setting): Proposal[] {
   const { host } = setting;
   const { id, held, uses, workspace } = subject;
@@ -25,7 +21,11 @@ export function scopeToProject(subject: Subject, setting: Setting): Proposal[] {
     return [];
   const known = subject.targetsToGoBy();
   if (!workspace || setting.isForSomeProjects(subject) || known.length === 0) return [];
-  const found = unique(unique(uses.map(({ session }) => session.folder)).map((folder) => projectAt(host, folder)));
+  const found = unique(
+    unique(uses.map(({ session }) => session.folder)).map((folder) =>
+      folder === undefined ? folder : projectRootAt(host, folder),
+    ),
+  );
   const roots = found.filter((root) => root !== undefined).sort();
   if (roots.length < found.length || roots.length > MOST_PROJECTS) return [];
   const elsewhere = subject.sessions.filter(({ folder }) => folder && !roots.some((root) => isWithin(root, folder)));

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import type { Scope } from "../../../hub/items.ts";
-import { isNarrowed, locateHubs, possibleProject, type Site, userSite } from "../../../hub/locate.ts";
+import { type Site, sitesAround, userSite } from "../../../hub/locate.ts";
 import { SETTINGS_FILES } from "../../../hub/settings-file.ts";
 import { SKILL_FILE } from "../../../hub/skills.ts";
 import type { Source } from "../../../mcp/types.ts";
@@ -105,8 +105,7 @@ function planOf(workspace: Workspace, user: Workspace | undefined, asked: string
 
 export function groundOf(host: Host, options: BillOptions): Ground {
   const [errors, warnings]: [Problem[], Problem[]] = [[], []];
-  const project = possibleProject(host);
-  const sites = isNarrowed(options) ? locateHubs(host, options) : [userSite(host), ...(project ? [project] : [])];
+  const sites = sitesAround(host, options);
   const { workspaces, user } = openHubs(host, sites, options, errors);
   const found: string[] = [];
   const shelves = sites.map((site) => {

@@ -1,5 +1,5 @@
 import { isKeyedKind, splitId } from "../../../hub/items.ts";
-import type { ToolNames } from "../../../hub/settings.ts";
+import type { ToolNames } from "../../../hub/tool-rows.ts";
 import { OWNED_FILE } from "../../../sync/ledger.ts";
 import { attempt } from "../../../system/errors.ts";
 import { LIMITS } from "../../../system/limits.ts";

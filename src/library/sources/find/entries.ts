@@ -4,7 +4,7 @@ import { keyedEntries, keyedItem } from "../../../hub/defined.ts";
 import { HOOK_EVENTS } from "../../../hub/hooks.ts";
 import { type KeyedKind, slug } from "../../../hub/items.ts";
 import { anyMap, check, mapOf, number, text, theirs } from "../../../hub/schema.ts";
-import type { ToolNames } from "../../../hub/settings.ts";
+import type { ToolNames } from "../../../hub/tool-rows.ts";
 import { parseConfig } from "../../../system/edit/config.ts";
 import { formatOf } from "../../../system/edit/parts.ts";
 import { attempt, type Problem } from "../../../system/errors.ts";

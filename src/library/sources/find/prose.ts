@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { proseItem } from "../../../hub/defined.ts";
 import { isSafeName, type ProseKind, slug } from "../../../hub/items.ts";
-import type { ToolNames } from "../../../hub/settings.ts";
+import type { ToolNames } from "../../../hub/tool-rows.ts";
 import { writePage } from "../../../system/edit/frontmatter.ts";
 import { LoadoutError } from "../../../system/errors.ts";
 import { defined, nonEmpty } from "../../../system/values.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { slug } from "../../../hub/items.ts";
 import { type Origin, wholeHash } from "../../../hub/origin.ts";
-import type { ToolNames } from "../../../hub/settings.ts";
+import type { ToolNames } from "../../../hub/tool-rows.ts";
 import { attempt, LoadoutError, type Problem, toProblem } from "../../../system/errors.ts";
 import { freeName } from "../../../system/text.ts";
 import { append, defined, groupBy, unique, valueAt } from "../../../system/values.ts";
