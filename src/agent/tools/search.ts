@@ -1,17 +1,18 @@
 import { readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { breathe } from "../../system/breathe.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
+import { expandHome } from "../../system/host.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { follow, statsOf } from "../../system/looking.ts";
 import { below, isWithin } from "../../system/paths.ts";
 import { tookTooLong, withinPatience } from "../../system/patience.ts";
-import { plural } from "../../system/text.ts";
+import { plural, splitBom } from "../../system/text.ts";
 import { append } from "../../system/values.ts";
 import { judgedFile, pathSubject } from "../gates/subject.ts";
 import type { Calling, Tool } from "../types.ts";
 import { always, builtIn, flag, object, text } from "./define.ts";
-import { filterFor } from "./globs.ts";
+import { filterFor, matcherFor, splitGlob } from "./globs.ts";
 import { repositoryOf } from "./repository.ts";
 import { type Found, walk } from "./walk.ts";
 
