@@ -44,6 +44,10 @@ export function keyedEntries(kind: KeyedKind, file: Fields): { at: string[]; raw
   return kind === "mcp" ? serverEntries(file) : Object.entries(file).map(([name, raw]) => ({ at: [name], raw }));
 }
 
+/** The entry of an item that this file is known to define. */
+export const keyedEntry = (kind: KeyedKind, file: Fields, name: string) =>
+  keyedEntries(kind, file).find(({ at }) => at.at(-1) === name)!;
+
 /** The server or the hook that the entry at `at` in a hub file defines. */
 export function keyedItem(
   kind: KeyedKind,

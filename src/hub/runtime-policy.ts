@@ -7,19 +7,7 @@ import { LOG_LEVELS, type LogLevel } from "../system/trace.ts";
 import { append, isFields, valueAt } from "../system/values.ts";
 import { share } from "./canary.ts";
 import type { Site } from "./locate.ts";
-import {
-  check,
-  FieldError,
-  flag,
-  type KeyPath,
-  number,
-  oneOf,
-  ours,
-  seconds,
-  text,
-  tokenCount,
-  withLine,
-} from "./schema.ts";
+import { check, FieldError, flag, type KeyPath, oneOf, ours, seconds, text, tokenCount, withLine } from "./schema.ts";
 import { CC_SWITCH_SECTIONS, isCcSwitchFile, settingsPath, withoutForeignKeys } from "./settings-file.ts";
 
 /** From loose to strict. */

@@ -8,7 +8,7 @@ import { LIMITS } from "../system/limits.ts";
 import { below, isWithin, under } from "../system/paths.ts";
 import { refuseNewer } from "../system/stored.ts";
 import { splitBom } from "../system/text.ts";
-import { cached } from "../system/values.ts";
+import { cached, groupBy } from "../system/values.ts";
 
 const VERSION = 1;
 const HEADER = `# loadout owned ${VERSION}: what sync wrote, as path, key, item and hash. Do not edit.`;
@@ -35,6 +35,11 @@ export interface Claim {
 export type TargetState = "listed" | "asked" | "default";
 
 export const addressOf = (path: string, slot: string) => (slot === "-" ? path : `${path}\t${slot}`);
+export const byAddress = (claims: Claim[]) => [...groupBy(claims, ({ path, slot }) => addressOf(path, slot)).values()];
+
+/** The hash in a line of the ledger. */
+export const hashInLine = (line: string) => line.split("\t")[3];
+
 export const targetLine = (id: string, state: TargetState) => `.\t${id}\t(target)\t${state}`;
 
 /** What this machine knows about one hub. A project is recognised by its path or, once moved, by its folder's inode. */

@@ -1,16 +1,14 @@
 import { join } from "node:path";
-import { keyedEntries } from "../hub/defined.ts";
-import { ENTRY_FILES, FOLDERS, isKeyedKind, type Item, type Skill } from "../hub/items.ts";
-import { storedPath } from "../hub/skills.ts";
+import { keyedEntry } from "../hub/defined.ts";
+import { ENTRY_FILES, FOLDERS, isKeyedKind, type Item } from "../hub/items.ts";
 import { TEAM, TEAM_FOLDER } from "../hub/team/pins.ts";
 import { WHOLE } from "../system/edit/parts.ts";
-import { entryAt } from "../system/disk.ts";
 import { attempt, LoadoutError } from "../system/errors.ts";
-import { below, isWithin, under } from "../system/paths.ts";
+import { isWithin } from "../system/paths.ts";
 import { shellWord } from "../system/shell-words.ts";
 import { cached, type Fields } from "../system/values.ts";
-import { copyOf } from "./plan/compare-skill.ts";
-import { writeOf } from "./plan/compare-value.ts";
+import { hubWrite, writeOf } from "./plan/compare-value.ts";
+import { editedCopiesInto, newSkillFolder } from "./plan/skill-writes.ts";
 import { type FileWrite, isPart, type Task, type Write } from "./task.ts";
 import type { Store } from "./workspace.ts";
 
@@ -32,32 +30,20 @@ export function refusalToWrite({ store, item, path, writes }: Task): LoadoutErro
 
 type Work = Pick<Task, "path" | "writes" | "folder">;
 
-function ownSkill({ site, disk }: Store, skill: Skill, edits: FileWrite[]): Work {
-  const path = join(site.dir, FOLDERS.skill, skill.name);
-  const folder = disk.real(path);
-  if (entryAt(folder)) throw new LoadoutError("invalid", "the hub has something else of this name", { path });
-  const edited = new Set(edits.map(({ target }) => target));
-  const copies = skill.files.map((file) => copyOf(skill, file, storedPath(skill.folder, file)));
-  const writes = [...copies.filter(({ target }) => !edited.has(target)), ...edits.filter(({ content }) => content)];
-  const moved = (write: FileWrite) => ({
-    ...write,
-    target: under(folder, below(skill.folder, write.target)),
-    expected: undefined,
-  });
-  return { path, folder, writes: writes.map(moved) };
-}
-
 /** Writes a team's item to the hub's own folders, where it wins, with the edits that were meant for the team's copy. */
 export function asOwn(store: Store, item: Item, edits: Write[] = []): Work {
-  if (item.kind === "skill") return ownSkill(store, item, edits as FileWrite[]);
+  if (item.kind === "skill") {
+    const { path, folder } = newSkillFolder(store, item.name);
+    return { path, folder, writes: editedCopiesInto(item, folder, edits as FileWrite[]) };
+  }
   const { kind, name } = item;
   const [edit] = edits;
   const file = store.file(item.file);
   if (isKeyedKind(kind)) {
     const path = join(store.site.dir, FOLDERS[kind], ENTRY_FILES[kind]);
-    const stated = keyedEntries(kind, file.get({ key: [] }) as Fields).find(({ at }) => at.at(-1) === name)!;
+    const stated = keyedEntry(kind, file.get({ key: [] }) as Fields, name);
     const value = edit && isPart(edit) ? edit.value : stated.raw;
-    return { path, writes: [{ ...writeOf(store, path, { key: [name] }, value), mode: undefined }] };
+    return { path, writes: [hubWrite(store, path, { key: [name] }, value)] };
   }
   const path = join(store.site.dir, FOLDERS[kind], `${name}.md`);
   const text = edit && !isPart(edit) && edit.content && "bytes" in edit.content ? edit.content.bytes : file.text;

@@ -157,3 +157,9 @@ export function addressIn(place: Place, name: string): { path: string; slot: Slo
   const stem = ending.startsWith("/") ? slug(name) : isDeep(place) ? name : name.replaceAll("/", "-");
   return { path: under(path, (shape === "folders" ? name : stem) + ending), slot: WHOLE };
 }
+
+/** Whether a copy there is one that the tool uses as its own. */
+export const isGoodFor = ({ role }: Reader) => role === undefined || role === "borrowed";
+
+/** The tools for which a copy in this place is a good one. */
+export const toolsServedBy = ({ readers }: Place) => unique(readers.filter(isGoodFor).map(({ tool }) => tool.id));

@@ -1,6 +1,5 @@
 import { locateHubs, narrowedTo, type Narrowing } from "../../hub/locate.ts";
 import { adopt } from "../../sync/adopt/adopt.ts";
-import { isGoodFor } from "../../sync/plan/layout.ts";
 import { type Change, changesOf, type Conflict, type Loss } from "../../sync/report.ts";
 import type { Progress } from "../../sync/run/execute.ts";
 import { asOneStep, transact } from "../../sync/run/transaction.ts";
@@ -9,6 +8,7 @@ import type { Workspace } from "../../sync/workspace.ts";
 import type { Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { append, groupBy, unique } from "../../system/values.ts";
+import { isGoodFor } from "../../targets/places.ts";
 import { HubEdit } from "./hub-edit.ts";
 import type { Setting } from "./setting.ts";
 import type { Subject } from "./subject.ts";

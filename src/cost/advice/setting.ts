@@ -5,7 +5,7 @@ import { skillsByServer } from "../../hub/switches.ts";
 import type { Sighting } from "../../sync/adopt/found.ts";
 import { sightUnowned } from "../../sync/adopt/plan.ts";
 import { exposeBlockers } from "../../sync/expose/review.ts";
-import { readValue } from "../../sync/plan/render.ts";
+import { readAt } from "../../sync/plan/render.ts";
 import { chooseTargets } from "../../sync/plan/targets.ts";
 import type { Conflict } from "../../sync/report.ts";
 import { defaultTargets } from "../../sync/sync.ts";
@@ -62,11 +62,7 @@ export class Setting {
     const { id, workspace } = subject;
     const [copy] = this.originalsOf(subject);
     if (!workspace || !copy) return (workspace?.hub.items.get(id) as Defined | undefined)?.fields;
-    return attempt(
-      [],
-      copy.path,
-      () => readValue(copy.place, workspace.file(copy.path).get(copy.slot), copy.name).fields,
-    );
+    return attempt([], copy.path, () => readAt(workspace, copy, copy.name).fields);
   }
 
   isForSomeProjects(subject: Subject): boolean {

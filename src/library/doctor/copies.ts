@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { readSkill, SKILL_FILE } from "../../hub/skills.ts";
-import { readValue } from "../../sync/plan/render.ts";
+import { readAt } from "../../sync/plan/render.ts";
 import { entryIfReachable } from "../../system/disk.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { under } from "../../system/paths.ts";
@@ -58,7 +58,7 @@ export function checkCopies(copies: Copy[], problems: Problem[]): Finding[] {
       key && cached(finders, path, () => lineFinder(path, workspace.file(path).text ?? ""))(key);
     const faults: Problem[] = [];
     const lacks = attempt(faults, path, () => {
-      const { fields, own } = readValue(place, workspace.file(path).get(slot), name);
+      const { fields, own } = readAt(workspace, { place, path, slot }, name);
       return isSwitchedOff(own) ? [] : serverLacks(workspace, id, fields);
     });
     problems.push(

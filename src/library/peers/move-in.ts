@@ -5,7 +5,6 @@ import { type AdoptOptions, type AdoptReport, runAdoption } from "../../sync/ado
 import { type KeyKeeper, keyKeeper, takeProviders } from "../../sync/adopt/providers/take.ts";
 import { Stash } from "../../sync/adopt/stash.ts";
 import { attributesTask, settingsTask } from "../../sync/hub-files.ts";
-import { isGoodFor } from "../../sync/plan/layout.ts";
 import { distinctProblems } from "../../sync/report.ts";
 import type { Progress } from "../../sync/run/execute.ts";
 import { secretsTask } from "../../sync/stores.ts";
@@ -14,7 +13,7 @@ import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import { type Host, shortenHome } from "../../system/host.ts";
 import { append, nonEmpty, unique, uniqueBy } from "../../system/values.ts";
-import { placesOf, toolsInProject } from "../../targets/places.ts";
+import { isGoodFor, placesOf, toolsInProject } from "../../targets/places.ts";
 import { type Lock, lockTask, readLock } from "../sources/lock.ts";
 import { ccSwitch } from "./cc-switch.ts";
 import { claimGuards } from "./guard-outputs.ts";

@@ -6,7 +6,7 @@ import type { Connection } from "../../hub/providers.ts";
 import { refuseLoop } from "../../models/loop.ts";
 import { modelRoster } from "../../models/roster.ts";
 import { Stash } from "../../sync/adopt/stash.ts";
-import { writeOf } from "../../sync/plan/compare-value.ts";
+import { hubWrite } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { type PlacedSecret, placeSecret } from "../../sync/set-secret.ts";
 import { plainTask } from "../../sync/task.ts";
@@ -70,7 +70,7 @@ export async function addProvider(host: Host, wish: ProviderWish, options: Narro
         warnings[0] = { path, message };
         return { workspace, tasks: stores };
       }
-      const writes = [{ ...writeOf(workspace, path, { key: [name] }, hidden), mode: undefined }];
+      const writes = [hubWrite(workspace, path, { key: [name] }, hidden)];
       return {
         workspace,
         tasks: [...stores, ...start(), plainTask(workspace, item, { path, action: "create", writes })],

@@ -4,7 +4,7 @@ import { parseReferences, referencesIn } from "../../hub/references.ts";
 import { readSecrets } from "../../hub/secrets.ts";
 import { findProvider, type Listed, modelRoster } from "../../models/roster.ts";
 import { Stash } from "../../sync/adopt/stash.ts";
-import { writeOf } from "../../sync/plan/compare-value.ts";
+import { hubWrite } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { placeSecret } from "../../sync/set-secret.ts";
 import { speller } from "../../sync/settings-edit.ts";
@@ -69,7 +69,7 @@ export async function replaceKey(host: Host, options: Narrowing, name: string, t
     const entry = parseConfig("yaml", workspace.file(path).text ?? "")[provider.name];
     if (entry === undefined) throw new LoadoutError("moved", `${item} was removed meanwhile`, { path });
     const slot = { key: [provider.name, ...speller(entry)(["api_key"])] };
-    const writes = [{ ...writeOf(workspace, path, slot, reference), mode: undefined }];
+    const writes = [hubWrite(workspace, path, slot, reference)];
     const edits =
       connection.api_key === reference ? [] : [plainTask(workspace, item, { path, action: "update", writes })];
     return { hubs: [{ workspace, tasks: [...(placed?.tasks(workspace) ?? []), ...edits] }] };

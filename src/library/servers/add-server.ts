@@ -8,7 +8,7 @@ import { fieldName, mapStrings } from "../../hub/references.ts";
 import { describeServer } from "../../hub/servers.ts";
 import { type Policy, serverRefusal } from "../../hub/team/policy.ts";
 import { Stash } from "../../sync/adopt/stash.ts";
-import { writeOf } from "../../sync/plan/compare-value.ts";
+import { hubWrite } from "../../sync/plan/compare-value.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { secretsTask } from "../../sync/stores.ts";
 import { plainTask, type Task } from "../../sync/task.ts";
@@ -120,7 +120,7 @@ class Addition {
       description: description || undefined,
       enabled: isOff ? false : undefined,
     });
-    const writes = [{ ...writeOf(workspace, path, { key: [name] }, entry), mode: undefined }];
+    const writes = [hubWrite(workspace, path, { key: [name] }, entry)];
     const task = plainTask(workspace, id, { path, action: "create", writes });
     this.tasks.push(task);
     this.added.set(task, {

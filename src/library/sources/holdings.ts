@@ -4,7 +4,7 @@ import { API, apiNameIn, ENTRY_FILES, FOLDERS, isKeyedKind, type KeyedKind } fro
 import { reasonToWithhold } from "../../hub/skills.ts";
 import { yamlFilesIn } from "../../hub/walk.ts";
 import { unlinking } from "../../sync/plan/compare-skill.ts";
-import { writeOf } from "../../sync/plan/compare-value.ts";
+import { hubWrite } from "../../sync/plan/compare-value.ts";
 import type { Task } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { entryAt } from "../../system/disk.ts";
@@ -120,7 +120,7 @@ export class Holdings {
         kind === API && !editParts(workspace.file(path), [{ slot: { key }, value: undefined }], ["-"]).text;
       return {
         path,
-        writes: [{ ...writeOf(workspace, path, leavesNothing ? WHOLE : { key }, piece?.data), mode: undefined }],
+        writes: [hubWrite(workspace, path, leavesNothing ? WHOLE : { key }, piece?.data)],
       };
     }
     const link = piece ? undefined : unlinking(workspace, path);

@@ -5,7 +5,7 @@ import { plural } from "../../system/text.ts";
 import { groupBy, unique } from "../../system/values.ts";
 import { expand } from "../../targets/places.ts";
 import { displacing, type Document, readDocuments, ruleNameFor, sharedLines, TEXT_SLOT } from "../plan/documents.ts";
-import { readValue } from "../plan/render.ts";
+import { readAt } from "../plan/render.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Sighting, Skipped } from "./found.ts";
 
@@ -38,9 +38,7 @@ function idFor(workspace: Workspace, { place, text = "" }: Document, taken: Set<
     const isEarlier = rule?.kind === "rule" && !ledger.byItem.has(id) && sharedLines(rule.body, text).length > 0;
     // As after an `eject`: the copies that other tools were given are still there under this name.
     const isCopied = (copy: Sighting) =>
-      copy.id === id &&
-      attempt([], copy.path, () => readValue(copy.place, workspace.file(copy.path).get(copy.slot), copy.name).body) ===
-        text;
+      copy.id === id && attempt([], copy.path, () => readAt(workspace, copy, copy.name).body) === text;
     if (others.some(isCopied)) return id;
     if (!taken.has(id) && (!rule || isEarlier)) return id;
   }

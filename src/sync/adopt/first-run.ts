@@ -4,7 +4,7 @@ import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 import { cached, groupBy, unique } from "../../system/values.ts";
-import { isGoodFor } from "../plan/layout.ts";
+import { toolsServedBy } from "../../targets/places.ts";
 import { asOneStep } from "../run/transaction.ts";
 import { checkShown, comparisonsOf, tasksId } from "../shown.ts";
 import { openHubs } from "../sync.ts";
@@ -23,8 +23,7 @@ export function holdingsOfTools(host: Host, hubs: Narrowing) {
     const sight = () => [...ownedSightings(workspace), ...sightUnowned(workspace, []).sightings];
     for (const { id, kind, place, claims } of attempt(errors, site.dir, sight) ?? []) {
       const item = { kind, isManaged: claims.length > 0 || hub.items.has(id) };
-      for (const { tool } of place.readers.filter(isGoodFor))
-        cached(held, tool.id, () => new Map()).set(`${site.scope} ${id}`, item);
+      for (const tool of toolsServedBy(place)) cached(held, tool, () => new Map()).set(`${site.scope} ${id}`, item);
     }
   }
   const tools = (workspaces[0]?.installed ?? []).map((id) => {

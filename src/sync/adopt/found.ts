@@ -1,10 +1,8 @@
 import type { Kind, Skill } from "../../hub/items.ts";
 import type { Slot } from "../../system/edit/parts.ts";
-import { unique } from "../../system/values.ts";
 import type { Reading } from "../../targets/dialects/dialect.ts";
-import { ownersOf, type Place } from "../../targets/places.ts";
+import { isGoodFor, ownersOf, type Place, toolsServedBy } from "../../targets/places.ts";
 import type { Claim } from "../ledger.ts";
-import { isGoodFor } from "../plan/layout.ts";
 
 /** Somewhere that a tool holds an item. */
 export interface Sighting {
@@ -40,7 +38,7 @@ export interface Skipped {
 /** The tools whose copy this is: those that own the place or, for a shared one, all that read it. */
 export function toolsOf({ place }: Sighting): string[] {
   const owners = ownersOf(place);
-  return owners.length > 0 ? owners : unique(place.readers.filter(isGoodFor).map(({ tool }) => tool.id));
+  return owners.length > 0 ? owners : toolsServedBy(place);
 }
 
 /** The copy that `--from TOOL` means: the tool's own before one that it borrows. */

@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import { type Defined, ENTRY_FILES, FOLDERS, isKeyedKind, type KeyedKind, type ProseKind } from "../../hub/items.ts";
-import { keyedItem, proseItem } from "../../hub/defined.ts";
-import { serverEntries } from "../../hub/servers.ts";
+import { keyedEntry, keyedItem, proseItem } from "../../hub/defined.ts";
 import { editPage, editsBetween, type Page, readPage, writePage } from "../../system/edit/frontmatter.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
 import { isSameWord } from "../../system/text.ts";
 import { asMap, asText, defined, type Fields, nonEmpty, omit, sameValue, unique } from "../../system/values.ts";
-import { writeOf } from "../plan/compare-value.ts";
+import { hubWrite, writeOf } from "../plan/compare-value.ts";
 import type { Write } from "../task.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -41,7 +40,7 @@ function proseDraft(
 
 function entryDraft(workspace: Workspace, kind: KeyedKind, path: string, key: string[], raw: Fields): HubDraft {
   const { item } = keyedItem(kind, path, key, raw, workspace.catalogue);
-  return { item, write: { ...writeOf(workspace, path, { key }, raw), mode: undefined } };
+  return { item, write: hubWrite(workspace, path, { key }, raw) };
 }
 
 /** `source` is a file in the hub's own vocabulary, to be kept as it is written. */
@@ -85,7 +84,7 @@ function revised(raw: Fields, item: Defined, stated: Statement): Fields {
 export function draftEdit(workspace: Workspace, item: Defined, stated: Statement): HubDraft | undefined {
   const file = workspace.file(item.file);
   if (item.kind === "mcp") {
-    const { at, raw } = serverEntries(readYaml(file.text ?? "").value).find((entry) => entry.at.at(-1) === item.name)!;
+    const { at, raw } = keyedEntry("mcp", readYaml(file.text ?? "").value, item.name);
     return entryDraft(workspace, "mcp", item.file, at, revised(asMap(raw), item, stated));
   }
   if (item.kind === "hook") return undefined;

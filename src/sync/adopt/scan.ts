@@ -12,7 +12,7 @@ import { isGateway } from "../launcher.ts";
 import { addressOf, LINK_SLOT } from "../ledger.ts";
 import { copiesOf } from "../plan/copies.ts";
 import { OverlapGuard } from "../plan/overlap.ts";
-import { readValue } from "../plan/render.ts";
+import { readAt } from "../plan/render.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Sighting } from "./found.ts";
 
@@ -141,7 +141,7 @@ function underTheirOwnNames(workspace: Workspace, sightings: Sighting[]): Sighti
 /** The gateway's entry or a skill that Loadout made, left by an eject or by another hub. It is no item. */
 function isGenerated(workspace: Workspace, place: Place, { name, path, slot }: Spot): boolean {
   if (place.kind === "skill") return isGeneratedSkill(workspace, path);
-  const read = () => readValue(place, workspace.file(path).get(slot), name).fields;
+  const read = () => readAt(workspace, { place, path, slot }, name).fields;
   return place.kind === "mcp" && name === GATEWAY && isGateway(attempt([], path, read) ?? {});
 }
 

@@ -1,13 +1,11 @@
-import { join } from "node:path";
-import { FOLDERS, type Skill, type SkillFile } from "../../hub/items.ts";
+import type { Skill, SkillFile } from "../../hub/items.ts";
 import { asCopied, mainFileOf, SKILL_FILE, skillText, storedPath } from "../../hub/skills.ts";
 import { withoutTriggers, withTriggers } from "../../hub/triggers.ts";
-import { entryAt } from "../../system/disk.ts";
-import { LoadoutError } from "../../system/errors.ts";
 import { below, under } from "../../system/paths.ts";
 import { unique } from "../../system/values.ts";
-import { copyOf, isCutShort, isLitter, isRestorable, isSameFile } from "../plan/compare-skill.ts";
+import { isCutShort, isLitter, isRestorable, isSameFile } from "../plan/compare-skill.ts";
 import { showFile } from "../plan/preview.ts";
+import { copiesInto, copyOf, newSkillFolder } from "../plan/skill-writes.ts";
 import type { Comparison } from "../report.ts";
 import type { FileWrite } from "../task.ts";
 import type { SkillCopy } from "./found.ts";
@@ -54,11 +52,8 @@ export function adoptNewSkill(intake: Intake, copies: SkillCopy[], chosen?: Skil
     );
     return [];
   }
-  const { disk, site } = intake.workspace;
-  const path = join(site.dir, FOLDERS.skill, skill.name);
-  const folder = disk.real(path);
-  if (entryAt(folder)) throw new LoadoutError("invalid", "the hub has something else of this name", { path });
-  const writes = skill.files.map((file) => copyOf(skill, file, under(folder, file.name)));
+  const { path, folder } = newSkillFolder(intake.workspace, skill.name);
+  const writes = copiesInto(skill, folder);
   const claimings = equal.flatMap((copy) => copy.skill.files.map((file) => claimFile(copy, file.name, file)));
   intake.take(equal, claimings, { path, folder, writes, newTree: asCopied(skill.files) });
   return equal;

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { keyedEntries } from "../../hub/defined.ts";
+import { keyedEntry } from "../../hub/defined.ts";
 import { type Defined, FOLDERS, type Item, itemId, type Skill } from "../../hub/items.ts";
 import { mapStrings } from "../../hub/references.ts";
 import { mainFileOf, SKILL_FILE, storedPath } from "../../hub/skills.ts";
@@ -8,15 +8,15 @@ import { renamePage } from "../../system/edit/frontmatter.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
 import { exactHash } from "../../system/hash.ts";
-import { below, under } from "../../system/paths.ts";
+import { under } from "../../system/paths.ts";
 import { decode, freeName } from "../../system/text.ts";
 import { defined } from "../../system/values.ts";
 import type { Intake } from "../adopt/intake.ts";
 import { sightUnowned } from "../adopt/plan.ts";
 import { Stash } from "../adopt/stash.ts";
 import { settingsTask } from "../hub-files.ts";
-import { copyOf } from "../plan/compare-skill.ts";
-import { writeOf } from "../plan/compare-value.ts";
+import { hubWrite, writeOf } from "../plan/compare-value.ts";
+import { editedCopiesInto } from "../plan/skill-writes.ts";
 import { secretsTask } from "../stores.ts";
 import { type FileWrite, isPart, type PartWrite, plainTask, type Task, type Write } from "../task.ts";
 import type { Workspace } from "../workspace.ts";
@@ -45,22 +45,17 @@ function textOf({ content }: FileWrite): string {
 }
 
 function skillWrites(skill: Skill, edits: FileWrite[], folder: string, name: string): FileWrite[] {
-  const kept = skill.files.map((file) => copyOf(skill, file, storedPath(skill.folder, file)));
-  const files = new Map([...kept, ...edits].map((write) => [write.target, write]));
   const main = storedPath(skill.folder, mainFileOf(skill));
-  return [...files.values()].flatMap((write): FileWrite | [] => {
-    if (!write.content) return [];
-    if (write.target !== main)
-      return { ...write, target: under(folder, below(skill.folder, write.target)), expected: undefined };
-    const bytes = renamePage("link" in write.content ? readFileSync(main, "utf8") : textOf(write), skill.name, name);
+  return editedCopiesInto(skill, folder, edits).map((write) => {
+    if (write.target !== storedPath(folder, mainFileOf(skill))) return write;
+    const bytes = renamePage("link" in write.content! ? readFileSync(main, "utf8") : textOf(write), skill.name, name);
     return { target: under(folder, SKILL_FILE), content: { bytes }, after: exactHash(bytes) };
   });
 }
 
 /** A token that the tool changed gets a secret of its own, since the old server keeps the stored one. */
 function serverTasks({ workspace, secrets }: Intake, item: Defined, edit: PartWrite | undefined, name: string): Task[] {
-  const entries = keyedEntries("mcp", readYaml(workspace.file(item.file).text ?? "").value);
-  const { at, raw } = entries.find((entry) => entry.at.at(-1) === item.name)!;
+  const { at, raw } = keyedEntry("mcp", readYaml(workspace.file(item.file).text ?? "").value, item.name);
   const [stash, own] = [new Stash(workspace.host), new Map<string, string>()];
   const reference = (secret: string) => `\${secret:${secret}}`;
   let value = edit?.value ?? raw;
@@ -68,7 +63,7 @@ function serverTasks({ workspace, secrets }: Intake, item: Defined, edit: PartWr
     const fresh = stash.nameFor(workspace.site, name, old, token, own);
     value = mapStrings(value, (text) => text.replaceAll(reference(old), reference(fresh)));
   }
-  const writes = [{ ...writeOf(workspace, item.file, { key: [...at.slice(0, -1), name] }, value), mode: undefined }];
+  const writes = [hubWrite(workspace, item.file, { key: [...at.slice(0, -1), name] }, value)];
   const task = plainTask(workspace, itemId("mcp", name), { path: item.file, action: "create", writes });
   return [...secretsTask(workspace, own), task];
 }

@@ -2,7 +2,7 @@ import { allOf, GATEWAY, letsThrough, type ToolFilter } from "../../hub/exposure
 import { isOn } from "../../hub/switches.ts";
 import { deniedBy } from "../../mcp/roster.ts";
 import { sameValue } from "../../system/values.ts";
-import { isGoodFor } from "../plan/layout.ts";
+import { toolsServedBy } from "../../targets/places.ts";
 import type { ExposeChange } from "./change.ts";
 import { filterOf } from "./delivered.ts";
 import type { FoundRule, Guards } from "./surroundings.ts";
@@ -60,9 +60,11 @@ export function carry(
 export function carryOff(change: ExposeChange, tool: string, path: string, rule: string): void {
   const { workspace, how, tools } = change;
   const others = tools.filter((id) => id !== tool);
-  const isShared = workspace.places.some(({ kind, readers }) => {
-    const ids = readers.filter(isGoodFor).map((reader) => reader.tool.id);
-    return kind === (how === "skill" ? "skill" : "mcp") && ids.includes(tool) && ids.some((id) => others.includes(id));
+  const isShared = workspace.places.some((place) => {
+    const ids = toolsServedBy(place);
+    return (
+      place.kind === (how === "skill" ? "skill" : "mcp") && ids.includes(tool) && ids.some((id) => others.includes(id))
+    );
   });
   if (!isShared) return void change.carried.push({ path, rule, except: tool });
   const wayOut = `Switch it on there, since ${tool} shares the ${how === "skill" ? "skill" : "gateway's entry"} with other tools`;

@@ -7,11 +7,11 @@ import { isOn } from "../../hub/switches.ts";
 import { attempt } from "../../system/errors.ts";
 import { defined, type Fields, unique } from "../../system/values.ts";
 import type { Launcher } from "../../targets/dialects/dialect.ts";
-import { speakerOf } from "../../targets/places.ts";
+import { speakerOf, toolsServedBy } from "../../targets/places.ts";
 import { isGateway, launcherForBoth } from "../launcher.ts";
 import { layOutItems } from "../plan/item-layout.ts";
-import { isGoodFor, type Layout, type Placement, type Request } from "../plan/layout.ts";
-import { readValue } from "../plan/render.ts";
+import type { Layout, Placement, Request } from "../plan/layout.ts";
+import { readAt } from "../plan/render.ts";
 import type { Plan } from "../plan/settle.ts";
 import type { Loss } from "../report.ts";
 import type { Workspace } from "../workspace.ts";
@@ -47,7 +47,7 @@ function gatewayItem({ host, site }: Workspace, tools: string[], servers: Behind
 
 /** The hub has no place for a tool's own keys of this entry, such as the approvals that Codex saves, so they stay. */
 function withOwnKeys(workspace: Workspace, { place, path, slot }: Placement, item: GatewayItem): GatewayItem {
-  const found = attempt([], path, () => readValue(place, workspace.file(path).get(slot), GATEWAY));
+  const found = attempt([], path, () => readAt(workspace, { place, path, slot }, GATEWAY));
   if (!found || !isGateway(found.fields)) return item;
   const fields = defined({ ...item.fields, tools: found.fields.tools });
   return { ...item, fields, overrides: { [speakerOf(place)]: found.own } };
@@ -59,14 +59,14 @@ export function layOutGateway({ workspace, targets }: Plan, servers: Behind[]): 
   if (wanted.length === 0) return { placements: [], losses: [] };
   const layout = layOutItems(workspace, [{ item: gatewayItem(workspace, wanted, []), wanted }], targets.all);
   const placements = layout.placements.map((placement) => {
-    const readers = placement.place.readers.filter(isGoodFor).map(({ tool }) => tool.id);
+    const readers = toolsServedBy(placement.place);
     const tools = targets.all.filter((tool) => readers.includes(tool) || placement.targets.includes(tool));
     return { ...placement, item: withOwnKeys(workspace, placement, gatewayItem(workspace, tools, servers)) };
   });
   const lacking = layout.losses.filter(({ field }) => field !== "targets");
   const losses = servers.flatMap(({ item, wanted: own }): Loss[] => {
     const sharing = placements.filter((placement) => placement.targets.some((tool) => own.includes(tool)));
-    const readers = unique(sharing.flatMap(({ place }) => place.readers.filter(isGoodFor).map(({ tool }) => tool.id)));
+    const readers = unique(sharing.flatMap(({ place }) => toolsServedBy(place)));
     const reason = "not meant for this tool, but it shares its gateway entry with one that gets it";
     return [
       ...lacking.flatMap((loss) => (own.includes(loss.target) ? { ...loss, item: item.id } : [])),

@@ -2,15 +2,14 @@ import type { Defined } from "../../hub/items.ts";
 import { type Slot, slotId } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { shellWord } from "../../system/shell-words.ts";
-import { omit, sameValue, unique } from "../../system/values.ts";
+import { omit, sameValue } from "../../system/values.ts";
 import type { Reading } from "../../targets/dialects/dialect.ts";
 import { OFF_KEYS } from "../../targets/dialects/mcp.ts";
-import { addressIn, type Place, placeForProject } from "../../targets/places.ts";
+import { addressIn, type Place, placeForProject, toolsServedBy } from "../../targets/places.ts";
 import { type FieldHashes, fieldHashes } from "../bases.ts";
 import { compareValue } from "../plan/compare-value.ts";
 import type { Finding } from "../plan/finding.ts";
 import { projectsOf } from "../plan/item-layout.ts";
-import { isGoodFor } from "../plan/layout.ts";
 import { readValue, renderItem } from "../plan/render.ts";
 import type { Plan } from "../plan/settle.ts";
 import type { Workspace } from "../workspace.ts";
@@ -32,9 +31,7 @@ export function ownEntriesOf(workspace: Workspace, { item, wanted }: ServerReque
     .filter(({ kind }) => kind === "mcp")
     .flatMap((place) => [place, ...projects.flatMap((project) => placeForProject(place, project) ?? [])])
     .flatMap((place) => {
-      const tools = unique(place.readers.filter(isGoodFor).map(({ tool }) => tool.id)).filter((id) =>
-        wanted.includes(id),
-      );
+      const tools = toolsServedBy(place).filter((id) => wanted.includes(id));
       const { path, slot } = addressIn(place, item.name);
       const value = tools.length > 0 ? attempt([], path, () => workspace.file(path).get(slot)) : undefined;
       if (value === undefined) return [];

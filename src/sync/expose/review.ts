@@ -1,6 +1,6 @@
+import { keyedEntry } from "../../hub/defined.ts";
 import { allOf, type Exposure, type ToolFilter, usesGateway } from "../../hub/exposure.ts";
 import type { Defined } from "../../hub/items.ts";
-import { serverEntries } from "../../hub/servers.ts";
 import { settingsPath } from "../../hub/settings-file.ts";
 import { isMeantFor } from "../../hub/switches.ts";
 import { parseSlot } from "../../system/edit/parts.ts";
@@ -8,9 +8,9 @@ import { readYaml } from "../../system/edit/yaml.ts";
 import { attempt } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
 import { asMap, sameValue, unique, uniqueBy, valueAt } from "../../system/values.ts";
-import { byAddress } from "../guards/settle.ts";
 import { settingsTask } from "../hub-files.ts";
-import { writeOf } from "../plan/compare-value.ts";
+import { byAddress } from "../ledger.ts";
+import { hubWrite } from "../plan/compare-value.ts";
 import { projectsOf } from "../plan/item-layout.ts";
 import type { Plan, PlanOptions } from "../plan/settle.ts";
 import type { Conflict } from "../report.ts";
@@ -98,17 +98,14 @@ export function exposeBlockers(workspace: Workspace, item: Defined, how: Exposur
 
 function filterWrites(workspace: Workspace, item: Defined, filter: ToolFilter) {
   const root = readYaml(workspace.file(item.file).text ?? "").value;
-  const { at } = serverEntries(root).find((entry) => entry.at.at(-1) === item.name)!;
+  const { at } = keyedEntry("mcp", root, item.name);
   const spelled = (path: string[], key: string) => {
     const map = valueAt(root, path);
     return [...path, Object.keys(asMap(map)).find((other) => other.toLowerCase() === key) ?? key];
   };
   return Object.entries(filter)
     .filter(([side, names]) => !sameValue(names, valueAt(item.fields, ["tools", side])))
-    .map(([side, names]) => ({
-      ...writeOf(workspace, item.file, { key: spelled(spelled(at, "tools"), side) }, names),
-      mode: undefined,
-    }));
+    .map(([side, names]) => hubWrite(workspace, item.file, { key: spelled(spelled(at, "tools"), side) }, names));
 }
 
 /** Plans the edits of the hub, which come before any other write, and returns the request as it then stands. */

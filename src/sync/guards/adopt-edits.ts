@@ -7,12 +7,11 @@ import { shellWord } from "../../system/shell-words.ts";
 import { asMap, defined, type Fields, nonEmpty, omit, sameValue, unique } from "../../system/values.ts";
 import { eventAt, readPiece } from "../../targets/guards/hook-forms.ts";
 import type { Intake } from "../adopt/intake.ts";
-import type { Claim } from "../ledger.ts";
-import { writeOf } from "../plan/compare-value.ts";
+import { byAddress, type Claim } from "../ledger.ts";
+import { hubWrite } from "../plan/compare-value.ts";
 import { listedAt, lookalikesOf, ownPart } from "./entries.ts";
 import type { Home } from "./homes.ts";
 import { MUTED, pieceFor } from "./hooks.ts";
-import { byAddress } from "./settle.ts";
 
 interface Edit {
   tool: string;
@@ -90,7 +89,7 @@ function takeEdits(intake: Intake, item: Defined, edits: Edit[]): Defined | unde
   const respelled = Object.keys(typed).filter((key) => key !== key.toLowerCase() && key.toLowerCase() in changes);
   const raw = defined({ ...omit(typed, respelled), ...changes });
   const revised = keyedItem("hook", item.file, slot.key, raw, workspace.catalogue).item;
-  const writes = [{ ...writeOf(workspace, item.file, slot, raw), mode: undefined }];
+  const writes = [hubWrite(workspace, item.file, slot, raw)];
   const [lines, replaced] = [edits.map(({ line }) => line), edits.flatMap(({ claims }) => claims)];
   intake.takeGuard(item.id, edits, { path: item.file, writes }, lines, replaced);
   return revised;

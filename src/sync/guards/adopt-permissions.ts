@@ -7,7 +7,7 @@ import { valueHash } from "../../system/hash.ts";
 import { type Fields, unique, valueAt } from "../../system/values.ts";
 import { WHOLE_GATEWAY } from "../../targets/dialects/access.ts";
 import type { Intake } from "../adopt/intake.ts";
-import { writeOf } from "../plan/compare-value.ts";
+import { hubWrite } from "../plan/compare-value.ts";
 import type { Home } from "./homes.ts";
 import { ruleSlot } from "./permissions.ts";
 
@@ -55,7 +55,7 @@ export function adoptPermissions(intake: Intake, home: Home): string[] {
   const keys = Object.keys(valueAt(typed, at) ?? {});
   const writes = taken.map(({ effect, text }) => {
     const key = [...at, keys.find((one) => one.toLowerCase() === effect) ?? effect];
-    return { ...writeOf(workspace, file, { key, entry: { "": text } }, text), mode: undefined };
+    return hubWrite(workspace, file, { key, entry: { "": text } }, text);
   });
   const unclaimed = taken.filter(({ slot }) => ledger.at(path, slot).length === 0);
   const lines = unclaimed.map(({ slot, text }) => ledger.claimLine(path, slot, PERMISSIONS, valueHash(text), true));

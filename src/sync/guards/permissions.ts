@@ -8,10 +8,10 @@ import { CHECKS_FILE } from "../../targets/guards/tools.ts";
 import { type Said, translate, type Translation } from "../../targets/guards/translate.ts";
 import { HIDDEN_ALLOW, permissionsThrough, serversAs } from "../expose/delivered.ts";
 import { toolsNamedBy } from "../expose/names.ts";
-import { addressOf } from "../ledger.ts";
+import { addressOf, byAddress } from "../ledger.ts";
 import { noteSilences, obstacleTo } from "./caveats.ts";
 import type { Home } from "./homes.ts";
-import { byAddress, type ToolPlan } from "./settle.ts";
+import type { ToolPlan } from "./settle.ts";
 
 /** A piece, with the allows that writing it would add. */
 type Announced = Piece & { allows?: Said[] };

@@ -1,10 +1,10 @@
 import { parseSlot, slotId, WHOLE } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
-import { cached, groupBy, isFields } from "../../system/values.ts";
+import { cached, isFields } from "../../system/values.ts";
 import { adapterText } from "../../targets/guards/adapter-text.ts";
 import type { Piece } from "../../targets/guards/hook-forms.ts";
 import { ADAPTER_FILE, CURSOR } from "../../targets/guards/tools.ts";
-import { addressOf, type Claim } from "../ledger.ts";
+import { byAddress, type Claim } from "../ledger.ts";
 import { compareValue } from "../plan/compare-value.ts";
 import { WIRING } from "../plan/copies.ts";
 import type { Finding } from "../plan/finding.ts";
@@ -23,7 +23,6 @@ export interface Copy {
   command?: string;
 }
 
-export const byAddress = (claims: Claim[]) => [...groupBy(claims, ({ path, slot }) => addressOf(path, slot)).values()];
 export const isAt = ({ path, slot }: Piece, claim: Claim) => claim.path === path && claim.slot === slotId(slot);
 
 /** One tool's share of the plan for guards. */

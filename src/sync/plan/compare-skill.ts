@@ -3,7 +3,6 @@ import type { Skill, SkillFile } from "../../hub/items.ts";
 import { reasonToWithhold, skillFiles, storedPath } from "../../hub/skills.ts";
 import { entryAt } from "../../system/disk.ts";
 import { LoadoutError } from "../../system/errors.ts";
-import { exactHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 import { below, foldersUpTo, under } from "../../system/paths.ts";
 import { linkFingerprint } from "../../system/tree.ts";
@@ -11,6 +10,7 @@ import type { Claim } from "../ledger.ts";
 import type { FileWrite } from "../task.ts";
 import type { Store } from "../workspace.ts";
 import type { Finding } from "./finding.ts";
+import { copyOf } from "./skill-writes.ts";
 
 export interface SkillFindings {
   findings: Finding[];
@@ -33,21 +33,6 @@ export function isCutShort(path: string, source: string | Buffer): boolean {
   const kept = bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1);
   const whole = () => (typeof source === "string" ? readFileSync(source) : source);
   return kept.length % PAGE === 0 && whole().subarray(0, kept.length).equals(kept);
-}
-
-export function copyOf(skill: Skill, file: SkillFile, target: string, expected?: string): FileWrite {
-  if (file.rewritten) {
-    const bytes = file.rewritten();
-    return { target, content: { bytes }, after: exactHash(bytes), expected, mode: file.mode };
-  }
-  const content = file.link === undefined ? { copyOf: storedPath(skill.folder, file) } : { link: file.link };
-  return {
-    target,
-    content,
-    after: file.exact,
-    expected,
-    mode: file.link === undefined ? file.mode : undefined,
-  };
 }
 
 /** In a script, line ends decide whether it runs, so there they always count. */

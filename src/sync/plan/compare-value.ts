@@ -25,6 +25,12 @@ export function writeOf(store: Store, path: string, slot: Slot, value: unknown):
   return { target, content: { bytes: value }, after: exactHash(value), expected };
 }
 
+/** For a file of the hub, which holds no keys and so is not made private as a tool's config is. */
+export const hubWrite = (store: Store, path: string, slot: Slot, value: unknown): Write => ({
+  ...writeOf(store, path, slot, value),
+  mode: undefined,
+});
+
 /** Compares by content alone. An undefined `value` asks for removal. */
 export function compareValue(store: Store, path: string, slot: Slot, value: unknown): Finding {
   const found = store.file(path).get(slot);

@@ -6,11 +6,10 @@ import { attempt } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
 import { expandHome } from "../../system/host.ts";
 import { asText, unique } from "../../system/values.ts";
-import { expand, isUserPath, type Place, type Reader, speakerOf } from "../../targets/places.ts";
+import { expand, isGoodFor, isUserPath, type Place, type Reader, speakerOf } from "../../targets/places.ts";
 import type { FileKey, Tool } from "../../targets/tool.ts";
 import type { Workspace } from "../workspace.ts";
 import { WIRING } from "./copies.ts";
-import { isGoodFor } from "./layout.ts";
 
 export const TEXT_SLOT = { block: UNMARKED };
 

@@ -2,7 +2,7 @@ import { type Item, type Kind, NOUNS } from "../../hub/items.ts";
 import { activationOf } from "../../hub/prose.ts";
 import type { Slot } from "../../system/edit/parts.ts";
 import { unique } from "../../system/values.ts";
-import { addressIn, ownersOf, type Place, type Reader } from "../../targets/places.ts";
+import { addressIn, isGoodFor, ownersOf, type Place, type Reader } from "../../targets/places.ts";
 import type { Tool } from "../../targets/tool.ts";
 import type { Loss } from "../report.ts";
 import type { Workspace } from "../workspace.ts";
@@ -42,8 +42,6 @@ export interface Arrangement {
   chosen: PlaceOption[];
   cost: number;
 }
-
-export const isGoodFor = ({ role }: Reader) => role === undefined || role === "borrowed";
 
 export function optionFor({ disk }: Workspace, place: Place, all: string[], isNested = false): PlaceOption {
   const readers = place.readers.filter(({ tool, deep }) => all.includes(tool.id) && (deep || !isNested));

@@ -36,6 +36,10 @@ export function readValue({ dialect, kind }: Place, value: unknown, name: string
   return kind === "mcp" ? { ...reading, fields: unwrapCmd(reading.fields) } : reading;
 }
 
+/** What the copy at an address means. */
+export const readAt = (store: Store, { place, path, slot }: { place: Place; path: string; slot: Slot }, name: string) =>
+  readValue(place, store.file(path).get(slot), name);
+
 /** Whether a file is the item as the hub itself words it, which is how people copy one from tool to tool. */
 export function isUntranslated(item: Defined, place: Place, value: unknown): boolean {
   const { kind, name, file } = item;

@@ -9,10 +9,11 @@ import { shellWord } from "../../system/shell-words.ts";
 import { linkFingerprint } from "../../system/tree.ts";
 import { type Claim, LINK_SLOT } from "../ledger.ts";
 import type { Store } from "../workspace.ts";
-import { compareSkill, copyOf, unlinking } from "./compare-skill.ts";
+import { compareSkill, unlinking } from "./compare-skill.ts";
 import type { Finding } from "./finding.ts";
 import type { Placement } from "./layout.ts";
 import type { Plan } from "./settle.ts";
+import { copyOf } from "./skill-writes.ts";
 
 // Only whole skill folders are linked: Codex follows a linked folder, but skips a linked SKILL.md (openai/codex#15756).
 

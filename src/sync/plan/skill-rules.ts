@@ -7,7 +7,8 @@ import { readPage } from "../../system/edit/frontmatter.ts";
 import { attempt } from "../../system/errors.ts";
 import { below } from "../../system/paths.ts";
 import { groupBy } from "../../system/values.ts";
-import { isGoodFor, optionFor, type Request } from "./layout.ts";
+import { isGoodFor } from "../../targets/places.ts";
+import { optionFor, type Request } from "./layout.ts";
 import type { Plan } from "./settle.ts";
 import type { Workspace } from "../workspace.ts";
 

@@ -5,15 +5,16 @@ import { isMeantFor } from "../../hub/switches.ts";
 import { parseSlot } from "../../system/edit/parts.ts";
 import { attempt } from "../../system/errors.ts";
 import { foldersUpTo } from "../../system/paths.ts";
-import { groupBy, nonEmpty, unique } from "../../system/values.ts";
+import { nonEmpty } from "../../system/values.ts";
 import { isSwitchedOff } from "../../targets/dialects/mcp.ts";
-import { addressOf, LINK_SLOT } from "../ledger.ts";
+import { toolsServedBy } from "../../targets/places.ts";
+import { byAddress, LINK_SLOT } from "../ledger.ts";
 import { compareSkill, unlinking } from "./compare-skill.ts";
 import { compareValue, excuseRespelling } from "./compare-value.ts";
 import { copiesOf, mayNeedWires, type OwnedCopy, ownFolder, WIRING } from "./copies.ts";
 import type { Finding } from "./finding.ts";
 import { projectsOf } from "./item-layout.ts";
-import { isGoodFor, placeName } from "./layout.ts";
+import { placeName } from "./layout.ts";
 import { switchedOffIn } from "./off.ts";
 import { isTakenFrom } from "./presence.ts";
 import { readValue } from "./render.ts";
@@ -54,7 +55,7 @@ function fateOf(plan: Plan, copy: OwnedCopy, readers: string[]): "keep" | "relea
 function planRemoval(plan: Plan, copy: OwnedCopy): void {
   const { workspace, targets } = plan;
   const { item, place, path, claims } = copy;
-  const readers = unique(place.readers.filter(isGoodFor).map(({ tool }) => tool.id));
+  const readers = toolsServedBy(place);
   const current = (readers.length > 0 ? readers : place.readers.map(({ tool }) => tool.id)).filter((id) =>
     targets.all.includes(id),
   );
@@ -64,7 +65,7 @@ function planRemoval(plan: Plan, copy: OwnedCopy): void {
     const reason = `not meant for this tool, but it reads ${placeName(place)}, where another tool's original stays`;
     plan.losses.push({ item, target, field: "targets", reason });
   }
-  const perAddress = [...groupBy(claims, (claim) => addressOf(claim.path, claim.slot)).values()];
+  const perAddress = byAddress(claims);
   const task = {
     item,
     path,

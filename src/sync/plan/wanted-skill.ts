@@ -7,10 +7,11 @@ import { isWithin, under } from "../../system/paths.ts";
 import { shellWord } from "../../system/shell-words.ts";
 import { plural } from "../../system/text.ts";
 import { type Claim, LINK_SLOT } from "../ledger.ts";
-import { compareSkill, copyOf, isLitter, isRestorable, isUntouched } from "./compare-skill.ts";
+import { compareSkill, isLitter, isRestorable, isUntouched } from "./compare-skill.ts";
 import type { Placement } from "./layout.ts";
 import type { Plan } from "./settle.ts";
 import { copyOverLink, settleLink } from "./skill-link.ts";
+import { copiesInto } from "./skill-writes.ts";
 
 const FLAWS: Record<SkillFlaw, string> = {
   bom: "starts with a byte-order mark; save it without one",
@@ -33,7 +34,7 @@ function settleCopy(plan: Plan, { path, targets }: Placement, skill: Skill, clai
   if (isNew && isFirst && claims.length === 0) {
     // With nothing there and nothing claimed, there is nothing to compare.
     plan.guard.checkWrite(folder, path);
-    const writes = skill.files.map((file) => copyOf(skill, file, under(folder, file.name)));
+    const writes = copiesInto(skill, folder);
     const added = skill.files.map(({ name, hash }) =>
       workspace.ledger.claimLine(under(path, name), "-", skill.id, hash, false),
     );

@@ -4,6 +4,7 @@ import type { Host } from "../../system/host.ts";
 import { realStateFolder } from "../../system/stored.ts";
 import { groupBy, sameValue } from "../../system/values.ts";
 import { type Bases, type FieldHashes, writeBases } from "../bases.ts";
+import { hashInLine } from "../ledger.ts";
 import { bookkeeping, type Task } from "../task.ts";
 import { refusalToWrite } from "../team-items.ts";
 import type { Store } from "../workspace.ts";
@@ -41,7 +42,7 @@ function shellTask({ tasks: [first], path, shells }: FileEdit): Task[] {
 function updateBases({ workspace, bases: fresh = new Map() }: HubWork, lines: Set<string>): void {
   const { bases, stateDir } = workspace;
   const known = [...Object.keys(bases), ...fresh.keys()];
-  const claimed = new Set(known.length > 0 ? [...lines].map((line) => line.split("\t")[3]) : []);
+  const claimed = new Set(known.length > 0 ? [...lines].map(hashInLine) : []);
   const next: Bases = {};
   for (const hash of known.filter((one) => claimed.has(one))) {
     const base = bases[hash] ?? attempt([], "", fresh.get(hash)!);

@@ -6,6 +6,7 @@ import { isWithin } from "../../system/paths.ts";
 import { realStateFolder, writePrivate } from "../../system/stored.ts";
 import { decode } from "../../system/text.ts";
 import { cached } from "../../system/values.ts";
+import { hashInLine } from "../ledger.ts";
 import type { Command, HubRecord, Run } from "./history.ts";
 import { readPacked } from "./pack.ts";
 
@@ -26,7 +27,7 @@ function* displacedIn({ tasks, edits }: HubRecord, pack: string): Generator<[pat
     return new Parts(path, before && "at" in before ? decode(readPacked(pack, before)) : undefined);
   };
   for (const { writes, removed } of tasks) {
-    const claimed = new Set(removed.map((line) => line.split("\t")[3]));
+    const claimed = new Set(removed.map(hashInLine));
     for (const { target, slot, before } of writes) {
       if (slot !== undefined) {
         const value = cached(files, target, () => oldParts(target)).get(parseSlot(slot));

@@ -7,7 +7,7 @@ import type { Host } from "../../../system/host.ts";
 import { shellWord } from "../../../system/shell-words.ts";
 import { cached, defined, unique } from "../../../system/values.ts";
 import { ENTRY } from "../../../targets/switching/switchable.ts";
-import { writeOf } from "../../plan/compare-value.ts";
+import { hubWrite } from "../../plan/compare-value.ts";
 import { type PlacedSecret, placeSecret } from "../../set-secret.ts";
 import { plainTask, type Task } from "../../task.ts";
 import type { Workspace } from "../../workspace.ts";
@@ -64,7 +64,7 @@ function take(adoption: Adoption, merged: Merged, keepKey: KeyKeeper): void {
   const { hidden, secrets } = withoutKeys(adoption, merged);
   readProvider(name, hidden);
   const [item, path] = [apiId(name), held?.file ?? join(workspace.site.dir, API, `${name}.yaml`)];
-  const write = (key: string[], value: unknown) => ({ ...writeOf(workspace, path, { key }, value), mode: undefined });
+  const write = (key: string[], value: unknown) => hubWrite(workspace, path, { key }, value);
   const headers = hidden.headers && { ...held?.connection.headers, ...hidden.headers };
   const writes = held
     ? Object.entries(defined({ api_key: hidden.api_key, headers })).map(([key, value]) => write([name, key], value))
