@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { onAbort } from "../runtime/services/waiting.ts";
 import { inMegabytes, LIMITS } from "../system/limits.ts";
 import type { ProcessTree } from "../system/process-tree.ts";
+import { onAbort } from "../system/waiting.ts";
 
 const PIPE_GRACE_MS = 500;
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { onAbort } from "../runtime/services/waiting.ts";
 import { omit } from "../system/values.ts";
+import { onAbort } from "../system/waiting.ts";
 import { Bell } from "./bell.ts";
 import type { Drain } from "./drain.ts";
 import { EventBuffer } from "./event-buffer.ts";

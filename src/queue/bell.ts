@@ -1,4 +1,4 @@
-import { onAbort } from "../runtime/services/waiting.ts";
+import { onAbort } from "../system/waiting.ts";
 
 /** Wakes one waiter. A ring while nobody waits is kept for the next. */
 export class Bell {

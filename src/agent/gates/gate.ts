@@ -1,9 +1,9 @@
 import type { Scope } from "../../hub/items.ts";
 import type { Effect, Rule } from "../../hub/permissions.ts";
-import { waitFor } from "../../runtime/services/waiting.ts";
 import type { Host } from "../../system/host.ts";
 import type { Run } from "../../system/run.ts";
 import { canonical } from "../../system/values.ts";
+import { waitFor } from "../../system/waiting.ts";
 import type { AgentAsk } from "../published.ts";
 import type { Agent, Use } from "../types.ts";
 import { type Facet, facetsOf, type Judged } from "./facets.ts";

@@ -1,5 +1,5 @@
-import { waitFor } from "../../runtime/services/waiting.ts";
 import { type Run, warn } from "../../system/run.ts";
+import { waitFor } from "../../system/waiting.ts";
 import type { AgentHooks, HookVerdict } from "../published.ts";
 import type { Hooks } from "./hooks.ts";
 import { limitedStop } from "./stop-limit.ts";

@@ -1,6 +1,6 @@
-import { onAbort } from "../../runtime/services/waiting.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
+import { onAbort } from "../../system/waiting.ts";
 import type { Hooks } from "../hooks/hooks.ts";
 import type { Session } from "../session.ts";
 import { LEAD } from "../types.ts";

@@ -1,8 +1,8 @@
-import { onAbort } from "../../runtime/services/waiting.ts";
 import { attempt } from "../../system/errors.ts";
 import { errorJson } from "../../system/run-errors.ts";
 import { type Run, warn } from "../../system/run.ts";
 import { unique } from "../../system/values.ts";
+import { onAbort } from "../../system/waiting.ts";
 import type { Hooks } from "../hooks/hooks.ts";
 import { work } from "../loop.ts";
 import { DEFAULTS } from "../options.ts";

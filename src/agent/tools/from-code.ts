@@ -1,5 +1,5 @@
-import { waitFor } from "../../runtime/services/waiting.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { waitFor } from "../../system/waiting.ts";
 import type { AgentTool } from "../published.ts";
 import type { Tool } from "../types.ts";
 

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { waitFor } from "../../runtime/services/waiting.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import type { ProcessTree } from "../../system/process-tree.ts";
 import { type Run, warn } from "../../system/run.ts";
+import { waitFor } from "../../system/waiting.ts";
 import type { Hooks } from "../hooks/hooks.ts";
 import { type Ended, finish } from "../process.ts";
 import type { RunFolder } from "../store/run-folder.ts";

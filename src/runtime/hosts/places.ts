@@ -1,8 +1,8 @@
-import { setMaxListeners } from "node:events";
 import { LIMITS } from "../../system/limits.ts";
 import type { Run } from "../../system/run.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { cached } from "../../system/values.ts";
+import { onAbort } from "../../system/waiting.ts";
 import type { SkillProcess } from "./process.ts";
 import type { HostSpec, Loaded } from "./types.ts";
 
@@ -65,19 +65,17 @@ export class Places {
       throw new RunError("LimitError", message, { path: spec.file, hint });
     }
     return new Promise((done, fail) => {
-      const onAbort = () => {
-        this.#waiting.delete(waiter);
-        fail(signal.reason);
-      };
       const settle = (outcome: Place | Error) => {
         this.#waiting.delete(waiter);
-        signal.removeEventListener("abort", onAbort);
+        stopListening();
         if (outcome instanceof Error) fail(outcome);
         else done(outcome);
       };
       const waiter = { group, traceId, settle };
-      setMaxListeners(0, signal);
-      signal.addEventListener("abort", onAbort);
+      const stopListening = onAbort(signal, () => {
+        this.#waiting.delete(waiter);
+        fail(signal.reason);
+      });
       this.#waiting.add(waiter);
     });
   }

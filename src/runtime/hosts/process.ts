@@ -9,6 +9,7 @@ import { treeMemory } from "../../system/memory.ts";
 import { type Run, warn } from "../../system/run.ts";
 import { errorJson, RunError } from "../../system/run-errors.ts";
 import { type Fields, valueAt } from "../../system/values.ts";
+import { onAbort } from "../../system/waiting.ts";
 import type { Started } from "../sandbox/sandbox.ts";
 import { answeredError, diagnose, type Scene } from "./diagnosis.ts";
 import { Output } from "./output.ts";
@@ -75,15 +76,12 @@ export class SkillProcess {
     let call!: Call;
     const answered = new Promise<Fields | Error>((settle) => (call = { ...asking, id, settle, pending: 0 }));
     this.#call = call;
-    const onAbort = () => this.kill(run.signal.reason as Error);
     const timer = setTimeout(() => this.kill(this.#tooSlow(method, timeout)), timeout);
-    // Many calls share one signal.
-    setMaxListeners(0, run.signal);
-    run.signal.addEventListener("abort", onAbort);
+    const stopListening = onAbort(run.signal, () => this.kill(run.signal.reason as Error));
     this.#input.write(line);
     const outcome = await answered;
     clearTimeout(timer);
-    run.signal.removeEventListener("abort", onAbort);
+    stopListening();
     call.callbacks?.abort();
     // What it printed before its answer is in another pipe, which has been read after one whole turn.
     await nextTurn();

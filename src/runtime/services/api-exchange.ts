@@ -8,8 +8,8 @@ import { errorCode, LoadoutError } from "../../system/errors.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { RunError } from "../../system/run-errors.ts";
 import { cached, unique } from "../../system/values.ts";
+import { onAbort } from "../../system/waiting.ts";
 import type { HttpReply } from "../types.ts";
-import { onAbort } from "./waiting.ts";
 
 /** A shorter value in `base_url` or `headers` is a setting, such as a version's date, which a reply may well hold. */
 const SHORTEST_ECHO = 12;

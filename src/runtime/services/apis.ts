@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { providerNames } from "../../hub/load-providers.ts";
 import { DEFAULT_RETRIES } from "../../hub/providers.ts";
 import type { Line } from "../../models/calling/line.ts";
@@ -13,6 +12,7 @@ import { LoadoutError } from "../../system/errors.ts";
 import { isRunError, RunError } from "../../system/run-errors.ts";
 import { type Run, step } from "../../system/run.ts";
 import { jsonIn } from "../../system/values.ts";
+import { pause } from "../../system/waiting.ts";
 import type { Runtime } from "../runtime.ts";
 import type { HttpReply, HttpRequest } from "../types.ts";
 import { exchange } from "./api-exchange.ts";
@@ -79,7 +79,7 @@ export class Apis {
           const delay = injected ? 0 : Number(retry_after_ms);
           if (delay > POLICY.longestDelayMs) throw error;
           own.span.log("info", `trying again in ${delay} ms, since ${error.message}`);
-          await sleep(delay, undefined, { signal: own.signal }).catch(() => own.signal.throwIfAborted());
+          await pause(delay, own.signal);
         }
       }
     });

@@ -11,13 +11,13 @@ import { treeMemory } from "../../system/memory.ts";
 import { errorFrom, errorJson, RunError } from "../../system/run-errors.ts";
 import { type Run, step, warn } from "../../system/run.ts";
 import { defined, groupBy, nonEmpty, unique, uniqueBy } from "../../system/values.ts";
+import { waitFor } from "../../system/waiting.ts";
 import type { Runtime } from "../runtime.ts";
 import { type VersionStats, versionStats, withTallies } from "../traces/version-stats.ts";
 import type { Health, SkillSummary } from "../types.ts";
 import { passedUp } from "./graph.ts";
 import { missed, overhearing } from "./server-call.ts";
 import { serverWarnings } from "./server-warnings.ts";
-import { waitFor } from "./waiting.ts";
 
 const DEADLINE_MS = 15_000;
 

@@ -9,8 +9,8 @@ import { LoadoutError } from "../../system/errors.ts";
 import { RunError } from "../../system/run-errors.ts";
 import type { Run } from "../../system/run.ts";
 import { type Fields, valueAt } from "../../system/values.ts";
+import { onAbort } from "../../system/waiting.ts";
 import type { Vitals } from "./server-health.ts";
-import { onAbort } from "./waiting.ts";
 
 const MOST_LINES = 200;
 const LONGEST_REASON = 2000;

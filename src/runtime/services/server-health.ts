@@ -1,8 +1,8 @@
 import type { Upstream } from "../../mcp/upstream/upstream.ts";
 import { treeMemory } from "../../system/memory.ts";
 import { cached } from "../../system/values.ts";
+import { waitFor } from "../../system/waiting.ts";
 import { askHealth, healthAddress } from "./health-check.ts";
-import { waitFor } from "./waiting.ts";
 
 /** docs/dependencies.md states these. A pass is taken as it is, then renewed behind the call, and at last waited for. */
 const FRESH_MS = 1000;

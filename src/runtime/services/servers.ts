@@ -7,12 +7,12 @@ import { LoadoutError } from "../../system/errors.ts";
 import { isRunError, RunError } from "../../system/run-errors.ts";
 import { type Run, step, warn } from "../../system/run.ts";
 import type { Fields } from "../../system/values.ts";
+import { waitFor } from "../../system/waiting.ts";
 import type { Runtime } from "../runtime.ts";
 import { type Route, routeOf } from "./routing.ts";
 import { callServer, missed, missOf, overhearing } from "./server-call.ts";
 import { PATIENCE_MS } from "./server-health.ts";
 import { serverWarnings } from "./server-warnings.ts";
-import { waitFor } from "./waiting.ts";
 
 const SLOW = Symbol("slow");
 

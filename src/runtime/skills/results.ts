@@ -1,9 +1,9 @@
-import { once } from "node:events";
 import { nameKey } from "../../hub/callables/types.ts";
 import { valueHash } from "../../system/hash.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { toProblem } from "../../system/errors.ts";
 import { type Run, warn } from "../../system/run.ts";
+import { waitFor } from "../../system/waiting.ts";
 import type { Cache } from "./cache.ts";
 import type { SharedSkills } from "./shared.ts";
 import type { Edition } from "./edition.ts";
@@ -15,19 +15,6 @@ interface Wish {
   given: unknown;
   seconds: number;
   run: Run;
-}
-
-/** Resolves with nothing if the other call was cancelled, which is no answer to this one. */
-async function joined(other: Promise<string | undefined>, signal: AbortSignal): Promise<string | undefined> {
-  signal.throwIfAborted();
-  const done = new AbortController();
-  try {
-    const json = await Promise.race([other, once(signal, "abort", { signal: done.signal }).then(() => undefined)]);
-    signal.throwIfAborted();
-    return json;
-  } finally {
-    done.abort();
-  }
 }
 
 /** A skill's whole result: from the cache, from an equal call that is running, or else from `work`. */
@@ -45,7 +32,8 @@ export async function cachedResult(
     return undefined;
   };
   for (let other = inFlight.get(key); other; other = inFlight.get(key)) {
-    const json = await joined(other, run.signal);
+    // Nothing comes if the other call was cancelled, which is no answer to this one.
+    const json = await waitFor(other, run.signal);
     if (json !== undefined) return { result: JSON.parse(json) as unknown, cached: true };
   }
   const own = (async () => {

@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { dependencyId } from "../../hub/dependencies.ts";
 import { realIfThere } from "../../hub/locate.ts";
 import { LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import { errorFrom, errorJson, RunError } from "../../system/run-errors.ts";
 import { type Run, warn } from "../../system/run.ts";
 import type { Fields } from "../../system/values.ts";
+import { pause } from "../../system/waiting.ts";
 import type { Execution, HostSpec, Loaded } from "../hosts/types.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Edition } from "./edition.ts";
@@ -167,7 +167,7 @@ export class Runner {
         if (attempts > now.edition.version.retries) throw attempts > 1 ? lasting(error) : error;
         warn(run, `${now.edition.skill.id} was run again after ${error.name}`);
         const wait = Math.min(FIRST_BACKOFF_MS * 2 ** (attempts - 1), LONGEST_BACKOFF_MS) * (1 + Math.random() / 4);
-        await sleep(wait, undefined, { signal: run.signal }).catch(() => run.signal.throwIfAborted());
+        await pause(wait, run.signal);
       }
     }
   }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 
 /** Calls `listener` when the signal aborts, or at once if it has. Returns the way to stop listening. */
 export function onAbort(signal: AbortSignal, listener: () => void): () => void {
@@ -17,3 +18,7 @@ export function waitFor<T>(work: Promise<T>, signal: AbortSignal, limit?: { ms: 
     void work.then(resolve, fail).finally(() => (clearTimeout(timer), stopListening()));
   });
 }
+
+/** Throws the signal's own reason, where Node's timer would wrap it. */
+export const pause = (ms: number, signal: AbortSignal) =>
+  sleep(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
