@@ -2,8 +2,8 @@ import { autocompleteMultiselect, confirm, isCancel, multiselect, select } from 
 import type { Available } from "../library/sources/add.ts";
 import { type Choice, type Clash, describeSide } from "../library/sources/clash.ts";
 import { LoadoutError } from "../system/errors.ts";
+import { clip } from "../system/text.ts";
 import { showDiff } from "./show-diff.ts";
-import { clip } from "./show-sources.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
 
 // Only for when stdin is a terminal. Questions go to stderr, so that stdout stays the result.

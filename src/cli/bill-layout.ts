@@ -1,3 +1,4 @@
+import { clip } from "../system/text.ts";
 import type { Terminal } from "./terminal.ts";
 
 const EIGHTHS = " ▏▎▍▌▋▊▉";
@@ -46,7 +47,7 @@ export function fitted(terminal: Terminal, body: Line[], room: number): string[]
   return lines.flatMap((line) => {
     const { name, notes, paint = String } = line;
     const [tokens, ...others] = columns.map((column) => (line[column.key] ?? "").padStart(column.width));
-    const label = name.length > nameWidth ? `${name.slice(0, nameWidth - 1)}…` : name.padEnd(nameWidth);
+    const label = clip(name, nameWidth).padEnd(nameWidth);
     const drawn = barOf(line.bar ?? 0, bar);
     const bars = bar > 0 ? [(drawn && cyan(drawn)) + " ".repeat(bar - drawn.length)] : [];
     const cells = ["", label, tokens, ...bars, ...others].join(GAP);

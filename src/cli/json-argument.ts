@@ -1,13 +1,12 @@
 import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { LoadoutError } from "../system/errors.ts";
-import { expandHome, type Host } from "../system/host.ts";
+import { type Host, typedPath } from "../system/host.ts";
 import { decode, splitBom } from "../system/text.ts";
 import { type Fields, isFields } from "../system/values.ts";
 
 /** An object, given as JSON, as `@FILE`, or as `-` for stdin. */
 export function jsonArgument(host: Host, typed: string, prepare = (text: string) => text): Fields {
-  const path = typed.startsWith("@") ? resolve(host.cwd, expandHome(host, typed.slice(1))) : undefined;
+  const path = typed.startsWith("@") ? typedPath(host, typed.slice(1)) : undefined;
   const text = path !== undefined || typed === "-" ? splitBom(decode(readFileSync(path ?? 0)))[1] : typed;
   let value: unknown;
   try {

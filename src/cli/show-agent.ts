@@ -1,7 +1,7 @@
 import type { AgentOutcome } from "../agent/harness.ts";
 import type { AgentEvent, AgentQuestion } from "../agent/published.ts";
 import { LEAD } from "../agent/types.ts";
-import { plural } from "../system/text.ts";
+import { clip, plural } from "../system/text.ts";
 import type { Fields } from "../system/values.ts";
 import { showRunError } from "./show-outcome.ts";
 import { oneLine, printable, type Terminal } from "./terminal.ts";
@@ -22,14 +22,11 @@ function gistOf(input: Fields): string {
   return main === undefined ? (Object.keys(input).length > 0 ? JSON.stringify(input) : "") : String(main);
 }
 
-export function clipped(text: string, width: number): string {
-  const line = oneLine(text.slice(0, 4 * width));
-  return line.length > width ? `${line.slice(0, width - 1)}…` : line;
-}
+export const clipped = (text: string, width: number) => clip(oneLine(text.slice(0, 4 * width)), width);
 
 /** A run as it goes. Calls go to stderr. The lead's words stream to a terminal, while a pipe gets the result alone. */
 export class AgentView {
-  readonly streams: boolean;
+  readonly #streams: boolean;
   readonly #terminal: Terminal;
   #isInLine = false;
   /** Events wait here while a question is on the screen. */
@@ -37,7 +34,7 @@ export class AgentView {
 
   constructor(terminal: Terminal) {
     this.#terminal = terminal;
-    this.streams = process.stdout.isTTY === true && !terminal.flags.json;
+    this.#streams = process.stdout.isTTY === true && !terminal.flags.json;
   }
 
   #say(...lines: string[]): void {
@@ -51,7 +48,7 @@ export class AgentView {
     const { width, color, flags } = this.#terminal;
     const who = event.agent === LEAD ? "" : `[${event.agent}] `;
     const aside = (text: string) => this.#say(color.dim(clipped(who + text, width)));
-    if (event.type === "text" && this.streams && event.agent === LEAD && event.text) {
+    if (event.type === "text" && this.#streams && event.agent === LEAD && event.text) {
       process.stdout.write(printable(event.text.replaceAll("\r", "")));
       this.#isInLine = !event.text.endsWith("\n");
     } else if (event.type === "warning") this.#say(`${color.yellow("warning")} ${this.#terminal.text(event.text)}`);
@@ -92,7 +89,7 @@ export class AgentView {
     const terminal = this.#terminal;
     const { dim, red } = terminal.color;
     this.#say();
-    if (!this.streams && result) terminal.print([result]);
+    if (!this.#streams && result) terminal.print([result]);
     if (stop_reason === "aborted") terminal.message([red("Interrupted.")]);
     else if (error)
       terminal.message(

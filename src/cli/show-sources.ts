@@ -1,6 +1,7 @@
 import type { Available } from "../library/sources/add.ts";
 import type { Finding } from "../library/sources/review.ts";
 import type { ItemChange, SourceReport } from "../library/sources/session.ts";
+import { clip } from "../system/text.ts";
 import { groupBy } from "../system/values.ts";
 import { diffText, showDiff } from "./show-diff.ts";
 import { problemsJson } from "./show-problems.ts";
@@ -27,12 +28,9 @@ export const reportJson = (key: string, report: SourceReport) => ({
   ...problemsJson(report, true),
 });
 
-export const clip = (text: string, room: number) =>
-  text.length > room ? `${text.slice(0, Math.max(20, room) - 1)}…` : text;
-
 export function showAvailable(terminal: Terminal, available: Available[]): void {
   const widest = available.reduce((most, { item }) => Math.max(most, item.length), 0);
-  const room = terminal.flags.verbose ? Infinity : terminal.width - widest - 12;
+  const room = terminal.flags.verbose ? Infinity : Math.max(20, terminal.width - widest - 12);
   const rows = available.map(({ item, version = "", description }) => [
     oneLine(item),
     oneLine(version),

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { entryAt, entryIfReachable } from "../system/disk.ts";
 import { attempt, LoadoutError } from "../system/errors.ts";
-import { expandHome, folderFromEnv, type Host } from "../system/host.ts";
+import { folderFromEnv, type Host, typedPath } from "../system/host.ts";
 import { ancestors, isWithin } from "../system/paths.ts";
 import type { Scope } from "./items.ts";
 
@@ -66,7 +66,7 @@ export const isInGitProject = (host: Host) => candidates(host).gitRoot !== undef
 /** The hubs that a command acts on, the user's first. */
 export function locateHubs(host: Host, { global, project, config }: Narrowing): Site[] {
   if (config !== undefined) {
-    const named = resolve(host.cwd, expandHome(host, config));
+    const named = typedPath(host, config);
     // A hub's main file stands for its folder.
     const dir = named.endsWith(".yaml") && entryIfReachable(named)?.isFile() ? dirname(named) : named;
     const root = realIfThere(dirname(dir));

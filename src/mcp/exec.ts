@@ -6,7 +6,7 @@ import { locateHubs, type Narrowing } from "../hub/locate.ts";
 import { serverRefusal } from "../hub/team/policy.ts";
 import { ANY_TOOL } from "../hub/tool-rows.ts";
 import { Disk } from "../system/disk.ts";
-import { LoadoutError } from "../system/errors.ts";
+import { LoadoutError, toError } from "../system/errors.ts";
 import { runInForeground } from "../system/foreground.ts";
 import { type Host, withoutRedisUrl } from "../system/host.ts";
 import { TreeCache } from "../system/tree-cache.ts";
@@ -29,7 +29,7 @@ export function findServer(host: Host, name: string, options: Narrowing): Source
     }
     // Falling back to the user's server of that name would start something that the project did not ask for.
     const [fault] = isBroken(hub, id) ? hub.errors : [];
-    if (fault) throw new LoadoutError("invalid", fault.message, fault);
+    if (fault) throw toError(fault);
   }
   throw new LoadoutError("unresolved", `no hub here has a server named ${name}`, {
     hint: "`loadout list mcp` shows them.",

@@ -73,6 +73,9 @@ export function toProblem(error: unknown, path: string): Problem {
   return { path, ...(SYSTEM_FAULTS[errorCode(error) ?? ""] ?? { message: error.message }) };
 }
 
+/** The inverse of `toProblem`, for a fault in a file that stops the whole command. */
+export const toError = (problem: Problem) => new LoadoutError("invalid", problem.message, problem);
+
 /** Runs `work`, and notes an expected failure in `problems` instead of throwing: one bad file never stops the rest. */
 export function attempt<T>(problems: Problem[], path: string, work: () => T): T | undefined {
   try {

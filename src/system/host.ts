@@ -22,6 +22,9 @@ export function expandHome(host: Host, path: string): string {
   return path === "~" || path.startsWith("~/") ? join(host.home, path.slice(1)) : path;
 }
 
+/** The absolute path that a person means: from the working folder, or from `~`. */
+export const typedPath = (host: Host, path: string) => resolve(host.cwd, expandHome(host, path));
+
 /** The inverse of `expandHome`, for what lies below the home folder. */
 export const shortenHome = ({ home }: Host, path: string) =>
   path !== home && isWithin(home, path) ? `~/${below(home, path)}` : path;
@@ -29,7 +32,7 @@ export const shortenHome = ({ home }: Host, path: string) =>
 /** The folder that a variable names. An empty variable counts as unset. */
 export function folderFromEnv(host: Host, name: string): string | undefined {
   const value = host.env[name];
-  return value ? resolve(host.cwd, expandHome(host, value)) : undefined;
+  return value ? typedPath(host, value) : undefined;
 }
 
 export const xdgConfigHome = (host: Host) => folderFromEnv(host, "XDG_CONFIG_HOME") ?? join(host.home, ".config");

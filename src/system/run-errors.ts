@@ -52,6 +52,8 @@ export class RunError extends LoadoutError {
   }
 }
 
+export const invalidInput = (message: string, hint?: string) => new RunError("InvalidInputError", message, { hint });
+
 export const isRunError = (error: unknown, type: ErrorType): error is RunError =>
   error instanceof RunError && error.name === type;
 

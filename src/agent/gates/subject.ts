@@ -1,5 +1,4 @@
-import { resolve } from "node:path";
-import { expandHome, type Host } from "../../system/host.ts";
+import { type Host, typedPath } from "../../system/host.ts";
 import { follow } from "../../system/looking.ts";
 import { RunError } from "../../system/run-errors.ts";
 
@@ -19,7 +18,7 @@ export type Subject = PathSubject | { kind: "command" | "name"; text: string; al
 
 export function pathSubject(host: Host, access: PathSubject["access"], typed: string): PathSubject {
   if (typed.length > LONGEST_PATH || typed.includes("\0")) throw new RunError("InvalidInputError", "that is no path");
-  const path = resolve(host.cwd, expandHome(host, typed));
+  const path = typedPath(host, typed);
   return { kind: "path", access, path, real: follow(path) };
 }
 

@@ -1,10 +1,9 @@
-import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { addServers } from "../../library/servers/add-server.ts";
 import { type Given, type ServerFlags, wishesOf } from "../../library/servers/wishes.ts";
 import { Disk } from "../../system/disk.ts";
 import { LoadoutError, usageError } from "../../system/errors.ts";
-import { expandHome, type Host } from "../../system/host.ts";
+import { type Host, typedPath } from "../../system/host.ts";
 import { exitCodeOf, problemsJson, showProblems } from "../show-problems.ts";
 import { oneLine } from "../terminal.ts";
 import type { Context } from "./context.ts";
@@ -19,7 +18,7 @@ const isJson = (word: string) => word === "-" || /^(?:@|\s*(?:[{"[]|\/[/*]|```))
 async function jsonIn(host: Host, word: string): Promise<string> {
   if (word === "-") return text(process.stdin);
   if (!word.startsWith("@")) return word;
-  const path = resolve(host.cwd, expandHome(host, word.slice(1)));
+  const path = typedPath(host, word.slice(1));
   const json = new Disk().text(path);
   if (json === undefined) throw new LoadoutError("invalid", "this file is not there", { path });
   return json;

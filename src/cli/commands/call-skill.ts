@@ -1,5 +1,6 @@
 import type { OutcomeOf } from "../../runtime/operations.ts";
 import { askDaemon } from "../../server/client.ts";
+import { plural } from "../../system/text.ts";
 import { type RunFlags, runOptions, valuesArgument } from "../run-flags.ts";
 import { failureJson, showAccount } from "../show-outcome.ts";
 import { pairsIn } from "../skill-arguments.ts";
@@ -44,7 +45,7 @@ export async function runSkillCommand(context: Context<Flags & { skill?: string 
   terminal.json({ ...value, result: value?.result ?? null, ...ending, ...account });
   if (value) showValue(terminal, value.result);
   const { input, cache_read, cache_write, output } = account.usage;
-  const calls = `${account.turns} model ${account.turns === 1 ? "call" : "calls"}`;
+  const calls = plural(account.turns, "model call");
   terminal.message([terminal.color.dim(`${calls}, ${input + cache_read + cache_write} tokens in, ${output} out`)]);
   return showAccount(terminal, outcome);
 }

@@ -1,4 +1,5 @@
 import { evalSkill } from "../../agent/skill-eval.ts";
+import { plural } from "../../system/text.ts";
 import { withOwnRuntime } from "../own-runtime.ts";
 import { failureJson, showAccount } from "../show-outcome.ts";
 import { oneLine, table } from "../terminal.ts";
@@ -23,9 +24,7 @@ export async function evalSkillCommand(
     const { skill, model, hits, misses } = value;
     terminal.print([
       ...table(rows),
-      oneLine(
-        `skill/${skill} with ${model}: ${hits} ${hits === 1 ? "hit" : "hits"}, ${misses} ${misses === 1 ? "miss" : "misses"}`,
-      ),
+      oneLine(`skill/${skill} with ${model}: ${plural(hits, "hit")}, ${misses} ${misses === 1 ? "miss" : "misses"}`),
     ]);
   }
   return showAccount(terminal, outcome) || (value!.misses > 0 ? 1 : 0);

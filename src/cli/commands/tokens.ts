@@ -5,7 +5,7 @@ import { type Countable, countTokens } from "../../models/counting/given.ts";
 import { knownWindow } from "../../models/known-window.ts";
 import { modelRoster, modelsOf } from "../../models/roster.ts";
 import { attempt, blaming, LoadoutError } from "../../system/errors.ts";
-import { expandHome, type Host } from "../../system/host.ts";
+import { type Host, typedPath } from "../../system/host.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { decode, plural, splitBom } from "../../system/text.ts";
 import { isFields, jsonIn } from "../../system/values.ts";
@@ -22,7 +22,7 @@ interface Flags {
 const OPENS_MESSAGES = /^\s*(?:\[\s*\{\s*["']role["']|\{\s*["'](?:messages|model)["'])/;
 
 async function textOf(host: Host, typed: string): Promise<string> {
-  const path = typed.startsWith("@") ? resolve(host.cwd, expandHome(host, typed.slice(1))) : undefined;
+  const path = typed.startsWith("@") ? typedPath(host, typed.slice(1)) : undefined;
   if (path === undefined && typed !== "-") return typed;
   const chunks: Buffer[] = [];
   let size = 0;

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { OWN_PROVIDER } from "../../hub/model-choice.ts";
 import type { SyncReport } from "../../sync/sync.ts";
 import type { Problem } from "../../system/errors.ts";
+import { clip } from "../../system/text.ts";
 import type { TrayChoices } from "./choices.ts";
 import { type Entry, type Menu, SEPARATOR } from "./helper.ts";
 import type { Words } from "./words.ts";
@@ -20,10 +21,7 @@ export interface Clicks {
 const MOST_NOTICES = 3;
 const LONGEST_TITLE = 100;
 
-function short(text: string): string {
-  const line = text.replace(/[\s\p{Cc}]+/gu, " ");
-  return line.length > LONGEST_TITLE ? `${line.slice(0, LONGEST_TITLE - 1)}…` : line;
-}
+const short = (text: string) => clip(text.replace(/[\s\p{Cc}]+/gu, " "), LONGEST_TITLE);
 
 const located = ({ path, message }: Problem) => (path ? `${basename(path)}: ${message}` : message);
 

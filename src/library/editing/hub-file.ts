@@ -13,7 +13,7 @@ import { Store } from "../../sync/workspace.ts";
 import { lastingToken } from "../../system/daemon-token.ts";
 import { checkSize, Disk } from "../../system/disk.ts";
 import { WHOLE } from "../../system/edit/parts.ts";
-import { blaming, LoadoutError } from "../../system/errors.ts";
+import { blaming, LoadoutError, toError } from "../../system/errors.ts";
 import { exactHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 import { LIMITS } from "../../system/limits.ts";
@@ -103,7 +103,7 @@ export async function saveHubFile(host: Host, site: Site, name: string, text: st
     const tasks = exactHash(after) === base ? [] : [plainTask(store, "hub", { path, action, writes })];
     return { hubs: [{ workspace: store, tasks }], file, after };
   });
-  if (errors[0]) throw new LoadoutError("invalid", errors[0].message, errors[0]);
+  if (errors[0]) throw toError(errors[0]);
   const saved = hideTokens(plan.file.name, plainLines(plan.after), lastingToken(host));
   return { text: saved.text, hash: exactHash(plan.after), exists: true, hidden: saved.tokens.size };
 }

@@ -3,7 +3,7 @@ import { Catalogue } from "../../context/prompts/catalogue.ts";
 import { FOLDERS } from "../../hub/items.ts";
 import { type Narrowing, sitesThere } from "../../hub/locate.ts";
 import { rootOf } from "../../hub/team/layers.ts";
-import { attempt, LoadoutError } from "../../system/errors.ts";
+import { attempt, LoadoutError, toError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { below, isWithin } from "../../system/paths.ts";
 import { readTree } from "../../system/tree.ts";
@@ -26,7 +26,7 @@ function filesBeside({ kind, name, path }: Row, dir: string, catalogue: () => Ca
 /** An item, and its files by their paths from the hub's root, the main one first. The project's wins. */
 export function itemWithFiles(host: Host, hubs: Narrowing, id: string): { item: Row; files: string[] } {
   const { items, errors } = browse(host, hubs, { id, offset: 0, limit: 2 });
-  if (errors[0]) throw new LoadoutError("invalid", errors[0].message, errors[0]);
+  if (errors[0]) throw toError(errors[0]);
   const item = items.at(-1);
   if (!item) throw new LoadoutError("not-found", `the hub has no item ${id}`);
   const site = sitesThere(host, hubs).find(({ scope }) => scope === item.scope)!;

@@ -1,10 +1,10 @@
-import { basename, join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { KINDS, type Skill, slug } from "../../hub/items.ts";
 import { userSite } from "../../hub/locate.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { Disk } from "../../system/disk.ts";
 import { LoadoutError } from "../../system/errors.ts";
-import { expandHome, type Host } from "../../system/host.ts";
+import { type Host, typedPath } from "../../system/host.ts";
 import { isWithin } from "../../system/paths.ts";
 import { DEFINITIONS, functionsOf, MOST_OPENAI_FUNCTIONS, type SkillFunction } from "./functions.ts";
 import { writePlugin, writeText } from "./output.ts";
@@ -40,7 +40,7 @@ const isModule = (format: Format): format is keyof typeof MODULES => format in M
 /** An export must not land on what it is made from, which may be linked into the hub from elsewhere. */
 function realOutput(host: Host, out: string, workspaces: Workspace[]): string {
   const disk = new Disk();
-  const path = disk.real(resolve(host.cwd, expandHome(host, out)));
+  const path = disk.real(typedPath(host, out));
   const hubs = [userSite(host), ...workspaces.map(({ site }) => site)].map(({ dir }) => disk.real(dir));
   const sources = workspaces.flatMap(({ hub }) => [...hub.items.values()].map(({ file }) => disk.real(file)));
   const isInParts = (source: string) =>

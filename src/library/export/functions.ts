@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import * as v from "valibot";
+import { DECLARATION_FILE } from "../../hub/callables/files.ts";
 import { type Skill, slug } from "../../hub/items.ts";
 import { summaryOf } from "../../hub/prose.ts";
 import { anyMap, check, withLine } from "../../hub/schema.ts";
@@ -10,7 +11,7 @@ import { lineOfKey, parseConfig } from "../../system/edit/config.ts";
 import { readPage } from "../../system/edit/frontmatter.ts";
 import { refuseBareReturns } from "../../system/edit/mishaps.ts";
 import { blaming } from "../../system/errors.ts";
-import { plural } from "../../system/text.ts";
+import { clip, plural } from "../../system/text.ts";
 import { type Fields, mapValues } from "../../system/values.ts";
 import { Names } from "./names.ts";
 import { type Chosen, type Notes, tokenRefusal } from "./selection.ts";
@@ -20,8 +21,6 @@ const VALID_NAME = /^[A-Za-z0-9_-]{1,64}$/;
 const LONGEST_NAME = 64;
 const LONGEST_DESCRIPTION = 1024;
 export const MOST_OPENAI_FUNCTIONS = 128;
-
-const DECLARATION = "skill.yaml";
 
 export type Schema = Fields & { properties: Fields; required?: string[] };
 
@@ -58,7 +57,7 @@ const asJson = (value: unknown): unknown =>
   JSON.parse(JSON.stringify(value, (_, inner: unknown) => (typeof inner === "bigint" ? Number(inner) : inner)));
 
 function parametersOf({ item, workspace }: Chosen<Skill>): Schema {
-  const path = join(dirname(item.file), DECLARATION);
+  const path = join(dirname(item.file), DECLARATION_FILE);
   return blaming(path, () => {
     const text = workspace.disk.text(path) ?? "";
     refuseBareReturns(text);
@@ -77,7 +76,7 @@ function descriptionOf(skill: Skill, instructions: string, notes: Notes): string
     notes.lose(skill, "trigger", `a description has no room for more than ${LONGEST_DESCRIPTION} characters`);
   if (description.length <= LONGEST_DESCRIPTION) return description;
   notes.lose(skill, "description", `it was cut to ${LONGEST_DESCRIPTION} characters`);
-  return `${description.slice(0, LONGEST_DESCRIPTION - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+  return clip(description, LONGEST_DESCRIPTION);
 }
 
 /** `withInstructions` is for a module, which holds each skill's text too. */
@@ -92,7 +91,7 @@ export function functionsOf(chosen: Chosen<Skill>[], notes: Notes, withInstructi
     const description = descriptionOf(skill, instructions, notes);
     if (holdsToken([description, JSON.stringify(parameters), withInstructions ? instructions : ""].join("\n")))
       throw tokenRefusal(skill, skill.file);
-    const others = skill.files.filter(({ name }) => name !== SKILL_FILE && name !== DECLARATION);
+    const others = skill.files.filter(({ name }) => name !== SKILL_FILE && name !== DECLARATION_FILE);
     if (withInstructions && others.length > 0)
       notes.lose(
         skill,

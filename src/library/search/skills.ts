@@ -8,7 +8,7 @@ import { SKILL_FILE, skillText } from "../../hub/skills.ts";
 import { listingOf, reachOf } from "../../sync/inventory.ts";
 import { projectsOf } from "../../sync/plan/item-layout.ts";
 import { Workspace } from "../../sync/workspace.ts";
-import { LoadoutError } from "../../system/errors.ts";
+import { LoadoutError, toError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { isWithin } from "../../system/paths.ts";
 import { shellWord } from "../../system/shell-words.ts";
@@ -31,7 +31,7 @@ export function showSkill(host: Host, typed: string, options: Narrowing & { targ
     const { hub } = workspace;
     const skill = hub.items.get(id);
     const fault = isBroken(hub, id) && (hub.errors.find(({ path }) => path.includes(name)) ?? hub.errors[0]);
-    if (fault) throw new LoadoutError("invalid", fault.message, fault);
+    if (fault) throw toError(fault);
     for (const item of hub.items.values()) if (item.kind === "skill") known.push(item.name);
     if (skill?.kind !== "skill") continue;
     const refusal = (why: string, hint?: string) => new LoadoutError("unresolved", `${id} ${why}`, { hint });

@@ -7,7 +7,7 @@ import { canDeny } from "../../sync/expose/can-deny.ts";
 import { chooseTargets } from "../../sync/plan/targets.ts";
 import { defaultTargets } from "../../sync/sync.ts";
 import type { Workspace } from "../../sync/workspace.ts";
-import { LoadoutError } from "../../system/errors.ts";
+import { LoadoutError, toError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { hubsToSwitch } from "../switches/settings-edit.ts";
 
@@ -29,7 +29,7 @@ export function serverIn({ workspaces, user }: ReturnType<typeof hubsToSwitch>, 
       return { workspace, item, targets: [...active].filter((tool) => isMeantFor(hub, id, tool)) };
     }
     const [fault] = isBroken(hub, id) ? hub.errors : [];
-    if (fault) throw new LoadoutError("invalid", fault.message, fault);
+    if (fault) throw toError(fault);
   }
   const items = workspaces.flatMap(({ hub }) => [...hub.items.values()]);
   const names = items.flatMap((item) => (item.kind === "mcp" ? item.name : []));

@@ -1,12 +1,11 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, win32 } from "node:path";
-import { unescape } from "node:querystring";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Site } from "../../hub/locate.ts";
 import type { Origin } from "../../hub/origin.ts";
 import { MASK, maskText } from "../../hub/tokens.ts";
 import { LoadoutError } from "../../system/errors.ts";
-import { expandHome, type Host, shortenHome } from "../../system/host.ts";
+import { expandHome, type Host, shortenHome, typedPath } from "../../system/host.ts";
 import { isWithin } from "../../system/paths.ts";
 import { defined } from "../../system/values.ts";
 import { innerPath } from "./tree.ts";
@@ -144,9 +143,7 @@ function webAddress(text: string, ref?: string): Address {
 
 function addressOf(host: Host, site: Site, text: string): Address {
   const pathOf = (typed: string) =>
-    typed.startsWith("file:")
-      ? localPath(host, site, { type: "folder", source: typed })!
-      : resolve(host.cwd, expandHome(host, typed));
+    typed.startsWith("file:") ? localPath(host, site, { type: "folder", source: typed })! : typedPath(host, typed);
   // An `@` before the path starts belongs to a login.
   const [, base = text, ref] = /^((?:\w+:\/\/[^/]*\/|[^/]+:(?!\/\/)|(?![^/]*:)).*?[^/])@([^@]+)$/.exec(text) ?? [];
   if (/^https?:\/\//i.test(text)) return ARCHIVE.test(text) ? webAddress(text) : webAddress(base, ref);
@@ -166,7 +163,7 @@ function addressOf(host: Host, site: Site, text: string): Address {
 export function parseAddress(host: Host, site: Site, typed: string): Address {
   const text = typed.trim();
   if (text === "") throw new LoadoutError("usage", "the source is empty", { hint: FORMS });
-  const isWhole = existsSync(resolve(host.cwd, expandHome(host, text)));
+  const isWhole = existsSync(typedPath(host, text));
   const [, base = text, inner] = (isWhole ? undefined : /^([^#]+)#(.*)$/.exec(text)) ?? [];
   const address = addressOf(host, site, base);
   const path = innerPath(address.path || inner || "").replace(/(?:^|\/)(?:skill\.md|\.claude-plugin\/\w+\.json)$/i, "");

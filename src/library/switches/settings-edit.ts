@@ -8,7 +8,7 @@ import { settingsEdit } from "../../sync/settings-edit.ts";
 import { noHub, openHubs } from "../../sync/sync.ts";
 import { Workspace } from "../../sync/workspace.ts";
 import type { KeyEdit } from "../../system/edit/config.ts";
-import { LoadoutError, type Problem } from "../../system/errors.ts";
+import { type Problem, toError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { sameValue } from "../../system/values.ts";
 
@@ -48,7 +48,7 @@ export function hubsToSwitch(host: Host, narrowing: Narrowing): { workspaces: Wo
   const sites = locateHubs(host, narrowing);
   const opened = openHubs(host, sites, narrowing, faults);
   const fault = faults[0] ?? (opened.workspaces.some(({ hub }) => hub.exists) ? undefined : noHub(sites.at(-1)!));
-  if (fault) throw new LoadoutError("invalid", fault.message, fault);
+  if (fault) throw toError(fault);
   return opened;
 }
 

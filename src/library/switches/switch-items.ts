@@ -7,7 +7,7 @@ import { callablesOf, switchablesOf } from "../../sync/callables.ts";
 import { unknownItem } from "../../sync/sync.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import type { KeyEdit } from "../../system/edit/config.ts";
-import { LoadoutError, type Problem } from "../../system/errors.ts";
+import { LoadoutError, type Problem, toError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { append, cached, nonEmpty, unique } from "../../system/values.ts";
 import { editSettings, type SwitchReport } from "./settings-edit.ts";
@@ -44,7 +44,7 @@ function holdersOf(workspaces: Workspace[], word: string): Map<string, Workspace
       hint: "`loadout list --json` shows the tags.",
     });
   const fault = workspaces.find(({ hub }) => isBroken(hub, word))?.hub.errors[0];
-  if (fault) throw new LoadoutError("invalid", fault.message, fault);
+  if (fault) throw toError(fault);
   throw unknownItem(
     `the hub has no item ${word}`,
     word,

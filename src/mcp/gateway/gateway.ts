@@ -1,6 +1,6 @@
 import { usesGateway } from "../../hub/exposure.ts";
 import { didYouMean } from "../../hub/schema.ts";
-import { attempt, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
+import { attempt, LoadoutError, type Problem, toError, toProblem } from "../../system/errors.ts";
 import type { Grant } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import { isSameWord } from "../../system/text.ts";
@@ -101,7 +101,7 @@ export class Gateway implements Tenant {
     const reason = this.#roster?.withheld.get(name);
     if (reason) throw new LoadoutError("unresolved", `mcp/${name} ${reason}`, { hint: "See `items` in loadout.yaml." });
     const [fault] = this.problems;
-    if (fault) throw new LoadoutError("invalid", fault.message, fault);
+    if (fault) throw toError(fault);
     const names = this.#roster?.servers.map((served) => served.name) ?? [];
     const hint = names.length > 0 ? didYouMean(name, names) : "`loadout mcp add` adds one.";
     throw new LoadoutError("unresolved", `no hub here has a server named ${name}`, { hint });

@@ -1,7 +1,7 @@
 import type { ModelRequest } from "../../models/message.ts";
 import { readChatRequest } from "../../models/wire/chat/read-request.ts";
 import { LoadoutError } from "../../system/errors.ts";
-import { RunError } from "../../system/run-errors.ts";
+import { invalidInput } from "../../system/run-errors.ts";
 import { type Run, warn } from "../../system/run.ts";
 import { type Fields, pick } from "../../system/values.ts";
 
@@ -20,25 +20,24 @@ const CARRIED = new Set(
   reasoning reasoning_effort response_format prompt_cache_key`.split(/\s+/),
 );
 
-const refusal = (message: string, hint?: string) => new RunError("InvalidInputError", message, { hint });
-
 export function warnOfUnsent(run: Run, keys: string[]): void {
   if (keys.length > 0) warn(run, `not passed on to the model: ${keys.join(", ")}`);
 }
 
 /** Its `model` is empty if it names none. */
 export function requestIn(body: Fields, run: Run): ModelRequest {
-  if (body.stream) throw refusal("a skill's model call cannot be streamed", "Leave out `stream`.");
-  if ((body.n ?? 1) !== 1) throw refusal("a skill's model call gives one choice", "Leave out `n`, and call again.");
+  if (body.stream) throw invalidInput("a skill's model call cannot be streamed", "Leave out `stream`.");
+  if ((body.n ?? 1) !== 1)
+    throw invalidInput("a skill's model call gives one choice", "Leave out `n`, and call again.");
   let request: ModelRequest;
   try {
     request = readChatRequest({ ...body, model: body.model ?? "" });
   } catch (error) {
-    throw error instanceof LoadoutError ? refusal(`the request's ${error.message}`, error.details.hint) : error;
+    throw error instanceof LoadoutError ? invalidInput(`the request's ${error.message}`, error.details.hint) : error;
   }
-  if (request.messages.length === 0) throw refusal("the request has no messages");
+  if (request.messages.length === 0) throw invalidInput("the request has no messages");
   const { maxTokens = 1 } = request;
-  if (!Number.isInteger(maxTokens) || maxTokens < 1) throw refusal("max_tokens must be a whole number above 0");
+  if (!Number.isInteger(maxTokens) || maxTokens < 1) throw invalidInput("max_tokens must be a whole number above 0");
   const others = Object.keys(body).filter((key) => !CARRIED.has(key) && (body[key] ?? undefined) !== undefined);
   warnOfUnsent(run, [...others.filter((key) => UNANSWERABLE.has(key)), ...(request.leftOut ?? [])]);
   return {

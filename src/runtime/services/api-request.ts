@@ -1,7 +1,7 @@
 import type { HttpRequest as Outgoing } from "../../models/calling/send.ts";
 import type { Line } from "../../models/calling/line.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
-import { RunError } from "../../system/run-errors.ts";
+import { invalidInput, RunError } from "../../system/run-errors.ts";
 import { type Run, warn } from "../../system/run.ts";
 import type { HttpRequest } from "../types.ts";
 
@@ -15,8 +15,6 @@ const NOT_A_SKILLS =
 const CREDENTIAL = /^(?:authorization|(?:x-(?:goog-)?)?api-key)$/;
 /** Some servers decode a path twice, take a backslash for a slash, or drop what follows a semicolon. */
 const CLIMBS = /(?:^|[/\\]|%(?:25)*(?:2f|5c))(?:\.|%(?:25)*2e){2}(?:$|[/\\;%\s])/i;
-
-const invalid = (message: string, hint?: string) => new RunError("InvalidInputError", message, { hint });
 
 function targetOf({ provider: { name }, endpoint }: Line, { path: typed = "", params = {} }: HttpRequest): string {
   // A link to the next page comes as a whole address.
@@ -33,7 +31,7 @@ function targetOf({ provider: { name }, endpoint }: Line, { path: typed = "", pa
       added.append(key, typeof value === "string" ? value : JSON.stringify(value));
   const fixed = [...new URLSearchParams(endpoint.query).keys()];
   const clash = [...url.searchParams.keys(), ...added.keys()].find((key) => fixed.includes(key));
-  if (clash !== undefined) throw invalid(`the base_url of api/${name} sets the parameter ${clash} already`);
+  if (clash !== undefined) throw invalidInput(`the base_url of api/${name} sets the parameter ${clash} already`);
   const query = [url.search.slice(1), added.toString()].filter(Boolean).join("&");
   const isBase = path === "" && new URL(endpoint.base).pathname !== "/";
   return (isBase ? "" : url.pathname) + (query && `?${query}`);
@@ -43,7 +41,7 @@ function headersOf({ provider, endpoint }: Line, { headers = {} }: HttpRequest, 
   const kept = Object.entries(headers).flatMap(([typed, value]): [string, string][] => {
     const name = typed.toLowerCase();
     if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[^\t\x20-\x7e]/.test(value))
-      throw invalid(`the header ${JSON.stringify(typed)} cannot be sent`, "Use ASCII, with no line break.");
+      throw invalidInput(`the header ${JSON.stringify(typed)} cannot be sent`, "Use ASCII, with no line break.");
     const spelt = name.replaceAll("_", "-");
     const isTaken = Object.hasOwn(endpoint.headers, spelt) || (endpoint.key !== undefined && CREDENTIAL.test(spelt));
     if (!isTaken && !NOT_A_SKILLS.test(spelt)) return [[name, value]];
@@ -56,15 +54,16 @@ function headersOf({ provider, endpoint }: Line, { headers = {} }: HttpRequest, 
 export function outgoingOf(line: Line, request: HttpRequest, run: Run): Outgoing & { method: string } {
   const { name, connection } = line.provider;
   const { json, text } = request;
-  if (json !== undefined && text !== undefined) throw invalid("a request has either json or text, not both");
+  if (json !== undefined && text !== undefined) throw invalidInput("a request has either json or text, not both");
   const body = json === undefined ? text : JSON.stringify(json);
   const method = request.method?.toUpperCase() ?? (body === undefined ? "GET" : "POST");
-  if (!METHODS.includes(method)) throw invalid(`${method} is no method here`, `Use one of: ${METHODS.join(", ")}.`);
+  if (!METHODS.includes(method))
+    throw invalidInput(`${method} is no method here`, `Use one of: ${METHODS.join(", ")}.`);
   if (connection.type !== "http" && !READS.includes(method))
     throw new RunError("PermissionDeniedError", `api/${name} serves models, so a plain request to it can only read`, {
       hint: "Call a model with chat.completions.create, which counts and compacts. For other routes, add a provider of type http.",
     });
-  if (body !== undefined && READS.includes(method)) throw invalid(`a ${method} request has no body`);
+  if (body !== undefined && READS.includes(method)) throw invalidInput(`a ${method} request has no body`);
   if (body !== undefined && Buffer.byteLength(body) > LIMITS.apiMessageBytes)
     throw new RunError("LimitError", `a request to api/${name} may hold up to ${inMegabytes(LIMITS.apiMessageBytes)}`);
   const headers = {

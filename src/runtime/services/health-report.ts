@@ -6,10 +6,11 @@ import type { Listed } from "../../models/roster.ts";
 import type { PromptSummary } from "../../context/prompts/prompts.ts";
 import { nameKey } from "../../hub/callables/types.ts";
 import { dependencyId } from "../../hub/dependencies.ts";
-import { LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
+import { LoadoutError, type Problem, toError, toProblem } from "../../system/errors.ts";
 import { treeMemory } from "../../system/memory.ts";
 import { errorFrom, errorJson, RunError } from "../../system/run-errors.ts";
 import { type Run, step, warn } from "../../system/run.ts";
+import { plural } from "../../system/text.ts";
 import { defined, groupBy, nonEmpty, unique, uniqueBy } from "../../system/values.ts";
 import { waitFor } from "../../system/waiting.ts";
 import type { Runtime } from "../runtime.ts";
@@ -35,7 +36,6 @@ interface Check extends Pick<Health, "item" | "dependencies"> {
   look(run: Run): Promise<Partial<Health>>;
 }
 
-const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const since = (start: number) => Math.round(performance.now() - start);
 
 function apiCheck({ apis, host }: Runtime, provider: Listed): Check {
@@ -48,7 +48,7 @@ function apiCheck({ apis, host }: Runtime, provider: Listed): Check {
     const isThere = connection.type === "http" ? status !== null && status < 500 && status !== 401 : isListless;
     if (error && !isThere)
       throw new RunError("APIError", `api/${name}: ${error.message}`, { ...error, data: { status } });
-    const detail = [connection.type, ...(models ? [count(models.length, "model")] : [])].join(", ");
+    const detail = [connection.type, ...(models ? [plural(models.length, "model")] : [])].join(", ");
     const isUntried = error && (connection.type !== "http" || !isListless);
     const warnings = isUntried
       ? [
@@ -75,7 +75,7 @@ function serverCheck({ graph, shared }: Runtime, member: Member): Check {
     const start = performance.now();
     await check();
     const latency_ms = since(start);
-    const detail = [count(allowedTools(served, await upstream.listing()).length, "tool"), ...capabilities].join(", ");
+    const detail = [plural(allowedTools(served, await upstream.listing()).length, "tool"), ...capabilities].join(", ");
     return { latency_ms, memory_bytes: await vitals.sample(), detail, warnings: serverWarnings(served, upstream) };
   }
   const ids = dependencies?.map((typed) => typed.replace("://", "/"));
@@ -109,7 +109,7 @@ function skillCheck(
 function promptCheck({ name, parameters, model, window, versions, warnings, error }: PromptSummary): Check {
   async function look(): Promise<Partial<Health>> {
     if (error) throw errorFrom(error);
-    const detail = [count(parameters.length, "parameter"), model, window && `window ${window}`].filter(Boolean);
+    const detail = [plural(parameters.length, "parameter"), model, window && `window ${window}`].filter(Boolean);
     return { detail: detail.join(", "), warnings };
   }
   return { item: `prompt/${name}`, versions, look };
@@ -117,7 +117,7 @@ function promptCheck({ name, parameters, model, window, versions, warnings, erro
 
 const brokenChecks = (kind: string, broken: Map<string, Problem>) =>
   [...broken].map(([name, problem]): Check => {
-    const look = () => Promise.reject(new LoadoutError("invalid", problem.message, problem));
+    const look = () => Promise.reject(toError(problem));
     return { item: `${kind}/${name}`, look };
   });
 

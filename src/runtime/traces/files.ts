@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { RETENTION, retentionOf } from "../../hub/retention.ts";
+import { errorCode } from "../../system/errors.ts";
 import { type Host, stateFolder } from "../../system/host.ts";
 import { withLineFile } from "../../system/line-file.ts";
 import { namesInFolder } from "../../system/looking.ts";
@@ -34,7 +35,7 @@ export function unlessPruned(work: () => void): void {
   try {
     work();
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    if (errorCode(error) !== "ENOENT") throw error;
   }
 }
 

@@ -5,7 +5,7 @@ import type { Narrowing } from "../../hub/locate.ts";
 import { type Choice, choiceIn } from "../../hub/model-choice.ts";
 import { modelRoster } from "../../models/roster.ts";
 import { withSessionValues } from "../../system/displaced-variables.ts";
-import { LoadoutError, type Problem } from "../../system/errors.ts";
+import { LoadoutError, type Problem, toError } from "../../system/errors.ts";
 import { runInForeground } from "../../system/foreground.ts";
 import { type Host, withVariables } from "../../system/host.ts";
 import { shellWord } from "../../system/shell-words.ts";
@@ -32,7 +32,7 @@ export function sessionChoice(host: Host, narrowing: Narrowing, typed: Partial<C
   const stated = typed.default === undefined ? choiceIn(roster.layers, launchOf(programOf(host, command))?.id) : {};
   if (!stated) {
     const [fault] = roster.errors;
-    if (fault) throw new LoadoutError("invalid", fault.message, fault);
+    if (fault) throw toError(fault);
     throw new LoadoutError("usage", "no model is named", { hint: "Give --model PROVIDER/MODEL." });
   }
   const choice = typedChoice({ ...stated, ...defined(typed) } as Choice);

@@ -9,7 +9,7 @@ import { wishOf } from "../../../library/providers/wish.ts";
 import { remove } from "../../../library/sources/remove.ts";
 import { PRESETS } from "../../../models/presets.ts";
 import { withRun } from "../../../sync/run/transaction.ts";
-import { LoadoutError } from "../../../system/errors.ts";
+import { LoadoutError, toError } from "../../../system/errors.ts";
 import * as field from "../fields.ts";
 import { hubRoute } from "../route.ts";
 import { count, flag, listOf, oneOf, orNull, shape, text } from "../schema.ts";
@@ -109,7 +109,7 @@ export const PROVIDER_ROUTES = [
     async handle({ host, hubs, name, body: { model } }) {
       const own = shownProvider(host, hubs, name).name;
       const { probes, errors } = await testProviders(host, [model ? `${own}/${model}` : own], hubs);
-      if (!probes[0]) throw new LoadoutError("invalid", errors[0]!.message, errors[0]);
+      if (!probes[0]) throw toError(errors[0]!);
       return { ...probes[0], problem: probes[0].error };
     },
   }),
