@@ -12,7 +12,7 @@ import { oneLine, type Terminal } from "./terminal.ts";
 const MOST_NAMES = 6;
 
 /** Such as "saves 3,100 tokens in OpenCode, 40 in Codex". */
-export function savingInWords(saves: Saving[], where?: string): string {
+function savingInWords(saves: Saving[], where?: string): string {
   const listed = (verb: string, some: Saving[]) =>
     some.map(({ target, tokens }, at) => {
       const amount = count(Math.abs(tokens));
@@ -52,7 +52,7 @@ export const adviceLines = (terminal: Terminal, advice: Advice[], most: number, 
   terminal.some(advice, most, (piece) => pieceLines(terminal, piece, isBrief));
 
 /** One bill for all of them, since their savings do not simply add up. */
-export const togetherInWords = (bills: TargetBill[], advice: Advice[]) =>
+const togetherInWords = (bills: TargetBill[], advice: Advice[]) =>
   savingInWords(
     savingsOf(
       bills,

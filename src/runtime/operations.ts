@@ -1,6 +1,7 @@
 import type { Compaction } from "../context/types.ts";
 import { coerce } from "../mcp/gateway/coerce.ts";
 import type { Message } from "../models/message.ts";
+import { plainMessage } from "../models/wire/media.ts";
 import { type Fields, valueAt } from "../system/values.ts";
 import { traced } from "./outcome.ts";
 import type { RunOptions, Runtime } from "./runtime.ts";
@@ -33,8 +34,6 @@ export interface RenderedPrompt {
   version?: string;
 }
 
-const contentOf = ({ parts }: Message) => parts.map((part) => (part.type === "text" ? part.text : "")).join("");
-
 /** A flag is written with hyphens, where Python's names have underscores. */
 function inputOf(pairs: [key: string, text: string][], schema: Fields): Fields {
   const fieldOf = (key: string) =>
@@ -61,7 +60,7 @@ export const OPERATIONS = {
       const rendered = await runtime.prompts.render(name, data, run, { over: { model, window } });
       const { tokens, estimated, compactions, version } = rendered;
       return {
-        messages: rendered.messages.map((message) => ({ role: message.role, content: contentOf(message) })),
+        messages: rendered.messages.map(plainMessage),
         tokens,
         estimated,
         compactions,

@@ -6,7 +6,6 @@ import type { UsageLog } from "../models/usage-log.ts";
 import type { Host } from "../system/host.ts";
 import type { RedisLink } from "../system/redis/link.ts";
 import { Hosts } from "./hosts/hosts.ts";
-import type { SkillHosts } from "./hosts/types.ts";
 import { ServerHealth } from "./services/server-health.ts";
 import { SharedSkills } from "./skills/shared.ts";
 import { TraceStore } from "./traces/store.ts";
@@ -21,7 +20,7 @@ export class Shared {
   readonly usage: UsageLog;
   readonly engine = new Engine();
   readonly health = new ServerHealth();
-  readonly hosts: SkillHosts = new Hosts();
+  readonly hosts = new Hosts();
   readonly skills: SharedSkills;
   /** Runs that do not end by themselves in time, each with the way to stop it. */
   readonly lasting = new Set<() => Promise<unknown>>();

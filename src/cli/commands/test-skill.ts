@@ -31,7 +31,7 @@ async function testAll(runtime: Runtime, terminal: Terminal, typed: string[], in
   const [skills, errors]: [TestReport[], Problem[]] = [[], listed?.errors ?? []];
   for (const name of listed?.skills.map((skill) => skill.name) ?? typed) {
     try {
-      skills.push(await testSkill(runtime, name, { input }));
+      skills.push(await testSkill(runtime, name, input));
       showReport(terminal, skills.at(-1)!);
     } catch (error) {
       errors.push(toProblem(error, ""));

@@ -22,7 +22,7 @@ import { hideTokens, restoreTokens } from "./hidden-tokens.ts";
 import { inLayoutOf, plainLines } from "./line-ends.ts";
 
 /** These may be written although they are not there yet. */
-export const TOP_FILES = [...SETTINGS_FILES, PERMISSIONS_FILE];
+const TOP_FILES = [...SETTINGS_FILES, PERMISSIONS_FILE];
 const ABSENT = "absent";
 
 /** Of a path from the hub's root. A team hub's file can be opened, and a save of it is refused. */

@@ -1,4 +1,4 @@
-import type { Media, Part, Result, Text } from "../message.ts";
+import type { Media, Message, Part, Result, Text } from "../message.ts";
 import type { Cursor } from "./cursor.ts";
 
 export const textPart = (text: string): Text => ({ type: "text", text });
@@ -8,6 +8,9 @@ export const textOf = (parts: Part[], between = "\n\n") =>
     .filter((part) => part.type === "text")
     .map(({ text }) => text)
     .join(between);
+
+/** With its text alone. */
+export const plainMessage = ({ role, parts }: Message) => ({ role, content: textOf(parts, "") });
 
 export const callsIn = (parts: Part[]) => parts.filter((part) => part.type === "call");
 

@@ -6,12 +6,13 @@ import { sameValue } from "../../system/values.ts";
 import { CAPACITY, type Capacity, type Place, Places } from "./places.ts";
 import { AlreadyLeaving, type SkillProcess } from "./process.ts";
 import { loadSkill, startProcess } from "./start.ts";
-import type { Execution, HostSpec, Loaded, Preparation, SkillHosts } from "./types.ts";
+import type { Execution, HostSpec, Loaded, Preparation } from "./types.ts";
 
 const keyOf = ({ home, env }: Host, spec: HostSpec) => JSON.stringify([home, env.PATH, spec]);
 const stopping = () => new RunError("SkillError", "Loadout is stopping", { hint: "Call the skill again." });
 
-export class Hosts implements SkillHosts {
+/** The warm processes of all skills. Failures are `RunError`s. */
+export class Hosts {
   readonly #places: Places;
   /** With those that are on their way out. */
   readonly #processes = new Set<SkillProcess>();
@@ -26,6 +27,7 @@ export class Hosts implements SkillHosts {
     return [...this.#processes].filter(({ isEnded }) => !isEnded).length;
   }
 
+  /** Has one process up, with the skill loaded. `host` is the caller's machine, for `PATH` and the home folder. */
   async load(host: Host, spec: HostSpec, run: Run, preparation?: Preparation): Promise<Loaded> {
     const places = this.#places.groups.get(keyOf(host, spec))?.places ?? [];
     const warm = [...places].find(({ loaded, process }) => loaded && !process?.isEnded);
@@ -51,6 +53,7 @@ export class Hosts implements SkillHosts {
     return this.#holding(host, spec, run, attempt);
   }
 
+  /** Its idle processes end now, and the others after their calls. */
   retire(spec: HostSpec): void {
     for (const group of this.#places.groups.values()) group.isRetired ||= sameValue(group.spec, spec);
     this.#places.dropFree(({ group }) => group.isRetired);

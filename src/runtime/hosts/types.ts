@@ -1,5 +1,4 @@
 import type { SandboxMode } from "../../hub/runtime-policy.ts";
-import type { Host } from "../../system/host.ts";
 import type { Run } from "../../system/run.ts";
 import type { Fields } from "../../system/values.ts";
 
@@ -87,16 +86,4 @@ export interface Execution {
 export interface Preparation extends Pick<Execution, "config" | "callback"> {
   /** Files that have to compile, even if they are imported only during a call. */
   edited?: string[];
-}
-
-/** The warm processes of all skills. Failures are `RunError`s. */
-export interface SkillHosts {
-  /** Has one process up, with the skill loaded. `host` is the caller's machine, for `PATH` and the home folder. */
-  load(host: Host, spec: HostSpec, run: Run, preparation?: Preparation): Promise<Loaded>;
-  execute(host: Host, spec: HostSpec, execution: Execution): Promise<unknown>;
-  /** Its idle processes end now, and the others after their calls. */
-  retire(spec: HostSpec): void;
-  /** How many processes are up. */
-  readonly size: number;
-  close(graceMs: number): Promise<void>;
 }

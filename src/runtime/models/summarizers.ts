@@ -5,7 +5,8 @@ import type { ModelRequest, Reply } from "../../models/message.ts";
 import { textOf, textPart } from "../../models/wire/media.ts";
 import { RunError } from "../../system/run-errors.ts";
 import type { Run } from "../../system/run.ts";
-import { isFields, valueAt } from "../../system/values.ts";
+import { valueAt } from "../../system/values.ts";
+import { textOfResult } from "../services/server-call.ts";
 import type { Servers } from "../services/servers.ts";
 import type { Setting } from "../types.ts";
 
@@ -62,9 +63,7 @@ export function serverSummarizer(servers: Servers, name: string, limit: number):
       if (!tool) throw new RunError("MCPError", `mcp://${name} has no tool with "summar" in its name`);
       const result = await servers.call(name, tool.name, argumentsFor(tool, text, maxTokens), run);
       const summary = valueAt(result, ["structuredContent", "summary"]);
-      if (typeof summary === "string") return summary;
-      const blocks = [result.content].flat().filter(isFields);
-      return blocks.flatMap((block) => (typeof block.text === "string" ? block.text : [])).join("\n");
+      return typeof summary === "string" ? summary : textOfResult(result);
     },
   };
 }

@@ -25,7 +25,7 @@ function confinerOf(host: Host): Confiner | undefined {
 }
 
 /** Why skills cannot be confined on this machine. */
-export const sandboxFault = async (host: Host) => {
+const sandboxFault = async (host: Host) => {
   const confiner = confinerOf(host);
   return confiner ? confiner.fault() : `there is none for ${host.platform}`;
 };

@@ -29,7 +29,7 @@ const RULES = {
 };
 
 /** The last rule that matches decides. Paths go in as parameters, so that none is read as a part of the profile. */
-export function seatbeltOptions(rules: Rules, proxyPort?: number): string[] {
+function seatbeltOptions(rules: Rules, proxyPort?: number): string[] {
   const paths = [...rules.keys()].sort();
   const files = paths.map((path, at) => RULES[rules.get(path)!](`(subpath (param "P${at}"))`));
   const network = proxyPort === undefined ? [] : [`(allow network-outbound (remote ip "localhost:${proxyPort}"))`];

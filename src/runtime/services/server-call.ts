@@ -48,6 +48,12 @@ export async function overhearing<T>(upstream: Upstream, { span }: Run, work: ()
   }
 }
 
+/** The text blocks of a tool's result, in one piece. */
+export function textOfResult({ content }: Fields): string {
+  const texts = [content].flat().map((block) => valueAt(block, ["text"]));
+  return texts.filter((text) => typeof text === "string").join("\n");
+}
+
 function refused({ member, tool }: Found, said: string, data: Fields = {}): RunError {
   const { name: server } = member.served;
   const words = upstreamOf(member).launch.redact(said).slice(0, LONGEST_REASON) || "it gave no reason";
@@ -98,6 +104,5 @@ export async function callServer(
   vitals.noteAnswer();
   if (performance.now() - startedAt > SLOW_MS) span.fields.memory_bytes = await vitals.sample();
   if (result.isError !== true) return result;
-  const texts = [result.content].flat().map((part) => valueAt(part, ["text"]));
-  throw refused(found, texts.filter((text) => typeof text === "string").join("\n"));
+  throw refused(found, textOfResult(result));
 }

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Rendered } from "../../context/types.ts";
 import { nameKey } from "../../hub/callables/types.ts";
 import { anyMap, check, FieldError, mapOf, seconds, text } from "../../hub/schema.ts";
+import { plainMessage } from "../../models/wire/media.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { quoteLongIntegers } from "../../system/long-integers.ts";
 import { RunError } from "../../system/run-errors.ts";
@@ -9,6 +10,7 @@ import type { Run } from "../../system/run.ts";
 import { type Fields, isFields, jsonIn } from "../../system/values.ts";
 import type { Callbacks, Execution } from "../hosts/types.ts";
 import type { Runtime } from "../runtime.ts";
+import { textOfResult } from "../services/server-call.ts";
 import type { Cache } from "./cache.ts";
 import type { Edition } from "./edition.ts";
 import { Reach } from "./reach.ts";
@@ -129,17 +131,10 @@ const METHODS: { [M in keyof Callbacks]: (params: Fields, asking: Asking) => Pro
 
 /** A tool's result, with its text in one piece and its structured keys on top. Older servers give those as JSON text. */
 function forSkill(result: Fields): Fields {
-  const parts = Array.isArray(result.content) ? result.content.filter(isFields) : [];
-  const texts = parts.flatMap((part) => (typeof part.text === "string" ? part.text : []));
-  const text = texts.join("\n");
+  const text = textOfResult(result);
   const structured = result.structuredContent ?? (text.startsWith("{") && jsonIn(quoteLongIntegers(text)));
   return { ...result, text, ...(isFields(structured) && structured) };
 }
-
-const plainMessage = ({ role, parts }: Rendered["messages"][number]) => ({
-  role,
-  content: parts.map((part) => (part.type === "text" ? part.text : "")).join(""),
-});
 
 /** Answers the requests of one attempt. */
 export function callbacksFor(answering: Answering, run: Run): Execution["callback"] {

@@ -8,7 +8,7 @@ import { Recent } from "../../system/recent.ts";
 import type { RedisLink } from "../../system/redis/link.ts";
 import { OWNER_ONLY, realStateFolder } from "../../system/stored.ts";
 import { cached } from "../../system/values.ts";
-import type { SkillHosts } from "../hosts/types.ts";
+import type { Hosts } from "../hosts/hosts.ts";
 import { FileCache } from "./cache.ts";
 import type { Edition } from "./edition.ts";
 import { writeCopy } from "./kept-copy.ts";
@@ -23,11 +23,11 @@ export class SharedSkills {
   readonly redisCache: RedisCache | undefined;
   readonly inFlight = new Map<string, Promise<string | undefined>>();
   readonly #host: Host;
-  readonly #hosts: SkillHosts;
+  readonly #hosts: Hosts;
   readonly #slots = new Recent<string, Slot>(MOST_SLOTS);
   #copies: string | undefined;
 
-  constructor(host: Host, hosts: SkillHosts, redis?: RedisLink) {
+  constructor(host: Host, hosts: Hosts, redis?: RedisLink) {
     this.#host = host;
     this.#hosts = hosts;
     this.cache = new FileCache(host);

@@ -1,5 +1,6 @@
 import { Recent } from "../../system/recent.ts";
-import type { HostSpec, SkillHosts } from "../hosts/types.ts";
+import type { Hosts } from "../hosts/hosts.ts";
+import type { HostSpec } from "../hosts/types.ts";
 import type { Edition } from "./edition.ts";
 
 const MOST_SPECS = 200;
@@ -9,12 +10,12 @@ const RETRY_BROKEN_MS = 5000;
 /** What is known of a skill's stable version, or of its canary, across edits. */
 export class Slot {
   good: Edition | undefined;
-  readonly #hosts: SkillHosts;
+  readonly #hosts: Hosts;
   /** Those that have loaded. Callers differ in project and variables, so one edition can have several. */
   readonly #specs = new Recent<string, HostSpec>(MOST_SPECS);
   #failure: { revision: string; error: unknown; at: number } | undefined;
 
-  constructor(hosts: SkillHosts) {
+  constructor(hosts: Hosts) {
     this.#hosts = hosts;
   }
 

@@ -31,12 +31,6 @@ export interface TestReport {
   warnings: string[];
 }
 
-export interface TestOptions {
-  /** Stands in for the skill's own examples. */
-  input?: Fields;
-  signal?: AbortSignal;
-}
-
 const FAULTS: { fault: Fault; kind: InjectedKind; through: string; lacking: string }[] = [
   { fault: "MCPError", kind: "mcp", through: "mcp", lacking: "uses no MCP server" },
   { fault: "APIError", kind: "api", through: "api", lacking: "uses no API" },
@@ -104,11 +98,11 @@ async function rehearse(
   name: string,
   version: string,
   input: Fields,
-  signal?: AbortSignal,
+
   breakdown?: Breakdown,
 ) {
   const injection = new Watched(breakdown);
-  const run = { ...runtime.begin("skill test", { signal }), injection };
+  const run = { ...runtime.begin("skill test"), injection };
   const outcome = { reached: injection.reached, trace_id: run.span.traceId, warnings: run.warnings };
   try {
     await runtime.skills.call(name, input, run, { version, rehearsal: { cache: new MemoryCache() } });
@@ -116,7 +110,6 @@ async function rehearse(
     return { ...outcome, error: undefined };
   } catch (error) {
     run.span.end(error);
-    signal?.throwIfAborted();
     return { ...outcome, error: errorJson(error) };
   }
 }
@@ -148,12 +141,11 @@ function verdict(
   return { outcome: "unreached", detail: `this example makes no call that could raise ${fault}` };
 }
 
-/** Each case is a trace of its own. It throws for a skill that is unknown, broken or untrusted, or has no examples. */
-export async function testSkill(
-  runtime: Runtime,
-  name: string,
-  { input, signal }: TestOptions = {},
-): Promise<TestReport> {
+/**
+ * Each case is a trace of its own. It throws for a skill that is unknown, broken or untrusted, or has no examples.
+ * `input` stands in for those.
+ */
+export async function testSkill(runtime: Runtime, name: string, input?: Fields): Promise<TestReport> {
   const { skill, problem } = runtime.skills.trusted(name);
   if (problem) throw new RunError("ConfigError", `${skill.id} cannot be tested: ${problem.message}`, problem);
   const plans = skill.versions.map((one) => ({ one, examples: input ? [input] : examplesOf(one) }));
@@ -168,7 +160,7 @@ export async function testSkill(
     for (const [at, example] of examples.entries()) {
       const of = { version: one.version, example: at + 1 };
       const run = async (breakdown?: Breakdown) => {
-        const { warnings: own, ...outcome } = await rehearse(runtime, name, one.version, example, signal, breakdown);
+        const { warnings: own, ...outcome } = await rehearse(runtime, name, one.version, example, breakdown);
         warnings.push(...own);
         return outcome;
       };

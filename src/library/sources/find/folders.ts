@@ -46,7 +46,7 @@ function filesIn(tree: SourceTree, folder: string, notes: Problem[]): Map<string
   return files;
 }
 
-export function folderContent(tree: SourceTree, folder: string, notes: Problem[]): Content {
+function folderContent(tree: SourceTree, folder: string, notes: Problem[]): Content {
   const files = filesIn(tree, folder, notes);
   for (const [path, reason] of tree.gaps)
     if (isUnder(folder, path)) notes.push({ path, message: `left out: ${reason}` });
