@@ -113,6 +113,7 @@ export function shownConnection(connection: Connection): Connection {
   return connection.api_key === undefined ? shown : { ...shown, api_key: withTextMasked(connection.api_key) };
 }
 
-/** Any value in the query may be a key, whatever it is called. */
-export const shownAddress = (address: string) =>
-  maskPlainTokens(address).replace(/(?<=[?&][^=&]{0,200}=)[^&]+/g, withTextMasked);
+/** Any value in an address's query may be a key, whatever it is called. */
+export const QUERY_VALUE = /(?<=[?&][^=&]{0,200}=)[^&]+/g;
+
+export const shownAddress = (address: string) => maskPlainTokens(address).replace(QUERY_VALUE, withTextMasked);

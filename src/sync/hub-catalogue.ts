@@ -81,8 +81,10 @@ export function catalogueOfAll(host: Host, sites: Site[]): Catalogue {
   return added.length > 0 ? new Catalogue([...BUILT_IN.tools, ...added]) : BUILT_IN;
 }
 
+export const catalogueHere = (host: Host, narrowing: Narrowing) => catalogueOfAll(host, locateHubs(host, narrowing));
+
 /** The ids for names as they were typed, among the tools that the hubs know. */
 export function toolIds(host: Host, narrowing: Narrowing, names: string[]): string[] {
-  const tools = catalogueOfAll(host, locateHubs(host, narrowing));
+  const tools = catalogueHere(host, narrowing);
   return names.flatMap((name) => (asToolId(name) === "all" ? tools.ids : toolArgument(name, tools)));
 }

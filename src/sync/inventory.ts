@@ -11,7 +11,7 @@ import { GUARDED } from "../targets/guards/tools.ts";
 import type { Tool } from "../targets/tool.ts";
 import { sightUnowned } from "./adopt/plan.ts";
 import { callablesOf, switchablesOf } from "./callables.ts";
-import { catalogueOfAll } from "./hub-catalogue.ts";
+import { catalogueHere } from "./hub-catalogue.ts";
 import { openHubs } from "./sync.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -97,7 +97,7 @@ export function listItems(
 }
 
 export function listTargets(host: Host, narrowing: Narrowing) {
-  const { tools } = catalogueOfAll(host, locateHubs(host, narrowing));
+  const { tools } = catalogueHere(host, narrowing);
   const installed = installedTools(host, tools);
   return tools.map((tool) => {
     const { id, name, verified } = tool;

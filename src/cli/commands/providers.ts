@@ -1,5 +1,5 @@
 import { OWN_PROVIDER, TIERS } from "../../hub/model-choice.ts";
-import { listProviders } from "../../library/providers/list.ts";
+import { listProviders, providerRoster } from "../../library/providers/list.ts";
 import { testProviders } from "../../library/providers/test.ts";
 import type { Probe } from "../../models/probe.ts";
 import { plural } from "../../system/text.ts";
@@ -10,7 +10,7 @@ import type { Context } from "./context.ts";
 const MOST_MODELS = 20;
 
 export function listProvidersCommand({ host, terminal, flags }: Context): number {
-  const { providers, choices, aliases, ...problems } = listProviders(host, flags);
+  const { providers, choices, aliases, ...problems } = listProviders(providerRoster(host, flags));
   terminal.json(providers);
   const rows = providers.map(({ name, type, base_url, api_key = "none", scope, trusted }) =>
     [name, type, base_url, api_key, trusted ? scope : `${scope}, not trusted`].map(oneLine),

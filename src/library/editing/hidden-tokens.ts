@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { FOLDERS } from "../../hub/items.ts";
 import { opaqueWords } from "../../hub/opaque.ts";
+import { QUERY_VALUE } from "../../hub/providers.ts";
 import { mapStrings, parseReferences } from "../../hub/references.ts";
 import { holdsToken, literalTokens, MASK, tokensInText } from "../../hub/tokens.ts";
 import { parseConfig } from "../../system/edit/config.ts";
@@ -16,13 +17,15 @@ const MARK = /•••hidden-[\da-f]{8}•••/g;
 const markFor = (token: string, key: string) =>
   `•••hidden-${createHmac("sha256", key).update(token).digest("hex").slice(0, 8)}•••`;
 
+const KEY_IN_QUERY = new RegExp(`(?<!version=)${QUERY_VALUE.source}`, "g");
+
 /** What is typed out as a provider's key or in its address's query is a key, whatever it looks like. */
 function providerKeys(data: unknown): string[] {
   const typed: string[] = [];
   mapStrings(data, (text, path) => {
     const key = String(path.at(-1));
     if (/^api_?key$/i.test(key)) typed.push(text);
-    if (/^base_?url$/i.test(key)) typed.push(...(text.match(/(?<=[?&][^=&]{0,200}=)(?<!version=)[^&]+/g) ?? []));
+    if (/^base_?url$/i.test(key)) typed.push(...(text.match(KEY_IN_QUERY) ?? []));
     return text;
   });
   return typed

@@ -1,9 +1,9 @@
 import type { Scope } from "../../hub/items.ts";
-import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import type { Narrowing } from "../../hub/locate.ts";
 import { choiceIn, namesIn } from "../../hub/model-choice.ts";
 import { type Connection, shownConnection } from "../../hub/providers.ts";
-import { modelRoster, modelsOf } from "../../models/roster.ts";
-import { catalogueOfAll } from "../../sync/hub-catalogue.ts";
+import { modelRoster, type ModelRoster, modelsOf } from "../../models/roster.ts";
+import { catalogueHere } from "../../sync/hub-catalogue.ts";
 import type { Host } from "../../system/host.ts";
 import { unique } from "../../system/values.ts";
 
@@ -17,10 +17,11 @@ export interface ListedProvider extends Pick<Connection, "type" | "base_url" | "
   path: string;
 }
 
+export const providerRoster = (host: Host, options: Narrowing) =>
+  modelRoster(host, { ...options, names: catalogueHere(host, options) });
+
 /** Reads no secret. A key that was typed into the hub is masked. */
-export function listProviders(host: Host, options: Narrowing) {
-  const names = catalogueOfAll(host, locateHubs(host, options));
-  const roster = modelRoster(host, { ...options, names });
+export function listProviders(roster: ModelRoster) {
   const tools = unique(roster.layers.flatMap((layer) => Object.keys(layer.for)));
   const choices = [undefined, ...tools].map((tool) => ({ tool, choice: choiceIn(roster.layers, tool) }));
   const chosen = unique(

@@ -1,11 +1,11 @@
 import { apiNameIn } from "../../hub/items.ts";
-import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import type { Narrowing } from "../../hub/locate.ts";
 import { probe } from "../../models/probe.ts";
-import { findProvider, type Listed, type ModelRoster, modelRoster, modelsOf, targetsOf } from "../../models/roster.ts";
-import { catalogueOfAll } from "../../sync/hub-catalogue.ts";
+import { findProvider, type Listed, type ModelRoster, modelsOf, targetsOf } from "../../models/roster.ts";
 import { attempt, LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { uniqueBy } from "../../system/values.ts";
+import { providerRoster } from "./list.ts";
 
 function subjectsOf(roster: ModelRoster, word: string): { provider: Listed; model?: string }[] {
   const typed = (roster.providers.has("api") ? undefined : apiNameIn(word)) ?? word;
@@ -15,7 +15,7 @@ function subjectsOf(roster: ModelRoster, word: string): { provider: Listed; mode
 
 /** Each word is a provider, a model or an alias. Without any, every provider is asked. */
 export async function testProviders(host: Host, words: string[], options: Narrowing) {
-  const roster = modelRoster(host, { ...options, names: catalogueOfAll(host, locateHubs(host, options)) });
+  const roster = providerRoster(host, options);
   const errors = words.length > 0 ? [] : [...roster.errors];
   const subjects =
     words.length > 0

@@ -1,16 +1,16 @@
-import { locateHubs, type Narrowing } from "../../hub/locate.ts";
+import type { Narrowing } from "../../hub/locate.ts";
 import { maskAllKeys } from "../../hub/opaque.ts";
 import { connectionOf, describeServer } from "../../hub/servers.ts";
 import { sendsOwnToken } from "../../mcp/oauth/remote-server.ts";
 import { rosterOf } from "../../mcp/roster.ts";
 import type { Served } from "../../mcp/types.ts";
-import { catalogueOfAll } from "../../sync/hub-catalogue.ts";
+import { catalogueHere } from "../../sync/hub-catalogue.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { valueHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 
 const rosterHere = (host: Host, options: Narrowing) =>
-  rosterOf(host, { ...options, names: catalogueOfAll(host, locateHubs(host, options)) });
+  rosterOf(host, { ...options, names: catalogueHere(host, options) });
 
 /** A server of a hub, which has to be on in the working folder. */
 export function servedHere(host: Host, options: Narrowing, name: string): Served {

@@ -1,12 +1,12 @@
 import * as v from "valibot";
 import { DIMENSIONS } from "../../../cost/spend/dimensions.ts";
 import { spendingOf } from "../../../cost/spend/spending.ts";
-import { locateHubs, type Narrowing } from "../../../hub/locate.ts";
+import type { Narrowing } from "../../../hub/locate.ts";
 import { didYouMean } from "../../../hub/schema.ts";
 import { setAlias } from "../../../library/providers/aliases.ts";
 import { modelInUse } from "../../../library/providers/in-use.ts";
 import { switchModel } from "../../../library/providers/switch.ts";
-import { catalogueOfAll } from "../../../sync/hub-catalogue.ts";
+import { catalogueHere } from "../../../sync/hub-catalogue.ts";
 import { withRun } from "../../../sync/run/transaction.ts";
 import { conflictsId } from "../../../sync/shown.ts";
 import { resetting, usingModel } from "../../../sync/switching/choose.ts";
@@ -43,7 +43,7 @@ const FIGURES = {
 const named = orNull(text);
 
 function withTargets(host: Host, hubs: Narrowing, asked: string[] | undefined) {
-  const { ids } = catalogueOfAll(host, locateHubs(host, hubs));
+  const { ids } = catalogueHere(host, hubs);
   const unknown = asked?.find((id) => !ids.includes(id));
   if (unknown === undefined) return { ...hubs, targets: asked };
   throw new LoadoutError("usage", `there is no tool named "${unknown}"`, { hint: didYouMean(unknown, ids) });

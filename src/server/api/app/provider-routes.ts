@@ -3,6 +3,7 @@ import { apiId } from "../../../hub/items.ts";
 import { PROVIDER_TYPES, shownAddress } from "../../../hub/providers.ts";
 import { addProvider } from "../../../library/providers/add.ts";
 import { KEY_SOURCES, replaceKey } from "../../../library/providers/key.ts";
+import { providerRoster } from "../../../library/providers/list.ts";
 import { providerOverview, shownProvider } from "../../../library/providers/overview.ts";
 import { testProviders } from "../../../library/providers/test.ts";
 import { wishOf } from "../../../library/providers/wish.ts";
@@ -45,7 +46,7 @@ export const PROVIDER_ROUTES = [
       aliases: listOf(shape({ name: text, models: texts, in_use: flag })),
       ...PROBLEMS,
     }),
-    handle: ({ host, hubs }) => providerOverview(host, hubs),
+    handle: ({ host, hubs }) => providerOverview(host, providerRoster(host, hubs)),
   }),
   hubRoute({
     id: "listProviderPresets",
