@@ -45,7 +45,7 @@ export function searchCommand(context: Context<SearchFlags>): number | Promise<n
   const limit = flags.limit === undefined ? defaultLimit(flags) : Number(flags.limit);
   const kind = flags.kind === undefined ? undefined : kindArgument(flags.kind);
   if (flags.remote) return searchElsewhere(context, { text, kind, limit });
-  const found = search<never>(host, { ...flags, text, kind, limit }, (site) => buildIndex(host, site));
+  const found = search<never>(host, { ...flags, text, kind, limit }, buildIndex);
   showFound(terminal, found);
   showProblems(terminal, found);
   return exitCodeOf(found);

@@ -18,7 +18,7 @@ export function searchSkillsCommand({
   args,
 }: Context<Pick<ItemFilter, "target" | "unlisted">>): number {
   const query = { ...flags, text: args.join(" "), kind: "skill" as const, isOn: true, limit: MOST_FOUND };
-  const { items, errors } = search<never>(host, query, (site) => buildIndex(host, site));
+  const { items, errors } = search<never>(host, query, buildIndex);
   terminal.json(items);
   terminal.print(
     items.length > 0 ? items.map(({ name, description }) => oneLine(`${name}: ${description}`)) : ["No skill matches."],

@@ -69,8 +69,7 @@ function unindexed(host: Host, site: Site, indexed: Set<string>) {
 
 /** With a text: those that have it in their names, so that one letter already finds something, and then the best of the rest. */
 export function matchingItems(host: Host, hubs: Narrowing, { text = "", enabled, ...filter }: Filter): Named[] {
-  const build = (site: Site) => buildIndex(host, site);
-  return withIndexes<Named[], never>(host, hubs, build, (indexes) => {
+  return withIndexes<Named[], never>(host, hubs, buildIndex, (indexes) => {
     const shelves = sitesThere(host, hubs).map((site, at) => {
       const index = indexes[at]!;
       const indexed = index.listings();
@@ -101,11 +100,10 @@ export function matchingItems(host: Host, hubs: Narrowing, { text = "", enabled,
 
 /** The tags in use, the commonest first, and every fault in the hubs. It leaves the search index ready. */
 export function overview(host: Host, hubs: Narrowing) {
-  const build = (site: Site) => buildIndex(host, site);
   const { listings, errors } = withIndexes<{ listings: Listing[]; errors: Problem[] }, never>(
     host,
     hubs,
-    build,
+    buildIndex,
     (indexes) => ({
       listings: indexes.flatMap((index) => index.listings()),
       errors: indexes.flatMap(({ head }) => head.errors),

@@ -7,8 +7,8 @@ import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { append, uniqueBy } from "../../system/values.ts";
-import { type Finding, inOrder } from "../lint/finding.ts";
-import { hubLines } from "../lint/providers.ts";
+import { asFinding, type Finding, inOrder } from "../lint/finding.ts";
+import { hubLines } from "../lint/lines.ts";
 import { about, subjectReader } from "../lint/subject.ts";
 import { checkConfigs } from "./configs.ts";
 import { checkCopies, isBrokenLink } from "./copies.ts";
@@ -82,7 +82,7 @@ export async function doctor(host: Host, narrowing: Narrowing): Promise<DoctorRe
   append(findings, checkCopies(copies, problems), checkDuplicates(copies, distinct));
   append(
     findings,
-    hubErrors.map((problem): Finding => ({ ...problem, severity: "error", rule: "load" })),
+    hubErrors.map(asFinding("error", "load")),
     problems.map((problem): Finding =>
       isBrokenLink(problem.path)
         ? { ...problem, severity: "warning", rule: "broken-link" }

@@ -10,8 +10,8 @@ import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { asFields, idleKeywords, KEYWORDS } from "../../system/json-schema/keywords.ts";
 import { mapValues, valueAt } from "../../system/values.ts";
-import { type Finding, quote, type Remark } from "./finding.ts";
-import { hubLines } from "./providers.ts";
+import { asFinding, type Finding, quote, type Remark } from "./finding.ts";
+import { hubLines } from "./lines.ts";
 import { ROTATE } from "./text.ts";
 
 type Placed = Omit<Remark, "line"> & { at: KeyPath };
@@ -62,14 +62,14 @@ export function checkCallables(workspace: Workspace, isAsked: (id: string | unde
   const isNew = ({ path }: Problem) => !workspace.hub.errors.some((known) => known.path === path);
   const findings = [
     ...errors.filter(isNew).map((one): Finding => ({ ...one, severity: "error", rule: "load", item: owners.get(one) })),
-    ...warnings.map((one): Finding => ({ ...one, severity: "warning", rule: "load" })),
+    ...warnings.map(asFinding("warning", "load")),
   ].filter(({ item }) => isAsked(item));
   const survey: Survey = new Map();
   for (const skill of [...skills.values()].filter(({ id }) => isAsked(id))) {
     const { id: item, file: path } = skill;
     const faults: Problem[] = [];
     attempt(faults, path, () => codeOf(skill, survey));
-    findings.push(...faults.map((one): Finding => ({ ...one, severity: "error", rule: "load", item })));
+    findings.push(...faults.map(asFinding("error", "load", item)));
     // A canary takes over the stable version's faults with its keys.
     const said = new Set<string>();
     for (const version of skill.versions) {

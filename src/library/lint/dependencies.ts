@@ -20,7 +20,7 @@ import { attempt, type Problem, toProblem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { cached, unique, uniqueBy } from "../../system/values.ts";
 import type { Finding, Severity } from "./finding.ts";
-import { hubLines } from "./providers.ts";
+import { hubLines } from "./lines.ts";
 
 /** A server or a callable skill. */
 interface Dependent {

@@ -18,6 +18,10 @@ export interface Finding extends Problem {
 /** A finding, before it is known where it is. */
 export type Remark = Omit<Finding, "path" | "item">;
 
+export const asFinding =
+  (severity: Severity, rule: string, item?: string) =>
+  (problem: Problem): Finding => ({ ...problem, severity, rule, item });
+
 const LONGEST_QUOTE = 80;
 const MOST_NAMED = 4;
 

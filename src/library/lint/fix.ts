@@ -15,7 +15,7 @@ import { attempt, type Problem } from "../../system/errors.ts";
 import { exactHash } from "../../system/hash.ts";
 import type { Host } from "../../system/host.ts";
 import { splitBom } from "../../system/text.ts";
-import { type Finding, quote, type Remark } from "./finding.ts";
+import { asFinding, type Finding, quote, type Remark } from "./finding.ts";
 import { isSpecName, statedName } from "./spec.ts";
 import { strictYaml } from "./strict-yaml.ts";
 import { about, isKeyed, keyAsTyped, type PageSubject, pageSubject } from "./subject.ts";
@@ -136,11 +136,7 @@ export async function fix(host: Host, options: SyncOptions): Promise<{ findings:
     });
     return { hubs, problems };
   });
-  const failures = [...plan.problems, ...errors].map((problem): Finding => ({
-    ...problem,
-    severity: "error",
-    rule: "fix",
-  }));
+  const failures = [...plan.problems, ...errors].map(asFinding("error", "fix"));
   const made = done.filter(({ action }) => action === "create");
   const moved = new Map(made.map(({ item, path }) => [item, itemId("skill", basename(path))]));
   return {

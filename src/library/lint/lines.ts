@@ -1,9 +1,11 @@
 import { isMap, isSeq, LineCounter, type ParsedNode } from "yaml";
 import type { KeyPath } from "../../hub/schema.ts";
+import type { Workspace } from "../../sync/workspace.ts";
 import { lineOfKey, MOST_LINE_LOOKUPS } from "../../system/edit/config.ts";
 import { formatOf } from "../../system/edit/parts.ts";
 import { loadYaml, nameOf } from "../../system/edit/yaml-read.ts";
 import { splitBom } from "../../system/text.ts";
+import { cached } from "../../system/values.ts";
 
 /** The line of the deepest part of a path that exists. */
 export type LineFinder = (keyPath: KeyPath) => number | undefined;
@@ -37,4 +39,10 @@ export function lineFinder(path: string, text: string): LineFinder {
     const paths = keyPath.map((_, depth) => ["", ...keyPath.slice(0, depth + 1)].join("\0"));
     return known.get(paths.findLast((one) => known.has(one)) ?? "");
   };
+}
+
+/** Finds lines in any of a workspace's files, with one finder for each. */
+export function hubLines(workspace: Workspace): (path: string) => LineFinder {
+  const finders = new Map<string, LineFinder>();
+  return (path) => cached(finders, path, () => lineFinder(path, workspace.file(path).text ?? ""));
 }

@@ -3,6 +3,7 @@ import { unescape } from "node:querystring";
 import type { Item, Skill } from "../../hub/items.ts";
 import { SKILL_FILE } from "../../hub/skills.ts";
 import type { Workspace } from "../../sync/workspace.ts";
+import { cached } from "../../system/values.ts";
 import { quote, type Remark } from "./finding.ts";
 
 const INLINE_CODE = /(?<!`)(`{1,3})(?!`)(.{1,500}?)\1/g;
@@ -36,17 +37,15 @@ type Judge = (target: string) => string | undefined;
 const namesCache = new WeakMap<Skill, Map<string, string>>();
 
 /** A skill's files and folders, by their names in small letters as well as by their own. */
-function namesIn(skill: Skill): Map<string, string> {
-  let names = namesCache.get(skill);
-  if (names) return names;
-  const paths = skill.files.flatMap(({ name }) =>
-    name.split("/").map((_, depth, parts) => parts.slice(0, depth + 1).join("/")),
-  );
-  names = new Map([".", ...paths].map((path) => [path.toLowerCase(), path]));
-  for (const path of paths) names.set(path, path);
-  namesCache.set(skill, names);
-  return names;
-}
+const namesIn = (skill: Skill) =>
+  cached(namesCache, skill, () => {
+    const paths = skill.files.flatMap(({ name }) =>
+      name.split("/").map((_, depth, parts) => parts.slice(0, depth + 1).join("/")),
+    );
+    const names = new Map([".", ...paths].map((path) => [path.toLowerCase(), path]));
+    for (const path of paths) names.set(path, path);
+    return names;
+  });
 
 function judgeInSkill({ hub, disk }: Workspace, skill: Skill, file: string): Judge {
   const names = namesIn(skill);

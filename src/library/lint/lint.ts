@@ -26,7 +26,7 @@ import { checkDependencies } from "./dependencies.ts";
 import { checkDescription, isChosenByModel } from "./description.ts";
 import { checkEntries } from "./entries.ts";
 import { checkFiles } from "./files.ts";
-import { type Finding, inOrder, type Remark, type Severity } from "./finding.ts";
+import { asFinding, type Finding, inOrder, type Remark, type Severity } from "./finding.ts";
 import { checkNeeds } from "./needs.ts";
 import { checkOverlap } from "./overlap.ts";
 import { checkPrompts } from "./prompts.ts";
@@ -154,7 +154,7 @@ export function lint(host: Host, asked: SyncOptions): LintReport {
   const isAsked = (id: string | undefined) => options.items?.includes(id ?? "") ?? true;
   return {
     findings: inOrder([
-      ...errors.map((problem): Finding => ({ ...problem, severity: "error", rule: "load" })),
+      ...errors.map(asFinding("error", "load")),
       ...checked.flatMap(({ findings }) => findings),
       ...plans.flatMap(({ workspace }) => checkCallables(workspace, isAsked)),
       ...prompts.findings,

@@ -10,28 +10,26 @@ import { ownSite } from "../../hub/team/layers.ts";
 import { unknownItem } from "../../sync/sync.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import { nonEmpty } from "../../system/values.ts";
-import type { Finding, Severity } from "./finding.ts";
+import { asFinding, type Finding } from "./finding.ts";
 import { modelFault } from "./providers.ts";
-
-const as =
-  (severity: Severity, rule: string, item?: string) =>
-  (problem: Problem): Finding => ({ ...problem, severity, rule, item });
 
 function checkPrompt(entry: Entry, hubs: Hub[]): Finding[] {
   const { name, file: path, declaration, broken, versions } = entry;
   const item = promptId(name);
   const findings = versions.flatMap((version) =>
-    faultsOf(version).map(as("error", "fault" in version ? "template" : "undeclared-variable", item)),
+    faultsOf(version).map(asFinding("error", "fault" in version ? "template" : "undeclared-variable", item)),
   );
-  if (broken) return [as("error", "load", item)(broken)];
+  if (broken) return [asFinding("error", "load", item)(broken)];
   if (!declaration) {
     const bare = { path, message: bareWarning(entry), hint: "Declare it in a YAML file in prompts/." };
-    return findings.length > 0 ? findings : [as("warning", "undeclared-prompt", item)(bare)];
+    return findings.length > 0 ? findings : [asFinding("warning", "undeclared-prompt", item)(bare)];
   }
   for (const { name: parameter } of declaration.stable.parameters) {
     if (!versions.every((version) => "loaded" in version && version.loaded.unused.includes(parameter))) continue;
     const message = `no template uses the parameter "${parameter}", but every render has to pass it`;
-    findings.push(as("info", "unused-parameter", item)({ path, line: declaration.lineOf(["parameters"]), message }));
+    findings.push(
+      asFinding("info", "unused-parameter", item)({ path, line: declaration.lineOf(["parameters"]), message }),
+    );
   }
   for (const [at, { stated }] of versions.entries()) {
     const fault =
@@ -41,7 +39,7 @@ function checkPrompt(entry: Entry, hubs: Hub[]): Finding[] {
     // A bare model, such as gpt-4o, still says whose tokens to count.
     if (fault)
       findings.push(
-        as(
+        asFinding(
           "warning",
           "unknown-model",
           item,
@@ -66,14 +64,16 @@ function summarizerFault(named: string, hubs: Hub[]): Pick<Problem, "message" | 
 function checkRetention(site: Site): Finding[] {
   const errors: Problem[] = [];
   const stated = attempt(errors, site.dir, () => statedRetention(site));
-  if (site.scope === "user" || !nonEmpty(stated)) return errors.map(as("error", "load"));
-  return [as("warning", "load")({ path: settingsPath(site), message: "retention counts only in the user's hub" })];
+  if (site.scope === "user" || !nonEmpty(stated)) return errors.map(asFinding("error", "load"));
+  return [
+    asFinding("warning", "load")({ path: settingsPath(site), message: "retention counts only in the user's hub" }),
+  ];
 }
 
 function checkPolicy(site: Site, catalogue: Catalogue, hubs: Hub[]): Finding[] {
   const errors: Problem[] = [];
   const stated = attempt(errors, site.dir, () => readPolicy(site));
-  if (!stated) return errors.map(as("error", "load"));
+  if (!stated) return errors.map(asFinding("error", "load"));
   const { path, policy } = stated;
   const { fallback_prompt: fallback, summarizer } = policy;
   if (fallback !== undefined && !attempt([], path, () => catalogue.find(fallback))) {
@@ -87,7 +87,7 @@ function checkPolicy(site: Site, catalogue: Catalogue, hubs: Hub[]): Finding[] {
   }
   const fault = summarizer !== undefined && summarizerFault(summarizer, hubs);
   if (fault) errors.push({ path, line: stated.lineOf("summarizer"), ...fault });
-  return [...errors.map(as("error", "runtime")), ...stated.ignored.map(as("warning", "load"))];
+  return [...errors.map(asFinding("error", "runtime")), ...stated.ignored.map(asFinding("warning", "load"))];
 }
 
 /** The prompts and `runtime` keys of `checked`, or just the prompts in `asked`. They may name what `known` holds. */
@@ -112,7 +112,7 @@ export function checkPrompts(
   });
   const findings = (entries ?? all).flatMap((entry) => checkPrompt(entry, hubs));
   if (entries) return { findings, count: entries.length };
-  const unread = shelves.flatMap(({ declarations }) => declarations.errors.map(as("error", "load")));
+  const unread = shelves.flatMap(({ declarations }) => declarations.errors.map(asFinding("error", "load")));
   return {
     findings: [
       ...findings,

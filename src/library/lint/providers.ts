@@ -6,17 +6,10 @@ import { didYouMean } from "../../hub/schema.ts";
 import { settingsPath } from "../../hub/settings-file.ts";
 import { STORE_IT, tokenFields } from "../../hub/tokens.ts";
 import type { Workspace } from "../../sync/workspace.ts";
-import { cached } from "../../system/values.ts";
 import { modelsNamedIn } from "../providers/named.ts";
 import type { Finding } from "./finding.ts";
-import { type LineFinder, lineFinder } from "./lines.ts";
+import { hubLines } from "./lines.ts";
 import { ROTATE } from "./text.ts";
-
-/** Finds lines in any of a hub's YAML files, each of which is parsed once. */
-export function hubLines(workspace: Workspace): (path: string) => LineFinder {
-  const finders = new Map<string, LineFinder>();
-  return (path) => cached(finders, path, () => lineFinder(path, workspace.file(path).text ?? ""));
-}
 
 export function checkProviders(workspace: Workspace, isAsked: (id: string) => boolean): Finding[] {
   const linesIn = hubLines(workspace);

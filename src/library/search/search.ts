@@ -35,7 +35,7 @@ function answer(indexes: SearchIndex[], query: Query): Found {
 export function withIndexes<T, Lack extends undefined>(
   host: Host,
   narrowing: Narrowing,
-  build: (site: Site) => SearchIndex | Lack,
+  build: (host: Host, site: Site) => SearchIndex | Lack,
   work: (indexes: SearchIndex[]) => T,
 ): T | Lack {
   const opened: (() => void)[] = [];
@@ -44,7 +44,7 @@ export function withIndexes<T, Lack extends undefined>(
     for (const site of sitesThere(host, narrowing)) {
       const stored = openIndex(indexPath(host, site.dir), site.dir);
       if (stored) opened.push(stored.close);
-      const index = stored?.index ?? build(site);
+      const index = stored?.index ?? build(host, site);
       if (index === undefined) return index;
       indexes.push(index);
     }
@@ -54,5 +54,8 @@ export function withIndexes<T, Lack extends undefined>(
   }
 }
 
-export const search = <Lack extends undefined>(host: Host, query: Query, build: (site: Site) => SearchIndex | Lack) =>
-  withIndexes<Found, Lack>(host, query, build, (indexes) => answer(indexes, query));
+export const search = <Lack extends undefined>(
+  host: Host,
+  query: Query,
+  build: (host: Host, site: Site) => SearchIndex | Lack,
+) => withIndexes<Found, Lack>(host, query, build, (indexes) => answer(indexes, query));

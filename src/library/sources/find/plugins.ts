@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Kind } from "../../../hub/items.ts";
 import { parseConfig } from "../../../system/edit/config.ts";
 import { attempt, LoadoutError, type Problem } from "../../../system/errors.ts";
-import { type Fields, isFields, valueAt } from "../../../system/values.ts";
+import { cached, type Fields, isFields, valueAt } from "../../../system/values.ts";
 import { textIn } from "../header.ts";
 import { refusal, SOURCE_LIMITS } from "../limits.ts";
 import { childOf, parentOf, parentsOf, type SourceTree } from "../tree.ts";
@@ -73,8 +73,9 @@ function readMarketplace(tree: SourceTree, file: string, plugins: Plugins): void
 
 const known = new WeakMap<SourceTree, Plugins>();
 
-export function pluginsOf(tree: SourceTree): Plugins {
-  if (known.has(tree)) return known.get(tree)!;
+export const pluginsOf = (tree: SourceTree) => cached(known, tree, () => readPlugins(tree));
+
+function readPlugins(tree: SourceTree): Plugins {
   const plugins: Plugins = { all: [], byRoot: new Map(), problems: [] };
   const named = (ending: string) =>
     [...tree.files.keys()].filter((path) => `/${path}`.endsWith(`/${ending}`)).sort((a, b) => a.length - b.length);
@@ -90,7 +91,6 @@ export function pluginsOf(tree: SourceTree): Plugins {
     plugins.all.push(plugin);
     plugins.byRoot.set(root, plugin);
   }
-  known.set(tree, plugins);
   return plugins;
 }
 
