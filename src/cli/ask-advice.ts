@@ -1,7 +1,7 @@
 import { multiselect } from "@clack/prompts";
 import type { Advice } from "../cost/advice/types.ts";
 import { answered } from "./ask-sources.ts";
-import { count } from "./bill-table.ts";
+import { count } from "./figures.ts";
 import { oneLine } from "./terminal.ts";
 
 /** Only for when stdin is a terminal. */

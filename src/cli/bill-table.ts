@@ -4,18 +4,12 @@ import { moneyFor } from "../models/prices.ts";
 import { plural } from "../system/text.ts";
 import { groupBy, sumBy } from "../system/values.ts";
 import { fitted, type Line } from "./bill-layout.ts";
+import { count, dollars } from "./figures.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
 
 const MOST_ROWS = 15;
 const MOST_TOOLS = 3;
 
-export const count = (tokens: number) => tokens.toLocaleString("en-US");
-export const dollars = (amount: number | null) =>
-  amount === null
-    ? "?"
-    : amount > 0 && amount < 0.005
-      ? "<$0.01"
-      : `${amount < 0 ? "-" : ""}$${Math.abs(amount).toFixed(2)}`;
 const percent = (share: number) =>
   share !== 0 && Math.abs(share) < 0.00005 ? "<0.01%" : `${(share * 100).toFixed(2)}%`;
 function notesOf({ held, tools, deferred, copies, tokens }: UsedRow): string {

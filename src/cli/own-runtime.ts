@@ -1,3 +1,4 @@
+import { narrowingOf } from "../hub/locate.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Context } from "./commands/context.ts";
 
@@ -7,8 +8,7 @@ export async function withOwnRuntime<T>(
   work: (runtime: Runtime) => Promise<T>,
 ): Promise<T> {
   const { standalone } = await import("../runtime/standalone.ts");
-  const narrowing = { global: flags.global, project: flags.project, config: flags.config };
-  const { runtime, close } = standalone(host, narrowing, (line) => terminal.message([terminal.text(line)]));
+  const { runtime, close } = standalone(host, narrowingOf(flags), (line) => terminal.message([terminal.text(line)]));
   try {
     return await work(runtime);
   } finally {

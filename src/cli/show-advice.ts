@@ -5,7 +5,7 @@ import type { TargetBill } from "../cost/bill/types.ts";
 import { doubtInWords } from "../cost/json.ts";
 import { shellWord } from "../system/shell-words.ts";
 import { toolName } from "../targets/catalogue.ts";
-import { count } from "./bill-table.ts";
+import { count } from "./figures.ts";
 import { nameSome } from "./show-problems.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
 

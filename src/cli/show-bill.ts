@@ -4,7 +4,8 @@ import type { UsedBill } from "../cost/usage/figures.ts";
 import { plural } from "../system/text.ts";
 import { groupBy, sumBy, unique } from "../system/values.ts";
 import { toolName } from "../targets/catalogue.ts";
-import { count, tableOf } from "./bill-table.ts";
+import { tableOf } from "./bill-table.ts";
+import { count } from "./figures.ts";
 import { nameSome } from "./show-problems.ts";
 import { oneLine, type Terminal } from "./terminal.ts";
 

@@ -62,7 +62,5 @@ export function showCommands(terminal: Terminal, changes: Change[]): void {
     ...section("New commands for the tools to run:", groups.get(false) ?? []),
     ...section("What the tools may now do without asking:", groups.get(true) ?? []),
   ];
-  if (all.length === 0) return;
-  if (terminal.flags.json) terminal.message(all);
-  else terminal.print(all);
+  terminal.insist(all);
 }

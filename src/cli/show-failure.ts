@@ -4,7 +4,7 @@ import type { Terminal } from "./terminal.ts";
 export const problemJson = ({ path, line, message, hint }: Problem) => ({ path, line: line ?? null, message, hint });
 
 export function showProblem(terminal: Terminal, label: string, { path, line, message, hint }: Problem): string[] {
-  const where = path === "" ? "" : `${terminal.path(path)}${line ? `:${line}` : ""}: `;
+  const where = path === "" ? "" : `${terminal.place(path, line)}: `;
   return [`${label} ${where}${terminal.text(message)}`, ...(hint ? [`  ${terminal.text(hint)}`] : [])];
 }
 

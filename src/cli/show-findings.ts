@@ -19,7 +19,7 @@ function showSome(terminal: Terminal, findings: Finding[], limit: number): strin
     const { severity, rule, path, line, message, hint, fixed } = group[0]!;
     const label = fixed ? green("fixed") : { error: red, warning: yellow, info: cyan }[severity](severity);
     const items = unique(group.map(({ item = "" }) => item));
-    const where = items.length > 1 ? nameSome(terminal, items) : `${terminal.path(path)}${line ? `:${line}` : ""}`;
+    const where = items.length > 1 ? nameSome(terminal, items) : terminal.place(path, line);
     const advice = hint && hint !== lastHint ? [`  ${terminal.text(hint)}`] : [];
     lastHint = hint;
     return [`${label} ${where}: ${terminal.text(message)} ${dim(`[${rule}]`)}`, ...advice];

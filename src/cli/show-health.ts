@@ -27,7 +27,7 @@ export function versionLines({ versions = [] }: Pick<Health, "versions">): strin
 function notesOf(terminal: Terminal, health: Health): string[] {
   const { red, yellow, dim } = terminal.color;
   const { message, path, line, hint } = health.error ?? {};
-  const place = path ? dim(` (${terminal.path(path)}${line ? `:${line}` : ""})`) : "";
+  const place = path ? dim(` (${terminal.place(path, line)})`) : "";
   return [
     ...(message ? [`${red("error")} ${terminal.text(message)}${place}`] : []),
     ...(hint ? [dim(terminal.text(hint))] : []),

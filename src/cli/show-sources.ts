@@ -76,6 +76,5 @@ export function showPreview(terminal: Terminal, { pending, review }: SourceRepor
     ...terminal.some(pending.filter(isPlain), MOST_ITEMS, show),
     ...pending.filter((change) => !isPlain(change)).flatMap(show),
   ];
-  if (terminal.flags.json) terminal.message(lines);
-  else terminal.print(lines);
+  terminal.insist(lines);
 }

@@ -4,7 +4,7 @@ import type { PriceSource } from "../cost/spend/pricing.ts";
 import type { Spending, SpendingRow } from "../cost/spend/spending.ts";
 import { plural } from "../system/text.ts";
 import { unique } from "../system/values.ts";
-import { count, dollars } from "./bill-table.ts";
+import { count, dollars } from "./figures.ts";
 import { nameSome } from "./show-problems.ts";
 import { oneLine, table, type Terminal } from "./terminal.ts";
 

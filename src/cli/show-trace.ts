@@ -54,7 +54,7 @@ function errorLines(terminal: Terminal, node: TraceNode): string[] {
   // An error is spelt out once, at the deepest step that has it.
   const own = causesOf(node.error).filter((error) => !below.includes(told(error)));
   return own.flatMap((error, at) => {
-    const place = error.path ? dim(` (${terminal.path(error.path)}${error.line ? `:${error.line}` : ""})`) : "";
+    const place = error.path ? dim(` (${terminal.place(error.path, error.line)})`) : "";
     const hint = error.hint && at === own.length - 1 ? [dim(terminal.text(error.hint))] : [];
     return [red(terminal.text(`${at > 0 ? "caused by " : ""}${told(error)}`)) + place, ...hint];
   });

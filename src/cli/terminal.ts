@@ -54,6 +54,12 @@ export class Terminal {
     if (lines.length > 0) process.stderr.write(`${lines.join("\n")}\n`);
   }
 
+  /** For what a person has to see even with `--json`, where it becomes a message. */
+  insist(lines: string[]): void {
+    if (this.flags.json) this.message(lines);
+    else this.print(lines);
+  }
+
   json(document: unknown): void {
     if (this.flags.json) process.stdout.write(`${JSON.stringify(document, null, 2)}\n`);
   }
@@ -64,6 +70,10 @@ export class Terminal {
     if (cwd !== home && cwd !== sep && path !== cwd && isWithin(cwd, path) && !isWithin(cwd, home))
       return oneLine(below(cwd, path));
     return oneLine(shortenHome(this.#host, path));
+  }
+
+  place(path: string, line?: number): string {
+    return line ? `${this.path(path)}:${line}` : this.path(path);
   }
 
   /** A message, with the home folder in it shortened. */

@@ -28,6 +28,9 @@ export interface Narrowing {
 export const isNarrowed = ({ global, project, config }: Narrowing) =>
   Boolean(global || project) || config !== undefined;
 
+/** Without the other flags or options that came with it. */
+export const narrowingOf = ({ global, project, config }: Narrowing): Narrowing => ({ global, project, config });
+
 export const realIfThere = (path: string) => (existsSync(path) ? realpathSync(path) : path);
 export const projectAt = (root: string): Site => ({ scope: "project", dir: join(root, HUB_FOLDER), root });
 

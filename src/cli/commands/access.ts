@@ -1,7 +1,7 @@
 import { createToken, listTokens, revokeToken } from "../../server/tokens/manage.ts";
 import type { TokenScope } from "../../system/grant.ts";
 import { sum } from "../../system/values.ts";
-import { count } from "../bill-table.ts";
+import { count } from "../figures.ts";
 import { exitCodeOf, problemsJson, showProblems } from "../show-problems.ts";
 import { priceOf } from "../show-spending.ts";
 import { oneLine, table } from "../terminal.ts";

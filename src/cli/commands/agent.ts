@@ -9,6 +9,7 @@ import { withOwnRuntime } from "../own-runtime.ts";
 import { type RunFlags, runOptions } from "../run-flags.ts";
 import { AgentView } from "../show-agent.ts";
 import { runErrorJson } from "../show-outcome.ts";
+import { hasTerminal } from "../terminal.ts";
 import { showPromptCommand } from "./agent-prompt.ts";
 import { runSkillCommand } from "./call-skill.ts";
 import type { Context } from "./context.ts";
@@ -30,10 +31,9 @@ type Flags = RunFlags &
   Pick<AgentOptions, (typeof OPTIONS)[number]> & { showPrompt?: boolean; skill?: string; input?: string };
 
 const optionsIn = (flags: Flags): AgentOptions => Object.fromEntries(OPTIONS.map((key) => [key, flags[key]]));
-const isAttended = () => process.stdin.isTTY === true && process.stderr.isTTY === true;
 
 const askerFor = ({ flags }: Context, askUser: AgentAsk) =>
-  flags.yes ? () => true : isAttended() ? askUser : undefined;
+  flags.yes ? () => true : hasTerminal() ? askUser : undefined;
 
 const outcomeJson = ({ error, ...outcome }: AgentOutcome) => ({
   ...outcome,
@@ -87,7 +87,7 @@ export async function runAgentCommand(context: Context<Flags>): Promise<number> 
   const task = typed === "-" ? tidy(decode(await buffer(process.stdin))) : typed;
   if (args.length > 0 && task.trim() === "") throw new LoadoutError("usage", "the task is empty");
   if (args.length > 0 || flags.resume !== undefined) return runTask(context, args.length > 0 ? task : undefined);
-  if (isAttended() && !flags.json) return chatCommand(context);
+  if (hasTerminal() && !flags.json) return chatCommand(context);
   throw new LoadoutError("usage", "there is no task", {
     hint: 'Write `loadout agent run "TASK" --model PROVIDER/MODEL`, or name a callable skill with --skill.',
   });
@@ -110,7 +110,7 @@ export async function chatCommand(context: Context<Flags>): Promise<number> {
     const harness = new Harness(runtime, { ...optionsIn(flags), ask, onEvent: view.show });
     keyboard = new Keyboard((wasTyping) => (turn ? turn.abort() : wasTyping || leave()));
     const stopListening = onSignals(leave);
-    if (isAttended())
+    if (hasTerminal())
       terminal.message([terminal.color.dim(`${harness.model}. Ctrl-C interrupts the agent, and Ctrl-D leaves.`)]);
     try {
       for (let prompt; (prompt = await keyboard.prompt()) !== undefined;) {
@@ -129,7 +129,7 @@ export async function chatCommand(context: Context<Flags>): Promise<number> {
   });
   terminal.json(outcomes.map(outcomeJson));
   const last = outcomes.at(-1);
-  if (isAttended()) terminal.message([""]);
+  if (hasTerminal()) terminal.message([""]);
   if (last) showWhereItIs(context, last, "chat");
-  return isAttended() || outcomes.every(({ stop_reason }) => stop_reason === "done") ? 0 : 1;
+  return hasTerminal() || outcomes.every(({ stop_reason }) => stop_reason === "done") ? 0 : 1;
 }

@@ -34,6 +34,6 @@ export async function costCommand({ host, terminal, flags }: Context<CostFlags>)
   terminal.print([...billLines(terminal, targets), ...adviceAfterBill(terminal, targets, advice)]);
   showProblems(terminal, bill);
   if (budget !== undefined && bill.targets.length > 0)
-    terminal[flags.json ? "message" : "print"](verdictLines(terminal, bill.targets, over, budget));
+    terminal.insist(verdictLines(terminal, bill.targets, over, budget));
   return over.length > 0 ? 1 : exitCodeOf(bill);
 }

@@ -1,3 +1,4 @@
+import { narrowingOf } from "../../hub/locate.ts";
 import { OPERATIONS } from "../../runtime/operations.ts";
 import { Daemon } from "../../server/daemon.ts";
 import { isForTeam } from "../../server/team-address.ts";
@@ -47,10 +48,10 @@ function heedSignals(daemon: Daemon, drainMs: number): void {
 
 export async function startCommand(context: Context<StartFlags>): Promise<number> {
   const { host, terminal, flags } = context;
-  const { port, onDemand, global, project, config } = flags;
+  const { port, onDemand, config } = flags;
   const echo = onDemand ? undefined : (text: string) => void process.stderr.write(printable(text));
   const wanted = { port, address: flags.host, names: flags.allowHost };
-  const daemon = new Daemon(host, { ...wanted, isForeground: !onDemand, narrowing: { global, project, config }, echo });
+  const daemon = new Daemon(host, { ...wanted, isForeground: !onDemand, narrowing: narrowingOf(flags), echo });
   if (!(await daemon.start())) return 0;
   heedSignals(daemon, flags.drainTimeout!);
   // A fault in one request must not take every client's servers down.

@@ -1,3 +1,4 @@
+import { narrowingOf } from "../../hub/locate.ts";
 import type { Tier } from "../../hub/model-choice.ts";
 import { openProxy } from "../../server/own-proxy.ts";
 import { runInSession, sessionChoice, sessionWarnings } from "../../sync/switching/session.ts";
@@ -11,8 +12,8 @@ export async function execModelCommand({
   flags,
   args,
 }: Context<Partial<Record<Tier | "model", string>>>): Promise<number> {
-  const { global, project, config, haiku, sonnet, opus } = flags;
-  const options = { global, project, config };
+  const { haiku, sonnet, opus } = flags;
+  const options = narrowingOf(flags);
   const { choice, model } = sessionChoice(host, options, { default: flags.model, haiku, sonnet, opus }, args[0]!);
   showProblems(terminal, { warnings: sessionWarnings(host, args[0]!) });
   const token = newToken();

@@ -3,6 +3,7 @@ import { showInBrowser } from "../../desktop/browser.ts";
 import { type InstallReport, installWindow, uninstallWindow } from "../../desktop/install/install.ts";
 import { newLink } from "../../desktop/link.ts";
 import { hasDisplay, installedWindow } from "../../desktop/places.ts";
+import { narrowingOf } from "../../hub/locate.ts";
 import { ENDING_SIGNALS } from "../../system/signals.ts";
 import { problemsJson, showProblems } from "../show-problems.ts";
 import type { Terminal } from "../terminal.ts";
@@ -32,11 +33,10 @@ async function inWindow({ host, terminal, flags }: Context<Flags>): Promise<numb
     return void terminal.message(["`loadout ui --install` gives the app a window of its own, and a tray menu."]);
   const stop = new AbortController();
   for (const signal of ENDING_SIGNALS) process.on(signal, () => stop.abort());
-  const { global, project, config, screen, tray: staysInTray } = flags;
   const failure = await runApp(host, {
-    narrowing: { global, project, config },
-    screen,
-    staysInTray,
+    narrowing: narrowingOf(flags),
+    screen: flags.screen,
+    staysInTray: flags.tray,
     signal: stop.signal,
     onProblems: (problems) => showProblems(terminal, problems),
   });

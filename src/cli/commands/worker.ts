@@ -1,3 +1,4 @@
+import { narrowingOf } from "../../hub/locate.ts";
 import { DaemonLog } from "../../server/log.ts";
 import { makeWorker } from "../../server/worker.ts";
 import { ENDING_SIGNALS } from "../../system/signals.ts";
@@ -6,9 +7,9 @@ import type { Context } from "./context.ts";
 
 export async function workerCommand(context: Context<{ concurrency?: number; lease?: number; grace?: number }>) {
   const { host, terminal, flags } = context;
-  const { concurrency = 4, lease: leaseMs = 10_000, grace = 30_000, global, project, config } = flags;
+  const { concurrency = 4, lease: leaseMs = 10_000, grace = 30_000 } = flags;
   const log = new DaemonLog(undefined, (text) => void process.stderr.write(printable(text)), "worker");
-  const narrowing = { global, project, config };
+  const narrowing = narrowingOf(flags);
   const worker = await makeWorker(host, { narrowing, concurrency, leaseMs, log: log.write });
   // A fault in one run must not take the others down.
   process.on("uncaughtException", (error) => log.write(`unexpected: ${error.stack ?? String(error)}`));

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { repeated, wholeNumber } from "../arguments.ts";
-import type { Definition, Runs } from "./definition.ts";
+import { commandNamed, type Definition, type Runs } from "./definition.ts";
 import { withRunFlags } from "./running.ts";
 
 const count = wholeNumber(1, 2 ** 31 - 1);
@@ -49,8 +49,7 @@ function define(program: Command, runs: Runs): void {
     .description("print a saved run's conversation and tasks; default: the last")
     .action(runs(async () => (await import("../commands/agent-runs.ts")).showRunCommand));
 
-  program.commands
-    .find((command) => command.name() === "skill")!
+  commandNamed(program, "skill")
     .command("eval <name>")
     .description("ask the model with a skill's trigger phrases and with others, and report hits and misses")
     .option("--model <model>", "PROVIDER/MODEL or an alias; default: the one in loadout.yaml")

@@ -16,3 +16,6 @@ export interface Definition {
 
 export const targetsOption = (purpose: string) =>
   new Option("--targets <tools>", `${purpose}: ids with commas, or "all"`).argParser(toolsArgument);
+
+/** A command that an earlier definition has made, to add to. */
+export const commandNamed = (program: Command, name: string) => program.commands.find((one) => one.name() === name)!;

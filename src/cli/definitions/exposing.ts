@@ -1,10 +1,9 @@
 import { type Command, Option } from "commander";
 import { repeated } from "../arguments.ts";
-import type { Definition, Runs } from "./definition.ts";
+import { commandNamed, type Definition, type Runs } from "./definition.ts";
 
 function define(program: Command, runs: Runs): void {
-  program.commands
-    .find((command) => command.name() === "mcp")!
+  commandNamed(program, "mcp")
     .command("add <words...>")
     .usage("[options] NAME -- COMMAND [ARGS...] | [NAME] URL | [NAME] JSON")
     .description("add a server to the hub: a command, a URL, or JSON from a README (also @file, or - for stdin)")

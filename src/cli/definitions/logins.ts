@@ -1,8 +1,8 @@
-import type { Definition } from "./definition.ts";
+import { commandNamed, type Definition } from "./definition.ts";
 
 export const logins: Definition = {
   define(program, runs) {
-    const mcp = program.commands.find((command) => command.name() === "mcp")!;
+    const mcp = commandNamed(program, "mcp");
     mcp
       .command("login <name>")
       .description("log in to a remote server with OAuth")

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { repeated, wholeNumber } from "../arguments.ts";
-import type { Definition, Runs } from "./definition.ts";
+import { commandNamed, type Definition, type Runs } from "./definition.ts";
 
 export const withRunFlags = (command: Command) =>
   command
@@ -13,7 +13,7 @@ export const withRunFlags = (command: Command) =>
     .option("--caller <id>", "who is asking; a canary gives one caller one version");
 
 function define(program: Command, runs: Runs): void {
-  const skill = program.commands.find((command) => command.name() === "skill")!;
+  const skill = commandNamed(program, "skill");
   withRunFlags(skill.command("call <name> [arguments...]"))
     .description("run a callable skill, with --input or with --KEY VALUE; it stays warm for the next call")
     .option("--input <json>", "its input: JSON, @FILE or -")

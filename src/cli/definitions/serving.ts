@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { toolsArgument, wholeNumber } from "../arguments.ts";
-import type { Definition, Runs } from "./definition.ts";
+import { commandNamed, type Definition, type Runs } from "./definition.ts";
 
 /** Its value goes where that of `--targets` does, since several tools may read the file that names them. */
 function targetOption(): Option {
@@ -29,7 +29,7 @@ function namesArgument(list: string, earlier: string[] = []): string[] {
 }
 
 function define(program: Command, runs: Runs): void {
-  const mcp = program.commands.find((command) => command.name() === "mcp")!;
+  const mcp = commandNamed(program, "mcp");
   mcp
     .command("tools [server] [tool]")
     .description("list the servers' tools, or show one with its schema")

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { STEPS } from "../../check/steps.ts";
 import { type Definition, type Runs, targetsOption } from "./definition.ts";
+import { REVIEWED } from "./sources.ts";
 
 const commands = () => import("../commands/share.ts");
 const ofSources = () => import("../commands/sources.ts");
@@ -61,7 +62,6 @@ function define(program: Command, runs: Runs): void {
     .action(runs(async () => (await import("../commands/check.ts")).checkCommand));
 }
 
-const REVIEWED = { pending: [], review: [], conflicts: [] };
 const BROUGHT = { pulled: [], ...REVIEWED, needs: [] };
 
 export const sharing: Definition = {

@@ -51,15 +51,16 @@ function define(program: Command, runs: Runs): void {
     .action(runs(async () => (await commands()).switchCommand));
 }
 
-const REST = { pending: [], review: [], conflicts: [] };
+/** What every command that reviews a source prints. */
+export const REVIEWED = { pending: [], review: [], conflicts: [] };
 
 export const sources: Definition = {
   define,
   emptyJson: {
-    add: { added: [], ...REST },
-    install: { installed: [], ...REST },
-    update: { updated: [], ...REST },
-    remove: { removed: [], ...REST },
-    switch: { switched: [], ...REST },
+    add: { added: [], ...REVIEWED },
+    install: { installed: [], ...REVIEWED },
+    update: { updated: [], ...REVIEWED },
+    remove: { removed: [], ...REVIEWED },
+    switch: { switched: [], ...REVIEWED },
   },
 };

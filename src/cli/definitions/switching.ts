@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Definition, targetsOption } from "./definition.ts";
+import { commandNamed, type Definition, targetsOption } from "./definition.ts";
 
 const withTiers = (command: Command) =>
   command
@@ -17,7 +17,7 @@ function refuseTakenFlags(program: Command, exec: Command): void {
 
 export const switching: Definition = {
   define(program, runs) {
-    const provider = program.commands.find((command) => command.name() === "provider")!;
+    const provider = commandNamed(program, "provider");
     withTiers(provider.command("use <model>"))
       .description("point the tools at PROVIDER/MODEL or an alias")
       .addOption(targetsOption("only these tools"))
