@@ -7,9 +7,10 @@ interface DialogProps {
   title: string;
   size?: string;
   onClose: () => void;
-  /** For Enter, and for an action of type `submit`. */
+  /** For Enter, and for the `submit` button. */
   onSubmit?: () => void;
-  /** They stand after Cancel. Without any there is only Close. */
+  submit?: { label: string; loading?: boolean; disabled?: boolean };
+  /** They stand after Cancel. With neither these nor `submit` there is only Close. */
   actions?: ReactNode;
   children: ReactNode;
 }
@@ -25,7 +26,7 @@ const takeFocus = (form: HTMLFormElement | null) =>
   void (form?.querySelector("[data-autofocus]") ?? form?.setAttribute("data-autofocus", ""));
 
 /** Open for as long as it is rendered, so that its fields start afresh each time. `data-autofocus` names the first. */
-export function Dialog({ title, size, onClose, onSubmit, actions, children }: DialogProps) {
+export function Dialog({ title, size, onClose, onSubmit, submit, actions, children }: DialogProps) {
   const t = useWords(COMMON);
   useFocusReturned();
   return (
@@ -51,9 +52,14 @@ export function Dialog({ title, size, onClose, onSubmit, actions, children }: Di
           {children}
           <Group justify="end" gap="xs" className="dialog-actions">
             <Button variant="default" onClick={onClose}>
-              {actions ? t.cancel : t.close}
+              {actions || submit ? t.cancel : t.close}
             </Button>
             {actions}
+            {submit && (
+              <Button type="submit" loading={submit.loading} disabled={submit.disabled}>
+                {submit.label}
+              </Button>
+            )}
           </Group>
         </Stack>
       </form>

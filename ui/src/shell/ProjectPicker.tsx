@@ -1,4 +1,4 @@
-import { Button, Menu, Text, TextInput, UnstyledButton } from "@mantine/core";
+import { Menu, Text, TextInput, UnstyledButton } from "@mantine/core";
 import { Check, ChevronsUpDown, FolderGit2, FolderOpen, House } from "lucide-react";
 import { useState } from "react";
 import { distinct } from "../lists.ts";
@@ -32,11 +32,7 @@ function OpenProject({ onClose }: { onClose: () => void }) {
       title={t.openProject}
       onClose={onClose}
       onSubmit={() => look.mutate({ project: folder.trim().replace(/^~(?=[\\/]|$)/, () => home) })}
-      actions={
-        <Button type="submit" loading={look.isPending} disabled={!folder.trim()}>
-          {t.open}
-        </Button>
-      }
+      submit={{ label: t.open, loading: look.isPending, disabled: !folder.trim() }}
     >
       <TextInput
         data-autofocus

@@ -1,4 +1,4 @@
-import { Button, Select, TextInput } from "@mantine/core";
+import { Select, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { navigate } from "wouter/use-hash-location";
 import type { AnyKind } from "../../../../src/hub/items.ts";
@@ -40,11 +40,7 @@ export function NewItem({ onClose }: { onClose: () => void }) {
       title={t.newItem}
       onClose={onClose}
       onSubmit={() => make.mutate({ scope, body })}
-      actions={
-        <Button type="submit" loading={make.isPending} disabled={!body.name}>
-          {t.create}
-        </Button>
-      }
+      submit={{ label: t.create, loading: make.isPending, disabled: !body.name }}
     >
       <Select
         label={t.kind}

@@ -1,4 +1,4 @@
-import { ActionIcon, Autocomplete, Badge, Button, Card, Group, Pill, Stack, Switch, Text } from "@mantine/core";
+import { ActionIcon, Autocomplete, Badge, Card, Group, Pill, Stack, Switch, Text } from "@mantine/core";
 import { Blocks, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { distinct } from "../../lists.ts";
@@ -132,11 +132,7 @@ export function AddToProfile({
       title={t.addToProfile}
       onClose={onClose}
       onSubmit={() => void addAll().catch(() => {})}
-      actions={
-        <Button type="submit" loading={edit.isPending} disabled={!name.trim()}>
-          {t.add}
-        </Button>
-      }
+      submit={{ label: t.add, loading: edit.isPending, disabled: !name.trim() }}
     >
       <Autocomplete
         data-autofocus

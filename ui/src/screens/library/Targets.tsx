@@ -1,4 +1,4 @@
-import { Button, MultiSelect, Text } from "@mantine/core";
+import { MultiSelect, Text } from "@mantine/core";
 import { useState } from "react";
 import type { Scope } from "../../api/client.ts";
 import { useAct } from "../../api/hooks.ts";
@@ -28,11 +28,7 @@ export function Targets({ current, onClose }: { current: Record<string, readonly
       size="lg"
       onClose={onClose}
       onSubmit={() => save.mutate({ scope, body: { targets } })}
-      actions={
-        <Button type="submit" loading={save.isPending} disabled={!chosen?.length}>
-          {t.save}
-        </Button>
-      }
+      submit={{ label: t.save, loading: save.isPending, disabled: !chosen?.length }}
     >
       <ScopeChoice
         among={scopes}

@@ -1,4 +1,4 @@
-import { Button, NativeSelect, SegmentedControl, Textarea, TextInput } from "@mantine/core";
+import { NativeSelect, SegmentedControl, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
 import type { Scope } from "../../api/client.ts";
 import { useAct } from "../../api/hooks.ts";
@@ -63,11 +63,7 @@ export function AddServer({ onAdded, onClose }: { onAdded: (name: string) => voi
       size="lg"
       onClose={onClose}
       onSubmit={submit}
-      actions={
-        <Button type="submit" loading={add.isPending} disabled={!typed[form].trim()}>
-          {t.addIt}
-        </Button>
-      }
+      submit={{ label: t.addIt, loading: add.isPending, disabled: !typed[form].trim() }}
     >
       <SegmentedControl
         aria-label={t.form}

@@ -40,7 +40,7 @@ export function Login({ name, onDone, onClose }: { name: string; onDone: () => v
       title={t.loginTitle(name)}
       onClose={onClose}
       onSubmit={retry}
-      actions={error && <Button type="submit">{common.retry}</Button>}
+      submit={error ? { label: common.retry } : undefined}
     >
       {error ? (
         <>

@@ -1,4 +1,4 @@
-import { Button, Stack, Text } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import type { Reply } from "../../api/client.ts";
 import { useAct } from "../../api/hooks.ts";
 import { useArguments } from "../../parts/Arguments.tsx";
@@ -38,11 +38,7 @@ export function TryCall({ server, tool, onClose }: { server: string; tool: Tool;
       size="lg"
       onClose={onClose}
       onSubmit={call}
-      actions={
-        <Button type="submit" loading={isPending}>
-          {t.call}
-        </Button>
-      }
+      submit={{ label: t.call, loading: isPending }}
     >
       {tool.description && (
         <Text size="sm" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>

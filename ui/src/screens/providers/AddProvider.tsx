@@ -106,11 +106,7 @@ function Details({ preset, onBack, onAdded, onClose }: AddProps & { preset: Pres
       title={t.add}
       onClose={onClose}
       onSubmit={submit}
-      actions={
-        <Button type="submit" loading={add.isPending} disabled={!name || !base_url || blank !== undefined}>
-          {t.addIt}
-        </Button>
-      }
+      submit={{ label: t.addIt, loading: add.isPending, disabled: !name || !base_url || blank !== undefined }}
     >
       <Group gap="sm" wrap="nowrap">
         <Initial name={preset.id || t.custom} />

@@ -34,11 +34,7 @@ function NewChain({ listing, onClose }: { listing: Listing; onClose: () => void 
       title={t.newChain}
       onClose={onClose}
       onSubmit={() => create.mutate({ name: name.trim(), body: { models: [model.trim()], was: [] } })}
-      actions={
-        <Button type="submit" loading={create.isPending} disabled={!name.trim() || !isModel(model)}>
-          {t.create}
-        </Button>
-      }
+      submit={{ label: t.create, loading: create.isPending, disabled: !name.trim() || !isModel(model) }}
     >
       <TextInput
         data-autofocus

@@ -40,11 +40,7 @@ function ReplaceKey({ provider: { name, in_use }, onClose }: DialogProps) {
       title={t.keyFor(name)}
       onClose={onClose}
       onSubmit={() => replace.mutate({ name, body: { api_key: field.current!.value } })}
-      actions={
-        <Button type="submit" loading={replace.isPending}>
-          {t.save}
-        </Button>
-      }
+      submit={{ label: t.save, loading: replace.isPending }}
     >
       <KeyInput ref={field} about={t.keyAbout} />
       {replace.error && <Failure error={replace.error} />}

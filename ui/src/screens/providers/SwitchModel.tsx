@@ -1,4 +1,4 @@
-import { Button, Checkbox, SimpleGrid, Switch } from "@mantine/core";
+import { Checkbox, SimpleGrid, Switch } from "@mantine/core";
 import { useState } from "react";
 import { useAct } from "../../api/hooks.ts";
 import { useToolName } from "../../api/machine.ts";
@@ -59,11 +59,11 @@ export function SwitchModel({ wish, listing, routes, onClose }: SwitchProps) {
       onSubmit={() =>
         mutate({ body: { model: model.trim(), targets: isForAll ? undefined : targets, proxy: proxy || undefined } })
       }
-      actions={
-        <Button type="submit" loading={isPending} disabled={!isModel(model) || (targets.length === 0 && !isForAll)}>
-          {t.doSwitch}
-        </Button>
-      }
+      submit={{
+        label: t.doSwitch,
+        loading: isPending,
+        disabled: !isModel(model) || (targets.length === 0 && !isForAll),
+      }}
     >
       <ModelInput
         data-autofocus

@@ -38,13 +38,7 @@ export function RunSkill({ name, onClose }: { name?: string; onClose: () => void
       size="lg"
       onClose={onClose}
       onSubmit={run}
-      actions={
-        skill && (
-          <Button type="submit" loading={call.isPending}>
-            {t.run}
-          </Button>
-        )
-      }
+      submit={skill ? { label: t.run, loading: call.isPending } : undefined}
     >
       <Loaded from={read} rows={2}>
         {({ errors }) => (
