@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type Problem, toProblem } from "../system/errors.ts";
 import { isWithin } from "../system/paths.ts";
+import { shellWord } from "../system/shell-words.ts";
 import { append } from "../system/values.ts";
 import { FOLDERS, type Kind, KINDS } from "./items.ts";
 import { type Items, loadKind, noItems } from "./load-items.ts";
@@ -85,7 +86,7 @@ function layOver(hub: Hub, layer: Items): void {
 /** A server that is not allowed is switched off, so that its copies go too. One that is off anyway is no error. */
 function holdToPolicy({ items, settings, refused, errors }: Hub): void {
   for (const item of settings.policies.length > 0 ? items.values() : []) {
-    const advice = `It is not written or started. \`loadout disable ${item.id}\` settles this.`;
+    const advice = `It is not written or started. \`loadout disable ${shellWord(item.id)}\` settles this.`;
     const refusal = item.kind === "mcp" && serverRefusal(settings.policies, item, advice);
     if (!refusal) continue;
     const [problem, switches] = [toProblem(refusal, item.file), settings.items.get(item.id)];

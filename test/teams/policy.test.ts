@@ -170,3 +170,13 @@ test("a team's policy holds for what comes in, for sync and for the gateway, wha
   expect(() => findServer(host, "bad", {})).toThrow("not on this machine");
   await expect(addFrom("else/kit")).rejects.toThrow("not on this machine");
 });
+
+test("the command that settles a refusal can be pasted, whatever the server's name", async () => {
+  const m = offline({
+    [`${HUB}/loadout.yaml`]: "targets: [claude-code]\npolicy: { servers: [good] }\n",
+    [`${HUB}/mcp/own.yaml`]: '"a b; c": { command: bad }\n',
+  });
+  expect((await sync(hostOf(m), {})).errors).toMatchObject([
+    { hint: expect.stringContaining("`loadout disable 'mcp/a b; c'`") },
+  ]);
+});

@@ -15,6 +15,7 @@ import { plainTask, type Task } from "../../sync/task.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { append, defined, type Fields, sameValue } from "../../system/values.ts";
 import { openForNewItem } from "../new/open-hub.ts";
 import type { Wish } from "./wishes.ts";
@@ -104,7 +105,7 @@ class Addition {
     if (twin?.kind === "mcp" && sameValue([twin.fields, twin.serving], [item.fields, item.serving]))
       return void this.warnings.push({ path: twin.file, message: `${id} is in the hub already, as it is here` });
     if ((twin && !twin.team) || hub.broken.has(id)) {
-      const hint = `Give this one another name, or first run \`loadout remove ${id}\`.`;
+      const hint = `Give this one another name, or first run \`loadout remove ${shellWord(id)}\`.`;
       throw new LoadoutError("invalid", `${id} is in the hub already, and was left as it is`, {
         path: twin?.file,
         hint,

@@ -6,6 +6,7 @@ import {
 } from "@modelcontextprotocol/client";
 import type { Server } from "../../hub/servers.ts";
 import { LoadoutError } from "../../system/errors.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { fetchFor, step } from "./requests.ts";
 import { type Authority, endpointsOf } from "./store.ts";
 
@@ -51,7 +52,7 @@ export async function discover(name: string, server: RemoteServer): Promise<Disc
   const { authorizationServerUrl: url, authorizationServerMetadata: metadata, resourceMetadata } = found;
   if (!metadata && !resourceMetadata && response.status !== 401) {
     throw new LoadoutError("invalid", `mcp/${name} asks for no login (it answered ${response.status})`, {
-      hint: `\`loadout mcp tools ${name}\` shows whether it works.`,
+      hint: `\`loadout mcp tools ${shellWord(name)}\` shows whether it works.`,
     });
   }
   const resource = resourceMetadata?.resource ?? plain.href;

@@ -7,6 +7,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import type { Callback } from "./callback.ts";
 import { discover, type Discovered, type RemoteServer } from "./discovery.ts";
 import { type GivenClient, knownRegistration, openCallback, register } from "./registration.ts";
@@ -37,7 +38,7 @@ async function codeFrom(name: string, { answer }: Callback, { metadata, issuer }
   if (signal?.aborted) throw new LoadoutError("login", "the login was given up");
   if (!params) {
     throw new LoadoutError("login", `the browser did not come back in ${PATIENCE_MINUTES} minutes`, {
-      hint: `If the page did not know Loadout, \`loadout mcp logout ${name}\` makes the next login register anew.`,
+      hint: `If the page did not know Loadout, \`loadout mcp logout ${shellWord(name)}\` makes the next login register anew.`,
     });
   }
   const [code, iss] = [params.get("code"), params.get("iss") ?? undefined];

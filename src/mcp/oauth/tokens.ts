@@ -6,6 +6,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { shellWord } from "../../system/shell-words.ts";
 import { sameValue } from "../../system/values.ts";
 import { fetchFor, grantOf, reasonOf } from "./requests.ts";
 import { changeLogin, exclusively, type Grant, loginFile, readLogin, writeLogin } from "./store.ts";
@@ -21,7 +22,7 @@ const GRANT_IS_GONE = ["invalid_grant", "invalid_token", ...CLIENT_IS_GONE];
 
 /** The command is in the message, since that is all that a model or a client's log gets to see. */
 const needsLogin = ({ name }: Remote, why: string) =>
-  new LoadoutError("login", `mcp/${name} ${why}: run \`loadout mcp login ${name}\``);
+  new LoadoutError("login", `mcp/${name} ${why}: run \`loadout mcp login ${shellWord(name)}\``);
 
 /** Gives the grant that follows `stale`, which another caller may have got already, or nothing if there is none. */
 async function renew(file: string, server: Remote, stale: Grant): Promise<Grant | undefined> {
@@ -41,7 +42,7 @@ async function renew(file: string, server: Remote, stale: Grant): Promise<Grant 
     if (!GRANT_IS_GONE.includes(code)) {
       const message = `the login to mcp/${server.name} could not be renewed: ${reasonOf(error)}`;
       throw new LoadoutError("unresolved", message, {
-        hint: `The login is kept. Try again, or run \`loadout mcp login ${server.name}\`.`,
+        hint: `The login is kept. Try again, or run \`loadout mcp login ${shellWord(server.name)}\`.`,
       });
     }
     // A state folder that machines share has writers that the lock cannot see.
