@@ -9,6 +9,10 @@ const BUNDLES = ["dist/loadout.cjs", "dist/main.cjs"];
 /** The build writes this file last, so its time is that of the last build that finished. */
 const LAST_OUTPUT = "dist/THIRD-PARTY-LICENSES.txt";
 const PAGE = "dist/ui/index.html";
+const BUILD_FILES = [
+  "tsconfig.json",
+  ...["build", "setup/bytecode", "setup/skill-sdk", "vocabularies/extract"].map((name) => `scripts/${name}.mjs`),
+];
 const PACKAGES = ["package.json", "package-lock.json"];
 
 const statsIn = (root, path) => statSync(join(root, path), { throwIfNoEntry: false });
@@ -22,8 +26,7 @@ function isNewer(root, output, folder, files) {
 }
 
 export const isBuilt = (root) =>
-  BUNDLES.every((path) => statsIn(root, path)) &&
-  isNewer(root, LAST_OUTPUT, "src", ["tsconfig.json", "scripts/build.mjs"]);
+  BUNDLES.every((path) => statsIn(root, path)) && isNewer(root, LAST_OUTPUT, "src", BUILD_FILES);
 
 export function ensureBuilt() {
   ensureTools();

@@ -49,7 +49,10 @@ test.each([
 });
 
 test("a build is skipped only while it is whole and newer than its inputs", () => {
-  const inputs = ["package.json", "package-lock.json", "tsconfig.json", "scripts/build.mjs", "src/cli/a.ts"];
+  const scripts = ["build", "setup/bytecode", "setup/skill-sdk", "vocabularies/extract"].map(
+    (name) => `scripts/${name}.mjs`,
+  );
+  const inputs = ["package.json", "package-lock.json", "tsconfig.json", ...scripts, "src/cli/a.ts"];
   const outputs = ["dist/loadout.cjs", "dist/main.cjs", "dist/THIRD-PARTY-LICENSES.txt"];
   const checkout = machine(Object.fromEntries([...inputs, ...outputs].map((path) => [path, ""])));
   const date = (paths: string[], time: number) => paths.forEach((path) => utimesSync(checkout.path(path), time, time));
@@ -61,5 +64,6 @@ test("a build is skipped only while it is whole and newer than its inputs", () =
   };
   expect(isBuiltAfter(() => {})).toBe(true);
   expect(isBuiltAfter(() => checkout.write({ "src/cli/a.ts": "edited" }))).toBe(false);
+  for (const path of scripts) expect(isBuiltAfter(() => checkout.write({ [path]: "edited" }))).toBe(false);
   expect(isBuiltAfter(() => checkout.remove("dist/main.cjs"))).toBe(false);
 });
