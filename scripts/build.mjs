@@ -1,19 +1,17 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { ROOT } from "./root.mjs";
 import { writeBytecode } from "./setup/bytecode.mjs";
 import { tool } from "./setup/packages.mjs";
 import { runStep } from "./setup/run.mjs";
 import { buildSkillSdk } from "./setup/skill-sdk.mjs";
 import { extractVocabularies, vocabularyNotices } from "./vocabularies/extract.mjs";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
-
 // Libraries are bundled, so that an install is one package.
 const common = {
-  absWorkingDir: root,
+  absWorkingDir: ROOT,
   bundle: true,
   platform: "node",
   format: "cjs",
@@ -64,7 +62,7 @@ const fileOf = (name) => `./libraries/${name.replace(/^@/, "").replaceAll("/", "
 
 function standIn(name) {
   const file = JSON.stringify(fileOf(name));
-  const names = Object.keys(createRequire(join(root, "dist/main.cjs"))(fileOf(name))).filter(
+  const names = Object.keys(createRequire(join(ROOT, "dist/main.cjs"))(fileOf(name))).filter(
     (key) => key !== "default",
   );
   if (LIBRARIES.includes(name)) {
@@ -161,12 +159,12 @@ async function buildAdapter(host) {
     .replace(/^\/\/ src\/.*\n/gm, "")
     .replace(/^( *\/[/*])!/gm, "$1")
     .replace(/(?<=[;}]\n)(?=\/\*\*|(?:async )?function )/g, "\n");
-  writeFileSync(join(root, `dist/adapters/${host}.mjs`), readable);
+  writeFileSync(join(ROOT, `dist/adapters/${host}.mjs`), readable);
 }
 
 // V8 takes any source of the right length as the one that it compiled.
-rmSync(join(root, "dist/bytecode"), { recursive: true, force: true });
-mkdirSync(join(root, "dist/adapters"), { recursive: true });
+rmSync(join(ROOT, "dist/bytecode"), { recursive: true, force: true });
+mkdirSync(join(ROOT, "dist/adapters"), { recursive: true });
 await Promise.all(["command", "opencode", "pi"].map(buildAdapter));
 extractVocabularies();
 
@@ -174,7 +172,7 @@ function entryOf(library) {
   const guests = Object.keys(GUESTS).filter((name) => GUESTS[name] === library);
   if (guests.length === 0) return { entryPoints: [library] };
   return {
-    stdin: { contents: [library, ...guests].map((name) => `export * from "${name}";`).join("\n"), resolveDir: root },
+    stdin: { contents: [library, ...guests].map((name) => `export * from "${name}";`).join("\n"), resolveDir: ROOT },
   };
 }
 
@@ -205,10 +203,10 @@ const results = await Promise.all(
   ),
 );
 const SQLITE = "node-sqlite3-wasm.wasm";
-copyFileSync(join(root, "node_modules/node-sqlite3-wasm/dist", SQLITE), join(root, "dist/libraries", SQLITE));
+copyFileSync(join(ROOT, "node_modules/node-sqlite3-wasm/dist", SQLITE), join(ROOT, "dist/libraries", SQLITE));
 // The library reads it from beside the bundle that holds it.
 const JINJA = "minijinja_js_bg.wasm";
-copyFileSync(join(root, "node_modules/minijinja-js/dist/node", JINJA), join(root, "dist", JINJA));
+copyFileSync(join(ROOT, "node_modules/minijinja-js/dist/node", JINJA), join(ROOT, "dist", JINJA));
 const program = { ...minified, entryPoints: ["src/cli/main.ts"] };
 results.push(
   await build({
@@ -250,8 +248,8 @@ await build({
 
 const outputs = results.flatMap(({ metafile }) => Object.keys(metafile.outputs));
 writeBytecode(
-  join(root, "dist"),
-  outputs.map((path) => join(root, path)),
+  join(ROOT, "dist"),
+  outputs.map((path) => join(ROOT, path)),
 );
 
 results.push(
@@ -275,11 +273,11 @@ runStep(tool("typescript/bin/tsc", ...typed, ...TYPES.split(" ")));
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const bundled = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
 const notices = [...bundled].sort().map((folder) => {
-  const { name, version } = JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
+  const { name, version } = JSON.parse(readFileSync(join(ROOT, folder, "package.json"), "utf8"));
   // This package names the Apache License 2.0 and holds no copy of it.
   const holder = name === "minijinja-js" ? "node_modules/typescript" : folder;
-  const licence = readdirSync(join(root, holder)).find((file) => /^licen[cs]e/i.test(file));
-  return `${name} ${version}\n\n${readFileSync(join(root, holder, licence), "utf8").trim()}\n`;
+  const licence = readdirSync(join(ROOT, holder)).find((file) => /^licen[cs]e/i.test(file));
+  return `${name} ${version}\n\n${readFileSync(join(ROOT, holder, licence), "utf8").trim()}\n`;
 });
 notices.push(...vocabularyNotices());
-writeFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), notices.join(`\n${"-".repeat(80)}\n\n`));
+writeFileSync(join(ROOT, "dist/THIRD-PARTY-LICENSES.txt"), notices.join(`\n${"-".repeat(80)}\n\n`));

@@ -10,7 +10,7 @@ import { whyWithheld } from "../hub/switches.ts";
 import { ANY_TOOL, withAnyOther } from "../hub/tool-rows.ts";
 import { isApproved, wasApproved } from "../hub/trust.ts";
 import type { Setting } from "../runtime/types.ts";
-import { hubStateFolder } from "../sync/ledger.ts";
+import { hubStateFolder } from "../sync/hub-state.ts";
 import { Disk } from "../system/disk.ts";
 import type { Problem } from "../system/errors.ts";
 import { RunError } from "../system/run-errors.ts";

@@ -26,6 +26,10 @@ const sides = { allow: list, deny: list };
 export const toolFilter = ours(sides);
 export const toolFilters: v.GenericSchema<unknown, ToolFilters> = ours({ ...sides, for: mapOf(toolFilter) });
 
+/** In the one form that entries are compared in. None if it stops nothing. */
+export const plainFilter = ({ allow, deny }: ToolFilter = {}) =>
+  nonEmpty(defined({ allow: allow?.includes("*") ? undefined : allow, deny: nonEmpty(deny) }));
+
 /** A switch under `items` wins over a server's own entry. */
 export function exposureOf(hub: { settings: { items: Map<string, { expose?: Exposure }> } }, item: Item): Exposure {
   // A search would hand the model what only the user may start, and take it out of the user's menu.

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { asMap, defined, nonEmpty } from "../system/values.ts";
 import { parseReferences, type Piece, writeReferences } from "./references.ts";
-import { check, FieldError, type KeyPath, list, mapOf, number, oneOf, ours, text } from "./schema.ts";
+import { check, FieldError, type KeyPath, list, number, oneOf, ours, text, textMap } from "./schema.ts";
 import { MASK, maskPlainTokens } from "./tokens.ts";
 
 /** The wire formats that models are called in. */
@@ -42,7 +42,7 @@ const schema = ours({
   base_url: text,
   api_key: text,
   auth: v.pipe(text, v.regex(HEADER_NAME, "bearer, or the name of a header")),
-  headers: mapOf(v.nullish(text, "")),
+  headers: textMap,
   timeout: atLeast(1, "a number of milliseconds"),
   max_retries: whole(0),
   rate_limit: ours({ rpm: atLeast(0.001, "a number of requests a minute, above 0"), burst: whole(1) }),

@@ -76,6 +76,9 @@ export const list = v.pipe(
 );
 export const anyMap = v.custom<Fields>(isFields, "a map of keys");
 export const mapOf = <T extends v.GenericSchema>(value: T) => v.pipe(anyMap, v.record(v.string(), value));
+/** Such as `env` or `headers`. A key without a value holds the empty text. */
+export const textMap = mapOf(v.nullish(text, ""));
+
 /** Keys in one tool's own vocabulary, by tool id. */
 export const overridesByTool = mapOf(v.pipe(anyMap, v.transform(withNumbers)));
 

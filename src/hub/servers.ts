@@ -1,18 +1,18 @@
 import * as v from "valibot";
 import { defined, type Fields, isFields, nonEmpty, omit } from "../system/values.ts";
-import { type Exposure, exposure, type ToolFilter, toolFilter } from "./exposure.ts";
+import { exposure, type Exposure, plainFilter, type ToolFilter, toolFilter } from "./exposure.ts";
 import {
   check,
   FieldError,
   flag,
   type KeyPath,
   list,
-  mapOf,
   number,
   oneOf,
   ours,
   overridesByTool,
   text,
+  textMap,
 } from "./schema.ts";
 
 /** An MCP server in the hub's vocabulary. It has `command` or `url`, and its strings may hold references. */
@@ -45,17 +45,15 @@ export interface Serving {
   dependencies?: string[];
 }
 
-const texts = mapOf(v.nullish(text, ""));
-
 const schema = ours({
   type: oneOf(["stdio", "local", "http", "streamable-http", "streamablehttp", "remote", "sse", "mcp"]),
   command: text,
   args: v.array(text, 'a list, such as ["-y", "server"]'),
-  env: texts,
+  env: textMap,
   cwd: text,
   url: text,
   server_url: text,
-  headers: texts,
+  headers: textMap,
   auth: v.pipe(text, v.regex(/^(?:oauth|bearer\s+\S.*)$/i, '"oauth" or "bearer TOKEN"')),
   tools: toolFilter,
   timeout: number("a number of milliseconds"),
@@ -99,7 +97,7 @@ export function readServer(raw: unknown, at: KeyPath) {
     throw new FieldError([...at, misplaced], `${misplaced} does not go with ${command ? "command" : "url"}`);
   }
   const bearer = /^bearer\s+(.*)/i.exec(entry.auth ?? "")?.[1];
-  const { allow, deny } = entry.tools ?? {};
+
   const server: Server = defined({
     command,
     args: nonEmpty(entry.args),
@@ -108,7 +106,7 @@ export function readServer(raw: unknown, at: KeyPath) {
     url,
     type: url && entry.type === "sse" ? "sse" : undefined,
     headers: nonEmpty({ ...entry.headers, ...(bearer && { Authorization: `Bearer ${bearer}` }) }),
-    tools: nonEmpty(defined({ allow: allow?.includes("*") ? undefined : allow, deny: nonEmpty(deny) })),
+    tools: plainFilter(entry.tools),
     timeout: entry.timeout,
     expose: entry.expose === "direct" ? undefined : entry.expose,
   });

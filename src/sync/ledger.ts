@@ -1,9 +1,8 @@
 import { isAbsolute, join, normalize } from "node:path";
 import type { Site } from "../hub/locate.ts";
-import { Disk, entryAt, namesIfThere } from "../system/disk.ts";
+import { Disk } from "../system/disk.ts";
 import { LoadoutError, type Problem } from "../system/errors.ts";
-import { exactHash } from "../system/hash.ts";
-import { type Host, stateFolder } from "../system/host.ts";
+import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";
 import { below, isWithin, under } from "../system/paths.ts";
 import { refuseNewer } from "../system/stored.ts";
@@ -41,19 +40,6 @@ export const byAddress = (claims: Claim[]) => [...groupBy(claims, ({ path, slot 
 export const hashInLine = (line: string) => line.split("\t")[3];
 
 export const targetLine = (id: string, state: TargetState) => `.\t${id}\t(target)\t${state}`;
-
-/** What this machine knows about one hub. A project is recognised by its path or, once moved, by its folder's inode. */
-export function hubStateFolder(host: Host, site: Site): string {
-  const hubs = join(stateFolder(host), "hubs");
-  const byPath = exactHash(site.dir).slice(0, 16);
-  const stats = site.root === undefined ? undefined : entryAt(site.root);
-  if (!stats) return join(hubs, byPath);
-  const byInode = exactHash(`${stats.ino} ${stats.birthtimeMs}`).slice(0, 16);
-  const known = namesIfThere(hubs);
-  const found =
-    known.find((name) => name.endsWith(`-${byInode}`)) ?? known.find((name) => name.startsWith(`${byPath}-`));
-  return join(hubs, found ?? `${byPath}-${byInode}`);
-}
 
 function readLines(disk: Disk, path: string, isTargetsOnly = false): { text: string; lines: Set<string> } {
   const text = disk.text(path, LIMITS.ledgerBytes) ?? "";

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { projectAt, type Site } from "../hub/locate.ts";
-import { namesIfThere } from "../system/disk.ts";
 import { attempt, type Problem } from "../system/errors.ts";
 import { type Host, stateFolder } from "../system/host.ts";
 import { readStored, writePrivate } from "../system/stored.ts";
 import { unique } from "../system/values.ts";
+import { hubStateFolders } from "./hub-state.ts";
 
 const VERSION = 1;
 
@@ -22,8 +22,7 @@ export function rememberRoot(stateDir: string, root: string): void {
 
 /** Every project that this machine has synced, and that still has its hub. */
 export function knownProjects(host: Host, errors: Problem[], warnings: Problem[]): Site[] {
-  const hubs = join(stateFolder(host), "hubs");
-  const folders = namesIfThere(hubs).map((name) => join(hubs, name));
+  const folders = hubStateFolders(stateFolder(host));
   const roots = folders.flatMap((folder) => attempt(errors, folder, () => rememberedRoot(folder)) ?? []);
   return unique(roots)
     .sort()

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { type Hub, loadHub } from "../hub/load.ts";
 import type { Site } from "../hub/locate.ts";
 import { Disk } from "../system/disk.ts";
@@ -15,7 +14,8 @@ import { MAIN_TOOLS } from "../targets/rows/main.ts";
 import type { Tool } from "../targets/tool.ts";
 import { formerTools } from "./former-rows.ts";
 import { catalogueFor, namesKnownTo, userSettingsFor } from "./hub-catalogue.ts";
-import { hubStateFolder, Ledger } from "./ledger.ts";
+import { hubStateFolder, treeCacheFile } from "./hub-state.ts";
+import { Ledger } from "./ledger.ts";
 import { type Bases, readBases } from "./bases.ts";
 
 /** Files that are read once for a whole plan. */
@@ -69,7 +69,7 @@ export class Store extends Files {
     this.site = site;
     this.stateDir = hubStateFolder(host, site);
     this.ledger = new Ledger(host, site, this.disk, this.stateDir, glimpse !== undefined);
-    this.trees = new TreeCache(join(this.stateDir, "cache.json"), glimpse !== undefined);
+    this.trees = new TreeCache(treeCacheFile(this.stateDir), glimpse !== undefined);
   }
 
   get bases(): Bases {

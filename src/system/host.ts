@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { below, isWithin } from "./paths.ts";
 
-/** The machine, passed in: nothing below the CLI reads the real home or environment by itself. */
+/** The machine, passed in: nothing below the CLI and the export reads the real home or environment by itself. */
 export interface Host {
   home: string;
   cwd: string;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Site } from "../../hub/locate.ts";
-import { hubStateFolder } from "../../sync/ledger.ts";
+import { hubStateFolder } from "../../sync/hub-state.ts";
 import { withLock } from "../../sync/run/state-lock.ts";
 import { hashAt } from "../../sync/run/writer.ts";
 import type { FileWrite } from "../../sync/task.ts";

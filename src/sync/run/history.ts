@@ -5,6 +5,7 @@ import { entryAt, isRealFolder, namesIfThere } from "../../system/disk.ts";
 import type { Host } from "../../system/host.ts";
 import { OWNER_ONLY, readStored, realStateFolder, writePrivate } from "../../system/stored.ts";
 import { unique } from "../../system/values.ts";
+import { hubsFolder } from "../hub-state.ts";
 import type { Action } from "../task.ts";
 import type { Saved } from "./pack.ts";
 
@@ -172,7 +173,7 @@ export class History {
       const run = this.read(id);
       const folders = (run?.hubs ?? []).flatMap((hub) => [
         hub.dir,
-        join(dirname(this.folder), "hubs", hub.key),
+        join(hubsFolder(dirname(this.folder)), hub.key),
         ...hub.tasks.flatMap(({ newFolder, writes }) =>
           (newFolder ? [newFolder] : writes.map(({ target }) => target)).map(dirname),
         ),

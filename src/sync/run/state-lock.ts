@@ -5,6 +5,7 @@ import { namesIfThere } from "../../system/disk.ts";
 import type { Host } from "../../system/host.ts";
 import { acquireLock } from "../../system/lock.ts";
 import { readStored, realStateFolder, writePrivate } from "../../system/stored.ts";
+import { hubsFolder, hubStateFolders } from "../hub-state.ts";
 
 const VERSION = 1;
 
@@ -16,9 +17,7 @@ export const isLocked = (host: Host) => namesIfThere(lockFolder(host)).length > 
 /** A state folder with nothing left in it goes, with the folders that were made for it. */
 function removeIfUnused(host: Host, made: string[]): void {
   const folder = realStateFolder(host);
-  const hubs = join(folder, "hubs");
-  const ofHubs = namesIfThere(hubs).map((name) => join(hubs, name));
-  pruneFolders([...ofHubs, hubs, join(folder, "runs"), lockFolder(host)]);
+  pruneFolders([...hubStateFolders(folder), hubsFolder(folder), join(folder, "runs"), lockFolder(host)]);
   if (!existsSync(folder) || readdirSync(folder).some((name) => name !== "state.json")) return;
   rmSync(stateFile(host), { force: true });
   pruneFolders(made);

@@ -1,5 +1,5 @@
 import { readFileSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import { type Narrowing, type Site, sitesAround } from "../../hub/locate.ts";
 import { pruneFolders } from "../../system/atomic.ts";
 import { entryIfReachable } from "../../system/disk.ts";
@@ -11,7 +11,7 @@ import { plural } from "../../system/text.ts";
 import { append, unique, uniqueBy } from "../../system/values.ts";
 import { basesFile } from "../bases.ts";
 import { rowsFile } from "../former-rows.ts";
-import { hubStateFolder } from "../ledger.ts";
+import { hubStateFolder, treeCacheFile } from "../hub-state.ts";
 import { refusedLinksFile } from "../refused-links.ts";
 import { type Change, changesOf, type Conflict, distinctProblems } from "../report.ts";
 import { interimOf } from "../run/apply.ts";
@@ -210,7 +210,7 @@ class Undo {
 function forget({ stateDir, ledger }: Store, ownsNothing: boolean, tasksLeft: number): void {
   if (tasksLeft > 0) return;
   const files = [
-    join(stateDir, "cache.json"),
+    treeCacheFile(stateDir),
     ...(ownsNothing ? [basesFile(stateDir), refusedLinksFile(stateDir), rowsFile(stateDir), ledger.mirrorFile] : []),
   ];
   for (const file of files) if (file) rmSync(file, { force: true });

@@ -28,6 +28,15 @@ export interface Layout {
   trailingComma: boolean;
 }
 
+/** For the brackets of TOML and YAML, whose new members stay on one line unless the old ones do not. */
+export const inlineLayout = (eol: string, unit = "  "): Layout => ({
+  eol,
+  unit,
+  space: " ",
+  expand: false,
+  trailingComma: false,
+});
+
 interface Mark extends Span {
   kind: "comma" | "newline" | "comment";
 }

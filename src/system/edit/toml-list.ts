@@ -1,7 +1,7 @@
 import type { AST } from "toml-eslint-parser";
 import { lineEndOf } from "../text.ts";
 import { isFields } from "../values.ts";
-import { addItems, removeMembers } from "./braces.ts";
+import { addItems, inlineLayout, removeMembers } from "./braces.ts";
 import { asLines, insert } from "./splice.ts";
 import { entriesOf, type FindList, type ListText, unsafeLayout } from "./syntax.ts";
 import { isTable, type TomlKey, tomlKeys } from "./toml-keys.ts";
@@ -21,7 +21,7 @@ export const tomlList: FindList = (text, path, added) => {
 
 function inlineArray(text: string, path: readonly string[], array: AST.TOMLArray): ListText {
   const list = { ...spanOf(array), members: array.elements.map(spanOf) };
-  const layout = { eol: lineEndOf(text), unit: "  ", space: " ", expand: false, trailingComma: false };
+  const layout = inlineLayout(lineEndOf(text));
   return {
     replace: (values) => [...values].map(([at, value]) => ({ ...list.members[at]!, text: tomlValue(value, path) })),
     append: (values) => addItems(text, list, layout, () => values.map((value) => tomlValue(value, path))),

@@ -3,7 +3,7 @@ import type { AST } from "toml-eslint-parser";
 import { LIMITS } from "../limits.ts";
 import { lineEndOf } from "../text.ts";
 import { cached, type Fields, isFields, unique } from "../values.ts";
-import { addMembers, type Braces, removeMembers } from "./braces.ts";
+import { addMembers, type Braces, inlineLayout, removeMembers } from "./braces.ts";
 import { additions, type Changes } from "./changes.ts";
 import {
   applySplices,
@@ -130,7 +130,7 @@ function write(text: string, changes: Changes): string {
   };
   visit(root, [], { depth: 0, reaches: true }, changes);
 
-  const layout = { eol, unit: "  ", space: " ", expand: false, trailingComma: false };
+  const layout = inlineLayout(eol);
   for (const [table, pairs] of inlinePairs) splices.push(...addMembers(text, bracesOf(table), layout, () => pairs));
   if (firstTopPairs.length > 0) {
     const lines = firstTopPairs.join("");

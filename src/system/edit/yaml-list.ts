@@ -1,5 +1,5 @@
 import { isMap, isScalar, isSeq, type ParsedNode, type YAMLMap, type YAMLSeq } from "yaml";
-import { addItems, removeMembers } from "./braces.ts";
+import { addItems, inlineLayout, removeMembers } from "./braces.ts";
 import { asLines, cut, indentAt, insert, lineStart, matchAt, nextLine, skipSpaces, type Span } from "./splice.ts";
 import { type FindList, type ListText, unsafeLayout } from "./syntax.ts";
 import { isBlank, loadYaml, nameOf } from "./yaml-read.ts";
@@ -40,7 +40,7 @@ const itemLines = (values: readonly unknown[], indent: string, style: Style) =>
 function flowList(text: string, seq: YAMLSeq.Parsed, style: Style): ListText {
   const members = seq.items.map(({ range }) => ({ start: range[0], end: range[1] }));
   const list = { start: seq.range[0], end: seq.range[1], members };
-  const layout = { ...style, space: " ", expand: false, trailingComma: false };
+  const layout = inlineLayout(style.eol, style.unit);
   return {
     replace: (values) => [...values].map(([index, value]) => ({ ...members[index]!, text: flowValue(value) })),
     append: (values) => addItems(text, list, layout, () => values.map(flowValue)),

@@ -1,6 +1,6 @@
 import { isAlias, isCollection, isMap, isSeq, type Pair, type ParsedNode, type YAMLMap } from "yaml";
 import { lineEndOf } from "../text.ts";
-import { addMembers, type Braces, removeMembers } from "./braces.ts";
+import { addMembers, type Braces, inlineLayout, removeMembers } from "./braces.ts";
 import { additions, type Changes } from "./changes.ts";
 import {
   applySplices,
@@ -111,7 +111,7 @@ function writeInto(text: string, map: YAMLMap.Parsed, changes: Changes, style: S
   if (added.length === 0) return splices;
   const last = map.items.at(-1);
   if (map.flow || !last) {
-    const layout = { ...style, space: " ", expand: false, trailingComma: false };
+    const layout = inlineLayout(style.eol, style.unit);
     return [...splices, ...addMembers(text, bracesOf(text, map), layout, () => added.map(flowPair))];
   }
   const lines = blockPairs(added, indentAt(text, last.key.range[0]), style);

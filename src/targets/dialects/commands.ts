@@ -1,5 +1,6 @@
 import { slug } from "../../hub/items.ts";
 import { type CommandFields, READ_FIELDS, summaryOf } from "../../hub/prose.ts";
+import { LONGEST_DESCRIPTION } from "../../hub/skills.ts";
 import { defined, type Fields, omit, pick } from "../../system/values.ts";
 import type { Location } from "../tool.ts";
 import { type Dialect, unsupported } from "./dialect.ts";
@@ -134,8 +135,6 @@ export const opencode = commandDialect({
 export const pi = commandDialect({ keys: WITH_HINT, all: ARGUMENTS, alsoAll: "$@", countsFrom: 1 });
 export const copilot = commandDialect({ keys: WITH_HINT, all: "${input:arguments}" });
 export const plain = commandDialect({ keys: WITH_HINT });
-
-const LONGEST_DESCRIPTION = 1024;
 
 /** A skill that only the user can call, for tools without commands. */
 function asSkill(inner: Dialect, companions?: Record<string, string>): Dialect {

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { plainFilter } from "../../hub/exposure.ts";
 import {
   fieldName,
   mapStrings,
@@ -7,7 +8,7 @@ import {
   withHome,
   withoutEditorPaths,
 } from "../../hub/references.ts";
-import { check, list, mapOf, text, theirs } from "../../hub/schema.ts";
+import { check, list, text, textMap, theirs } from "../../hub/schema.ts";
 import { connectionOf, type Server } from "../../hub/servers.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { defined, type Fields, nonEmpty, omit } from "../../system/values.ts";
@@ -155,7 +156,6 @@ function render(form: ServerForm, item: Server, context: RenderContext): Draft {
 }
 
 const TRANSPORT = /^(?:stdio|local|remote|sse|http|streamable[-_]?http)$/i;
-const texts = mapOf(v.nullish(text, ""));
 const words = v.array(text, "a list of text");
 
 function parse(form: ServerForm, native: Fields): { fields: Server; own: Fields } {
@@ -184,17 +184,16 @@ function parse(form: ServerForm, native: Fields): { fields: Server; own: Fields 
   const isBareSse = form.httpKey !== undefined || (form.defaultsToSse && !type);
   const isSse = httpUrl === undefined && (isBareSse || type?.toLowerCase() === "sse");
   const spelled: Server = program
-    ? { command: program, args: nonEmpty([...leading, ...args]), env: at(texts, envKey), cwd: form.hasCwd && cwd }
-    : { url: address, type: isSse ? "sse" : undefined, headers: at(texts, headersKey) };
+    ? { command: program, args: nonEmpty([...leading, ...args]), env: at(textMap, envKey), cwd: form.hasCwd && cwd }
+    : { url: address, type: isSse ? "sse" : undefined, headers: at(textMap, headersKey) };
   const server = mapStrings(spelled, (value) => fromTool(value, form.references));
-  const allow = at(list, allowKey);
   const fields: Server = defined({
     ...server,
     env: program ? nonEmpty({ ...named.env, ...server.env }) : undefined,
     headers: program ? undefined : nonEmpty({ ...server.headers, ...named.headers }),
-    tools: nonEmpty(defined({ allow: allow?.includes("*") ? undefined : allow, deny: nonEmpty(at(list, denyKey)) })),
+    tools: plainFilter({ allow: at(list, allowKey), deny: at(list, denyKey) }),
   });
-  const own: Fields = { ...omit(others, [program ? envKey : headersKey, allowKey ?? "", denyKey ?? ""]) };
+  const own: Fields = omit(others, [program ? envKey : headersKey, allowKey ?? "", denyKey ?? ""]);
   if (cwd !== undefined && fields.cwd === undefined) own.cwd = cwd;
   // On is the default, and so is an empty list or map.
   const saysNothing = ([key, value]: [string, unknown]) =>

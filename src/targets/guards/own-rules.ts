@@ -156,7 +156,7 @@ const opencode = (config: Fields) => [
   ...partialEntries(config, "mcp"),
 ];
 
-const inCodex = (name: string) => name.replace(/\W/g, "_");
+export const inCodex = (name: string) => name.replace(/\W/g, "_");
 
 function codex(config: Fields): OwnRule[] {
   const approvals = entriesAt(config, "mcp_servers").flatMap(([server, entry]) => {

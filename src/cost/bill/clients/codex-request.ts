@@ -1,6 +1,7 @@
 import { dirname, relative } from "node:path";
 import type { McpTool } from "../../../mcp/types.ts";
 import { groupBy, sum, unique } from "../../../system/values.ts";
+import { inCodex } from "../../../targets/guards/own-rules.ts";
 import type { HeldEntry, HeldRule, Overflow } from "../types.ts";
 import type { Connected, Load, Piece, Request } from "./client.ts";
 import { forCodex } from "./schemas.ts";
@@ -99,18 +100,16 @@ function rulePieces({ rules, options }: Load): Piece[] {
   return [...once(scopes.size > 0, SHARED.rules, heading), ...pieces];
 }
 
-const identifier = (name: string) => name.replace(/\W/g, "_");
-
 const definitionOf = (tool: McpTool) =>
   words.listed({
     type: "function",
-    name: identifier(tool.name),
+    name: inCodex(tool.name),
     description: tool.description ?? "",
     strict: false,
     parameters: forCodex(words.schemaOf(tool)),
   });
 
-const namespaceOf = ({ name }: Connected) => `mcp__${identifier(name)}`;
+const namespaceOf = ({ name }: Connected) => `mcp__${inCodex(name)}`;
 
 function summaryOf(server: Connected, length: number): string {
   const summary = length > 3 ? words.cut(server.instructions?.trim().split("\n")[0] ?? "", length, "...") : "";
