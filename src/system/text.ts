@@ -49,8 +49,6 @@ export function freeName(name: string, isTaken: (name: string) => boolean): stri
   }
 }
 
-export const equalsInAnyCase = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
-
 /** At most `room` characters, of which the last is an ellipsis if it was cut. No surrogate pair is parted. */
 export const clip = (text: string, room: number) =>
   text.length > room ? `${text.slice(0, room - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;

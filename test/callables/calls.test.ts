@@ -212,8 +212,8 @@ describeWith(["python3"], "a call", () => {
     expect(await round()).toEqual(first);
   });
 
-  const outcomes = async (name: string, options = {}) => {
-    const { passed, cases } = await testSkill(runtime, name, options);
+  const outcomes = async (name: string) => {
+    const { passed, cases } = await testSkill(runtime, name);
     return [passed, ...cases.map(({ outcome }) => outcome)].join(" ");
   };
 
@@ -230,7 +230,7 @@ describeWith(["python3"], "a call", () => {
   test("a test fails a skill that lacks a fallback, or an example", async () => {
     expect(await outcomes("careless")).toBe("false passed inapplicable passed failed");
     await expect(outcomes("split")).rejects.toThrow("skill/split has no example input");
-    const { cases } = await testSkill(runtime, "split", { input: {} });
+    const { cases } = await testSkill(runtime, "split", {});
     expect(cases.filter(({ fault }) => !fault).map(({ version }) => version)).toEqual(["1", "2"]);
   });
 });

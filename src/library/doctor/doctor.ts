@@ -1,5 +1,5 @@
 import { apiId } from "../../hub/items.ts";
-import { isNarrowed, locateHubs, type Narrowing, possibleProject, type Site, userSite } from "../../hub/locate.ts";
+import { type Narrowing, sitesAround } from "../../hub/locate.ts";
 import { isOn } from "../../hub/switches.ts";
 import { ownedSightings, unownedSightings } from "../../sync/adopt/scan.ts";
 import { defaultTargets, openHubs } from "../../sync/sync.ts";
@@ -21,12 +21,6 @@ export interface DoctorReport {
   findings: Finding[];
   /** The tools that were found, or that a hub lists. */
   tools: string[];
-}
-
-/** A project's files matter to the tools whether or not it has a hub. */
-function sitesFor(host: Host, narrowing: Narrowing): Site[] {
-  if (isNarrowed(narrowing)) return locateHubs(host, narrowing);
-  return [userSite(host), possibleProject(host)].filter((site) => site !== undefined);
 }
 
 function checkHubItems(workspace: Workspace, problems: Problem[]): Finding[] {
@@ -64,7 +58,8 @@ function copiesIn(workspace: Workspace, root: string | undefined, problems: Prob
 /** Checks what the hubs' items need of this machine, and the tools' own files. It writes nothing and starts nothing. */
 export async function doctor(host: Host, narrowing: Narrowing): Promise<DoctorReport> {
   const hubErrors: Problem[] = [];
-  const sites = sitesFor(host, narrowing);
+  // A project's files matter to the tools whether or not it has a hub.
+  const sites = sitesAround(host, narrowing);
   const { workspaces, user } = openHubs(host, sites, { ...narrowing, detect: true }, hubErrors);
   const problems: Problem[] = [];
   const findings = await checkRedis(host);

@@ -1,4 +1,4 @@
-import { isNarrowed, locateHubs, possibleProject, type Site, userSite } from "../../hub/locate.ts";
+import { sitesAround } from "../../hub/locate.ts";
 import { PERMISSIONS } from "../../hub/permissions.ts";
 import { settingsPath } from "../../hub/settings-file.ts";
 import { type AdoptOptions, type AdoptReport, runAdoption } from "../../sync/adopt/adopt.ts";
@@ -77,13 +77,6 @@ function planMove(haul: Haul, { items, keepKey }: MoveOptions, stash: Stash, use
   return move;
 }
 
-/** Unlike a plain adopt, this starts a project's hub unasked: the store shows that the project wants one. */
-function sitesFor(host: Host, options: AdoptOptions): Site[] {
-  if (isNarrowed(options)) return locateHubs(host, options);
-  const project = possibleProject(host);
-  return project ? [userSite(host), project] : [userSite(host)];
-}
-
 function noStore(host: Host, peer: Peer, looked: string[]): LoadoutError {
   const where = looked.map((path) => shortenHome(host, path)).join(", ");
   return looked.length > 0
@@ -96,7 +89,8 @@ function noStore(host: Host, peer: Peer, looked: string[]): LoadoutError {
 
 function planMoves(host: Host, peer: Peer, options: MoveOptions): { hubs: Move[]; errors: Problem[] } {
   const errors: Problem[] = [];
-  const { workspaces, user } = openHubs(host, sitesFor(host, options), options, errors);
+  // Unlike a plain adopt, this starts a project's hub unasked: the store shows that the project wants one.
+  const { workspaces, user } = openHubs(host, sitesAround(host, options), options, errors);
   const stash = new Stash(host);
   const looked: string[] = [];
   const hubs = workspaces.flatMap((workspace) => {
