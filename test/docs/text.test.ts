@@ -10,7 +10,7 @@ import { blocksOf, commandsOf, PAGES, proseOf, ROOT, textOf } from "./pages.ts";
 
 const CHINESE = "README.zh-CN.md";
 const OTHER_PAGES = [CHINESE, "SECURITY.md", "CONTRIBUTING.md", "skills/loadout/SKILL.md"];
-const ALL_PAGES = [...PAGES, ...OTHER_PAGES.filter((page) => existsSync(ROOT + page))];
+const ALL_PAGES = [...PAGES, ...OTHER_PAGES];
 /** These are mostly about other programs and their flags. */
 const ABOUT_OTHERS = /benchmarks|reliability|tools|CONTRIBUTING/;
 const OTHERS_FLAGS = ["--yolo"];
@@ -99,7 +99,7 @@ test("every link leads to a file, and to a heading in it", () => {
   expect(broken).toEqual([]);
 });
 
-test.runIf(ALL_PAGES.includes(CHINESE))("the Chinese README has the commands of the English one", () => {
+test("the Chinese README has the commands of the English one", () => {
   const commands = (page: string) =>
     blocksOf(page).flatMap((block) => (block.language === "sh" ? commandsOf(block) : []));
   expect(commands(CHINESE)).toEqual(commands("README.md"));

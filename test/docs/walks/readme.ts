@@ -40,26 +40,24 @@ export const readme: Walk = async (reader) => {
   expect(m.config("~/.codex/config.toml").mcp_servers.handbook.command).toBe("node");
   await reader.type("loadout undo", "Took back the sync");
   expect(m.snapshot("~/.codex")).toEqual(before);
-  await reader.type("loadout adopt --project", "command/fix");
 
   await reader.type("loadout adopt --from rulesync", "rule/style");
   await reader.type("loadout add", "skill/changelog");
   await reader.type("loadout mcp add", "Added mcp/gauges");
   await reader.type("loadout search", /^skill\/changelog/);
-  await reader.type("loadout lint", "Checked 6 items");
+  await reader.type("loadout lint", "Checked 5 items");
 
   await reader.type("loadout provider add", "Added api/deepseek", { input: "key-of-the-reader\n" });
   m.edit(`${HUB}/api/deepseek.yaml`, "https://api.deepseek.com", provider.url);
   await reader.type("loadout provider use", /Claude Code +proxy +deepseek\/deepseek-chat/);
   await reader.type("loadout usage", "50,000");
 
-  // Inside a project, what is new goes to its hub, and waits for trust.
-  await reader.run("cd ~");
   reader.inHub({ ...DIGEST, "prompts/digest.yaml": "digest: { parameters: [text], context_window: 500 }\n" });
-  m.write({ "~/big.json": m.read("big.json") });
   await reader.type("loadout new skill", "Made skill/count");
   await reader.type("loadout skill call", '"words": 2');
   await reader.type("loadout prompt render", "left out");
   await reader.type("loadout agent run", REPLY);
   expect(provider.last.headers.authorization).toBe("Bearer key-of-the-reader");
+
+  await reader.type("loadout adopt --project", "command/fix");
 };
