@@ -87,6 +87,14 @@ test("wrong input is refused, and a process of the hub's routes that dies is rep
   process.kill(worker, "SIGKILL");
   await expectGone([worker]);
   await until(async () => expect((await api(m, "GET /api/items")).total).toBe(1));
+  m.remove("~/.loadout");
+  m.write({ "~/.loadout": "a plain file" });
+  expect((await api(m, "GET /api/health", undefined, 500)).error).toEqual({
+    type: "ConfigError",
+    message: "a file stands where a folder is needed",
+    path: m.path("~/.loadout/loadout.yaml"),
+  });
+
   const left = workers();
   process.kill(pid, "SIGKILL");
   await expectGone(left);

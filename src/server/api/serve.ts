@@ -2,7 +2,6 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape } from "node:querystring";
 import type { Narrowing } from "../../hub/locate.ts";
 import { KeyReused } from "../../queue/runs.ts";
-import { LoadoutError } from "../../system/errors.ts";
 import type { Grant } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import { type ErrorJson, errorJson, RunError } from "../../system/run-errors.ts";
@@ -13,7 +12,7 @@ import type { Runtimes } from "../runtimes.ts";
 import { inputOf } from "./input.ts";
 import type { AskedOfRuntime } from "./route.ts";
 import { ROUTES } from "./routes.ts";
-import { statusOf } from "./statuses.ts";
+import { expectedFailure, statusOf } from "./statuses.ts";
 
 const RETRY_SECONDS = "2";
 
@@ -62,8 +61,9 @@ export async function serveApi(
     // A queued run that has failed holds an `error`, and is no failure of the request for it.
     return { status: reply.error && !route.statuses ? statusOf(reply.error) : response.statusCode, body: reply };
   } catch (thrown) {
-    if (!(thrown instanceof LoadoutError)) throw thrown;
-    const error = errorJson(thrown);
+    const expected = expectedFailure(thrown);
+    if (!expected) throw thrown;
+    const error = errorJson(expected);
     const status = thrown instanceof KeyReused ? 409 : statusOf(error);
     return { status, body: { error }, headers: error.transient ? { "retry-after": RETRY_SECONDS } : undefined };
   }

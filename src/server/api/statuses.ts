@@ -1,4 +1,4 @@
-import type { ErrorCode, LoadoutError } from "../../system/errors.ts";
+import { type ErrorCode, LoadoutError, toError, toProblem } from "../../system/errors.ts";
 import { type ErrorJson, errorJson, type ErrorType, RunError } from "../../system/run-errors.ts";
 
 const STATUSES: Record<ErrorType, number> = {
@@ -29,6 +29,13 @@ const BY_CODE: Partial<Record<ErrorCode, number>> = {
   unavailable: 502,
   busy: 503,
 };
+
+/** A file that cannot be used is no bug, and its reply names it. None for a bug. */
+export function expectedFailure(thrown: unknown): LoadoutError | undefined {
+  if (thrown instanceof LoadoutError) return thrown;
+  if (!(thrown instanceof Error && "syscall" in thrown)) return undefined;
+  return toError(toProblem(thrown, (thrown as NodeJS.ErrnoException).path ?? ""));
+}
 
 export function hubFailure(thrown: LoadoutError): { status: number; body: object } {
   const error = errorJson(thrown);

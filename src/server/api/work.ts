@@ -1,9 +1,9 @@
-import { LoadoutError, toProblem } from "../../system/errors.ts";
+import { LoadoutError } from "../../system/errors.ts";
 import type { Done, Job } from "../hub-workers.ts";
 import type { HubRoute } from "./route.ts";
 import { ROUTES } from "./routes.ts";
 import { onlyDescribed } from "./schema.ts";
-import { hubFailure } from "./statuses.ts";
+import { expectedFailure, hubFailure } from "./statuses.ts";
 
 /** For a download or a server that is still awaited when the daemon has gone. */
 const GRACE_MS = 5000;
@@ -13,10 +13,8 @@ async function answer({ route: id, asked }: Job): Promise<Done> {
   try {
     return { status: 200, body: onlyDescribed(await route.handle(asked), route.reply) as object };
   } catch (error) {
-    if (error instanceof LoadoutError) return hubFailure(error);
-    if (!(error instanceof Error && "syscall" in error)) return { crash: (error as Error).stack ?? String(error) };
-    const { message, ...details } = toProblem(error, (error as NodeJS.ErrnoException).path ?? "");
-    return hubFailure(new LoadoutError("invalid", message, details));
+    const expected = expectedFailure(error);
+    return expected ? hubFailure(expected) : { crash: (error as Error).stack ?? String(error) };
   }
 }
 
