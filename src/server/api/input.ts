@@ -8,7 +8,7 @@ import { objectIn } from "../../system/json-lines.ts";
 import { isBottomless } from "../../system/json-text.ts";
 import { quoteLongIntegers } from "../../system/long-integers.ts";
 import { RunError } from "../../system/run-errors.ts";
-import { type Fields, jsonIn } from "../../system/values.ts";
+import { cached, type Fields, jsonIn } from "../../system/values.ts";
 import { queryParameters } from "./openapi.ts";
 import type { Route } from "./route.ts";
 
@@ -31,8 +31,17 @@ async function bodyOf(request: IncomingMessage, mostBytes?: number): Promise<Fie
   return body;
 }
 
+const knownTypes = new WeakMap<Route, Map<string, unknown>>();
+
+const typesOf = (route: Route) =>
+  cached(
+    knownTypes,
+    route,
+    () => new Map(queryParameters(route).map(({ name, schema }) => [name, schema.type ?? "string"])),
+  );
+
 function queryOf(route: Route, search: URLSearchParams): Fields {
-  const types = new Map(queryParameters(route).map(({ name, schema }) => [name, schema.type ?? "string"]));
+  const types = typesOf(route);
   const entries = [...search].flatMap(([key, value]) => {
     if (OF_EVERY_ROUTE.includes(key)) return [];
     const type = types.get(key);
