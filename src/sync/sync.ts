@@ -146,10 +146,17 @@ export function reportOf({ hubs, errors, warnings }: Survey, done?: Task[], fail
   };
 }
 
-export async function sync(host: Host, options: SyncOptions, progress?: Progress): Promise<SyncReport> {
+/** `vet` throws to refuse the run. It is called after the hubs are read for it, and before any write or listing. */
+export async function sync(
+  host: Host,
+  options: SyncOptions,
+  progress?: Progress,
+  vet?: () => void,
+): Promise<SyncReport> {
   let unlisted: Source[] | undefined;
-  const makePlan = (refusedLinks: string[]) => {
+  const makePlan = (refusedLinks: string[], hasBegun: boolean) => {
     const found = survey(host, { ...options, refusedLinks, isForReal: true });
+    if (!hasBegun && !unlisted?.length) vet?.();
     if (unlisted) return found;
     unlisted = dueForListing(host, found.hubs, options.force);
     // Servers are asked outside the lock, and before anything is written, so that one undo takes the run back.

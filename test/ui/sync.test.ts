@@ -1,6 +1,10 @@
 import { expect, test } from "vitest";
+import { SYNC_ROUTES } from "../../src/server/api/app/sync-routes.ts";
+import type { HubRoute } from "../../src/server/api/route.ts";
+import { tryLock } from "../../src/system/lock.ts";
+import { hostOf } from "../support/host.ts";
 import { hub, json, ONE_OF_EACH, skill, token } from "../support/items.ts";
-import { STATE } from "../support/machine.ts";
+import { machine, STATE } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
 import { api, appMachine, linkTo, openApp, until } from "./support.ts";
 
@@ -90,6 +94,19 @@ describeWith(["chromium"], "the Sync screen", () => {
     expect(files()).toEqual(start);
     expect(m.filesWith("Never on Fridays.")).toEqual([expect.stringContaining(`${STATE}/saved/`)]);
   });
+});
+
+test("a sync that has waited for the lock is refused if the hub has changed meanwhile", async () => {
+  const m = machine(hub("~/.loadout", "claude-code", ONE_OF_EACH));
+  const ask = (id: string, body?: object): any =>
+    (SYNC_ROUTES.find((route) => route.id === id) as HubRoute).handle({ host: hostOf(m), hubs: {}, body } as never);
+  const shown = ask("planSync");
+  const { release } = tryLock(m.path(`${STATE}/lock`));
+  const syncing = ask("sync", { plan: shown.id });
+  m.edit("~/.loadout/mcp/servers.yaml", "files-server", "other-server");
+  release!();
+  await expect(syncing).rejects.toThrow("the plan has changed since it was shown");
+  expect(m.has("~/.claude.json")).toBe(false);
 });
 
 test("keep both works for each kind that can have two, and what was not shown is refused", async () => {

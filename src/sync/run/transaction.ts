@@ -46,13 +46,13 @@ const hasWork = ({ tasks, workspace, forgotten }: HubWork) =>
 export async function transact<P extends { hubs: HubWork[] }>(
   host: Host,
   command: Command,
-  makePlan: (refusedLinks: string[]) => P,
+  makePlan: (refusedLinks: string[], hasBegun: boolean) => P,
   progress?: Progress,
 ): Promise<Applied<P>> {
   const history = new History(host);
   const generation = history.generation();
   const wasBusy = isLocked(host) || history.hasUnfinished();
-  let plan = wasBusy ? undefined : makePlan([]);
+  let plan = wasBusy ? undefined : makePlan([], false);
   if (plan && !plan.hubs.some(hasWork) && history.generation() === generation) {
     for (const { trees } of plan.hubs.map(({ workspace }) => workspace)) {
       if (trees.misses > MISSES_WORTH_SAVING) attempt([], "", () => trees.save());
@@ -70,7 +70,7 @@ export async function transact<P extends { hubs: HubWork[] }>(
     const done: Task[] = [];
     const refused: string[] = [];
     for (let tries = 1; ; tries += 1) {
-      plan ??= makePlan(refused);
+      plan ??= makePlan(refused, tries > 1);
       if (!plan.hubs.some(hasWork)) return { plan, done, errors: [] };
       const run = { command, joins, partOf: step?.command };
       const { failed, begun, errors, moved, refusedLinks, startedStep } = applyRun(host, run, plan.hubs, progress);

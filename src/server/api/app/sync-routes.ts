@@ -67,8 +67,8 @@ export const SYNC_ROUTES = [
     }),
     reply: shape({ "run?": text, changes, conflicts, losses, ...PROBLEMS }),
     handle({ host, hubs, body: { plan, ...which } }) {
-      checkShown("the plan", plan, () => planOf(host, hubs).id);
-      return withRun(host, (watched) => sync(watched, { ...hubs, ...which }));
+      const vet = () => checkShown("the plan", plan, () => planOf(host, hubs).id);
+      return withRun(host, (watched) => sync(watched, { ...hubs, ...which }, undefined, vet));
     },
   }),
   hubRoute({
