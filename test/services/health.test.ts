@@ -1,9 +1,26 @@
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { stringify } from "yaml";
 import { showHealth } from "../../src/cli/show-health.ts";
 import { Terminal } from "../../src/cli/terminal.ts";
 import { healthReport } from "../../src/runtime/services/health-report.ts";
+import { until } from "../gateway/support.ts";
 import { hubWith, listen, skill } from "./support.ts";
+
+const DEADLINE_MS = 3_600_000;
+
+/** The deadline passes once a single item is still awaited, however long the others take. */
+async function reportWithOneLate(...[runtime, run]: Parameters<typeof healthReport>) {
+  const [set, cleared] = [vi.spyOn(globalThis, "setTimeout"), vi.spyOn(globalThis, "clearTimeout")];
+  onTestFinished(() => void vi.restoreAllMocks());
+  const running = () =>
+    set.mock.calls.filter(
+      ([, ms], at) => ms === DEADLINE_MS && !cleared.mock.calls.some(([timer]) => timer === set.mock.results[at].value),
+    );
+  const report = healthReport(runtime, run, DEADLINE_MS);
+  await until(() => expect(running()).toHaveLength(1));
+  running()[0][0]();
+  return report;
+}
 
 test("the report has a line for each item, spends no tokens, and is not held up by what hangs", async () => {
   const asked: string[] = [];
@@ -41,14 +58,14 @@ test("the report has a line for each item, spends no tokens, and is not held up 
   set("store.down");
   await runtime.skills.call("crawl", {}, begin());
   await runtime.prompts.list();
-  const report = await healthReport(runtime, begin(), 2500);
+  const report = await reportWithOneLate(runtime, begin());
 
   const error = (words: string) => ({ status: "unavailable", error: { message: expect.stringContaining(words) } });
   const measured = { status: "ready", latency_ms: expect.any(Number), memory_bytes: expect.any(Number) };
   expect(report.items).toMatchObject([
     { item: "api/good", status: "ready", latency_ms: expect.any(Number), detail: "openai-compatible, 1 model" },
     { item: "api/refusing", status: "unavailable", error: { type: "APIError", data: { status: 401 } } },
-    { item: "api/hung", ...error("not ready in 2.5 s") },
+    { item: "api/hung", ...error("not ready in 3600 s") },
     { item: "api/plain", status: "ready", warnings: [] },
     { item: "api/bad", ...error("needs a type") },
     {
