@@ -17,6 +17,8 @@ export function valueAt(root: unknown, path: readonly string[]): unknown {
   return value;
 }
 
+export const entriesAt = (root: unknown, ...path: string[]) => Object.entries(asMap(valueAt(root, path)));
+
 /** The same text for the same data, whatever the order of its keys. */
 export function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;

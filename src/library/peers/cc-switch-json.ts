@@ -1,6 +1,6 @@
 import type { Select } from "../../system/sqlite.ts";
-import { type Fields, isFields, valueAt } from "../../system/values.ts";
-import { entriesAt, listAt } from "../../targets/provider-readers/configured.ts";
+import { entriesAt, type Fields, isFields, valueAt } from "../../system/values.ts";
+import { listAt } from "../../targets/provider-readers/configured.ts";
 
 const fieldsAt = (root: unknown, ...path: string[]) =>
   entriesAt(root, ...path).filter((entry): entry is [string, Fields] => isFields(entry[1]));

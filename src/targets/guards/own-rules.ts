@@ -1,4 +1,4 @@
-import { asMap, type Fields, isFields, valueAt } from "../../system/values.ts";
+import { asMap, entriesAt, type Fields, isFields, valueAt } from "../../system/values.ts";
 import { geminiAccess } from "../dialects/access.ts";
 import { labelOf } from "./hook-forms.ts";
 
@@ -29,7 +29,6 @@ export interface RuleKeeper {
 
 const listAt = (config: unknown, ...key: string[]): unknown[] => [valueAt(config, key) ?? []].flat();
 const namesAt = (config: unknown, ...key: string[]) => listAt(config, ...key).filter((one) => typeof one === "string");
-const entriesAt = (config: unknown, ...key: string[]) => Object.entries(asMap(valueAt(config, key)));
 
 const listed = (effect: OwnRule["effect"], config: unknown, key: string[], spell = (name: string) => name) =>
   namesAt(config, ...key).map((name): OwnRule => ({

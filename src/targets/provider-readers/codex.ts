@@ -1,7 +1,6 @@
-import { asText, valueAt } from "../../system/values.ts";
+import { asText, entriesAt, valueAt } from "../../system/values.ts";
 import {
   type Configured,
-  entriesAt,
   FROM_COMMAND,
   headersAt,
   IS_LOGIN,

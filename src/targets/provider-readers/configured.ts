@@ -1,6 +1,6 @@
 import type { Format } from "../../hub/providers.ts";
 import { cutPieces, type Piece } from "../../hub/references.ts";
-import { asMap, type Fields, valueAt } from "../../system/values.ts";
+import { entriesAt, type Fields, valueAt } from "../../system/values.ts";
 
 /** A provider as a tool has it. Its address and its key always come from one entry. */
 export interface Configured {
@@ -45,11 +45,6 @@ export const inShell = (found: Configured[]) => found.map((one) => ({ ...one, is
 export function wordAt(root: unknown, ...path: string[]): string | undefined {
   const value = valueAt(root, path);
   return (typeof value === "string" || typeof value === "number" ? String(value).trim() : "") || undefined;
-}
-
-export function entriesAt(root: unknown, ...path: string[]): [string, unknown][] {
-  const value = valueAt(root, path);
-  return Object.entries(asMap(value));
 }
 
 /** The map at one path in several files, each laid over those before it. */

@@ -1,8 +1,7 @@
 import type { Format } from "../../hub/providers.ts";
-import { unique, valueAt } from "../../system/values.ts";
+import { entriesAt, unique, valueAt } from "../../system/values.ts";
 import {
   braced,
-  entriesAt,
   formatIn,
   FROM_COMMAND,
   headersAt,

@@ -1,8 +1,7 @@
 import type { Format } from "../../hub/providers.ts";
-import { valueAt } from "../../system/values.ts";
+import { entriesAt, valueAt } from "../../system/values.ts";
 import {
   type Configured,
-  entriesAt,
   formatIn,
   headersAt,
   IN_CLOUD,

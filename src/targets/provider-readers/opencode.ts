@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import type { Format } from "../../hub/providers.ts";
-import { unique, valueAt } from "../../system/values.ts";
+import { entriesAt, unique, valueAt } from "../../system/values.ts";
 import {
   type Configured,
-  entriesAt,
   formatIn,
   headersAt,
   IS_LOGIN,

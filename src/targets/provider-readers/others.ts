@@ -1,9 +1,9 @@
 import type { Format } from "../../hub/providers.ts";
+import { entriesAt } from "../../system/values.ts";
 import { ENTRY } from "../switching/switchable.ts";
 import {
   braced,
   type Configured,
-  entriesAt,
   formatIn,
   FROM_COMMAND,
   headersAt,

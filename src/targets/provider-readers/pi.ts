@@ -1,9 +1,8 @@
 import type { Format } from "../../hub/providers.ts";
-import { asText, unique, valueAt } from "../../system/values.ts";
+import { asText, entriesAt, unique, valueAt } from "../../system/values.ts";
 import {
   braced,
   type Configured,
-  entriesAt,
   formatIn,
   FROM_COMMAND,
   headersAt,

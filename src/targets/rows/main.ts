@@ -1,4 +1,5 @@
 import type { Location, OffSwitch, Tool } from "../tool.ts";
+import { AGENTS_MD, PROJECT_SKILLS, USER_SKILLS } from "./row.ts";
 
 // Within a kind, a tool's preferred location comes first.
 
@@ -8,9 +9,6 @@ const servers = (path: string, key: string, dialect: string, more?: Partial<Loca
 const borrowed = (path: string): Location => ({ path, role: "borrowed" });
 const old = { use: "never" } as const;
 const fillsPrices = { misreads: "prices" } as const;
-
-const SHARED_USER_SKILLS = borrowed("~/.agents/skills/*");
-const SHARED_SKILLS = borrowed(".agents/skills/*");
 
 function offInSettings(user: string, project: string, switches: Omit<OffSwitch, "path" | "scope">[]): OffSwitch[] {
   return switches.flatMap((setting) => [
@@ -77,7 +75,7 @@ const codex: Tool = {
   root: "~/.codex",
   rootEnv: "CODEX_HOME",
   user: {
-    skill: [SHARED_USER_SKILLS, "$ROOT/skills/*"],
+    skill: [USER_SKILLS, "$ROOT/skills/*"],
     mcp: [servers("$ROOT/config.toml", "mcp_servers", "mcp-codex")],
     rule: [{ path: "$ROOT/AGENTS.md", hiddenBy: "$ROOT/AGENTS.override.md" }],
     agent: [at("$ROOT/agents/**.toml", "agent-codex")],
@@ -85,10 +83,10 @@ const codex: Tool = {
     command: [at("$ROOT/skills/*/SKILL.md", "cmd-codex-skill"), at("$ROOT/prompts/*.md", "cmd-pi", old)],
   },
   project: {
-    skill: [SHARED_SKILLS, ".codex/skills/*"],
+    skill: [PROJECT_SKILLS, ".codex/skills/*"],
     mcp: [servers(".codex/config.toml", "mcp_servers", "mcp-codex")],
     rule: [
-      { ...borrowed("AGENTS.md"), hiddenBy: "AGENTS.override.md", maxBytes: 32_768 },
+      { ...AGENTS_MD, hiddenBy: "AGENTS.override.md", maxBytes: 32_768 },
       {
         path: ".codex/config.toml",
         key: ["developer_instructions"],
@@ -117,14 +115,14 @@ const gemini: Tool = {
   root: "~/.gemini",
   homeEnv: "GEMINI_CLI_HOME",
   user: {
-    skill: [SHARED_USER_SKILLS, "$ROOT/skills/*"],
+    skill: [USER_SKILLS, "$ROOT/skills/*"],
     mcp: [servers("$ROOT/settings.json", "mcpServers", "mcp-gemini")],
     rule: [{ path: "$ROOT/GEMINI.md", imports: true }],
     agent: [at("$ROOT/agents/*.md", "agent-gemini")],
     command: [at("$ROOT/commands/**.toml", "cmd-gemini")],
   },
   project: {
-    skill: [SHARED_SKILLS, ".gemini/skills/*"],
+    skill: [PROJECT_SKILLS, ".gemini/skills/*"],
     mcp: [servers(".gemini/settings.json", "mcpServers", "mcp-gemini")],
     rule: [
       { path: "GEMINI.md", imports: true, bridge: true },
@@ -158,7 +156,7 @@ const opencode: Tool = {
   verified: true,
   root: "$XDG_CONFIG_HOME/opencode",
   user: {
-    skill: [SHARED_USER_SKILLS, borrowed("~/.claude/skills/*"), "$ROOT/skills/*", { path: "$ROOT/skill/*", ...old }],
+    skill: [USER_SKILLS, borrowed("~/.claude/skills/*"), "$ROOT/skills/*", { path: "$ROOT/skill/*", ...old }],
     mcp: [...openCodeServers("$ROOT/opencode.json"), ...nestedServers("$ROOT/opencode.json")],
     rule: [
       {
@@ -171,14 +169,14 @@ const opencode: Tool = {
     command: [at("$ROOT/commands/**.md", "cmd-opencode", fillsPrices), at("$ROOT/command/**.md", "cmd-opencode", old)],
   },
   project: {
-    skill: [SHARED_SKILLS, borrowed(".claude/skills/*"), ".opencode/skills/*", { path: ".opencode/skill/*", ...old }],
+    skill: [PROJECT_SKILLS, borrowed(".claude/skills/*"), ".opencode/skills/*", { path: ".opencode/skill/*", ...old }],
     mcp: [
       ...openCodeServers("opencode.json"),
       ...openCodeServers(".opencode/opencode.json", old),
       ...nestedServers("opencode.json"),
     ],
     rule: [
-      borrowed("AGENTS.md"),
+      AGENTS_MD,
       { path: "CLAUDE.md", role: "fallback", unless: ["AGENTS.md"] },
       {
         path: ".opencode/rules.md",
@@ -213,7 +211,7 @@ const qwen: Tool = {
   root: "~/.qwen",
   rootEnv: "QWEN_HOME",
   user: {
-    skill: [SHARED_USER_SKILLS, "$ROOT/skills/*"],
+    skill: [USER_SKILLS, "$ROOT/skills/*"],
     mcp: [servers("$ROOT/settings.json", "mcpServers", "mcp-qwen")],
     rule: [
       at("$ROOT/rules/**.md", "rule-paths"),
@@ -224,13 +222,13 @@ const qwen: Tool = {
     command: [at("$ROOT/commands/**.md", "cmd-qwen"), at("$ROOT/commands/**.toml", "cmd-gemini", old)],
   },
   project: {
-    skill: [SHARED_SKILLS, ".qwen/skills/*"],
+    skill: [PROJECT_SKILLS, ".qwen/skills/*"],
     mcp: [
       servers(".qwen/settings.json", "mcpServers", "mcp-qwen"),
       servers(".mcp.json", "mcpServers", "mcp-claude", { role: "shadowed" }),
     ],
     rule: [
-      { ...borrowed("AGENTS.md"), imports: true },
+      { ...AGENTS_MD, imports: true },
       at(".qwen/rules/**.md", "rule-paths"),
       { path: "QWEN.md", imports: true, ...old },
     ],
@@ -246,7 +244,7 @@ const copilotUser = (root: string) => ({
   agent: [at(`${root}/agents/**.agent.md`, "agent-copilot")],
 });
 const COPILOT_RULES = [
-  borrowed("AGENTS.md"),
+  AGENTS_MD,
   at(".github/instructions/**.instructions.md", "rule-copilot"),
   { path: ".github/copilot-instructions.md", ...old },
 ];
@@ -261,13 +259,13 @@ const copilotCli: Tool = {
   rootEnv: "COPILOT_HOME",
   user: {
     ...copilotUser("$ROOT"),
-    skill: [{ ...SHARED_USER_SKILLS, moved: null }, "$ROOT/skills/*"],
+    skill: [{ ...USER_SKILLS, moved: null }, "$ROOT/skills/*"],
     mcp: [servers("$ROOT/mcp-config.json", "mcpServers", "mcp-copilot")],
     agent: [...copilotUser("$ROOT").agent, at("$ROOT/agents/**.md", "agent-copilot", old)],
     command: [at("$ROOT/skills/*/SKILL.md", "cmd-skill", fillsPrices)],
   },
   project: {
-    skill: [SHARED_SKILLS, borrowed(".claude/skills/*"), ".github/skills/*"],
+    skill: [PROJECT_SKILLS, borrowed(".claude/skills/*"), ".github/skills/*"],
     mcp: [
       servers(".mcp.json", "mcpServers", "mcp-claude", { hides: { path: ".github/mcp.json", key: ["mcpServers"] } }),
       servers(".github/mcp.json", "mcpServers", "mcp-copilot", { role: "fallback", unless: [".mcp.json"], ...old }),
@@ -308,14 +306,14 @@ const pi: Tool = {
   root: "~/.pi/agent",
   rootEnv: "PI_CODING_AGENT_DIR",
   user: {
-    skill: [SHARED_USER_SKILLS, "$ROOT/skills/*"],
+    skill: [USER_SKILLS, "$ROOT/skills/*"],
     rule: ["$ROOT/AGENTS.md"],
     command: [at("$ROOT/prompts/*.md", "cmd-pi", fillsPrices)],
   },
   project: {
-    skill: [SHARED_SKILLS, ".pi/skills/*"],
+    skill: [PROJECT_SKILLS, ".pi/skills/*"],
     rule: [
-      borrowed("AGENTS.md"),
+      AGENTS_MD,
       { path: "CLAUDE.md", role: "fallback", unless: ["AGENTS.md"] },
       { path: ".pi/APPEND_SYSTEM.md", use: "lastResort", hides: { path: "$ROOT/APPEND_SYSTEM.md" } },
     ],
@@ -331,7 +329,7 @@ const cursor: Tool = {
   verified: false,
   root: "~/.cursor",
   user: {
-    skill: [SHARED_USER_SKILLS, "$ROOT/skills/*", borrowed("~/.claude/skills/*"), borrowed("~/.codex/skills/*")],
+    skill: [USER_SKILLS, "$ROOT/skills/*", borrowed("~/.claude/skills/*"), borrowed("~/.codex/skills/*")],
     mcp: [servers("$ROOT/mcp.json", "mcpServers", "mcp-cursor")],
     agent: [
       at("$ROOT/agents/*.md", "agent-cursor"),
@@ -343,9 +341,9 @@ const cursor: Tool = {
     ],
   },
   project: {
-    skill: [SHARED_SKILLS, ".cursor/skills/*", borrowed(".claude/skills/*"), borrowed(".codex/skills/*")],
+    skill: [PROJECT_SKILLS, ".cursor/skills/*", borrowed(".claude/skills/*"), borrowed(".codex/skills/*")],
     mcp: [servers(".cursor/mcp.json", "mcpServers", "mcp-cursor")],
-    rule: [borrowed("AGENTS.md"), at(".cursor/rules/**.mdc", "rule-cursor")],
+    rule: [AGENTS_MD, at(".cursor/rules/**.mdc", "rule-cursor")],
     agent: [
       at(".cursor/agents/*.md", "agent-cursor"),
       at(".claude/agents/**.md", "agent-claude", { role: "shadowed" }),
@@ -366,12 +364,12 @@ const vsCode: Tool = {
   root: "$APPS/Code/User",
   user: {
     ...copilotUser("~/.copilot"),
-    skill: [SHARED_USER_SKILLS, "~/.copilot/skills/*", borrowed("~/.claude/skills/*")],
+    skill: [USER_SKILLS, "~/.copilot/skills/*", borrowed("~/.claude/skills/*")],
     mcp: [servers("$ROOT/mcp.json", "servers", "mcp-vscode")],
     command: [at("~/.copilot/skills/*/SKILL.md", "cmd-skill", { misreads: "arguments" })],
   },
   project: {
-    skill: [SHARED_SKILLS, ".github/skills/*", borrowed(".claude/skills/*")],
+    skill: [PROJECT_SKILLS, ".github/skills/*", borrowed(".claude/skills/*")],
     mcp: [servers(".vscode/mcp.json", "servers", "mcp-vscode")],
     rule: COPILOT_RULES,
     agent: [COPILOT_AGENTS, at(".github/agents/**.md", "agent-copilot", old)],
