@@ -21,13 +21,13 @@ import { listenPrivately } from "./listening.ts";
 import { DaemonLog } from "./log.ts";
 import { Metrics } from "./metrics/metrics.ts";
 import { measuredStore } from "./metrics/store.ts";
-import { observe } from "./observing.ts";
+import { observe } from "./metrics/observing.ts";
 import { RunQueue } from "./run-queue.ts";
 import { Runtimes } from "./runtimes.ts";
 import { SocketRoutes } from "./socket-routes.ts";
-import { isForTeam, requireExplicitTokens, type WantedAddress } from "./team-address.ts";
+import { isForTeam, requireExplicitTokens, type WantedAddress } from "./web/team-address.ts";
 import { Visits } from "./visits.ts";
-import { Web } from "./web.ts";
+import { Web } from "./web/web.ts";
 import type { Status } from "./wire.ts";
 
 const WATCH_MS = 1000;

@@ -6,10 +6,10 @@ import { openStore } from "../models/store.ts";
 import { originAt } from "../system/daemon-address.ts";
 import { OWNER } from "../system/grant.ts";
 import type { Host } from "../system/host.ts";
-import { holdsToken, NO_PROXY_TOKEN, notLocal, offeredTokens } from "./access.ts";
+import { holdsToken, NO_PROXY_TOKEN, notLocal, offeredTokens } from "./web/access.ts";
 import { KEEPING_ALIVE, listenOnLoopback } from "./listening.ts";
-import { modelAddress } from "./model-address.ts";
-import { ModelRoutes } from "./model-routes.ts";
+import { modelAddress } from "./web/model-address.ts";
+import { ModelRoutes } from "./web/model-routes.ts";
 
 export interface OwnProxyOptions {
   host: Host;

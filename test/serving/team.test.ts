@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { loopbackOnly } from "../../bench/isolated.mjs";
-import { requireExplicitTokens } from "../../src/server/team-address.ts";
+import { requireExplicitTokens } from "../../src/server/web/team-address.ts";
 import { createToken, revokeToken } from "../../src/server/tokens/manage.ts";
 import { proxyTokenFor } from "../../src/system/daemon-token.ts";
 import { SETTINGS, skill, UNBOXED } from "../callables/support.ts";

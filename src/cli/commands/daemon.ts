@@ -1,7 +1,7 @@
 import { narrowingOf } from "../../hub/locate.ts";
 import { OPERATIONS } from "../../runtime/operations.ts";
 import { Daemon } from "../../server/daemon.ts";
-import { isForTeam } from "../../server/team-address.ts";
+import { isForTeam } from "../../server/web/team-address.ts";
 import { followProxy } from "../../sync/switching/following.ts";
 import { daemonFile } from "../../system/daemon-record.ts";
 import { toProblem } from "../../system/errors.ts";

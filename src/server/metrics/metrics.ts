@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import type { UsageRecord } from "../../models/usage-record.ts";
 import type { SpanRecord } from "../../system/trace.ts";
-import type { Flight } from "../flights.ts";
+import type { Flight } from "../web/flights.ts";
 import type { Instruments } from "./instruments.ts";
 
 const MOST_WAITING = 1000;

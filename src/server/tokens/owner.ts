@@ -1,7 +1,7 @@
 import { lastingToken, proxyTokenFor, storedToken } from "../../system/daemon-token.ts";
 import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { holdsToken } from "../access.ts";
+import { holdsToken } from "../web/access.ts";
 
 export const SHORTEST_TEAM_TOKEN = 32;
 

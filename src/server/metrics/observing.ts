@@ -1,9 +1,9 @@
-import type { UsageRecord } from "../models/usage-record.ts";
-import type { Status } from "../queue/types.ts";
-import type { Shared } from "../runtime/shared.ts";
-import { parentIn, randomId, type SpanRecord } from "../system/trace.ts";
-import type { Metrics } from "./metrics/metrics.ts";
-import type { RunQueue } from "./run-queue.ts";
+import type { UsageRecord } from "../../models/usage-record.ts";
+import type { Status } from "../../queue/types.ts";
+import type { Shared } from "../../runtime/shared.ts";
+import { parentIn, randomId, type SpanRecord } from "../../system/trace.ts";
+import type { Metrics } from "./metrics.ts";
+import type { RunQueue } from "../run-queue.ts";
 
 function spanOf(record: UsageRecord, traceparent: unknown): SpanRecord {
   const { at, ms, provider, model, usage, firstMs, tool, token, error } = record;

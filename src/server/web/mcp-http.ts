@@ -5,16 +5,16 @@ import {
   isLegacyRequest,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import type { Scope } from "../mcp/gateway/gateway.ts";
-import { Session } from "../mcp/gateway/session.ts";
-import type { Pool } from "../mcp/upstream/pool.ts";
-import { changeNotice, UPDATED } from "../mcp/upstream/notices.ts";
-import { type Grant, OWNER } from "../system/grant.ts";
-import { isBottomless } from "../system/json-text.ts";
-import { LIMITS } from "../system/limits.ts";
-import { asText, cached, jsonIn, valueAt } from "../system/values.ts";
+import type { Scope } from "../../mcp/gateway/gateway.ts";
+import { Session } from "../../mcp/gateway/session.ts";
+import type { Pool } from "../../mcp/upstream/pool.ts";
+import { changeNotice, UPDATED } from "../../mcp/upstream/notices.ts";
+import { type Grant, OWNER } from "../../system/grant.ts";
+import { isBottomless } from "../../system/json-text.ts";
+import { LIMITS } from "../../system/limits.ts";
+import { asText, cached, jsonIn, valueAt } from "../../system/values.ts";
 import { STOPPING } from "./access.ts";
-import { Expiring } from "./expiring.ts";
+import { Expiring } from "../expiring.ts";
 import type { Flight } from "./flights.ts";
 import { headersOf, rpcRefusal } from "./replies.ts";
 

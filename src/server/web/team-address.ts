@@ -1,9 +1,9 @@
 import { isIPv6 } from "node:net";
-import { LOOPBACK } from "../system/daemon-address.ts";
-import { LoadoutError } from "../system/errors.ts";
-import type { Host } from "../system/host.ts";
-import { readTokens, statusOf } from "./tokens/file.ts";
-import { explicitToken, SHORTEST_TEAM_TOKEN } from "./tokens/owner.ts";
+import { LOOPBACK } from "../../system/daemon-address.ts";
+import { LoadoutError } from "../../system/errors.ts";
+import type { Host } from "../../system/host.ts";
+import { readTokens, statusOf } from "../tokens/file.ts";
+import { explicitToken, SHORTEST_TEAM_TOKEN } from "../tokens/owner.ts";
 
 /** What `--host` and `--allow-host` say. */
 export interface WantedAddress {

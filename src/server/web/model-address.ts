@@ -1,9 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import { unescape } from "node:querystring";
-import type { Format } from "../hub/providers.ts";
-import { asToolId } from "../hub/tool-rows.ts";
-import type { Route } from "../models/proxy/incoming.ts";
-import { BUILT_IN } from "../targets/catalogue.ts";
+import type { Format } from "../../hub/providers.ts";
+import { asToolId } from "../../hub/tool-rows.ts";
+import type { Route } from "../../models/proxy/incoming.ts";
+import { BUILT_IN } from "../../targets/catalogue.ts";
 
 const ADDRESS = /^(?:\/for\/([^/?]{1,64}))?\/(v1|v1beta)(\/[^?]*?)\/?(?:\?(.*))?$/;
 const MODELS = /^\/models(?:\/(.+?)(?::(generateContent|streamGenerateContent|countTokens))?)?$/;

@@ -1,11 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { choiceIn } from "../hub/model-choice.ts";
-import type { ModelProxy, ProxyOptions } from "../models/proxy/proxy.ts";
-import { modelRoster } from "../models/roster.ts";
-import { attempt } from "../system/errors.ts";
-import type { Grant } from "../system/grant.ts";
-import type { Host } from "../system/host.ts";
-import { BUILT_IN } from "../targets/catalogue.ts";
+import { choiceIn } from "../../hub/model-choice.ts";
+import type { ModelProxy, ProxyOptions } from "../../models/proxy/proxy.ts";
+import { modelRoster } from "../../models/roster.ts";
+import { attempt } from "../../system/errors.ts";
+import type { Grant } from "../../system/grant.ts";
+import type { Host } from "../../system/host.ts";
+import { BUILT_IN } from "../../targets/catalogue.ts";
 import type { Refusal } from "./access.ts";
 import { MODEL_ROUTES, type ModelAddress } from "./model-address.ts";
 import { headersOf } from "./replies.ts";
@@ -45,7 +45,7 @@ export class ModelRoutes {
   }
 
   async #load(): Promise<ModelProxy> {
-    const { ModelProxy } = await import("../models/proxy/proxy.ts");
+    const { ModelProxy } = await import("../../models/proxy/proxy.ts");
     return (this.#proxy ??= new ModelProxy(this.#options.host, { names: BUILT_IN, ...this.#options }));
   }
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Grant, TokenScope } from "../system/grant.ts";
+import type { Grant, TokenScope } from "../../system/grant.ts";
 
 const POLL_MS = 20;
 

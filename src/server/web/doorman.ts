@@ -1,9 +1,9 @@
-import { allows, type Grant, OWNER, type TokenScope } from "../system/grant.ts";
+import { allows, type Grant, OWNER, type TokenScope } from "../../system/grant.ts";
 import { NO_PROXY_TOKEN, notAmong, notLocal, offeredTokens, type Refusal, STOPPING } from "./access.ts";
 import type { Flight } from "./flights.ts";
-import type { Keyring } from "./tokens/keyring.ts";
-import type { OwnerTokens } from "./tokens/owner.ts";
-import type { UseCounter } from "./tokens/uses.ts";
+import type { Keyring } from "../tokens/keyring.ts";
+import type { OwnerTokens } from "../tokens/owner.ts";
+import type { UseCounter } from "../tokens/uses.ts";
 
 const NO_TOKEN: Refusal = { status: 401, message: "Send the daemon's token, as Authorization: Bearer TOKEN" };
 const NO_TEAM_TOKEN: Refusal = {

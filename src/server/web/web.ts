@@ -1,21 +1,21 @@
 import { createServer, type Server } from "node:http";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { daemonPort, DEFAULT_PORT, LOOPBACK, originAt } from "../system/daemon-address.ts";
-import type { Grant } from "../system/grant.ts";
-import { LIMITS } from "../system/limits.ts";
+import { daemonPort, DEFAULT_PORT, LOOPBACK, originAt } from "../../system/daemon-address.ts";
+import type { Grant } from "../../system/grant.ts";
+import { LIMITS } from "../../system/limits.ts";
 import { isForwarded } from "./access.ts";
 import { Doorman } from "./doorman.ts";
 import { Flights } from "./flights.ts";
 import { type HttpOptions, serveHttp } from "./http.ts";
-import { FOR_A_TEAM, KEEPING_ALIVE, listenAt, listenOnLoopback } from "./listening.ts";
+import { FOR_A_TEAM, KEEPING_ALIVE, listenAt, listenOnLoopback } from "../listening.ts";
 import { McpOverHttp } from "./mcp-http.ts";
 import { ModelRoutes, type ModelRoutesOptions } from "./model-routes.ts";
 import { endForStopping } from "./replies.ts";
 import { coversLoopback, isForTeam, urlAt, type WantedAddress } from "./team-address.ts";
-import { Keyring } from "./tokens/keyring.ts";
-import { OwnerTokens } from "./tokens/owner.ts";
-import { UseCounter } from "./tokens/uses.ts";
+import { Keyring } from "../tokens/keyring.ts";
+import { OwnerTokens } from "../tokens/owner.ts";
+import { UseCounter } from "../tokens/uses.ts";
 
 const LAST_WORDS_MS = 20;
 

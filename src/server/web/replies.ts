@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { namedFrame } from "../models/wire/writing.ts";
-import { LIMITS } from "../system/limits.ts";
-import type { ErrorJson, ErrorType } from "../system/run-errors.ts";
+import { namedFrame } from "../../models/wire/writing.ts";
+import { LIMITS } from "../../system/limits.ts";
+import type { ErrorJson, ErrorType } from "../../system/run-errors.ts";
 import { type Refusal, STOPPING } from "./access.ts";
 
 const TYPES: Record<Refusal["status"], ErrorType> = {

@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { ServerResponse } from "node:http";
 import { dirname, extname, join } from "node:path";
-import type { Host } from "../system/host.ts";
-import type { Visits } from "./visits.ts";
+import type { Host } from "../../system/host.ts";
+import type { Visits } from "../visits.ts";
 
 // The app's own files. They hold no data, so they need no token.
 
