@@ -86,3 +86,12 @@ export function offersRoots({ server, cwd, project }: Launch): boolean {
   const isFolder = (arg: string) => arg !== "" && attempt([], arg, () => statSync(resolve(cwd, arg)).isDirectory());
   return project !== undefined && !server.args?.some(isFolder);
 }
+
+export const sendsOwnToken = ({ headers = {} }: Pick<Server, "headers">) =>
+  Object.keys(headers).some((header) => header.toLowerCase() === "authorization");
+
+/** Undefined unless it is an http or https address with no name or password in it. */
+export function httpAddress(text: string, base?: string): URL | undefined {
+  const url = URL.parse(text, base);
+  return url && /^https?:$/.test(url.protocol) && !url.username && !url.password ? url : undefined;
+}

@@ -2,7 +2,7 @@ import { calcPrice, findProvider, type ModelPrice, type PriceOptions } from "@py
 import type { StatedPrice } from "../hub/stated-prices.ts";
 import { cached } from "../system/values.ts";
 import type { Usage } from "./message.ts";
-import { earlierVersions } from "./prices.ts";
+import { earlierVersions, withoutMaker } from "./prices.ts";
 
 /** Who served a request, as far as that is known. */
 export interface Served {
@@ -23,8 +23,6 @@ export interface Tariff {
 const STEP_MS = 30 * 60_000;
 /** The maker's prices say nothing of a model that runs on the user's own machine. */
 const LOCAL_RUNNER = /ollama|lm-?studio|llama[.-]?cpp|vllm/i;
-
-const bareName = (model: string) => model.slice(model.lastIndexOf("/") + 1);
 
 function listed(basis: Tariff["basis"], model: string, options: PriceOptions): Tariff | undefined {
   const lookUp = (time: number) => calcPrice({}, model, { ...options, timestamp: new Date(time) });
@@ -57,13 +55,13 @@ export function tariffFor(stated: Map<string, StatedPrice>, served: Served): Tar
   const sold = seller && listed("provider", model, { providerId: seller.id });
   // A name with a colon is a tag of Ollama's, or a variant with a price of its own.
   return (
-    sold ?? (LOCAL_RUNNER.test(provider) || model.includes(":") ? undefined : listed("maker", bareName(model), {}))
+    sold ?? (LOCAL_RUNNER.test(provider) || model.includes(":") ? undefined : listed("maker", withoutMaker(model), {}))
   );
 }
 
 /** For a model that is newer than the bundled data. */
 export const earlierTariff = (model: string): Tariff | undefined =>
-  earlierVersions(bareName(model))
+  earlierVersions(withoutMaker(model))
     .map((earlier) => listed("maker", earlier, {}))
     .find(Boolean);
 

@@ -39,9 +39,11 @@ export function earlierVersions(id: string): string[] {
   return lower.map((number) => `${major}${number > 0 ? `${dot}${number}` : ""}${rest}`);
 }
 
+export const withoutMaker = (model: string) => model.slice(model.lastIndexOf("/") + 1);
+
 /** From the data that the library bundles; nothing is fetched. What it does not know stays undefined. */
 export function modelFacts(model: string): ModelFacts {
-  const id = model.slice(model.lastIndexOf("/") + 1);
+  const id = withoutMaker(model);
   const known = lookUp(id);
   if (known) return known;
   const pricedAs = earlierVersions(id).find((earlier) => lookUp(earlier));

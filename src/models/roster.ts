@@ -111,8 +111,7 @@ export function targetOf(roster: ModelRoster, typed: string): Target {
 
 /** The `provider/model` names that a name stands for, in the order in which they are tried. */
 export function modelsOf({ aliases }: ModelRoster, typed: string): string[] {
-  const lower = typed.toLowerCase();
-  return aliases.get(typed) ?? [...aliases].find(([alias]) => alias.toLowerCase() === lower)?.[1] ?? [typed];
+  return aliases.get(typed) ?? [...aliases].find(([alias]) => isSameWord(alias, typed))?.[1] ?? [typed];
 }
 
 export const targetsOf = (roster: ModelRoster, typed: string): Target[] =>

@@ -6,7 +6,7 @@ import { projectFolder } from "../mcp/launch.ts";
 import { asLine } from "../mcp/lines.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
 import { operate } from "../runtime/operations.ts";
-import { LoadoutError, type Problem, toProblem } from "../system/errors.ts";
+import { LoadoutError, messageOf, type Problem, toProblem } from "../system/errors.ts";
 import { valueHash } from "../system/hash.ts";
 import { isDescendant } from "../system/process-tree.ts";
 import { BUILT_IN } from "../targets/catalogue.ts";
@@ -28,7 +28,7 @@ function targetsFor(targets: string[] | undefined, clientName = ""): string[] | 
 function errorReply(error: unknown): Reply {
   if (error instanceof LoadoutError) return { error: { ...toProblem(error, ""), code: error.code } };
   // A server's own error.
-  return { error: { path: "", message: error instanceof Error ? error.message : String(error), code: "unavailable" } };
+  return { error: { path: "", message: messageOf(error), code: "unavailable" } };
 }
 
 /** What the daemon does for the requests on its socket that concern MCP or the runtime. */

@@ -96,5 +96,8 @@ export function blaming<T>(path: string, work: () => T): T {
   }
 }
 
+/** What was thrown may be any value. */
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
 /** The message and its hint as one text, for a reader that gets nothing else. */
 export const explain = ({ message, details: { hint } }: LoadoutError) => (hint ? `${message}. ${hint}` : message);

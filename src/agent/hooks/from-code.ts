@@ -1,3 +1,4 @@
+import { messageOf } from "../../system/errors.ts";
 import { type Run, warn } from "../../system/run.ts";
 import { waitFor } from "../../system/waiting.ts";
 import type { AgentHooks, HookVerdict } from "../published.ts";
@@ -14,7 +15,7 @@ async function call(
     return await waitFor((async () => hook())(), run.signal);
   } catch (error) {
     run.signal.throwIfAborted();
-    const message = `the ${name} hook failed: ${error instanceof Error ? error.message : String(error)}`;
+    const message = `the ${name} hook failed: ${messageOf(error)}`;
     warn(run, message);
     return name === "promptSubmit" || name === "beforeTool" ? { block: message } : undefined;
   }

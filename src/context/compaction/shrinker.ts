@@ -1,4 +1,5 @@
 import type { Counter } from "../../models/counting/counter.ts";
+import { messageOf } from "../../system/errors.ts";
 import { quoteLongIntegers } from "../../system/long-integers.ts";
 import type { Run } from "../../system/run.ts";
 import { cached, type Fields, isFields, jsonIn, sum, valueAt } from "../../system/values.ts";
@@ -93,7 +94,7 @@ export class Shrinker {
       return { value: await this.#cut(text, budget, await cutter), strategy };
     } catch (error) {
       this.#run.signal.throwIfAborted();
-      const reason = error instanceof Error ? error.message : String(error);
+      const reason = messageOf(error);
       return { value: await this.#cut(text, budget), strategy: "truncate", failed: strategy, reason };
     }
   }

@@ -1,7 +1,7 @@
 import type { Narrowing } from "../../hub/locate.ts";
 import { maskAllKeys } from "../../hub/opaque.ts";
 import { connectionOf, describeServer } from "../../hub/servers.ts";
-import { sendsOwnToken } from "../../mcp/oauth/remote-server.ts";
+import { sendsOwnToken } from "../../mcp/launch.ts";
 import { rosterOf } from "../../mcp/roster.ts";
 import type { Served } from "../../mcp/types.ts";
 import { catalogueHere } from "../../sync/hub-catalogue.ts";

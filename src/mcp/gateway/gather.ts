@@ -1,4 +1,4 @@
-import { LoadoutError } from "../../system/errors.ts";
+import { LoadoutError, messageOf } from "../../system/errors.ts";
 import type { Served } from "../types.ts";
 import type { Upstream } from "../upstream/upstream.ts";
 import { type Member, upstreamOf } from "./gateway.ts";
@@ -49,7 +49,7 @@ export async function gather<T>(
     if (outcome.status === "fulfilled") gathered.found.push(outcome.value);
     else {
       const error: unknown = outcome.reason;
-      const message = `mcp/${served.name}: ${error instanceof Error ? error.message : String(error)}`;
+      const message = `mcp/${served.name}: ${messageOf(error)}`;
       gathered.missing.push({
         served,
         error: error instanceof LoadoutError ? error : new LoadoutError("unavailable", message),

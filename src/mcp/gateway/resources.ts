@@ -1,4 +1,5 @@
 import { ResourceNotFoundError, UriTemplate } from "@modelcontextprotocol/server";
+import { Recent } from "../../system/recent.ts";
 import { asText, type Fields, isFields } from "../../system/values.ts";
 import type { Call } from "../upstream/call.ts";
 import { changeNotice } from "../upstream/notices.ts";
@@ -22,7 +23,7 @@ function fits(template: string, uri: string): boolean {
 export class Resources {
   readonly #gateway: Gateway;
   /** The URIs that came in results, with their server's name. */
-  readonly #links = new Map<string, string>();
+  readonly #links = new Recent<string, string>(MOST_LINKS);
   readonly #subscribedAliases = new Set<string>();
 
   constructor(gateway: Gateway) {
@@ -52,10 +53,7 @@ export class Resources {
         : [];
     for (const block of blocks) {
       const uri = isFields(block) && (isFields(block.resource) ? block.resource : block).uri;
-      if (typeof uri !== "string") continue;
-      this.#links.delete(uri);
-      this.#links.set(uri, served.name);
-      if (this.#links.size > MOST_LINKS) this.#links.delete(this.#links.keys().next().value!);
+      if (typeof uri === "string") this.#links.set(uri, served.name);
     }
   }
 

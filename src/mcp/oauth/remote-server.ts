@@ -2,7 +2,7 @@ import type { Narrowing } from "../../hub/locate.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { findServer } from "../exec.ts";
-import { launchOf } from "../launch.ts";
+import { httpAddress, launchOf, sendsOwnToken } from "../launch.ts";
 import type { RemoteServer } from "./discovery.ts";
 
 /** A hub's remote server, with its references resolved. A project's needs trust. */
@@ -13,14 +13,9 @@ export function remoteServer(host: Host, name: string, options: Narrowing): Remo
   if (source.server.url === undefined)
     throw invalid("is a local command, so it has no login", "Give it keys in `env`.");
   const { url = "", ...server } = launchOf(host, source).server;
-  const parsed = URL.parse(url);
-  if (!parsed || !/^https?:$/.test(parsed.protocol) || parsed.username || parsed.password)
-    throw invalid("has a url that is no http or https address, or has a password in it");
+  if (!httpAddress(url)) throw invalid("has a url that is no http or https address, or has a password in it");
   return { ...server, url };
 }
-
-export const sendsOwnToken = ({ headers = {} }: Pick<RemoteServer, "headers">) =>
-  Object.keys(headers).some((header) => header.toLowerCase() === "authorization");
 
 export function serverToLogInTo(host: Host, name: string, options: Narrowing): RemoteServer {
   const server = remoteServer(host, name, options);

@@ -8,7 +8,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { mapStrings } from "../../hub/references.ts";
 import { maskText } from "../../hub/tokens.ts";
-import { errorCode, LoadoutError } from "../../system/errors.ts";
+import { errorCode, LoadoutError, messageOf } from "../../system/errors.ts";
 import { jsonIn, valueAt } from "../../system/values.ts";
 import type { Launch } from "../launch.ts";
 import { NO_RESULT, UNREADABLE } from "../messages.ts";
@@ -53,7 +53,7 @@ export function reasonOf(error: unknown, redact: (text: string) => string): stri
   if (isTimeout(error)) return "it did not answer in time";
   if (code) return `the connection failed (${code})`;
   if (error instanceof SyntaxError || (error instanceof Error && error.name === "ZodError")) return UNREADABLE;
-  return redact(error instanceof Error ? error.message : String(error)).slice(0, LONGEST_REASON);
+  return redact(messageOf(error)).slice(0, LONGEST_REASON);
 }
 
 /** The specification says 404 for a session that the server has forgotten, and many servers say 400. */

@@ -5,7 +5,7 @@ import {
   ProtocolError,
   ProtocolErrorCode,
 } from "@modelcontextprotocol/client";
-import { LoadoutError } from "../../system/errors.ts";
+import { LoadoutError, messageOf } from "../../system/errors.ts";
 import { asMap, defined, type Fields, isFields, pick } from "../../system/values.ts";
 import type { McpTool } from "../types.ts";
 import type { Call } from "./call.ts";
@@ -35,10 +35,7 @@ async function answersTo(call: Call, requests: Fields): Promise<Fields> {
       ),
     );
   } catch (error) {
-    throw new LoadoutError(
-      "unavailable",
-      `the server needs input: ${error instanceof Error ? error.message : String(error)}`,
-    );
+    throw new LoadoutError("unavailable", `the server needs input: ${messageOf(error)}`);
   }
 }
 

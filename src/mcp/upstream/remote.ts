@@ -1,6 +1,6 @@
 import type { Transport } from "@modelcontextprotocol/client";
 import { LoadoutError } from "../../system/errors.ts";
-import type { Launch } from "../launch.ts";
+import { httpAddress, type Launch, sendsOwnToken } from "../launch.ts";
 import { authorizedFetch } from "../oauth/tokens.ts";
 import { sseTransport, streamableTransport } from "./http.ts";
 
@@ -11,8 +11,8 @@ export interface Address {
 
 /** The ways to reach a remote server, in the order in which to try them. */
 export function addressesFor({ server, source }: Launch): Address[] {
-  const url = URL.canParse(server.url ?? "") ? new URL(server.url!) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+  const url = httpAddress(server.url ?? "");
+  if (!url) {
     const message = `the url of mcp/${source.name} is no http or https address, or has a password in it`;
     throw new LoadoutError("invalid", message, { path: source.file });
   }
@@ -23,8 +23,7 @@ export function addressesFor({ server, source }: Launch): Address[] {
 
 /** It adds the stored login, unless the server has a token of its own. */
 export function fetchOf({ host, server, source }: Launch): typeof fetch {
-  const hasOwnToken = Object.keys(server.headers ?? {}).some((name) => name.toLowerCase() === "authorization");
-  return hasOwnToken ? fetch : authorizedFetch(host, { name: source.name, url: server.url! });
+  return sendsOwnToken(server) ? fetch : authorizedFetch(host, { name: source.name, url: server.url! });
 }
 
 export function remoteTransport(launch: Launch, { url, isSse }: Address): Transport {

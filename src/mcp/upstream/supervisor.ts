@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { LoadoutError } from "../../system/errors.ts";
+import { LoadoutError, messageOf } from "../../system/errors.ts";
 import type { Connection } from "./connection.ts";
 
 const FIRST_BACKOFF_MS = 250;
@@ -105,7 +105,7 @@ export class Supervisor {
       this.lastFailure = error;
       // A missing login or secret is no fault of the server's, and may be mended at any moment.
       if (!signal.aborted && error instanceof LoadoutError && error.code === "unavailable") this.#noteFailure();
-      this.#server.log(error instanceof Error ? error.message : String(error));
+      this.#server.log(messageOf(error));
       throw error;
     }
   }

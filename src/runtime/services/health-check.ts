@@ -1,6 +1,6 @@
 import { referencesIn } from "../../hub/references.ts";
 import { resolveReferences } from "../../hub/resolve.ts";
-import type { Launch } from "../../mcp/launch.ts";
+import { httpAddress, type Launch } from "../../mcp/launch.ts";
 import { ownErrorIn, reasonOf } from "../../mcp/upstream/faults.ts";
 import { fetchOf } from "../../mcp/upstream/remote.ts";
 import { isLoopback } from "../../models/loop.ts";
@@ -15,8 +15,8 @@ export function healthAddress({ host, server, source }: Launch): { url?: URL; un
   // `loadout trust` does not cover this key, so a project's may neither read a secret nor reach a stranger.
   const isProjects = source.root !== undefined;
   if (isProjects && referencesIn(typed).length > 0) return { unused: "a project's cannot hold a reference" };
-  const url = URL.parse(resolveReferences(host, source.hubDir, typed), server.url);
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password)
+  const url = httpAddress(resolveReferences(host, source.hubDir, typed), server.url);
+  if (!url)
     return { unused: server.url ? "it is no path or http address" : "a server with a command needs a whole address" };
   if (isProjects && !isLoopback(url) && url.origin !== URL.parse(server.url ?? "")?.origin)
     return { unused: "a project's has to be at the server's own origin, or on this machine" };

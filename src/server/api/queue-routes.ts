@@ -5,7 +5,7 @@ import { namedFrame } from "../../models/wire/writing.ts";
 import type { RunEvent, Wish } from "../../queue/types.ts";
 import { vet } from "../../queue/vetting.ts";
 import { LIMITS } from "../../system/limits.ts";
-import { RunError } from "../../system/run-errors.ts";
+import { invalidInput } from "../../system/run-errors.ts";
 import { onAbort } from "../../system/waiting.ts";
 import { AGENT_FIELDS, optionsIn } from "./agent-routes.ts";
 import { refuseBeyondGrant } from "./confine.ts";
@@ -25,23 +25,22 @@ const BODY = v.strictObject({
   idempotency_key: about(text, "The same as the header"),
 });
 
-const wrong = (message: string, hint?: string) => new RunError("InvalidInputError", message, { hint });
-
 function workIn(body: Omit<v.InferOutput<typeof BODY>, "max_attempts" | "idempotency_key">): Wish["work"] {
   const { skill, input, task, ...options } = body;
   const hint = "Send `skill` with its `input`, or `task` with the agent's options.";
-  if ((skill ?? task ?? body.resume) === undefined) throw wrong("there is no skill and no task", hint);
+  if ((skill ?? task ?? body.resume) === undefined) throw invalidInput("there is no skill and no task", hint);
   const stray = Object.keys(body).find((key) => (skill === undefined ? key === "input" : key in AGENT_FIELDS));
-  if (stray) throw wrong(`${stray} is not for a run of ${skill === undefined ? "the agent" : "a skill"}`, hint);
+  if (stray) throw invalidInput(`${stray} is not for a run of ${skill === undefined ? "the agent" : "a skill"}`, hint);
   return skill === undefined ? { task, options: optionsIn(options) } : { skill, input, options: optionsIn(options) };
 }
 
 function keyOf(header: string | undefined, inBody: string | undefined): string | undefined {
   // The IETF's draft has the header's value in quotes, and most clients send it without.
   const key = header?.replace(/^"(.*)"$/, "$1") ?? inBody;
-  if (inBody !== undefined && key !== inBody) throw wrong("the header and the body have different idempotency keys");
+  if (inBody !== undefined && key !== inBody)
+    throw invalidInput("the header and the body have different idempotency keys");
   if (key === undefined || (key !== "" && key.length <= LONGEST_KEY)) return key;
-  throw wrong(`an idempotency key has 1 to ${LONGEST_KEY} characters`);
+  throw invalidInput(`an idempotency key has 1 to ${LONGEST_KEY} characters`);
 }
 
 async function stream(response: ServerResponse, rounds: AsyncIterable<[number, RunEvent][]>, signal: AbortSignal) {
@@ -99,7 +98,7 @@ export const QUEUE_ROUTES = [
     isStream: true,
     async handle({ queue, grant, name, run, http: { request, response } }) {
       const after = request.headers["last-event-id"]?.toString() || "0";
-      if (!/^\d+$/.test(after)) throw wrong("Last-Event-ID should be the number of an event");
+      if (!/^\d+$/.test(after)) throw invalidInput("Last-Event-ID should be the number of an event");
       const over = new AbortController();
       const listeners = [run.signal, queue.closed].map((signal) => onAbort(signal, () => over.abort()));
       try {
