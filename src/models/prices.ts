@@ -14,9 +14,9 @@ export interface ModelFacts {
   pricedAs?: string;
 }
 
-export const TURNS = 1000;
+const TURNS = 1000;
 /** A cache does not outlive a conversation, so one turn in this many is taken to write it afresh. */
-export const TURNS_PER_CACHE_WRITE = 20;
+const TURNS_PER_CACHE_WRITE = 20;
 
 function lookUp(id: string): ModelFacts | undefined {
   const found = calcPrice({ input_tokens: 1 }, id);

@@ -29,7 +29,7 @@ export function resultsOf({ messages }: any): string[] {
 }
 
 /** `lead`, `subagent`, `summary` or a teammate's name. */
-export function senderOf(body: any): string {
+function senderOf(body: any): string {
   const system = body.system?.[0].text ?? systemOf(body);
   if (system.startsWith("Summarize")) return "summary";
   return system.includes("You are a subagent") ? "subagent" : (/You are (\S+), a teammate/.exec(system)?.[1] ?? "lead");

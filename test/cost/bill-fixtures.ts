@@ -35,7 +35,7 @@ export const skillsIn = (folder: string, count: number, describe: (index: number
   several(count, (name, index) => ({ [`${folder}/${name}/SKILL.md`]: page(name, describe(index)) }), from);
 
 /** A tool with the keywords that real servers use, and that clients rewrite. */
-export function realisticTool(index: number) {
+function realisticTool(index: number) {
   const properties = {
     id: { type: "string", format: "uuid", description: prose(index, 70) },
     query: { type: "string", minLength: 1, maxLength: 200, pattern: "^[^\\n]+$", description: prose(index + 1, 120) },

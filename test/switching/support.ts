@@ -32,7 +32,7 @@ export async function switchable(files: Files): Promise<Machine> {
 export const look = (m: Machine) => m.snapshot("~", { skip: ["~/.local"] });
 
 /** Two providers that nothing listens for. Claude Code goes direct to both, and Codex to neither. */
-export const UNCALLED = {
+const UNCALLED = {
   a: provider("anthropic", "https://a.invalid"),
   b: provider("anthropic", "https://b.invalid", "${B_KEY}"),
 };

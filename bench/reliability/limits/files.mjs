@@ -4,7 +4,7 @@ import { MB } from "../home.mjs";
 import { LIMITS, naming, need, nested, skillPage, times } from "./stage.mjs";
 
 /** It takes no room on the disk, and more than the cap if it is read. */
-export const HUGE = 2000 * MB;
+const HUGE = 2000 * MB;
 
 export function sparse(stage, path, size = HUGE) {
   stage.write({ [path]: "" });

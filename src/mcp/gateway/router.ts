@@ -16,7 +16,7 @@ import { ToolSearch } from "./search.ts";
 import { SkillTools } from "./skills.ts";
 import { findOwnTool, findTool, type Found, notFound } from "./tools.ts";
 
-export const invalidParams = (message: string) => new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+const invalidParams = (message: string) => new ProtocolError(ProtocolErrorCode.InvalidParams, message);
 const toolError = (text: string) => ({ content: [{ type: "text", text }], isError: true });
 
 function textAt(params: Fields, key: string): string {

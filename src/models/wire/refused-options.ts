@@ -54,7 +54,7 @@ export function withoutOption(request: ModelRequest, option: Option): ModelReque
 }
 
 /** Says in words what `output` asks for. */
-export function askingForJson(request: ModelRequest): ModelRequest {
+function askingForJson(request: ModelRequest): ModelRequest {
   if (!request.output) return request;
   const { schema } = request.output;
   const text = `Reply with JSON only${schema ? `, in this schema: ${JSON.stringify(schema)}` : "."}`;
