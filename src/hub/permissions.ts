@@ -21,6 +21,7 @@ import {
   ours,
   splitList,
   text,
+  versionIn,
   withLine,
 } from "./schema.ts";
 import { checkTool } from "./settings.ts";
@@ -112,7 +113,7 @@ export const listsAt = (file: Fields): string[] =>
 export function readPermissions(path: string, source: string, scope: Scope, tools: ToolNames): Permissions {
   const file = readYaml(source).value;
   const at = listsAt(file);
-  refuseNewer(Number(valueAt(file, [...at, "version"])) || 0, VERSION, path);
+  refuseNewer(versionIn(valueAt(file, at)), VERSION, path);
   return withLine(
     (keyPath) => lineOfKey("yaml", source, keyPath),
     () => {

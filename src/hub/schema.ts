@@ -2,7 +2,7 @@ import { closest, distance } from "fastest-levenshtein";
 import * as v from "valibot";
 import { LoadoutError } from "../system/errors.ts";
 import { isSameWord } from "../system/text.ts";
-import { type Fields, isFields, mapValues } from "../system/values.ts";
+import { asMap, type Fields, isFields, mapValues } from "../system/values.ts";
 
 export type KeyPath = readonly (string | number)[];
 
@@ -37,6 +37,9 @@ export function withKnownCase(fields: Fields, known: readonly string[]): Fields 
   });
   return Object.fromEntries(entries.filter(([, value]) => value !== null && value !== undefined));
 }
+
+/** 0 where a file of ours states none. */
+export const versionIn = (fields: unknown) => Number(withKnownCase(asMap(fields), ["version"]).version) || 0;
 
 /** Splits at commas, but not inside `{a,b}` or `Bash(a, b)`. */
 export function splitList(text: string): string[] {

@@ -4,7 +4,7 @@ import { readYaml } from "../system/edit/yaml.ts";
 import type { Problem } from "../system/errors.ts";
 import { refuseNewer } from "../system/stored.ts";
 import { isSameWord } from "../system/text.ts";
-import { defined, type Fields, isFields, omit, valueAt } from "../system/values.ts";
+import { defined, type Fields, isFields, omit } from "../system/values.ts";
 import { type Exposure, exposure, type ToolFilters, toolFilters } from "./exposure.ts";
 import { itemId, KINDS, splitId } from "./items.ts";
 import { aliases, type Choices, choices, readAliases, readChoices } from "./model-choice.ts";
@@ -18,6 +18,7 @@ import {
   mapOf,
   number,
   ours,
+  versionIn,
   withLine,
   oneOf,
 } from "./schema.ts";
@@ -233,6 +234,6 @@ export function readSettings(path: string, source: string, tools: ToolNames, bel
     return { ...withLine(lineOf, () => settingsFrom(omit(own, sections), tools, file, below)), ignored };
   }
   // Before the other keys, which a newer format may have changed.
-  refuseNewer(Number(valueAt(raw, ["version"])) || 0, SETTINGS_VERSION, path);
+  refuseNewer(versionIn(raw), SETTINGS_VERSION, path);
   return withLine(lineOf, () => settingsFrom(raw, tools, file, below));
 }

@@ -27,6 +27,7 @@ test.for([
   ["deny:\n  - bsh(ls)\n", 2, 'Did you mean "Bash"?'],
   ["deny:\n  - Bsh(ls)\n", 2, 'Did you mean "Bash"?'],
   ["version: 2\n", null, "Loadout"],
+  ["VERSION: 2\n", null, "Loadout"],
 ] as const)("a broken file is an error, and removes nothing: %j", ([source, line, hint]) => {
   const m = project({ [RULES]: "deny: [Bash(rm *)]\n" }, "claude-code, pi");
   m.json("sync");

@@ -270,6 +270,7 @@ test("a missing hub removes nothing, and another hub does not own its files", ()
 
 test.each([
   [".loadout/loadout.yaml", "version: 2\n"],
+  [".loadout/loadout.yaml", "Version: 2\n"],
   [".loadout/owned", "# loadout owned 2\n"],
   [`${STATE}/state.json`, '{"version":2}'],
 ])("a newer format in %s is refused, and nothing is touched", (path, content) => {
