@@ -22,9 +22,12 @@ export function conflictedFiles(site: Site, disk: Disk): string[] {
   return tree?.files.map(({ name }) => name) ?? [];
 }
 
+export const conflictReason = (name: string) =>
+  `another machine changed this too, or used the same name; yours is in use, and theirs is in ${CONFLICTS_FOLDER}/${name}`;
+
 export const unsettledConflicts = (site: Site, disk: Disk): Problem[] =>
   conflictedFiles(site, disk).map((name) => ({
     path: under(site.dir, name),
-    message: `another machine changed this too; yours is in use, and theirs is in ${CONFLICTS_FOLDER}/${name}`,
+    message: conflictReason(name),
     hint: "`loadout hub status` compares them; `loadout hub resolve --mine` or `--theirs` settles it.",
   }));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cloneHub, initHub } from "../../src/library/share/join.ts";
+import { cloneHub, initHub, pullHub } from "../../src/library/share/join.ts";
 import { resolveConflicts } from "../../src/library/share/resolve.ts";
 import { commit, HUB, ids, messages, offline, within } from "../sources/support.ts";
 import { hostOf } from "../support/host.ts";
@@ -58,6 +58,10 @@ test("no secret reaches the remote, by a file's name, a reference, its text or a
       ".gitignore": "drafts/\n",
       "drafts/one.md": "Private.\n",
       "api/p.yaml": "p:\n  type: anthropic\n  api_key: plainwords\n",
+      "api/old.yaml.bak": "p: { api_key: olderwords }\n",
+      "api/off.yaml": "# api_key: your-key-here\n# api_key: formerwords\n",
+      "agents/db.md": "---\nmcpServers: { db: { env: { API_KEY: inlinewords } } }\n---\nText.\n",
+      "skills/pdf/secrets.json": "{}",
       "rules/leak.md": `Fine.\nUse ${token()}.\nLog in with ${password}.\n`,
       "skills/pdf/key.txt": "\n-----BEGIN OPENSSH PRIVATE KEY-----\n",
       "skills/pdf/run.ps1": Buffer.from(`\uFEFF$a = "${token("b")}"`, "utf16le"),
@@ -68,6 +72,9 @@ test("no secret reaches the remote, by a file's name, a reference, its text or a
   const { errors } = await pushFrom(m);
   const found = errors.flatMap(({ path, line }) => (line ? `${path.slice(m.path(HUB).length + 1)}:${line}` : []));
   expect(found).toEqual([
+    "agents/db.md:2",
+    "api/off.yaml:2",
+    "api/old.yaml.bak:1",
     "api/p.yaml:3",
     "rules/leak.md:2",
     "rules/leak.md:3",
@@ -77,7 +84,7 @@ test("no secret reaches the remote, by a file's name, a reference, its text or a
   expect(JSON.stringify(errors)).not.toContain(password);
   expect(m.git("for-each-ref", remote)).toBe("");
 
-  for (const name of ["api", "rules/leak.md", "skills/pdf/run.ps1"]) m.remove(`${HUB}/${name}`);
+  for (const name of ["agents", "api", "rules/leak.md", "skills/pdf/run.ps1"]) m.remove(`${HUB}/${name}`);
   expect((await pushFrom(m, { allow: ["skills/pdf/key.txt"] })).errors).toEqual([]);
   const everPushed = m.git("log --all --name-only --format=", remote).trim().split("\n");
   expect(everPushed).toEqual([".gitignore", "loadout.yaml", "mcp/a.yaml", "skills/pdf/SKILL.md", "skills/pdf/key.txt"]);
@@ -169,6 +176,64 @@ test("a hub that git cloned is taken up where it stands", async () => {
   await pushFrom(a);
   expect(await initHub(hostOf(c), undefined, {})).toMatchObject({ remote, isBehind: true });
   expect(await pullTo(c)).toMatchObject({ conflicts: [], done: [{ item: "rule/one", action: "update" }] });
+});
+
+test("a file that a machine did not take is not thought to have been deleted or changed there", async () => {
+  const { a, b } = await twoMachines({ ".gitignore": "rules/draft.md\n", "rules/linked.md": "1\n" });
+  b.remove(`${HUB}/rules/linked.md`);
+  b.write({ [`${HUB}/rules/linked.md`]: { link: "~/drive/linked.md" } });
+  a.write(within(HUB, { ".gitignore": "\n", "rules/draft.md": "Done.\n", "rules/linked.md": "2\n" }));
+  await pushFrom(a);
+  const { done, warnings } = await pullTo(b);
+  expect(ids(done)).toContain("rule/draft");
+  expect(messages(warnings)).toContain("not taken: this link leads nowhere");
+
+  b.write({ "~/drive/linked.md": "1\n" });
+  expect(await pushFrom(b)).toMatchObject({
+    pushed: [],
+    errors: [{ message: expect.stringContaining("has changes") }],
+  });
+  expect((await pullTo(b)).conflicts).toHaveLength(1);
+  expect(b.read(`${HUB}/.conflicts/rules/linked.md`)).toBe("2\n");
+});
+
+test("two things of one name are a conflict, in other files or another letter case too", async () => {
+  const { a, b } = await twoMachines({ "loadout.yaml": "targets: [codex]\n" });
+  const servers = "db: { command: a }\nsame: { command: s }\nweb: { command: w }\n";
+  a.write(within(HUB, { "mcp/a.yaml": servers, "skills/Pdf/SKILL.md": skill("pdf"), "rules/x.md/a.md": "A.\n" }));
+  await pushFrom(a);
+  const own = "db: { command: b }\nsame: { command: s }\nown: { command: o }\n";
+  b.write(within(HUB, { "mcp/b.yaml": own, "skills/pdf/SKILL.md": skill("pdf"), "rules/x.md": "B.\n" }));
+  expect((await pullHub(hostOf(b), { dryRun: true })).conflicts).toHaveLength(3);
+  expect((await pullTo(b)).conflicts).toHaveLength(3);
+  expect([b.read(`${HUB}/mcp/a.yaml`), b.read(`${HUB}/.conflicts/mcp/a.yaml`)]).toEqual([
+    "web: { command: w }\n",
+    servers,
+  ]);
+  expect(b.json("sync").errors).toEqual([]);
+  await resolveConflicts(hostOf(b), [], "theirs", {});
+  expect(b.read(`${HUB}/mcp/b.yaml`)).toBe("own: { command: o }\n");
+  expect((await pushFrom(b)).pushed).toEqual([{ action: "create", file: "mcp/b.yaml" }]);
+});
+
+test("a README in the remote, an origin set with git and a second clone need no further step", async () => {
+  const m = offline(hub(HUB, "codex", { "rules/gone.md": "Go.\n" }));
+  commit(m, "~/seed", { "README.md": "# Hub\n" });
+  m.git(`clone -q --bare ${m.path("~/seed")} ${m.path("~/seeded.git")}`);
+  expect(await initHub(hostOf(m), "~/seeded.git", {})).toMatchObject({ isBehind: false });
+  expect((await pushFrom(m)).pushed.map(({ file }) => file)).toEqual(["loadout.yaml", "rules/gone.md"]);
+  m.remove(`${HUB}/rules/gone.md`);
+  expect((await cloneHub(hostOf(m), "~/seeded.git", {})).done).toEqual([]);
+  await initHub(hostOf(m), "~/seed", {});
+  await expect(pushFrom(m)).rejects.toThrow("is checked out there");
+
+  const byHand = offline(hub(HUB, "codex"));
+  const remote = bareRemote(byHand);
+  byHand.git("init -q", HUB);
+  byHand.git("remote add origin ../remote.git", HUB);
+  expect(await pushFrom(byHand)).toMatchObject({ remote, pushed: [{ file: "loadout.yaml" }] });
+  byHand.write({ [`${HUB}/loadout.yaml`]: "targets: [pi]\n" });
+  expect((await pushFrom(byHand)).pushed).toEqual([{ action: "update", file: "loadout.yaml" }]);
 });
 
 test("what is no remote for a hub is refused, and a password is neither shown nor kept", async () => {

@@ -83,7 +83,7 @@ export async function hubPushCommand(context: Context<PushOptions>): Promise<num
   terminal.print(
     pushed.length > 0
       ? [...fileLines(terminal, pushed), ...leftLines(terminal, left), done]
-      : ["The remote has all that the hub has."],
+      : [...leftLines(terminal, left), "Nothing to push."],
   );
   return 0;
 }
@@ -113,15 +113,11 @@ export async function hubStatusCommand(context: Context): Promise<number> {
   return exitCodeOf(report);
 }
 
-export async function hubResolveCommand({
-  host,
-  terminal,
-  flags,
-  args,
-}: Context<{ mine?: boolean; theirs?: boolean }>): Promise<number> {
+export async function hubResolveCommand(context: Context<{ mine?: boolean; theirs?: boolean }>): Promise<number> {
+  const { host, terminal, flags, args } = context;
   if (!flags.mine && !flags.theirs)
     throw new LoadoutError("usage", "say --mine or --theirs", { hint: "`loadout hub status` compares the two." });
-  const report = await resolveConflicts(host, args, flags.mine ? "mine" : "theirs", flags);
+  const report = await resolveConflicts(host, args, flags.mine ? "mine" : "theirs", optionsOf(context));
   const { resolved, review } = report;
   terminal.json({ resolved, review, ...problemsJson(report) });
   terminal.print(review.map(({ item, detail }) => oneLine(`${item}: ${detail}`)));

@@ -25,6 +25,8 @@ export interface Branch {
   /** None while the branch has no commit. */
   head?: string;
   files: Content;
+  /** It has more than what a forge puts in a new repository. */
+  isHub: boolean;
   /** As they were at the base. None are known if there is no base, or the remote no longer has it. */
   baseFiles: Content;
   /** Adds one commit, and gives its id. */
@@ -94,6 +96,7 @@ async function commit(
 
 async function openBranch(git: ScratchRepository, remote: Remote): Promise<Branch> {
   const { url, base } = remote;
+  const untaken = new Set(remote.untaken);
   const { name, exists } = await chooseBranch(git, remote);
   const { commit: head, files } = exists
     ? await filesAt(git, url, `refs/heads/${name}`)
@@ -110,7 +113,8 @@ async function openBranch(git: ScratchRepository, remote: Remote): Promise<Branc
         throw error;
       })
     ).files;
-  const baseFiles = !base || !head ? [] : base === head ? files : await earlier(base);
+  const atBase = !base || !head ? [] : base === head ? files : await earlier(base);
+  const baseFiles = atBase.filter((file) => !untaken.has(file.name));
 
   async function push(changed: Content, removed: string[], message: string): Promise<string> {
     try {
@@ -119,14 +123,23 @@ async function openBranch(git: ScratchRepository, remote: Remote): Promise<Branc
       await git.run(["-c", "advice.pushUpdateRejected=false", "push", ...plain, "--", url, `${id}:refs/heads/${name}`]);
       return id;
     } catch (cause) {
-      throw new LoadoutError("unavailable", `git could not push: ${complaintOf(cause, url)}`, {
+      const complaint = complaintOf(cause, url);
+      if (complaint.includes("branch is currently checked out"))
+        throw new LoadoutError("unavailable", `git takes no push to ${name}, which is checked out there`, {
+          hint: "Use a repository made by `git init --bare`, or another branch: `loadout hub init REMOTE@BRANCH`.",
+        });
+      throw new LoadoutError("unavailable", `git could not push: ${complaint}`, {
         hint: "If another machine pushed just now, run `loadout hub pull` first. Else check that you may write to it.",
       });
     }
   }
-  return { name, head, files, baseFiles, push };
+  return { name, head, files, isHub, baseFiles, push };
 }
 
+export const readBranch = (host: Host, remote: Remote, options: FetchOptions) =>
+  withBranch(host, remote, options, (branch) => Promise.resolve(branch));
+
+/** The branch can be pushed to only while `work` runs. */
 export function withBranch<T>(
   host: Host,
   remote: Remote,
@@ -137,7 +150,9 @@ export function withBranch<T>(
   const bounds = { bytes: SOURCE_LIMITS.downloadBytes, seconds: options.seconds ?? SOURCE_LIMITS.fetchSeconds };
   const git = new ScratchRepository(host, bounds, options.hasTerminal ?? false);
   return fetching(git, remote.url, async () => work(await openBranch(git, remote))).catch((error: unknown) => {
-    if (error instanceof LoadoutError) error.details.path ??= withoutCredentials(remote.url);
+    if (!(error instanceof LoadoutError)) throw error;
+    error.details.path ??= withoutCredentials(remote.url);
+    if (error.code === "outside") error.details.hint = "Take it out of the remote with git, and try again.";
     throw error;
   });
 }

@@ -10,10 +10,12 @@ import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { isWithin, under } from "../../system/paths.ts";
 import { realStateFolder } from "../../system/stored.ts";
-import { type Content, pieceOf } from "../sources/content.ts";
+import { type Content, type Piece, pieceOf } from "../sources/content.ts";
 import { Budget } from "../sources/limits.ts";
 import { childOf, parentsOf } from "../sources/tree.ts";
 import { filesNamedIn, isSecretName } from "./secrets.ts";
+
+export const IGNORE_FILE = ".gitignore";
 
 /** What belongs to one machine, and is passed over without a word. */
 const isLocal = (name: string) =>
@@ -35,13 +37,13 @@ export class HubFiles {
   readonly #ignored = ignore({ ignorecase: false });
   readonly #budget = new Budget();
 
-  /** `arriving` are the remote's files, which may name files of secrets too. */
-  constructor(host: Host, site: Site, arriving: Content) {
+  /** `arriving` are the remote's files, which may name files of secrets too. `ignores` stands for the .gitignore. */
+  constructor(host: Host, site: Site, arriving: Content, ignores?: string) {
     const disk = new Disk();
     this.#site = site;
     this.root = disk.real(site.dir);
     this.#state = realStateFolder(host);
-    this.#ignored.add((disk.text(join(site.dir, ".gitignore")) ?? "").replace(/^\uFEFF/, ""));
+    this.#ignored.add((ignores ?? disk.text(join(site.dir, IGNORE_FILE)) ?? "").replace(/^\uFEFF/, ""));
     if (entryAt(this.root)) this.#visit("", this.root, []);
     for (const path of filesNamedIn(host, site, [...this.files, ...arriving])) this.secretFiles.add(realIfThere(path));
     for (const { name } of [...this.files, ...arriving]) {
@@ -51,12 +53,13 @@ export class HubFiles {
     this.files = this.files.filter(({ name }) => !this.left.has(name));
   }
 
-  /** Whether a file of this name is pushed, and written by a pull. */
-  isShared = (name: string) =>
-    !isLocal(name) &&
-    !isSecretName(name) &&
-    !this.#ignored.ignores(name) &&
-    ![name, ...parentsOf(name)].some((path) => this.left.has(path));
+  /** Why a pull does not write this file of the remote's, if it does not. */
+  reasonToPass = ({ name }: Piece): string | undefined => {
+    if (isLocal(name)) return "it belongs to one machine";
+    if (isSecretName(name)) return "it is named like a file of secrets";
+    if (this.#ignored.ignores(name)) return "the hub's .gitignore names it";
+    return [name, ...parentsOf(name)].map((path) => this.left.get(path)).find(Boolean);
+  };
 
   /** The link through which a file is reached, if there is one. */
   linkTo = (name: string) => [name, ...parentsOf(name)].find((path) => this.followed.has(path));
@@ -88,7 +91,7 @@ export class HubFiles {
       this.secretFiles.add(real);
       return leave("it is named like a file of secrets");
     }
-    if (/[\p{Cc}\\]/u.test(name)) return leave("its name has a control character or a backslash");
+    if (/[\p{Cc}\\]|^[a-z]:/iu.test(name)) return leave("its name has a control character, a backslash or a drive");
     if (this.#ignored.ignores(stats.isDirectory() ? `${name}/` : name)) return leave("the hub's .gitignore names it");
     this.#budget.spend(name, stats.isDirectory() ? undefined : stats.size);
     if (stats.isDirectory()) this.#visit(name, real, above);
@@ -100,8 +103,7 @@ export class HubFiles {
   #takeLink(name: string, path: string, above: string[]): void {
     const link = readlinkSync(path);
     const real = attempt([], path, () => realpathSync(path));
-    const inHub = posix.join(posix.dirname(name), link);
-    const isInner = !isAbsolute(link) && !/^\.\.(?:\/|$)/.test(inHub);
+    const isInner = !isAbsolute(link) && !/^\.\.(?:\/|$)/.test(posix.join(posix.dirname(name), link));
     if (real === undefined) return void this.left.set(name, "this link leads nowhere");
     const outer = this.followed.get(this.linkTo(name) ?? "");
     if (isInner && (outer === undefined || isWithin(outer, real)))

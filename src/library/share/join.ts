@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { apiId } from "../../hub/items.ts";
 import type { Site } from "../../hub/locate.ts";
 import { isOn } from "../../hub/switches.ts";
@@ -9,8 +11,7 @@ import { distinctProblems } from "../../sync/report.ts";
 import { asOneStep, transact } from "../../sync/run/transaction.ts";
 import { bookkeeping } from "../../sync/task.ts";
 import { Workspace } from "../../sync/workspace.ts";
-import { attempt, type Problem } from "../../system/errors.ts";
-import { upstreamOf } from "../../system/git.ts";
+import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { append } from "../../system/values.ts";
 import { itemLacks, type Lack, referenceLacks } from "../doctor/requirements.ts";
@@ -18,10 +19,11 @@ import { holdsCredentials, withoutCredentials } from "../sources/address.ts";
 import { Holdings } from "../sources/holdings.ts";
 import { install } from "../sources/install.ts";
 import { readLock } from "../sources/lock.ts";
-import { withBranch } from "./branch.ts";
-import { mergeRemote, type PullReport } from "./pull.ts";
-import { knownRemote, parseRemote, readRemote, type Remote, remoteWrite } from "./remote.ts";
-import { type ShareOptions, siteToShare } from "./standing.ts";
+import type { SourceReport } from "../sources/session.ts";
+import { readBranch } from "./branch.ts";
+import { mergeRemote } from "./pull.ts";
+import { isNoted, knownRemote, namedRemote, readRemote, type Remote, remoteWrite } from "./remote.ts";
+import { type ShareOptions, siteToShare, standingOf } from "./standing.ts";
 
 const credentialsNote = ({ url }: Remote): Problem[] =>
   !holdsCredentials(url)
@@ -35,41 +37,34 @@ const credentialsNote = ({ url }: Remote): Problem[] =>
       ];
 
 /** Makes the user hub if need be, and names its remote: the one given, else the origin of a repository that it is. */
-export async function initHub(host: Host, typed: string | undefined, options: ShareOptions) {
-  const site = siteToShare(host, options);
-  const [known, cloned] = [readRemote(host, site), upstreamOf(host, site.dir)];
-  const given = typed ?? (known ? undefined : cloned?.url);
-  const asked = given === undefined ? known : parseRemote(host, site, given);
-  // What was pulled from this branch before, by Loadout or by git, need not be merged again.
-  const earlier = [known, cloned].find(
-    (one) =>
-      asked &&
-      one &&
-      withoutCredentials(one.url) === withoutCredentials(asked.url) &&
-      (asked.branch ?? one.branch) === one.branch,
-  );
-  const remote = asked && { ...asked, branch: earlier?.branch ?? asked.branch, base: earlier?.base };
-  const branch = remote && (await withBranch(host, remote, options, (opened) => Promise.resolve(opened)));
-  const isBehind = branch?.head !== undefined && branch.head !== remote?.base;
-  const isKnown = known !== undefined && earlier === known;
+export async function initHub(caller: Host, typed: string | undefined, options: ShareOptions) {
+  const [host, site] = [asOneStep(caller, "hub init"), siteToShare(caller, options)];
+  const asked = typed === undefined ? readRemote(host, site) : namedRemote(host, site, typed);
+  const branch = asked && (await readBranch(host, asked, options));
+  const remote = asked && { ...asked, branch: branch!.name };
   const { errors } = await transact(host, "hub init", () => {
     const workspace = new Workspace(host, site);
-    const writes = remote && !isKnown ? [remoteWrite(workspace, { ...remote, branch: branch!.name })] : [];
+    const writes = remote && !isNoted(host, site, remote) ? [remoteWrite(workspace, remote)] : [];
     const noting = writes.length > 0 ? [bookkeeping(workspace, site.dir, { writes })] : [];
     return { hubs: [{ workspace, tasks: [...settingsTask(workspace), ...noting] }] };
   });
-  const warnings = remote ? credentialsNote(remote) : [];
-  if (cloned && remote) {
+  const report = { path: site.dir, errors, warnings: [] as Problem[] };
+  if (!remote || !branch) return { ...report, remote: undefined, branch: undefined, isBehind: false };
+
+  const isBehind = branch.head !== undefined && branch.head !== remote.base;
+  // The README of a new repository is no reason to refuse the first push.
+  const takesStarter = isBehind && !branch.isHub && !remote.base && standingOf(host, site, branch).aside.length === 0;
+  if (takesStarter && errors.length === 0) append(errors, (await mergeRemote(host, site, remote, branch, {})).errors);
+  append(report.warnings, credentialsNote(remote));
+  if (existsSync(join(site.dir, ".git"))) {
     const message = "the hub is a git repository too; Loadout pushes and pulls its files, and leaves its commits alone";
-    warnings.push({ path: site.dir, message });
+    report.warnings.push({ path: site.dir, message });
   }
   return {
-    path: site.dir,
-    remote: remote && withoutCredentials(remote.url),
-    branch: branch?.name,
-    isBehind,
-    errors,
-    warnings,
+    ...report,
+    remote: withoutCredentials(remote.url),
+    branch: branch.name,
+    isBehind: isBehind && !takesStarter,
   };
 }
 
@@ -104,6 +99,15 @@ function missingIn(workspace: Workspace): string[] {
   return fault || layers.length < lock.extends.length ? [TEAM, ...absent] : absent;
 }
 
+/** Fetches what the lock pins and the hub lacks, and adds to `report` what came of it. */
+export async function fetchPinned(host: Host, site: Site, options: ShareOptions, report: SourceReport): Promise<void> {
+  const items = attempt(report.errors, site.dir, () => missingIn(new Workspace(host, site))) ?? [];
+  if (items.length === 0) return;
+  const installed = await install(host, { ...options, global: true, items }, () => Promise.resolve(true));
+  for (const key of ["done", "review", "conflicts", "errors", "warnings"] as const)
+    append<unknown>(report[key], installed[key]);
+}
+
 async function bring(
   caller: Host,
   site: Site,
@@ -112,21 +116,21 @@ async function bring(
   options: ShareOptions,
 ) {
   const host = asOneStep(caller, command);
-  const report: PullReport = await mergeRemote(host, site, remote, command, options);
+  const [branch, isNew] = [await readBranch(host, remote, options), command === "hub clone"];
+  if (isNew && !branch.head)
+    throw new LoadoutError("not-found", `the remote has no branch ${branch.name} yet, and so no hub`, {
+      hint: "On the machine that has the hub, run `loadout hub init REMOTE` and `loadout hub push`.",
+    });
+  const report = await mergeRemote(host, site, remote, branch, { ...options, isNew });
   const result = { ...report, remote: withoutCredentials(remote.url), needs: [] as Need[] };
   if (options.dryRun || report.errors.length > 0) return result;
   const faults: Problem[] = [];
-  const items = attempt(faults, site.dir, () => missingIn(new Workspace(host, site))) ?? [];
-  if (items.length > 0) {
-    const installed = await install(host, { ...options, global: true, items }, () => Promise.resolve(true));
-    for (const key of ["done", "review", "conflicts", "errors", "warnings"] as const)
-      append<unknown>(report[key], installed[key]);
-  }
+  await fetchPinned(host, site, options, report);
   const workspace = attempt(faults, site.dir, () => new Workspace(host, site));
   const changed = new Set(report.done.map(({ item }) => item));
   return {
     ...result,
-    needs: workspace ? needsOf(workspace).filter(({ item }) => command === "hub clone" || changed.has(item)) : [],
+    needs: workspace ? needsOf(workspace).filter(({ item }) => isNew || changed.has(item)) : [],
     errors: distinctProblems([...report.errors, ...faults]),
     warnings: [
       ...report.warnings,
@@ -141,7 +145,7 @@ export type Brought = Awaited<ReturnType<typeof bring>>;
 /** Takes the hub that a remote holds. What this machine's hub has already stays, and is merged with it. */
 export function cloneHub(host: Host, typed: string, options: ShareOptions): Promise<Brought> {
   const site = siteToShare(host, options);
-  return bring(host, site, parseRemote(host, site, typed), "hub clone", options);
+  return bring(host, site, namedRemote(host, site, typed), "hub clone", options);
 }
 
 export function pullHub(host: Host, options: ShareOptions): Promise<Brought> {

@@ -1,6 +1,6 @@
 import { unique } from "../../system/values.ts";
 import { byName, type Content, differs, isExecutable, type Piece } from "../sources/content.ts";
-import { parentsOf } from "../sources/tree.ts";
+import { definitionsIn, inTheWayOf, withoutTwins } from "./clashes.ts";
 import { mergeFile } from "./merge-file.ts";
 
 export interface MergedHub {
@@ -54,12 +54,25 @@ export function mergeHub(base: Content, local: Content, remote: Content): Merged
     const piece = settle(name, was, ours, theirs);
     if (piece) merged.files.push(withMode(piece, was, ours, theirs));
   }
+  return fitTogether(merged, local, remote);
+}
 
-  // One side may have a file where the other has a folder.
-  const names = new Set(merged.files.map(({ name }) => name));
-  const folders = new Set([...names].flatMap(parentsOf));
-  const isInTheWay = ({ name }: Piece) =>
-    !sides[1].has(name) && (folders.has(name) || parentsOf(name).some((folder) => names.has(folder)));
-  const blocked = merged.files.filter(isInTheWay);
-  return { ...merged, files: merged.files.filter((piece) => !isInTheWay(piece)), aside: [...merged.aside, ...blocked] };
+/** Where files of the two sides clash, what the hub has already stays in use. */
+function fitTogether({ files, aside, spared }: MergedHub, local: Content, remote: Content): MergedHub {
+  const had = byName(local);
+  const held = files.filter(({ name }) => had.has(name));
+  const isInTheWay = inTheWayOf(held, remote);
+  const earlier = definitionsIn(local);
+  const winners = new Map(
+    held.flatMap((piece) => [...definitionsIn([piece])].filter(([id]) => earlier.get(id)?.file === piece.name)),
+  );
+  const others = byName(aside);
+  const fitting = files.flatMap((piece) => {
+    if (!differs(had.get(piece.name), piece)) return piece;
+    const isBlocked = !had.has(piece.name) && isInTheWay(piece);
+    const { rest, isContested } = isBlocked ? { isContested: true } : withoutTwins(piece, winners);
+    if (isContested && !others.has(piece.name)) others.set(piece.name, piece);
+    return rest ?? [];
+  });
+  return { files: fitting, aside: [...others.values()], spared };
 }

@@ -4,7 +4,7 @@ import type { Site } from "../../hub/locate.ts";
 import { transact } from "../../sync/run/transaction.ts";
 import { type FileWrite, plainTask } from "../../sync/task.ts";
 import { Store } from "../../sync/workspace.ts";
-import { LoadoutError } from "../../system/errors.ts";
+import type { Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { under } from "../../system/paths.ts";
 import { linkFingerprint } from "../../system/tree.ts";
@@ -13,10 +13,10 @@ import { emptyReport, type SourceReport } from "../sources/session.ts";
 import { isUnder, parentOf } from "../sources/tree.ts";
 import { fileWrite, writesBetween } from "../sources/writes.ts";
 import { hubChanges, itemsAmong } from "../team/hub-changes.ts";
-import { type Branch, withBranch } from "./branch.ts";
+import type { Branch } from "./branch.ts";
 import type { HubFiles } from "./hub-files.ts";
-import { notePush, type Remote, remoteWrite } from "./remote.ts";
-import { openConflicts, type ShareOptions, standingOf } from "./standing.ts";
+import { isNoted, notePush, type Remote, remoteWrite } from "./remote.ts";
+import { caughtUp, conflictsOver, openConflicts, type Standing, standingOf } from "./standing.ts";
 
 export interface PullReport extends SourceReport {
   branch: string;
@@ -39,16 +39,31 @@ export function writesFor(here: HubFiles, wanted: Content): FileWrite[] {
 
 function planPull(host: Host, site: Site, remote: Remote, branch: Branch, isNew: boolean) {
   const store = new Store(host, site);
-  const { here, files, aside, spared } = standingOf(host, site, branch);
+  const standing = standingOf(host, site, branch);
+  const { here, files, aside } = standing;
+  const reached = caughtUp(remote, branch, standing, branch.head);
   const writes = [
     ...aside.map((piece) => fileWrite(under(here.root, `${CONFLICTS_FOLDER}/${piece.name}`), piece)),
     ...writesFor(here, files),
   ];
   // Last, so that a pull that is cut short is merged again from the same base.
-  if (writes.length > 0 || isNew)
-    writes.push(remoteWrite(store, { ...remote, branch: branch.name, base: branch.head }));
+  if (writes.length > 0 || (isNew && !isNoted(host, site, reached))) writes.push(remoteWrite(store, reached));
   const task = plainTask(store, "hub", { path: site.dir, action: "update", folder: here.root, writes });
-  return { hubs: [{ workspace: store, tasks: writes.length > 0 ? [task] : [] }], before: here.files, files, spared };
+  return { hubs: [{ workspace: store, tasks: writes.length > 0 ? [task] : [] }], standing, reached };
+}
+
+function warningsOf(site: Site, { untaken }: Remote, { spared, passed }: Standing): Problem[] {
+  const told = new Set(untaken);
+  return [
+    ...spared.map((name) => ({
+      path: under(site.dir, name),
+      message: "one machine deleted this and the other changed it, so it stays",
+      hint: "Delete it again if it is to go.",
+    })),
+    ...[...passed]
+      .filter(([name]) => !told.has(name))
+      .map(([name, reason]) => ({ path: under(site.dir, name), message: `the remote's was not taken: ${reason}` })),
+  ];
 }
 
 /** Merges the remote's changes into the hub in one run, which `undo` takes back. */
@@ -56,43 +71,32 @@ export async function mergeRemote(
   host: Host,
   site: Site,
   remote: Remote,
-  command: "hub pull" | "hub clone",
-  options: ShareOptions,
+  branch: Branch,
+  { dryRun, isNew = false }: { dryRun?: boolean; isNew?: boolean },
 ): Promise<PullReport> {
-  const branch = await withBranch(host, remote, options, (opened) => Promise.resolve(opened));
   const report = { ...emptyReport(), branch: branch.name, commit: branch.head };
   const conflicts = openConflicts(host, site);
-  const isNew = command === "hub clone";
-  if (isNew && !branch.head)
-    throw new LoadoutError("not-found", `the remote has no branch ${branch.name} yet, and so no hub`, {
-      hint: "On the machine that has the hub, run `loadout hub init REMOTE` and `loadout hub push`.",
-    });
   if (conflicts.length > 0 && branch.head !== remote.base) {
     const errors = [{ path: site.dir, message: "nothing was pulled: a conflict is open", hint: "Settle it first." }];
     return { ...report, conflicts, errors };
   }
 
   const makePlan = () => planPull(host, site, remote, branch, isNew);
-  const { plan, errors } = options.dryRun ? { plan: makePlan(), errors: [] } : await transact(host, command, makePlan);
+  const command = isNew ? "hub clone" : "hub pull";
+  const { plan, errors } = dryRun ? { plan: makePlan(), errors: [] } : await transact(host, command, makePlan);
   if (errors.length > 0) return { ...report, errors };
+  const { standing, reached } = plan;
   // With nothing to write there is nothing to undo, and the base moves as it does in a push.
-  if (!options.dryRun && !isNew && branch.head !== remote.base && plan.hubs[0]!.tasks.length === 0)
-    await notePush(host, site, { ...remote, branch: branch.name, base: branch.head });
-  const { steps, findings } = hubChanges(
-    host,
-    site,
-    itemsAmong(site.dir, plan.before),
-    itemsAmong(site.dir, plan.files),
-  );
+  if (!dryRun) await notePush(host, site, reached);
+  const [before, after] = [standing.here.files, standing.files].map((files) => itemsAmong(site.dir, files));
+  const { steps, findings } = hubChanges(host, site, before!, after!);
   return {
     ...report,
-    [options.dryRun ? "pending" : "done"]: steps.map(({ change }) => change!),
+    [dryRun ? "pending" : "done"]: steps.map(({ change }) => change!),
     review: findings,
-    conflicts: openConflicts(host, site),
-    warnings: plan.spared.map((name) => ({
-      path: under(site.dir, name),
-      message: "one machine deleted this and the other changed it, so it stays",
-      hint: "Delete it again if it is to go.",
-    })),
+    conflicts: dryRun
+      ? [...conflicts, ...conflictsOver(site, standing.files, standing.aside)]
+      : openConflicts(host, site),
+    warnings: warningsOf(site, remote, standing),
   };
 }

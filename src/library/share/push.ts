@@ -6,11 +6,20 @@ import type { Problem } from "../../system/errors.ts";
 import { expandHome, type Host } from "../../system/host.ts";
 import { under } from "../../system/paths.ts";
 import { nameSome } from "../lint/finding.ts";
+import { withoutCredentials } from "../sources/address.ts";
 import { byName } from "../sources/content.ts";
 import { withBranch } from "./branch.ts";
 import { knownRemote, notePush } from "./remote.ts";
 import { knownSecrets, secretsIn } from "./secrets.ts";
-import { type FileChange, fileChanges, openConflicts, type ShareOptions, siteToShare, standingOf } from "./standing.ts";
+import {
+  caughtUp,
+  type FileChange,
+  fileChanges,
+  openConflicts,
+  type ShareOptions,
+  siteToShare,
+  standingOf,
+} from "./standing.ts";
 
 export interface PushOptions extends ShareOptions {
   message?: string;
@@ -34,7 +43,7 @@ export async function push(host: Host, options: PushOptions): Promise<PushReport
   const site = siteToShare(host, options);
   const remote = knownRemote(host, site);
   const report: PushReport = {
-    remote: remote.url,
+    remote: withoutCredentials(remote.url),
     pushed: [],
     left: [],
     conflicts: openConflicts(host, site),
@@ -48,7 +57,8 @@ export async function push(host: Host, options: PushOptions): Promise<PushReport
   if (report.conflicts.length > 0) return { ...report, errors: [refusal("a conflict is open", "Settle it first.")] };
 
   return withBranch(host, remote, options, async (branch) => {
-    const { here, there, files, aside } = standingOf(host, site, branch);
+    const standing = standingOf(host, site, branch);
+    const { here, there, files, aside, passed } = standing;
     const known = { ...report, branch: branch.name, commit: branch.head, left: here.notes };
     if (here.files.length === 0) return { ...known, errors: [noHub(site)] };
     if (aside.length + fileChanges(here.files, files).length > 0)
@@ -74,7 +84,8 @@ export async function push(host: Host, options: PushOptions): Promise<PushReport
     const removed = pushed.flatMap(({ action, file }) => (action === "delete" ? file : []));
     const message = options.message ?? `Change ${nameSome(pushed.map(({ file }) => file))}`;
     const commit = pushed.length > 0 ? await branch.push(changed, removed, message) : branch.head;
-    if (commit !== remote.base) await notePush(host, site, { ...remote, branch: branch.name, base: commit });
+    for (const { name } of changed) passed.delete(name);
+    await notePush(host, site, caughtUp(remote, branch, standing, commit));
     return { ...known, commit, pushed };
   });
 }

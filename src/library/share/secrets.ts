@@ -5,19 +5,24 @@ import { fileReference, PASS_FILE } from "../../hub/secret-files.ts";
 import { readSecrets } from "../../hub/secrets.ts";
 import { isEnvFile } from "../../hub/skills.ts";
 import { holdsToken, literalTokens, tokensInText } from "../../hub/tokens.ts";
+import { RUNNABLE_KEYS } from "../../sync/adopt/read-copies.ts";
+import { readPage } from "../../system/edit/frontmatter.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { fileAt } from "../../system/looking.ts";
 import { under } from "../../system/paths.ts";
+import { pick } from "../../system/values.ts";
 import type { Content, Piece } from "../sources/content.ts";
 
 const KEY_FILE =
-  /(?:^|\/)(?:id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|\.(?:netrc|npmrc|pypirc|git-credentials|ssh|secrets)|\.?credentials\.json)(?:\/|$)|^secrets(?:\/|$)|\.(?:key|pem|p12|pfx|ppk|jks|keystore)$/i;
+  /(?:^|\/)(?:id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|\.(?:netrc|npmrc|pypirc|git-credentials|ssh|secrets)|\.?credentials\.json)(?:\/|$)|^secrets(?:\/|$)|^(?:skills\/.+\/)?secrets?\.(?:json|ya?ml|toml|ini|txt)$|\.(?:key|pem|p12|pfx|ppk|jks|keystore)$/i;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\\n[\w+/]{20}|\s*$)/;
-/** Here a value is what its key says it is. Elsewhere it may be an example. */
-const DECLARATION = /^(?:mcp|api|hooks)\/[^/]+\.ya?ml$|^skills\/(?:[^/]+\/skill|[^/]+)\.ya?ml$/i;
+/** Here a value is what its key says it is, in an editor's backup too. Elsewhere it may be an example. */
+const DECLARATION = /^(?:mcp|api|hooks)\/.*\.(?:ya?ml|json|toml)[^/]*$|^skills\/(?:[^/]+\/skill|[^/]+)\.ya?ml[^/]*$/i;
+const SUBAGENT = /^agents\/.*\.md[^/]*$/i;
+const PLACEHOLDER = /xxxx|example|your|0000|1234|\.\.\.|^<.*>$/i;
 /** A shorter value would be met by chance. */
 const SHORTEST_KNOWN = 8;
 
@@ -49,7 +54,7 @@ export function knownSecrets(host: Host, secretFiles: Iterable<string>): string[
 const isUnlikeAnExample = (token: string, line: string) =>
   /^[\w+/=.~-]{16,}$/.test(token) &&
   /[a-z]\d+[a-z]+\d/i.test(token) &&
-  !/xxxx|example|your|0000|1234/i.test(token) &&
+  !PLACEHOLDER.test(token) &&
   // The address of a shared page looks just like that of a webhook.
   (!line.includes(`/${token}`) || /hook/i.test(line));
 
@@ -59,11 +64,19 @@ function textOf({ bytes }: Piece): string {
   return isWide ? bytes.toString("latin1").replaceAll("\0", "") : bytes.toString();
 }
 
+function declaredTokens(name: string, text: string): string[] {
+  if (SUBAGENT.test(name))
+    return attempt([], "", () => literalTokens(pick(readPage(text).fields, RUNNABLE_KEYS))) ?? [];
+  if (!DECLARATION.test(name)) return [];
+  const stated = attempt([], "", () => literalTokens(readYaml(text).value)) ?? tokensInText(text);
+  // An entry that is commented out still has its key.
+  const inComments = (text.match(/(?<!\S)#.*/g) ?? []).flatMap(tokensInText);
+  return [...stated, ...inComments.filter((token) => !PLACEHOLDER.test(token))];
+}
+
 function linesWithSecrets(piece: Piece, known: string[], pushed: Set<string>): number[] {
   const text = textOf(piece);
-  const declared = DECLARATION.test(piece.name)
-    ? (attempt([], "", () => literalTokens(readYaml(text).value)) ?? tokensInText(text))
-    : [];
+  const declared = declaredTokens(piece.name, text);
   const certain = [...known, ...declared].map((value) => value.trim().split("\n")[0]!);
   const isText = !text.includes("\0");
   const lines = text.split(/\r?\n/);

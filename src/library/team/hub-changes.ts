@@ -18,11 +18,16 @@ import type { Step } from "../sources/session.ts";
 /** By id: each item of a hub, and as `file/PATH` each file that is part of none. */
 export type Parted = Map<string, { path: string; content: Content }>;
 
-function entriesIn(kind: string, { bytes }: Piece): [name: string, data: Fields][] | undefined {
+const kindIn = (folder?: string) => [...KINDS, API as typeof API].find((one) => FOLDERS[one] === folder) ?? "file";
+
+/** What a file of servers, hooks or providers defines. None for any other file, or one that cannot be read. */
+export function entriesIn({ name, bytes }: Piece): { id: string; at: string[]; data: Fields }[] | undefined {
+  const kind = kindIn(/^([^/]+)\/[^/]+\.ya?ml$/i.exec(name)?.[1]);
+  if (!isKeyedKind(kind) && kind !== API) return undefined;
   const file = attempt([], "", () => readYaml(decode(bytes)).value);
   if (!file) return undefined;
   const entries = isKeyedKind(kind) ? keyedEntries(kind, file) : keyedEntries("hook", file);
-  return entries.map(({ at, raw }) => [at.at(-1)!, asMap(raw)]);
+  return entries.map(({ at, raw }) => ({ id: `${kind}/${at.at(-1)!}`, at, data: asMap(raw) }));
 }
 
 /** Sorts a hub's files, which lie or will lie in `dir`, into its items. Nothing is checked, and nothing left out. */
@@ -33,12 +38,10 @@ export function itemsAmong(dir: string, files: Content): Parted {
     // What a link leads to is what will run.
     const piece = file.link === undefined ? file : (linkedBy(named, file) ?? file);
     const [top, first = "", ...rest] = file.name.split("/");
-    const kind = [...KINDS, API as typeof API].find((one) => FOLDERS[one] === top) ?? "file";
+    const kind = kindIn(top);
     const path = under(dir, file.name);
-    const isKeyed = (isKeyedKind(kind) || kind === API) && rest.length === 0 && /\.ya?ml$/i.test(first);
-    const entries = isKeyed ? entriesIn(kind, piece) : undefined;
-    if (entries)
-      for (const [name, data] of entries) parted.set(`${kind}/${name}`, { path, content: entryContent(data) });
+    const entries = entriesIn({ ...piece, name: file.name });
+    if (entries) for (const { id, data } of entries) parted.set(id, { path, content: entryContent(data) });
     else if (kind === "skill" && rest.length > 0) {
       const skill = cached(parted, `skill/${first}`, () => ({ path: under(dir, `${top}/${first}`), content: [] }));
       skill.content.push({ ...file, name: rest.join("/") });

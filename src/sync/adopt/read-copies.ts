@@ -17,7 +17,7 @@ export type Copy = SkillCopy | DefinedCopy;
 
 const isByproduct = (name: string) => /(?:^|\/)(?:__pycache__\/|\.DS_Store$)/.test(name);
 /** Frontmatter keys that hold servers or commands, and so may hold a token. */
-const RUNNABLE_KEYS = ["mcpServers", "mcp-servers", "mcp_servers", "hooks"];
+export const RUNNABLE_KEYS = ["mcpServers", "mcp-servers", "mcp_servers", "hooks"];
 
 function reasonToLeave({ kind, name, reading, claims }: DefinedCopy, isInHub: boolean): string | undefined {
   if (kind === "mcp")
