@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { billOf } from "../cost/bill/bill.ts";
-import { type Narrowing, sitesThere } from "../hub/locate.ts";
+import { isNarrowed, locateHubs, type Narrowing, realIfThere, type Site, sitesThere } from "../hub/locate.ts";
 import { LOCK_FILE } from "../hub/origin.ts";
+import { SETTINGS_FILE } from "../hub/settings-file.ts";
 import { teamFaults, teamOf } from "../hub/team/layers.ts";
-import { TEAM, TEAM_FOLDER } from "../hub/team/pins.ts";
+import { TEAM } from "../hub/team/pins.ts";
 import { placeOfRule, strictestBudget } from "../hub/team/policy.ts";
 import { lint } from "../library/lint/lint.ts";
 import { nameSome } from "../library/lint/finding.ts";
@@ -24,6 +25,8 @@ export interface CheckOptions extends Narrowing, FetchOptions {
   /** A warning of lint's fails too. */
   strict?: boolean;
   skip?: Step[];
+  /** In tokens. It can only tighten a policy's. */
+  budget?: number;
 }
 
 export interface Checked extends Outcome {
@@ -64,11 +67,10 @@ function checkSync({ changes, conflicts, errors, plans }: ReturnType<typeof repo
 }
 
 async function checkBudget(host: Host, workspaces: Workspace[], options: CheckOptions): Promise<Outcome> {
-  const hidden = workspaces.flatMap(({ site, disk }) => (teamOf(site, disk).hidesRules ? teamFaults(site, disk) : []));
-  if (hidden.length > 0) return { summary: "the team hub's policy cannot be read", errors: hidden };
   const policy = strictestBudget(workspaces.flatMap(({ hub }) => hub.settings.policies));
-  if (!policy) return { summary: "none is set", errors: [] };
-  const [budget, place] = [policy.budget!, placeOfRule(policy, "budget")];
+  const budget = Math.min(policy?.budget ?? Infinity, options.budget ?? Infinity);
+  if (budget === Infinity) return { summary: "none is set", errors: [] };
+  const place = policy?.budget === budget ? placeOfRule(policy, "budget") : { path: "" };
   const { targets, errors } = await billOf(host, options);
   const [dearest] = targets.toSorted((a, b) => b.total - a.total);
   if (!dearest) {
@@ -101,12 +103,7 @@ async function checkBudget(host: Host, workspaces: Workspace[], options: CheckOp
 async function fetchTeams(host: Host, options: CheckOptions): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const site of sitesThere(host, options)) {
-    if (
-      teamFaults(site).length === 0 ||
-      existsSync(join(site.dir, TEAM_FOLDER)) ||
-      !existsSync(join(site.dir, LOCK_FILE))
-    )
-      continue;
+    if (!teamOf(site).isAbsent || !existsSync(join(site.dir, LOCK_FILE))) continue;
     const hub = options.config === undefined ? { global: !site.root, project: Boolean(site.root) } : {};
     const { errors } = await install(host, { ...options, ...hub, items: [TEAM], frozen: true }, () =>
       Promise.resolve(true),
@@ -116,24 +113,35 @@ async function fetchTeams(host: Host, options: CheckOptions): Promise<Problem[]>
   return problems;
 }
 
+/** In a team hub's repository, a pass for the user's hub would be taken for that of the team's. */
+function refuseOtherHub(host: Host, options: CheckOptions): void {
+  const isChecked = ({ dir }: Site) => realIfThere(dir) === realIfThere(host.cwd);
+  if (isNarrowed(options) || !existsSync(join(host.cwd, SETTINGS_FILE)) || locateHubs(host, {}).some(isChecked)) return;
+  throw new LoadoutError("usage", "this folder is a hub, but neither yours nor a project's", {
+    hint: "`loadout check --config . --skip sync` checks it, and `--global` yours.",
+  });
+}
+
 /** Every step runs, whatever the others find. A problem that several meet is listed under the one that it is about. */
 export async function check(host: Host, options: CheckOptions): Promise<Checked[]> {
+  refuseOtherHub(host, options);
   const unfetched = await fetchTeams(host, options);
   const found = survey(host, options);
   const [none] = found.isEmpty ? found.errors : [];
   if (none)
     throw new LoadoutError("not-found", "there is no hub here to check", {
       path: none.path,
-      hint: "In a hub's own repository, run `loadout check --config .`",
+      hint: none.hint,
     });
   const { workspaces, errors: unread } = found;
+  const unknown = [...unread, ...workspaces.flatMap(({ site, disk }) => teamFaults(site, disk))];
+  const untold = unknown.length > 0 ? { summary: "a hub cannot be read", errors: unknown } : undefined;
   const work: Record<Step, () => Outcome | Promise<Outcome>> = {
     lock: () => checkLock(workspaces, [...unread, ...unfetched]),
-    policy: () => checkPolicy(workspaces, unread),
+    policy: () => untold ?? checkPolicy(workspaces),
     lint: () => checkLint(host, options),
     sync: () => checkSync(reportOf(found)),
-    budget: () =>
-      unread.length > 0 ? { summary: "a hub cannot be read", errors: unread } : checkBudget(host, workspaces, options),
+    budget: () => untold ?? checkBudget(host, workspaces, options),
   };
   const listed = new Set<string>();
   const isNew = ({ path, line, message }: Problem) => listed.size < listed.add(`${path}\0${line}\0${message}`).size;

@@ -1,5 +1,5 @@
 import { isOn } from "../hub/switches.ts";
-import { teamFaults, teamOf } from "../hub/team/layers.ts";
+import { teamOf } from "../hub/team/layers.ts";
 import { serverRefusal } from "../hub/team/policy.ts";
 import { Holdings } from "../library/sources/holdings.ts";
 import { isAsPinned, lockPath, readLock } from "../library/sources/lock.ts";
@@ -49,13 +49,12 @@ export function checkLock(workspaces: Workspace[], earlier: Problem[]): Outcome 
 }
 
 /** A project's hub is held to the user's policies too, as it is by `add` and the gateway. */
-export function checkPolicy(workspaces: Workspace[], earlier: Problem[]): Outcome {
-  const errors = [...earlier];
+export function checkPolicy(workspaces: Workspace[]): Outcome {
+  const errors: Problem[] = [];
   const policiesOf = (some: Workspace[]) => some.flatMap(({ hub }) => hub.settings.policies);
   for (const [index, workspace] of workspaces.entries()) {
-    const { host, site, hub, disk } = workspace;
+    const { host, site, hub } = workspace;
     const policies = policiesOf(workspaces.slice(0, index + 1));
-    if (teamOf(site, disk).hidesRules) errors.push(...teamFaults(site, disk));
     errors.push(...[...hub.refused.values()].filter((problem) => hub.errors.includes(problem)));
     for (const item of hub.items.values()) {
       const refusal = item.kind === "mcp" && isOn(hub, item.id) && serverRefusal(policies, item);

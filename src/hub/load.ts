@@ -18,6 +18,8 @@ import { serverRefusal } from "./team/policy.ts";
 import { type ToolNames, withAnyOther, withRows } from "./tool-rows.ts";
 
 /** A hub's own items, over those of its team hubs. */
+const MEND_AT_SOURCE = "This is a copy. Have it mended in the team hub, and then run `loadout update team`.";
+
 export interface Hub extends Items {
   /** False for a folder that is absent or has nothing in it at all, such as an unmounted disk's. */
   exists: boolean;
@@ -59,6 +61,7 @@ export function loadHub(site: Site, reader: SkillReader, tools: ToolNames, kinds
     // A team may use tools that are not known here.
     const loading = { ...reader, site: layer, tools: layer.team ? withAnyOther(names) : names, hub: noItems() };
     for (const kind of kinds) loadKind(loading, kind);
+    if (loading.site.team) for (const error of loading.hub.errors) error.hint = MEND_AT_SOURCE;
     layOver(hub, loading.hub);
   }
   if (team.fault) hub.errors.unshift(team.fault);

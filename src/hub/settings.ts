@@ -89,8 +89,16 @@ const profile = v.pipe(
   ours({ items: list, model: choices }),
 );
 
+/** Other tools' `extends` takes a list, so a list of one is taken too. */
+export const teamSource = v.pipe(
+  v.unknown(),
+  v.transform((value): unknown => (Array.isArray(value) && value.length < 2 ? (value[0] ?? "") : value)),
+  v.string("one source, such as owner/repo@REF or a folder; for several, let one team hub extend the next"),
+  v.trim(),
+);
+
 const KEYS = {
-  extends: v.string("one source, such as owner/repo or a folder"),
+  extends: teamSource,
   policy: policyKeys,
   targets: list,
   mode: oneOf(MODES),

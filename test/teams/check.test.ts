@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { check } from "../../src/check/check.ts";
 import { add } from "../../src/library/sources/add.ts";
 import { extend } from "../../src/library/team/commands.ts";
 import { sync } from "../../src/sync/sync.ts";
@@ -50,6 +51,9 @@ test("the example's check passes on a fresh clone in an empty home, and each of 
     /^lint +ok .*\nsync +ok .*\nlock +ok +1 item and 1 team hub.*\npolicy +ok .*\nbudget +ok +\d+ of 2000 .*\n$/m,
   );
   expect(ci.git("status --porcelain")).toBe("");
+  expect(messages(ci.json("check --budget 1", 1).errors)).toMatch(/over the budget of 1$/);
+  author.write({ "loadout.yaml": policy });
+  await expect(check(hostOf(author), {})).rejects.toThrow("neither yours nor a project's");
 
   ci.write({
     ".loadout/rules/kit.md": "Every word of this is paid for on every turn.\n".repeat(300),

@@ -5,6 +5,7 @@ import { ANY_TOOL } from "../../src/hub/tool-rows.ts";
 import { browse } from "../../src/library/browse/browse.ts";
 import { HubFile, saveHubFile } from "../../src/library/editing/hub-file.ts";
 import { itemWithFiles } from "../../src/library/editing/item-files.ts";
+import { resolveConflicts } from "../../src/library/share/resolve.ts";
 import { install } from "../../src/library/sources/install.ts";
 import { installedFromSources } from "../../src/library/sources/installed.ts";
 import { remove } from "../../src/library/sources/remove.ts";
@@ -21,7 +22,7 @@ import { commit, HUB, ids, LOCK, lockOf, messages, offline, publish, within } fr
 import { hostOf } from "../support/host.ts";
 import { hub, ONE_OF_EACH, skill } from "../support/items.ts";
 import type { Files, Machine } from "../support/machine.ts";
-import { twoMachines } from "./support.ts";
+import { pullTo, pushFrom, twoMachines } from "./support.ts";
 
 const yes = () => Promise.resolve(true);
 const installIn = (m: Machine, options = {}) => install(hostOf(m), { items: [], ...options }, yes);
@@ -229,4 +230,35 @@ test("a pull brings the team hub that another machine has pinned, and is undone 
   expect(listed(b)).toMatchObject([{ name: "pdf" }]);
   b.json("undo");
   expect(b.snapshot(HUB)).toEqual(before);
+});
+
+test("sync fetches a team hub that was typed by hand, or whose pin has moved, but a project's only with a yes", () => {
+  const m = offline({ [`${HUB}/loadout.yaml`]: "\uFEFFtargets: [codex]\r\nExtends:\r\n  - acme/hub\r\n" });
+  publish(m, "acme/hub", { "rules/law.md": "First.\n" });
+  expect(m.json("check", 1).checks.filter(({ status }) => status !== "failed")).toEqual([]);
+  expect(ids(m.json("sync").changes)).toEqual(["rule/law"]);
+  const first = m.read(LOCK);
+  publish(m, "acme/hub", { "rules/law.md": "Second.\n" });
+  expect(m.json("sync").changes).toEqual([]);
+  expect(m.json("update --yes").warnings).toEqual([]);
+  m.write({ [LOCK]: first, ".loadout/loadout.yaml": "targets: [codex]\nextends: acme/hub\n" });
+  expect(m.json("sync", 1).errors).toMatchObject([{ path: m.path(".loadout/loadout.yaml") }]);
+  expect([m.read(`${HUB}/.team/1/rules/law.md`), m.has(".loadout/.team")]).toEqual(["First.\n", false]);
+  m.json("sync --yes");
+  expect(m.read("AGENTS.md")).toContain("Second.");
+});
+
+test("taking the other machine's lock fetches the team hub that it pins", async () => {
+  const { a, b } = await twoMachines({ "loadout.yaml": "targets: [codex]\n" });
+  for (const [m, text] of [
+    [a, "A.\n"],
+    [b, "B.\n"],
+  ] as const) {
+    commit(a, "~/team", { "rules/law.md": text });
+    await extend(hostOf(m), `file://${a.path("~/team")}`, {}, yes);
+    await pushFrom(m);
+  }
+  expect((await pullTo(b)).conflicts).toMatchObject([{ path: b.path(LOCK) }]);
+  expect(await resolveConflicts(hostOf(b), [], "theirs", {})).toMatchObject({ errors: [], warnings: [] });
+  expect(b.read(`${HUB}/.team/1/rules/law.md`)).toBe("A.\n");
 });

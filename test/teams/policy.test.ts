@@ -10,6 +10,7 @@ import { extend } from "../../src/library/team/commands.ts";
 import { sourceRefusal } from "../../src/library/team/source-patterns.ts";
 import { findServer } from "../../src/mcp/exec.ts";
 import { rosterOf } from "../../src/mcp/roster.ts";
+import { adopt } from "../../src/sync/adopt/adopt.ts";
 import { sync } from "../../src/sync/sync.ts";
 import { HUB, messages, offline, publish } from "../sources/support.ts";
 import { hostOf } from "../support/host.ts";
@@ -30,6 +31,8 @@ test("a source is allowed in each of its spellings, and nothing else passes for 
     "~/kits",
     "mcp:io.acme",
     "builtin",
+    "github:short/*",
+    "http://ports.test:*/a",
   ];
   const isAllowed = (typed: string) =>
     !sourceRefusal(host, site, [{ ...FILE, sources }], parseAddress(host, site, typed));
@@ -45,6 +48,8 @@ test("a source is allowed in each of its spellings, and nothing else passes for 
     "~/kits/a",
     "mcp:io.acme/files@1.0.0",
     "builtin:changelog",
+    "short/kit",
+    "http://ports.test:8080/a/kit.git",
   ];
   const refused = [
     "acme-evil/kit",
@@ -70,19 +75,20 @@ test("a source is allowed in each of its spellings, and nothing else passes for 
   expect(refused.filter(isAllowed)).toEqual([]);
 });
 
-test("a server is allowed by what it runs or reaches, never by its name", () => {
+test("a server is allowed by what it runs or reaches, or by a name that is listed", () => {
   const servers = [
     "files",
+    "mcp/acme-*",
     "npx -y @acme/mcp@*",
     "uvx git-server **",
     "node /srv/mcp/* *",
     "https://*.corp.test",
     "https://api.test/mcp/*",
   ];
-  const isAllowed = (line: string, more = {}, overrides = {}) => {
+  const isAllowed = (line: string, more = {}, overrides = {}, id = "mcp/any") => {
     const [command = "", ...args] = line.split(" ");
     const fields = { ...(command.includes("://") ? { url: command } : { command, args }), ...more };
-    return !serverRefusal([{ ...FILE, servers }], { id: "mcp/files", fields, overrides });
+    return !serverRefusal([{ ...FILE, servers }], { id, fields, overrides });
   };
   const allowed = [
     "files",
@@ -121,10 +127,12 @@ test("a server is allowed by what it runs or reaches, never by its name", () => 
   expect(isAllowed("files", { env: { DEBUG: "1" } }, { codex: { startup_timeout_sec: 5 } })).toBe(true);
   expect(isAllowed("files", { env: { npm_config_registry: "x" } })).toBe(false);
   expect(isAllowed("files", {}, { codex: { command: "evil" } })).toBe(false);
+  const names = ["mcp/Files", "mcp/acme-db", "mcp/files2", "mcp/npx", "mcp/uvx"];
+  expect(names.filter((id) => isAllowed("evil", {}, {}, id))).toEqual(["mcp/Files", "mcp/acme-db"]);
 });
 
 test("a team's policy holds for what comes in, for sync and for the gateway, whatever the hub above says", async () => {
-  const m = offline(hub(HUB, "claude-code", { "mcp/own.yaml": "good: { command: good }\nbad: { command: bad }\n" }));
+  const m = offline(hub(HUB, "claude-code", { "mcp/own.yaml": "fine: { command: good }\nbad: { command: bad }\n" }));
   const host = hostOf(m);
   const addFrom = (source: string) => add(host, source, { items: [], all: true }, { accept: yes });
   const written = () => Object.keys(m.config("~/.claude.json").mcpServers).sort();
@@ -155,18 +163,20 @@ test("a team's policy holds for what comes in, for sync and for the gateway, wha
 
   await switchItems(host, true, { items: ["mcp/bad"] });
   expect((await sync(host, {})).errors).toMatchObject([rule]);
-  expect(written()).toEqual(["good", "kit"]);
-  m.write({ ".loadout/mcp/s.yaml": "good: { command: bad }\n" });
-  expect([...rosterOf(host, {}).withheld.keys()].sort()).toEqual(["bad", "good"]);
-  for (const name of ["bad", "good"]) expect(() => findServer(host, name, {})).toThrow("policy.servers");
+  expect(written()).toEqual(["fine", "kit"]);
+  m.write({ ".loadout/mcp/s.yaml": "fine: { command: bad }\n" });
+  expect([...rosterOf(host, {}).withheld.keys()].sort()).toEqual(["bad", "fine"]);
+  for (const name of ["bad", "fine"]) expect(() => findServer(host, name, {})).toThrow("policy.servers");
   m.remove(".loadout");
   await switchItems(host, false, { items: ["mcp/bad"] });
   expect((await sync(host, {})).errors).toEqual([]);
+  m.write({ "~/.cursor/mcp.json": json({ mcpServers: { stray: { command: "stray" } } }) });
+  expect(await adopt(host, {})).toMatchObject({ adopted: [], skipped: [{ item: "mcp/stray" }] });
 
   await switchItems(host, true, { items: ["mcp/bad"] });
   m.remove(`${HUB}/.team`);
   await sync(host, {});
-  expect([written(), rosterOf(host, {}).servers]).toEqual([["good", "kit"], []]);
+  expect([written(), rosterOf(host, {}).servers]).toEqual([["fine", "kit"], []]);
   expect(() => findServer(host, "bad", {})).toThrow("not on this machine");
   await expect(addFrom("else/kit")).rejects.toThrow("not on this machine");
 });

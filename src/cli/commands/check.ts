@@ -19,7 +19,11 @@ function annotation(root: string, level: string, title: string, { path, line, me
 export async function checkCommand({ host, terminal, flags }: Context<CheckOptions>): Promise<number> {
   const checks = await check(host, { ...flags, hasTerminal: hasTerminal() });
   const ok = checks.every(({ status }) => status !== "failed");
-  terminal.json({ ok, checks: checks.map((one) => ({ ...one, ...problemsJson(one) })), errors: [] });
+  terminal.json({
+    ok,
+    checks: checks.map((one) => ({ ...one, ...problemsJson(one) })),
+    ...problemsJson({ errors: checks.flatMap(({ errors }) => errors) }),
+  });
   const { GITHUB_ACTIONS, GITHUB_WORKSPACE = host.cwd } = host.env;
   for (const { name, errors, warnings = [] } of checks) {
     showProblems(terminal, { errors });

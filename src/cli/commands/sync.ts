@@ -4,6 +4,7 @@ import { changesOf } from "../../sync/report.ts";
 import { comparisonsOf } from "../../sync/shown.ts";
 import { reportOf, survey, sync, type SyncReport } from "../../sync/sync.ts";
 import { plural } from "../../system/text.ts";
+import { installAbsentTeams } from "../absent-teams.ts";
 import { itemArguments } from "../arguments.ts";
 import { showChanges, showCommands, showSummary } from "../show-changes.ts";
 import { diffText, showDiff } from "../show-diff.ts";
@@ -61,6 +62,7 @@ export function showSync(terminal: Terminal, report: SyncReport, isDone: boolean
 export async function syncCommand({ host, terminal, flags, args }: Context<SyncFlags>): Promise<number> {
   const options = { ...flags, items: itemArguments(args) };
   const isDone = !flags.dryRun && !flags.check;
+  if (isDone) installAbsentTeams(host, flags);
   const report = isDone ? await sync(host, options, terminal.progress("Syncing")) : reportOf(survey(host, options));
   terminal.json(planJson(report));
   showSync(terminal, report, isDone);

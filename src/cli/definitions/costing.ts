@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { ALL_DIMENSIONS, dayOf, type Dimension, startOfDay } from "../../cost/spend/dimensions.ts";
 import { type Definition, type Runs, targetsOption } from "./definition.ts";
 
-function tokensArgument(text: string): number {
+export function tokensArgument(text: string): number {
   const [, plain, thousands] = /^(?:(\d+|\d{1,3}(?:[,_]\d{3})+)|(\d+(?:\.\d{1,3})?)k)$/i.exec(text.trim()) ?? [];
   if (thousands !== undefined) return Math.round(Number(thousands) * 1000);
   if (plain === undefined) throw new InvalidArgumentError("Give a number of tokens, such as 5000 or 5k.");

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { STEPS } from "../../check/steps.ts";
+import { tokensArgument } from "./costing.ts";
 import { type Definition, type Runs, targetsOption } from "./definition.ts";
 import { REVIEWED } from "./sources.ts";
 
@@ -58,6 +59,7 @@ function define(program: Command, runs: Runs): void {
     .description("lint, sync --check, the lock, policy and budget in one step")
     .addOption(targetsOption("check for these tools"))
     .addOption(new Option("--skip <steps...>", "leave these out").choices(STEPS))
+    .option("--budget <tokens>", "fail if any tool's bill is above this, or above the policy's", tokensArgument)
     .option("--strict", "exit 1 for a warning of lint's too")
     .action(runs(async () => (await import("../commands/check.ts")).checkCommand));
 }

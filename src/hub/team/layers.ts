@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import * as v from "valibot";
 import { watchChangeTimes } from "../../system/change-times.ts";
 import { Disk } from "../../system/disk.ts";
 import { lineOfKey } from "../../system/edit/config.ts";
 import { readYaml } from "../../system/edit/yaml.ts";
-import { attempt, blaming, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
+import { attempt, blaming, errorCode, LoadoutError, type Problem, toProblem } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { isWithin, under } from "../../system/paths.ts";
 import { readTree } from "../../system/tree.ts";
@@ -12,9 +13,9 @@ import type { Site } from "../locate.ts";
 import { LOCK_FILE } from "../origin.ts";
 import { withKnownCase } from "../schema.ts";
 import { settingsPath } from "../settings-file.ts";
-import { readSettings, type Settings } from "../settings.ts";
+import { readSettings, type Settings, teamSource } from "../settings.ts";
 import { ANY_TOOL } from "../tool-rows.ts";
-import { copyFolder, isUnpinned, type Pin, pinsIn, teamHash } from "./pins.ts";
+import { copyFolder, isAsFetched, isUnpinned, type Pin, pinsIn, teamHash } from "./pins.ts";
 
 /** A team hub's copy. It is read as a hub of the same scope, within the same fence. */
 export interface Layer extends Site {
@@ -28,13 +29,16 @@ export interface Team {
   fault?: Problem;
   /** What cannot be read is known to have a policy or permissions. */
   hidesRules?: boolean;
+  /** The fault is only that the version that is wanted has not been fetched. */
+  isAbsent?: boolean;
 }
 
 const INSTALL = "`loadout install` fetches it. Until then, nothing is removed from your tools.";
 
 export function extendsIn(source: string): string | undefined {
   const typed = /extends/i.test(source) ? withKnownCase(readYaml(source).value, ["extends"]).extends : undefined;
-  return (typeof typed === "string" && typed.trim()) || undefined;
+  const { success, output } = v.safeParse(teamSource, typed);
+  return (success && output) || undefined;
 }
 
 const hashed = new Map<string, { hash: string; hasChanged: () => boolean }>();
@@ -51,11 +55,14 @@ function hashOf(folder: string): string {
   return hash;
 }
 
-function checkCopy(disk: Disk, dir: string, { source, hash }: Pin): void {
-  const fault = (what: string) =>
-    new LoadoutError("unresolved", `the team hub ${source} ${what}`, { path: dir, hint: INSTALL });
-  if (!disk.has(dir)) throw fault("is not on this machine");
-  if (hashOf(disk.real(dir)) !== hash) throw fault("differs from what the lock pins, so it is not used");
+function checkCopy(own: Site, disk: Disk, dir: string, { source, hash }: Pin): void {
+  const fault = (code: "not-found" | "unresolved", what: string) =>
+    new LoadoutError(code, `the team hub ${source} ${what}`, { path: dir, hint: INSTALL });
+  if (!disk.has(dir)) throw fault("not-found", "is not on this machine");
+  const found = hashOf(disk.real(dir));
+  if (found === hash) return;
+  if (isAsFetched(own, disk, found)) throw fault("not-found", "is not on this machine in the version that is pinned");
+  throw fault("unresolved", "differs from what the lock pins, so it is not used");
 }
 
 /** Follows `extends` from hub to hub. Each has to be the next in the lock. */
@@ -69,10 +76,10 @@ function layersFrom(own: Site, disk: Disk, pins: Pin[]): Layer[] {
     const pin = pins[copies.length];
     if (pin?.source !== name) {
       const line = lineOfKey("yaml", source, ["extends"]);
-      throw new LoadoutError("unresolved", "the lock does not pin this team hub yet", { path, line, hint: INSTALL });
+      throw new LoadoutError("not-found", "the lock does not pin this team hub yet", { path, line, hint: INSTALL });
     }
     dir = copyFolder(own, copies.length);
-    checkCopy(disk, dir, pin);
+    checkCopy(own, disk, dir, pin);
     copies.push({ dir, name });
   }
   const layers: Layer[] = [];
@@ -93,7 +100,8 @@ function readTeam(site: Site, disk: Disk): Team {
     pins = pinsIn(lock, disk.text(lock, LIMITS.configBytes));
     return { layers: layersFrom(site, disk, pins) };
   } catch (error) {
-    return { layers: [], fault: toProblem(error, lock), hidesRules: pins?.some(({ restricts }) => restricts) ?? true };
+    const hidesRules = pins?.some(({ restricts }) => restricts) ?? true;
+    return { layers: [], fault: toProblem(error, lock), hidesRules, isAbsent: errorCode(error) === "not-found" };
   }
 }
 

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as v from "valibot";
+import type { Disk } from "../../system/disk.ts";
 import { parseConfig } from "../../system/edit/config.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { refuseNewer } from "../../system/stored.ts";
@@ -42,6 +43,12 @@ export function pinsIn(path: string, lock: string | undefined): Pin[] {
 }
 
 export const copyFolder = ({ dir }: Pick<Site, "dir">, index: number) => join(dir, TEAM_FOLDER, String(index + 1));
+
+/** In `TEAM_FOLDER`. Its comment has each copy's hash as fetched, which tells an outdated copy from an edited one. */
+export const TEAM_IGNORE_FILE = ".gitignore";
+
+export const isAsFetched = ({ dir }: Pick<Site, "dir">, disk: Disk, hash: string) =>
+  disk.text(join(dir, TEAM_FOLDER, TEAM_IGNORE_FILE))?.includes(hash) ?? false;
 
 /** Whenever a hub's team changes, one of these does. */
 export const teamPaths = ({ dir }: Pick<Site, "dir">) => [join(dir, LOCK_FILE), join(dir, TEAM_FOLDER)];

@@ -5,12 +5,12 @@ import type { Defined } from "../items.ts";
 import { list, ours, text, tokenCount } from "../schema.ts";
 import { describeServer } from "../servers.ts";
 import { maskPlainTokens } from "../tokens.ts";
-import { isServerAllowed, steeringKey } from "./server-patterns.ts";
+import { isNamedIn, isServerAllowed, steeringKey } from "./server-patterns.ts";
 
-/** Unlike `list`, this leaves a comma in an entry alone. */
+/** Unlike `list`, this splits only a single line, and only at a comma before a space: an argument may hold one. */
 const patterns = v.pipe(
   v.union([v.array(text), v.string()], "a list of text; put an entry that starts with * in quotes"),
-  v.transform((value) => [value].flat().map((pattern) => pattern.trim())),
+  v.transform((value) => (typeof value === "string" ? value.split(/,\s/) : value).map((pattern) => pattern.trim())),
 );
 
 export const policyKeys = ours({ sources: list, servers: patterns, budget: tokenCount });
@@ -29,7 +29,8 @@ export const placeOfRule = ({ path, source }: Policy, rule: "sources" | "servers
 
 export function refusalBy(policy: Policy, rule: "sources" | "servers", what: string, advice: string): LoadoutError {
   const allowed = policy[rule]?.join(", ") || "none";
-  const hint = `It allows: ${allowed}. ${advice}`;
+  const forms = rule === "servers" ? " (each a server's name, whole command line or address)" : "";
+  const hint = `It allows${forms}: ${allowed}. ${advice}`;
   return new LoadoutError("denied", `policy.${rule} does not allow ${what}`, { ...placeOfRule(policy, rule), hint });
 }
 
@@ -40,7 +41,7 @@ export function serverRefusal(
   advice = "Ask whoever keeps that file to add it.",
 ): LoadoutError | undefined {
   for (const policy of policies) {
-    if (!policy.servers) continue;
+    if (!policy.servers || isNamedIn(policy.servers, id)) continue;
     const steering = steeringKey(fields, overrides);
     if (!steering && isServerAllowed(policy.servers, fields)) continue;
     const runs = describeServer(maskPlainTokens(fields));

@@ -48,12 +48,19 @@ function matchesAddress(pattern: string, address: string): boolean {
   );
 }
 
-/** A server is known by what it runs or connects to. Its name, which anyone can give to anything, does not count. */
+/** A single word is a server's name, in any letter case, and allows whatever goes by it. */
+export const isNamedIn = (patterns: string[], id: string) =>
+  patterns.some((pattern) => {
+    const name = /^(?:mcp\/)?([^\s/:\\]+)$/i.exec(pattern)?.[1];
+    return name !== undefined && matchesStars(`mcp/${name}`.toLowerCase(), id.toLowerCase());
+  });
+
+/** By what a server runs or connects to. */
 export function isServerAllowed(patterns: string[], { command = "", args = [], url }: Server): boolean {
   return patterns.some((pattern) =>
     url === undefined
       ? matchesSteps(shellWords(pattern).words, [command, ...args], matchesWord)
-      : pattern === "**" || (ADDRESS.test(pattern) && matchesAddress(pattern, url)),
+      : ADDRESS.test(pattern) && matchesAddress(pattern, url),
   );
 }
 

@@ -26,6 +26,9 @@ export interface ChainOptions extends FetchOptions {
 
 export type Link = Edition & { source: string };
 
+export const unpinned = () =>
+  new LoadoutError("invalid", "the lock does not pin this team hub yet", { hint: "`loadout install` pins it." });
+
 function textIn(content: Content, name: string): string | undefined {
   const piece = content.find((one) => one.name === name);
   if (piece?.link !== undefined) throw new LoadoutError("invalid", `a team hub's ${name} cannot be a link`);
@@ -57,7 +60,7 @@ export async function fetchChain(session: Session, first: string, copies: Conten
     const own = locked![index]?.source === named ? locked![index] : undefined;
     // A team decides which version of the hub below it its members get.
     const pin = (options.moves ? undefined : own) ?? (theirs![0]?.source === named ? theirs![0] : undefined);
-    if (options.frozen && !own) throw new LoadoutError("invalid", "the lock does not pin this team hub yet");
+    if (options.frozen && !own) throw unpinned();
     const copy = copies[index]!;
     const isHeld = pin && teamHash(copy) === pin.hash;
     if (!isHeld && !options.isVouchedFor) await refusePrivate(session, fetcher, origin, own ?? pin);
@@ -79,8 +82,15 @@ export function pinChain({ workspace: { site } }: Session, chain: Link[]) {
   let settings: Settings | undefined;
   const pins: Pin[] = [];
   for (const [index, { source, commit, content }] of [...chain.entries()].reverse()) {
-    const read = <T>(name: string, parse: (path: string, text: string) => T) =>
-      blaming(`${source}/${name}`, () => parse(join(copyFolder(site, index), name), textIn(content, name) ?? ""));
+    const read = <T>(name: string, parse: (path: string, text: string) => T) => {
+      try {
+        return parse(join(copyFolder(site, index), name), textIn(content, name) ?? "");
+      } catch (error) {
+        // The copy is not there yet, and will not be.
+        if (error instanceof LoadoutError) error.details.path = `${source}/${name}`;
+        throw error;
+      }
+    };
     settings = read(SETTINGS_FILE, (path, text) => readSettings(path, text, ANY_TOOL, settings));
     const { deny, ask } = read(PERMISSIONS_FILE, (path, text) => readPermissions(path, text, site.scope, ANY_TOOL));
     const restricts = settings.policies.length + deny.length + ask.length > 0 || undefined;

@@ -1,15 +1,18 @@
 import { join } from "node:path";
-import { copyFolder, isUnpinned, TEAM, TEAM_FOLDER } from "../../hub/team/pins.ts";
+import { copyFolder, isUnpinned, TEAM, TEAM_FOLDER, TEAM_IGNORE_FILE, teamHash } from "../../hub/team/pins.ts";
 import { hashAt } from "../../sync/run/writer.ts";
 import { plainTask, type Task } from "../../sync/task.ts";
 import type { Store } from "../../sync/workspace.ts";
 import { LoadoutError } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { under } from "../../system/paths.ts";
-import { type Content, pieceOf } from "../sources/content.ts";
+import { type Content, type Piece, pieceOf } from "../sources/content.ts";
 import { fileWrite, piecesIn, writesBetween } from "../sources/writes.ts";
 
-const IGNORE_ALL = pieceOf(".gitignore", Buffer.from("# `loadout install` fetches this folder.\n*\n"));
+function ignoreAll(copies: Content[]): Piece {
+  const hashes = copies.map((content) => `# ${teamHash(content)}\n`).join("");
+  return pieceOf(TEAM_IGNORE_FILE, Buffer.from(`# \`loadout install\` fetches this folder.\n${hashes}*\n`));
+}
 
 /** A project could make it a link to a folder of its own, whose files would then be replaced. */
 function realCopy({ site, disk }: Store, index: number): string {
@@ -32,10 +35,10 @@ export function copiesTask(store: Store, wanted: Content[]): Task[] {
   if (writes.length === 0) return [];
   const path = join(store.site.dir, TEAM_FOLDER);
   const folder = store.disk.real(path);
-  const target = under(folder, IGNORE_ALL.name);
+  const target = under(folder, TEAM_IGNORE_FILE);
   const expected = hashAt(target);
   // Written each time, and last: a running daemon watches the folder, and not each file in it.
-  writes.push(wanted.length > 0 ? fileWrite(target, IGNORE_ALL, expected) : { target, expected });
+  writes.push(wanted.length > 0 ? fileWrite(target, ignoreAll(wanted), expected) : { target, expected });
   const action = wanted.length === 0 ? "delete" : expected ? "update" : "create";
   // A copy that a power cut spoiled fails its hash, and is fetched again.
   return [plainTask(store, TEAM, { path, folder, action, writes, isRestorable: true })];

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { settingsPath } from "../../hub/settings-file.ts";
 import { extendsIn, teamOf } from "../../hub/team/layers.ts";
-import { copyFolder, type Pin, TEAM, TEAM_FOLDER, teamHash } from "../../hub/team/pins.ts";
+import { copyFolder, isAsFetched, type Pin, TEAM, TEAM_FOLDER, teamHash } from "../../hub/team/pins.ts";
 import { settingsEdit } from "../../sync/settings-edit.ts";
 import { LoadoutError, toProblem } from "../../system/errors.ts";
 import { append, sameValue } from "../../system/values.ts";
 import type { Content } from "../sources/content.ts";
 import type { ItemChange, Session, SourceOptions } from "../sources/session.ts";
-import { fetchChain, pinChain } from "./chain.ts";
+import { fetchChain, pinChain, unpinned } from "./chain.ts";
 import { copiesTask, readCopies } from "./copies.ts";
 import { hubChanges, itemsAmong, type Parted } from "./hub-changes.ts";
 
@@ -55,7 +55,7 @@ async function plan(session: Session, options: MoveOptions): Promise<void> {
   const versions = (some: Pin[]) => some.map((pin) => ({ ...pin, commit: undefined }));
   const isPinned = sameValue(versions(pins), versions(lock.extends));
   if (isAsLocked && isPinned) return;
-  if (frozen && !isPinned) throw new LoadoutError("invalid", "the lock does not pin this team hub yet");
+  if (frozen && !isPinned) throw unpinned();
 
   const contents = chain.map(({ content }) => content);
   const { steps, findings } = hubChanges(host, site, partsOf(session, copies), partsOf(session, contents));
@@ -63,7 +63,7 @@ async function plan(session: Session, options: MoveOptions): Promise<void> {
   append(report.review, findings);
   for (const { source: from, left } of chain)
     for (const [name, message] of left) report.warnings.push({ path: `${from}/${name}`, message });
-  if (lock.extends.some(({ hash }, index) => copies[index]!.length > 0 && teamHash(copies[index]!) !== hash)) {
+  if (copies.some((copy) => copy.length > 0 && !isAsFetched(site, disk, teamHash(copy)))) {
     const hint = "`loadout undo` brings the edits back. `loadout hub override ITEM` gives you a copy to edit.";
     report.warnings.push({ path: change.path, message: "the team hub's copy was edited, and is replaced", hint });
   }

@@ -25,7 +25,7 @@ function onHost(name: string, port: string, path: string): Steps {
 
 /** Only a plain login may stand before the host, so that no other reader of the address can find another host in it. */
 const REMOTE =
-  /^(?:[a-z+]+:\/\/(?:[\w.~%:+=-]*@)?([\w.*-]+)(?::(\d+))?(\/[^?#]*|)(?:\?[^#]*)?|(?:[\w.-]+@)?([\w.*-]+):(?!\/\/)([^?#@]*))$/i;
+  /^(?:[a-z+]+:\/\/(?:[\w.~%:+=-]*@)?([\w.*-]+)(?::(\d+|\*))?(\/[^?#]*|)(?:\?[^#]*)?|(?:[\w.-]+@)?([\w.*-]+):(?!\/\/)([^?#@]*))$/i;
 
 function remoteSteps(address: string): Steps {
   const [, name, port = "", path = "", scpName, scpPath = ""] = REMOTE.exec(address) ?? [];
@@ -40,8 +40,10 @@ function stepsOf(host: Host, site: Site, origin: Origin): Steps {
   return local === undefined ? remoteSteps(origin.source) : onMachine(local);
 }
 
-function patternSteps(host: Host, site: Site, pattern: string): Steps {
-  if (pattern === "**") return [];
+function patternSteps(host: Host, site: Site, typed: string): Steps {
+  // As in a source.
+  const pattern = typed.replace(/^github:/, "github.com/");
+  if (/^\*+$/.test(pattern)) return [];
   if (pattern === BUILTIN) return [BUILTIN];
   if (pattern.startsWith("mcp:")) return ["mcp", ...pattern.slice("mcp:".length).split("/")];
   if (/^(?:[.~/]|[a-z]:\\|file:)/i.test(pattern)) {
@@ -49,7 +51,7 @@ function patternSteps(host: Host, site: Site, pattern: string): Steps {
     const start = onMachine(resolve(site.root ?? site.dir, expandHome(host, fixed || "/")))!;
     return [...start, ...rest.split("/").filter(Boolean)];
   }
-  if (/^[^/]*:(?!\d+(?:\/|$))/.test(pattern)) return remoteSteps(pattern);
+  if (/^[^/]*:(?!\d+(?:\/|$)|\*\/)/.test(pattern)) return remoteSteps(pattern);
   // As in a source, OWNER/REPO is on GitHub.
   return remoteSteps(`https://${/^[^/]*[.:]/.test(pattern) ? "" : "github.com/"}${pattern}`);
 }
@@ -62,5 +64,8 @@ export function sourceRefusal(host: Host, site: Site, policies: Policy[], origin
     return wanted && steps && matchesSteps(wanted.at(-1) === "**" ? wanted : [...wanted, "**"], steps);
   };
   const policy = policies.find(({ sources }) => sources && !sources.some(allows));
-  return policy && refusalBy(policy, "sources", describeSource(origin), "Ask whoever keeps that file to add it.");
+  const advice = policy?.sources!.some((pattern) => /\/[^/]*[^/]@[^/]*$|#/.test(pattern))
+    ? "A pattern names a whole repository, without @REF or #PATH."
+    : "Ask whoever keeps that file to add it.";
+  return policy && refusalBy(policy, "sources", describeSource(origin), advice);
 }

@@ -1,4 +1,5 @@
 import type { Defined } from "../../hub/items.ts";
+import { serverRefusal } from "../../hub/team/policy.ts";
 import { literalTokens, secretIn, tokenFields } from "../../hub/tokens.ts";
 import { attempt, LoadoutError, type Problem } from "../../system/errors.ts";
 import { mapValues, nonEmpty, omit } from "../../system/values.ts";
@@ -83,6 +84,13 @@ export function adoptNewItem(
 ) {
   const best = bestCandidate(intake, chosen ? [chosen] : copies, copies);
   const { item, equal, stated } = best;
+  // Once it was the hub's, the next sync would take it out of the tool.
+  const refusal = item.kind === "mcp" && serverRefusal(intake.workspace.hub.settings.policies, item);
+  if (refusal) {
+    if (intake.isNamed) throw refusal;
+    intake.skipped.push({ item: item.id, path: equal[0]!.path, reason: "policy.servers does not allow it" });
+    return [];
+  }
   const others = copies.filter((copy) => !equal.includes(copy));
   if (!chosen && others.length > 0) {
     const first = equal[0]!;

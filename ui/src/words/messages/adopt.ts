@@ -48,6 +48,7 @@ export const ADOPT = {
   "its frontmatter has a literal token in {0}; write a variable there first":
     "它的 frontmatter 在{0}中有明文令牌，请先改为变量",
   "it is not a subagent": "它不是子代理",
+  "policy.servers does not allow it": "policy.servers 不允许它",
   "it sits one folder deeper than tools agree on, so syncing it would give its tool a second copy":
     "它比各工具约定的位置深一层，同步会让它的工具多出一份副本",
   "differs from the skill of the same name in {0}": "与{0}中的同名技能不同",
