@@ -6,7 +6,8 @@ import { useRead } from "../api/hooks.ts";
 import { useProfileSwitch } from "../screens/library/Profiles.tsx";
 import { dialog } from "../screens/library/Shelf.tsx";
 import { LIBRARY } from "../screens/library/words.ts";
-import { useSyncNow, useUndoLast } from "../screens/sync/actions.ts";
+import { askToUndoLast, useSyncNow } from "../screens/sync/actions.ts";
+import { COMMON } from "../words/common.ts";
 import { language, type Language, LANGUAGES, useWords } from "../words/language.ts";
 import { SHELL } from "./words.ts";
 
@@ -27,17 +28,17 @@ export const action = (id: string, label: string, Icon: LucideIcon, run: () => v
 });
 
 export function useCommands(): Action[] {
-  const [t, library] = [useWords(SHELL), useWords(LIBRARY)];
+  const [t, common, library] = [useWords(SHELL), useWords(COMMON), useWords(LIBRARY)];
   const { setColorScheme } = useMantineColorScheme();
-  const [sync, undo, { flip }] = [useSyncNow(), useUndoLast(), useProfileSwitch()];
+  const [sync, { flip }] = [useSyncNow(), useProfileSwitch()];
   const profiles = useRead("GET /api/profiles", {}, { topics: ["hub"] }).data?.profiles ?? [];
   const inLibrary = (name: Parameters<typeof dialog.set>[0]) => () => {
     navigate("/library");
     dialog.set(name);
   };
   return [
-    action("sync now", library.syncNow, RefreshCw, () => sync.run()),
-    action("undo", t.undoLast, Undo2, undo.run),
+    action("sync now", common.syncNow, RefreshCw, () => sync.run()),
+    action("undo", t.undoLast, Undo2, askToUndoLast),
     action("new item", library.newItem, Plus, inLibrary("new")),
     action("targets", library.toolsTitle, Wrench, inLibrary("targets")),
     ...profiles.map((profile) =>

@@ -71,7 +71,7 @@ function Review({
   const review = useRead("POST /api/sources/review", { scope, body }, { ...ONCE, keepsLast: true });
   const add = useAct("POST /api/sources", {
     onDone({ done, errors }) {
-      tellOutcome({ errors }, t.added(done.length), { label: t.syncNow, run: () => sync.run() });
+      tellOutcome({ errors }, t.added(done.length), sync.offer());
       onClose();
     },
   });

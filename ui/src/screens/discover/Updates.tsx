@@ -21,7 +21,7 @@ export function Updates({ onClose }: { onClose: () => void }) {
   const review = useRead("POST /api/updates/review", { body }, { topics: [], isFleeting: true });
   const update = useAct("POST /api/updates", {
     onDone({ done, errors }) {
-      tellOutcome({ errors }, t.updated(done.length), { label: t.syncNow, run: () => sync.run() });
+      tellOutcome({ errors }, t.updated(done.length), sync.offer());
       onClose();
     },
   });

@@ -4,13 +4,14 @@ import { memo } from "react";
 import { Link } from "wouter";
 import { useAfterPaint } from "../../after.ts";
 import { useRead } from "../../api/hooks.ts";
+import { COMMON } from "../../words/common.ts";
 import { useWords } from "../../words/language.ts";
 import { useSyncNow } from "../sync/actions.ts";
 import classes from "./Shelf.module.css";
 import { LIBRARY } from "./words.ts";
 
 const Pending = memo(function Pending() {
-  const t = useWords(LIBRARY);
+  const [t, common] = [useWords(LIBRARY), useWords(COMMON)];
   const { data: plan, error } = useRead("GET /api/sync", {}, { enabled: useAfterPaint() });
   const sync = useSyncNow();
   if (!plan && !error) return <Loader size={14} color="gray" aria-busy />;
@@ -32,7 +33,7 @@ const Pending = memo(function Pending() {
       )}
       {changes > 0 && (
         <Button size="xs" leftSection={<RefreshCw size={14} />} loading={sync.isPending} onClick={() => sync.run()}>
-          {t.syncNow}
+          {common.syncNow}
         </Button>
       )}
     </>

@@ -32,8 +32,8 @@ export function AddServer({ onAdded, onClose }: { onAdded: (name: string) => voi
     showsFailure: true,
     onDone({ added, errors, warnings }) {
       if (!added[0]) return;
-      const run = () => sync.run({ items: added.map(({ item }) => item) });
-      tellDone(t.added(format.list(added.map(({ name }) => name))), { label: t.syncNow, run });
+
+      tellDone(t.added(format.list(added.map(({ name }) => name))), sync.offer(added.map(({ item }) => item)));
       onAdded(added[0].name);
       if (errors.length + warnings.length === 0) onClose();
     },

@@ -104,8 +104,7 @@ export function Expose({ name }: { name: string }) {
   const read = useRead("GET /api/mcp/servers/{name}/expose", { name });
   const change = useAct("PUT /api/mcp/servers/{name}/expose", {
     // Not the server alone: the gateway's entry, hooks and permissions follow it.
-    onDone: (reply, { body }) =>
-      tellOutcome(reply, t.exposed(name, t.modes[body.expose].name), { label: t.syncNow, run: () => sync.run() }),
+    onDone: (reply, { body }) => tellOutcome(reply, t.exposed(name, t.modes[body.expose].name), sync.offer()),
   });
   const isUnderWay =
     change.isPending || (change.isSuccess && read.isFetching && read.dataUpdatedAt < change.submittedAt);

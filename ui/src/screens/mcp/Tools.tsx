@@ -78,9 +78,7 @@ function List({ server: { name, expose }, listing, readAgain }: ListProps) {
     onDone(reply, { body }) {
       // The gateway follows the hub at once.
       const isLive = expose === "gateway" || expose === "search";
-      const next = isLive
-        ? undoOffer(reply.run)
-        : { label: t.syncNow, run: () => sync.run({ items: [`mcp/${name}`] }) };
+      const next = isLive ? undoOffer(reply.run) : sync.offer([`mcp/${name}`]);
       tellOutcome(reply, t.switched(name, body.tools.length, body.enabled), next);
     },
   });

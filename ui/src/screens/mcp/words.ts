@@ -28,7 +28,6 @@ export const MCP = words(
     loginAbout: "This server wants you to log in before it lists its tools.",
     seeLogs: "See its logs",
     tabs: { tools: "Tools", expose: "Expose mode", logs: "Logs" },
-    syncNow: "Sync now",
 
     starting: "Asking the server for its tools…",
     unlisted: "Its tools are not known yet",
@@ -132,7 +131,6 @@ export const MCP = words(
     loginAbout: "登录后，此服务器才会列出它的工具。",
     seeLogs: "查看日志",
     tabs: { tools: "工具", expose: "接入方式", logs: "日志" },
-    syncNow: "立即同步",
 
     starting: "正在获取服务器的工具…",
     unlisted: "尚未获取到它的工具",

@@ -61,7 +61,7 @@ function Chain({ alias, listing, readAgain, onUse }: ChainsProps & { alias: List
     onDone(reply, { body }) {
       // The proxy follows the hub at once, but a chain of one model may go direct.
       const needsSync = in_use && Math.min(body.models.length, body.was.length) === 1;
-      const next = needsSync ? { label: t.syncNow, run: () => sync.run({ items: ["model"] }) } : undoOffer(reply.run);
+      const next = needsSync ? sync.offer(["model"]) : undoOffer(reply.run);
       tellOutcome(reply, (body.models.length > 0 ? t.chainSaved : t.chainDeleted)(name), next);
     },
   });

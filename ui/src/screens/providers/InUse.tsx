@@ -10,6 +10,7 @@ import { tellDone } from "../../parts/notices.tsx";
 import { Section } from "../../parts/Page.tsx";
 import { Problems } from "../../parts/Problems.tsx";
 import { Failure } from "../../parts/states.tsx";
+import { COMMON } from "../../words/common.ts";
 import { useWords } from "../../words/language.ts";
 import { useSyncNow } from "../sync/actions.ts";
 import { faultsOf, Routes, type Routing } from "./Routes.tsx";
@@ -63,7 +64,7 @@ interface InUseProps {
 }
 
 export function InUse({ found, canSwitch, onSwitch }: InUseProps) {
-  const [t, nameOf, sync] = [useWords(PROVIDERS), useToolName(), useSyncNow()];
+  const [t, common, nameOf, sync] = [useWords(PROVIDERS), useWords(COMMON), useToolName(), useSyncNow()];
   const [back, setBack] = useState<{ targets?: string[] }>();
   const { model, routes } = found;
   const isSwitched = model !== undefined || routes.some((one) => one.model) || found.conflicts.length > 0;
@@ -104,7 +105,7 @@ export function InUse({ found, canSwitch, onSwitch }: InUseProps) {
         <>
           {routes.some(({ pending }) => pending) && (
             <Button size="xs" loading={sync.isPending} onClick={() => sync.run({ items: ["model"] })}>
-              {t.syncNow}
+              {common.syncNow}
             </Button>
           )}
           {isSwitched && (

@@ -29,7 +29,7 @@ function ReplaceKey({ provider: { name, in_use }, onClose }: DialogProps) {
   const replace = useAct("PUT /api/providers/{name}/key", {
     showsFailure: true,
     onDone(reply) {
-      const next = in_use.length > 0 ? { label: t.syncNow, run: () => sync.run({ items: ["model"] }) } : undefined;
+      const next = in_use.length > 0 ? sync.offer(["model"]) : undefined;
       if (!tellOutcome(reply, t.keyStored, next)) return;
       testNow(name);
       onClose();

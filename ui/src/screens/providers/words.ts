@@ -13,7 +13,6 @@ export const PROVIDERS = words(
     title: "Providers",
     about: "One model for all your tools, or one for each.",
     tabs: { providers: "Providers", failover: "Failover", spend: "Spend" },
-    syncNow: "Sync now",
 
     inUse: "In use",
     modelInUse: (model: string) => `In use: ${model}`,
@@ -133,7 +132,6 @@ export const PROVIDERS = words(
     title: "供应商",
     about: "让所有工具使用同一个模型，或分别指定。",
     tabs: { providers: "供应商", failover: "故障转移", spend: "花费" },
-    syncNow: "立即同步",
 
     inUse: "使用中",
     modelInUse: (model) => `使用中：${model}`,

@@ -41,11 +41,11 @@ function tellSynced({ run, changes, conflicts, errors }: Reply<"POST /api/sync">
 /** `run()` syncs everything and `run({ items })` those items. The outcome comes as a notice. */
 export function useSyncNow() {
   const { mutate, isPending } = useAct("POST /api/sync", { onDone: tellSynced });
-  return {
-    isPending,
-    run: ({ items, plan, rewrite }: Body<"POST /api/sync"> = {}) => mutate({ body: { items, plan, rewrite } }),
-  };
+  const run = ({ items, plan, rewrite }: Body<"POST /api/sync"> = {}) => mutate({ body: { items, plan, rewrite } });
+  /** The same, as the next step of a notice. */
+  const offer = (items?: string[]) => ({ label: COMMON[language.get()].syncNow, run: () => run({ items }) });
+  return { isPending, run, offer };
 }
 
-/** `run()` shows the last run and asks before it is taken back, since an undo cannot be undone. */
-export const useUndoLast = () => ({ run: () => navigate("/sync/history/undo") });
+/** Shows the last run and asks before it is taken back, since an undo cannot be undone. */
+export const askToUndoLast = () => navigate("/sync/history/undo");

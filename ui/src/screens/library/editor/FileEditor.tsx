@@ -40,7 +40,7 @@ function useSaving(scope: Scope, file: string) {
       const draft = drafts.get()[key];
       // What was typed while it was being saved stays a draft.
       setDraft(key, draft && draft.text !== body.text ? { ...draft, base: saved.hash } : undefined);
-      tellDone(t.saved, { label: t.syncNow, run: () => sync.run() });
+      tellDone(t.saved, sync.offer());
     },
   });
   const save = () => {
