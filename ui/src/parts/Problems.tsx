@@ -1,17 +1,16 @@
 import { Alert, Stack } from "@mantine/core";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { Problem } from "../../../src/system/errors.ts";
-import { useShortened } from "../api/machine.ts";
 import { COMMON } from "../words/common.ts";
 import { useWords } from "../words/language.ts";
 import { Path } from "./names.tsx";
-import { Sentence } from "./Sentence.tsx";
+import { Explained } from "./Sentence.tsx";
 import { useSome } from "./Some.tsx";
 
 type Found = readonly (Partial<Problem> & { message: string })[];
 
 function List({ problems, isError }: { problems: Found; isError?: boolean }) {
-  const [t, shortened] = [useWords(COMMON), useShortened()];
+  const t = useWords(COMMON);
   const [shown, more] = useSome(problems, 2);
   if (problems.length === 0) return null;
   const Icon = isError ? CircleAlert : TriangleAlert;
@@ -21,9 +20,8 @@ function List({ problems, isError }: { problems: Found; isError?: boolean }) {
       <Stack gap="xs">
         {shown.map(({ path, line, message, hint }, at) => (
           <div key={at}>
-            {path && <Path path={line ? `${path}:${line}` : path} />}
-            <Sentence text={shortened(message)} />
-            {hint && <Sentence text={shortened(hint)} dimmed />}
+            {path && <Path path={path} line={line} />}
+            <Explained of={{ message, hint }} />
           </div>
         ))}
         {more}

@@ -1,4 +1,5 @@
 import { Code, Text } from "@mantine/core";
+import { useShortened } from "../api/machine.ts";
 import { useCoreWords } from "../words/core.ts";
 
 /** One of Loadout's own messages. They start in lower case, and hold commands in backticks. */
@@ -25,4 +26,15 @@ export function Sentence({ text, dimmed }: { text: string; dimmed?: boolean }) {
 export function Phrase({ text, sort }: { text: string; sort?: "review" }) {
   const { text: said, lang } = useCoreWords(sort)(text);
   return <span lang={lang}>{said}</span>;
+}
+
+/** A message with its hint below it, and `~` for the home folder. */
+export function Explained({ of: { message, hint } }: { of: { message: string; hint?: string } }) {
+  const shortened = useShortened();
+  return (
+    <>
+      <Sentence text={shortened(message)} />
+      {hint && <Sentence text={shortened(hint)} dimmed />}
+    </>
+  );
 }

@@ -31,10 +31,10 @@ export const KINDS: Record<AnyKind, { icon: LucideIcon; color: string }> = {
 
 export const isKind = (kind: string): kind is AnyKind => Object.hasOwn(KINDS, kind);
 
-export function Path({ path }: { path: string }) {
+export function Path({ path, line }: { path: string; line?: number }) {
   return (
     <Text component="span" ff="monospace" size="xs" c="dimmed" style={{ overflowWrap: "anywhere" }}>
-      {useShortened()(path)}
+      {useShortened()(line ? `${path}:${line}` : path)}
     </Text>
   );
 }

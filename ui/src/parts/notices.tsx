@@ -17,14 +17,18 @@ export interface Told {
   line?: number;
 }
 
-/** A message about a line does not name its file. */
-export const Where = ({ of: { path, line } }: { of: Told }) =>
-  path &&
-  line && (
-    <Text ff="monospace" size="xs" style={{ overflowWrap: "anywhere" }}>
-      {path}:{line}
-    </Text>
-  );
+/** A message about a line does not name its file, so that comes first. It needs nothing from the daemon. */
+export const Telling = ({ of: { path, line, message, hint } }: { of: Told }) => (
+  <>
+    {path && line && (
+      <Text ff="monospace" size="xs" style={{ overflowWrap: "anywhere" }}>
+        {path}:{line}
+      </Text>
+    )}
+    <Sentence text={message} />
+    {hint && <Sentence text={hint} dimmed />}
+  </>
+);
 
 export function toldOf(error: Error): Told {
   if (!(error instanceof ApiError)) return { message: error.message };
@@ -34,20 +38,13 @@ export function toldOf(error: Error): Told {
 /** It stays until it is closed. */
 export function tellFailure(failure: Error | Told): void {
   const told = failure instanceof Error ? toldOf(failure) : failure;
-  const { message, hint } = told;
   notifications.show({
     ...shared(),
     color: "red",
     icon: <CircleAlert size={16} />,
     autoClose: false,
     title: common().failed,
-    message: (
-      <>
-        <Where of={told} />
-        <Sentence text={message} />
-        {hint && <Sentence text={hint} dimmed />}
-      </>
-    ),
+    message: <Telling of={told} />,
   });
 }
 

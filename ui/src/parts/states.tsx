@@ -4,8 +4,7 @@ import { CircleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { COMMON } from "../words/common.ts";
 import { useWords } from "../words/language.ts";
-import { toldOf, Where } from "./notices.tsx";
-import { Sentence } from "./Sentence.tsx";
+import { Telling, toldOf } from "./notices.tsx";
 
 /** `note` says what takes long. */
 export function Loading({ rows = 4, note }: { rows?: number; note?: string }) {
@@ -28,13 +27,9 @@ export function Loading({ rows = 4, note }: { rows?: number; note?: string }) {
 
 export function Failure({ error, onRetry }: { error: Error; onRetry?: () => void }) {
   const t = useWords(COMMON);
-  const told = toldOf(error);
-  const { message, hint } = told;
   return (
     <Alert color="red" icon={<CircleAlert size={18} />} title={t.failed} flex="none">
-      <Where of={told} />
-      <Sentence text={message} />
-      {hint && <Sentence text={hint} dimmed />}
+      <Telling of={toldOf(error)} />
       {onRetry && (
         <Button mt="xs" size="xs" variant="default" onClick={onRetry}>
           {t.retry}

@@ -22,8 +22,7 @@ function Found({ sort, file, line, detail }: Finding) {
     <Group gap="xs" wrap="nowrap" align="baseline">
       <Badge color={sort === "hidden-unicode" || sort === "secret" ? "red" : "orange"}>{t.sorts[sort]}</Badge>
       <Text size="sm" style={{ overflowWrap: "anywhere", whiteSpace: "pre-wrap" }}>
-        {file && <Path path={visible(line ? `${file}:${line}` : file)} />}{" "}
-        <Phrase text={visible(detail)} sort="review" />
+        {file && <Path path={visible(file)} line={line} />} <Phrase text={visible(detail)} sort="review" />
       </Text>
     </Group>
   );

@@ -17,7 +17,7 @@ function Fault({ path = "", line, message }: Problem) {
   const name = path.slice((hub?.dir.length ?? 0) + 1).replaceAll("\\", "/");
   return (
     <Group gap="xs" align="baseline">
-      <Path path={line ? `${path}:${line}` : path} />
+      <Path path={path} line={line} />
       <Sentence text={shortened(message)} />
       {hub && (
         <Anchor size="sm" fw={500} href={`#${editorAt({ scope: hub.scope, kind: "file", name })}`}>

@@ -6,7 +6,7 @@ import { useAct } from "../../api/hooks.ts";
 import { useShortened } from "../../api/machine.ts";
 import { tellDone } from "../../parts/notices.tsx";
 import { Problems } from "../../parts/Problems.tsx";
-import { Sentence } from "../../parts/Sentence.tsx";
+import { Explained } from "../../parts/Sentence.tsx";
 import { Failure, Loading } from "../../parts/states.tsx";
 import { Status } from "../../parts/Status.tsx";
 import { visible } from "../../parts/visible.ts";
@@ -100,8 +100,7 @@ export function Detail({ server }: { server: Server }) {
       )}
       {state === "unavailable" && problem && (
         <Alert color="red" icon={<CircleX size={18} />}>
-          <Sentence text={shortened(problem.message)} />
-          {problem.hint && <Sentence text={shortened(problem.hint)} dimmed />}
+          <Explained of={problem} />
           <Group gap="xs" mt="xs">
             <Button {...small} onClick={() => checkNow()}>
               {t.check}

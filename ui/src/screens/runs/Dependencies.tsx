@@ -3,11 +3,10 @@ import { Network, RefreshCw, Search } from "lucide-react";
 import { Fragment, useDeferredValue, useState } from "react";
 import { Link } from "wouter";
 import { useRead } from "../../api/hooks.ts";
-import { useShortened } from "../../api/machine.ts";
 import { ItemName } from "../../parts/names.tsx";
 import { Section } from "../../parts/Page.tsx";
 import { Problems } from "../../parts/Problems.tsx";
-import { Sentence } from "../../parts/Sentence.tsx";
+import { Explained } from "../../parts/Sentence.tsx";
 import { useSome } from "../../parts/Some.tsx";
 import { Empty, Failure, Loaded } from "../../parts/states.tsx";
 import { useCoreWords } from "../../words/core.ts";
@@ -23,7 +22,7 @@ const MOST_DRAWN = 80;
 const FEW = 12;
 
 function Chosen({ node, onRun }: { node: Node; onRun: (skill: string) => void }) {
-  const [t, format, shortened, say] = [useWords(RUNS), useFormat(), useShortened(), useCoreWords()];
+  const [t, format, say] = [useWords(RUNS), useFormat(), useCoreWords()];
   const { item, role, dependencies, health } = node;
   const { error, warnings = [], detail } = health ?? {};
   const [kind, name] = [item.split("/")[0], item.slice(item.indexOf("/") + 1)];
@@ -65,8 +64,7 @@ function Chosen({ node, onRun }: { node: Node; onRun: (skill: string) => void })
         {chain.length > 1 ? row(t.chain, chain, "→") : row(t.needs, dependencies)}
         {error && (
           <Box>
-            <Sentence text={shortened(error.message)} />
-            {error.hint && <Sentence text={shortened(error.hint)} dimmed />}
+            <Explained of={error} />
           </Box>
         )}
         <Problems of={{ warnings: warnings.map((message) => ({ message })) }} />

@@ -1,10 +1,9 @@
 import { Alert, Card, Stack, Text, Title } from "@mantine/core";
 import { Fragment } from "react";
 import type { TraceNode } from "../../../../src/runtime/traces/read.ts";
-import { useShortened } from "../../api/machine.ts";
 import { Path } from "../../parts/names.tsx";
 import { Plain } from "../../parts/Plain.tsx";
-import { Sentence } from "../../parts/Sentence.tsx";
+import { Explained } from "../../parts/Sentence.tsx";
 import { useSome } from "../../parts/Some.tsx";
 import { visible } from "../../parts/visible.ts";
 import { useFormat } from "../../words/format.ts";
@@ -17,7 +16,7 @@ const textOf = (value: unknown) => (typeof value === "string" ? value : JSON.str
 
 /** `start` is that of the whole trace. */
 export function SpanDetail({ span, start }: { span: TraceNode; start: number }) {
-  const [t, format, shortened] = [useWords(RUNS), useFormat(), useShortened()];
+  const [t, format] = [useWords(RUNS), useFormat()];
   const { time, duration_ms, fields = {}, error } = span;
   const [logs, more] = useSome(span.logs, 100);
   const facts = [
@@ -36,9 +35,8 @@ export function SpanDetail({ span, start }: { span: TraceNode; start: number }) 
         </Title>
         {error && (
           <Alert color="red" role="note" title={error.type} p="sm">
-            <Sentence text={shortened(error.message)} />
-            {error.hint && <Sentence text={shortened(error.hint)} dimmed />}
-            {error.path && <Path path={error.line ? `${error.path}:${error.line}` : error.path} />}
+            <Explained of={error} />
+            {error.path && <Path path={error.path} line={error.line} />}
           </Alert>
         )}
         <dl className={classes.fields}>

@@ -2,10 +2,9 @@ import { Anchor, Group, Loader, Text } from "@mantine/core";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { Reply } from "../../../api/client.ts";
-import { useShortened } from "../../../api/machine.ts";
 import { Path } from "../../../parts/names.tsx";
 import { toldOf } from "../../../parts/notices.tsx";
-import { Sentence } from "../../../parts/Sentence.tsx";
+import { Explained } from "../../../parts/Sentence.tsx";
 import { useSome } from "../../../parts/Some.tsx";
 import { useWords } from "../../../words/language.ts";
 import classes from "./Editor.module.css";
@@ -27,7 +26,7 @@ export function Findings({
   from: UseQueryResult<Tried>;
   onLine: (line: number) => void;
 }) {
-  const [t, shortened] = [useWords(EDITOR), useShortened()];
+  const t = useWords(EDITOR);
   const found = from.data?.findings;
   const all: readonly Finding[] = from.error
     ? [{ ...toldOf(from.error), severity: "error", rule: "", path: "" }]
@@ -65,9 +64,8 @@ export function Findings({
               aria-hidden={false}
             />
             <div>
-              <Sentence text={shortened(message)} />
-              {hint && <Sentence text={shortened(hint)} dimmed />}
-              {path && !isIn(file, path) && <Path path={line ? `${path}:${line}` : path} />}
+              <Explained of={{ message, hint }} />
+              {path && !isIn(file, path) && <Path path={path} line={line} />}
             </div>
             {line !== undefined && isIn(file, path) && (
               <Anchor component="button" size="xs" onClick={() => onLine(line)}>
