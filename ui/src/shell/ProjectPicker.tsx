@@ -56,7 +56,7 @@ export function ProjectPicker() {
   const tick = (folder?: string) => folder === current && <Check size={14} />;
   return (
     <>
-      <Menu position="bottom-start" width={300} withInitialFocusPlaceholder={false}>
+      <Menu position="bottom-start" width={300}>
         <Menu.Target>
           <UnstyledButton className={classes.project}>
             {current ? <FolderGit2 size={17} /> : <House size={17} />}

@@ -20,7 +20,7 @@ interface ChoiceProps<T extends string> {
 
 function Choice<T extends string>({ label, icon, options, value, onChange }: ChoiceProps<T>) {
   return (
-    <Menu position="top-end" withInitialFocusPlaceholder={false}>
+    <Menu position="top-end">
       <Menu.Target>
         <ActionIcon variant="subtle" color="gray" aria-label={label} title={label}>
           {icon}

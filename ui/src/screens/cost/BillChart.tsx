@@ -6,7 +6,7 @@ import { SERIES } from "../../theme.ts";
 import { COMMON } from "../../words/common.ts";
 import { useFormat } from "../../words/format.ts";
 import { useWords } from "../../words/language.ts";
-import type { Bill } from "./bill.ts";
+import { type Bill, useTotal } from "./bill.ts";
 import { COST } from "./words.ts";
 
 /** In the order of SERIES, which gives each the colour of its icon. */
@@ -15,11 +15,6 @@ const ROW_PX = 38;
 const AXIS_PX = 30;
 
 const sum = (parts: readonly { tokens: number | null }[]) => parts.reduce((all, { tokens }) => all + (tokens ?? 0), 0);
-
-export function useTotal(): (bill: Bill) => string {
-  const format = useFormat();
-  return ({ total, estimated }) => `${estimated && total > 0 ? "≈" : ""}${format.count(total)}`;
-}
 
 export function BillChart({ bills }: { bills: readonly Bill[] }) {
   const [t, common, format, nameOf, totalOf] = [

@@ -3,6 +3,7 @@ import { useEffect, useRef } from "react";
 import { project } from "../../api/access.ts";
 import type { Reply } from "../../api/client.ts";
 import { reading, useRead } from "../../api/hooks.ts";
+import { useFormat } from "../../words/format.ts";
 
 export type Cost = Reply<"GET /api/cost">;
 export type Bill = Cost["targets"][number];
@@ -29,3 +30,8 @@ export function useCost(enabled = true) {
 
 /** Of `kind/name`. */
 export const nameIn = (item: string) => item.slice(item.indexOf("/") + 1);
+
+export function useTotal(): (bill: Bill) => string {
+  const format = useFormat();
+  return ({ total, estimated }) => `${estimated && total > 0 ? "≈" : ""}${format.count(total)}`;
+}

@@ -28,7 +28,7 @@ export function BulkBar({ selected, tools, switching, onClear }: BulkProps) {
         {t.selected(selected.length)}
       </Text>
       {[true, false].map((enabled) => (
-        <Menu key={String(enabled)} position="bottom-start" withInitialFocusPlaceholder={false}>
+        <Menu key={String(enabled)} position="bottom-start">
           <Menu.Target>
             <Button {...common} rightSection={<ChevronDown size={14} />}>
               {enabled ? t.turnOn : t.turnOff}

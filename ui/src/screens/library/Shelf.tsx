@@ -42,7 +42,7 @@ function Actions() {
           <Button variant="default" leftSection={<Wrench size={16} />} onClick={() => dialog.set("targets")}>
             {t.tools}
           </Button>
-          <Menu position="bottom-end" withInitialFocusPlaceholder={false}>
+          <Menu position="bottom-end">
             <Menu.Target>
               <ActionIcon variant="default" size={36} aria-label={t.more}>
                 <Ellipsis size={16} />

@@ -1,4 +1,5 @@
 import { Combobox, Loader, TextInput, type TextInputProps, useCombobox } from "@mantine/core";
+import { distinct } from "../../lists.ts";
 import { useWords } from "../../words/language.ts";
 import { type Provider, useModels } from "./probes.ts";
 import { PROVIDERS } from "./words.ts";
@@ -19,7 +20,7 @@ export function ModelInput({ providers, aliases = [], value, onChange, ...props 
   const list = useCombobox({ onDropdownClose: () => list.resetSelectedOption() });
   const { usable, models, isAsking } = useModels(providers, /^([^/]+)\//.exec(value)?.[1]);
   const starts = usable.map(({ name }) => `${name}/`).filter((start) => !models.some((one) => one.startsWith(start)));
-  const all = [...new Set([...aliases, ...starts, ...models])];
+  const all = distinct([...aliases, ...starts, ...models]);
   // With a whole model in the field, its provider's others are what one looks for.
   const sought = (models.includes(value) ? value.slice(0, value.indexOf("/") + 1) : value).trim().toLowerCase();
   const offered = all.filter((one) => one.toLowerCase().includes(sought)).slice(0, MOST_OFFERED);

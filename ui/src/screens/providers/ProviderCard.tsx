@@ -142,7 +142,7 @@ export function ProviderCard({ provider, onUse }: { provider: Provider; onUse: (
         <Button size="xs" variant="default" disabled={!trusted} loading={isFetching} onClick={() => testNow(name)}>
           {t.test}
         </Button>
-        <Menu position="bottom-end" withInitialFocusPlaceholder={false}>
+        <Menu position="bottom-end">
           <Menu.Target>
             <ActionIcon variant="subtle" color="gray" ml="auto" aria-label={t.more(name)}>
               <Ellipsis size={16} />

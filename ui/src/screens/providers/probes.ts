@@ -1,6 +1,7 @@
 import { useQueries } from "@tanstack/react-query";
 import type { Reply } from "../../api/client.ts";
 import { queries, reading, useRead } from "../../api/hooks.ts";
+import { distinct } from "../../lists.ts";
 
 export type Listing = Reply<"GET /api/providers">;
 export type Provider = Listing["providers"][number];
@@ -19,7 +20,7 @@ export function useModels(providers: readonly Provider[], asked: string | undefi
   const usable = providers.filter(({ type, trusted }) => type !== "http" && trusted);
   const probes = useQueries({ queries: usable.map(({ name }) => probing(name, name === asked)) });
   const models = usable.flatMap(({ name, in_use }, at) =>
-    [...new Set([...in_use, ...(probes[at]!.data?.models ?? [])])].map((model) => `${name}/${model}`),
+    distinct([...in_use, ...(probes[at]!.data?.models ?? [])]).map((model) => `${name}/${model}`),
   );
   return { usable, models, isAsking: probes.some(({ isFetching }) => isFetching) };
 }

@@ -1,4 +1,5 @@
 import type { Reply } from "../../api/client.ts";
+import { grouped } from "../../lists.ts";
 
 export type Spending = Reply<"GET /api/spend">;
 type Figures = Spending["total"];
@@ -24,13 +25,9 @@ export const totalOf = (rows: readonly Figures[], of: (row: Figures) => number) 
 
 /** The largest first. */
 export function seriesOf({ rows }: Spending, by: Grouping, measure: Measure): Series[] {
-  const groups = new Map<string | null, Series["rows"]>();
-  for (const row of rows) {
-    const name = row[by] ?? null;
-    if (!groups.get(name)?.push(row)) groups.set(name, [row]);
-  }
+  const groups = grouped(rows, (row) => row[by] ?? null);
   const size = (series: Series) => totalOf(series.rows, MEASURES[measure]);
-  return [...groups].map(([name, own]) => ({ name, rows: own })).sort((a, b) => size(b) - size(a));
+  return groups.map(([name, own]) => ({ name, rows: own })).sort((a, b) => size(b) - size(a));
 }
 
 /** Those without a request too. */

@@ -6,7 +6,7 @@ import { KINDS } from "../../parts/names.tsx";
 import { COMMON } from "../../words/common.ts";
 import { useFormat } from "../../words/format.ts";
 import { useWords } from "../../words/language.ts";
-import { type Bill, useCost } from "../cost/bill.ts";
+import { type Bill, useCost, useTotal } from "../cost/bill.ts";
 import { WELCOME } from "./words.ts";
 
 type Tools = Reply<"GET /api/holdings">["tools"];
@@ -21,7 +21,7 @@ const gridFor = (cards: number) => ({
 });
 
 function Tokens({ bill, isCounting }: { bill?: Bill; isCounting: boolean }) {
-  const [t, format] = [useWords(WELCOME), useFormat()];
+  const [t, totalOf] = [useWords(WELCOME), useTotal()];
   if (!bill && isCounting)
     return (
       <Stack gap={4} aria-busy>
@@ -36,7 +36,7 @@ function Tokens({ bill, isCounting }: { bill?: Bill; isCounting: boolean }) {
   return (
     <div>
       <Text fz="1.5rem" fw={600} lh={1.4} lts="-0.02em" title={caveat || undefined}>
-        {bill ? `${bill.estimated && bill.total > 0 ? "≈" : ""}${format.count(bill.total)}` : "–"}
+        {bill ? totalOf(bill) : "–"}
       </Text>
       <Text size="xs" c="dimmed">
         {bill ? t.perRequest : t.notBilled}
