@@ -3,21 +3,16 @@ import { stringify as toToml } from "smol-toml";
 import { stringify as toYaml } from "yaml";
 import type { Host } from "../../src/system/host.ts";
 import { TOOLS } from "../../src/targets/catalogue.ts";
-import { agent, json, skill } from "../support/items.ts";
-import { CLI, type Machine, STATE } from "../support/machine.ts";
+import { hostOf as hostAt } from "../support/host.ts";
+import { json, skill } from "../support/items.ts";
+import { type Machine, STATE } from "../support/machine.ts";
 
 export const SCOPES = ["user", "project"] as const;
 export const HUBS = { user: "~/.loadout", project: ".loadout" } as const;
 export const ONLY = { user: { global: true }, project: { project: true } };
 
 /** Starting the CLI for each of some hundred rows would take minutes, so these tests call the core. */
-export const hostOf = (m: Machine, platform: NodeJS.Platform = "linux"): Host => ({
-  home: m.home,
-  cwd: m.project,
-  platform,
-  env: m.env,
-  program: [process.execPath, CLI],
-});
+export const hostOf = (m: Machine, platform: NodeJS.Platform = "linux"): Host => ({ ...hostAt(m), platform });
 
 /** Everything but what is Loadout's own. */
 export const toolFiles = (m: Machine) => m.snapshot("~", { skip: [...Object.values(HUBS), STATE] });

@@ -1,20 +1,11 @@
 import { createHash, randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type RequestListener } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { onTestFinished } from "vitest";
+import { listen } from "../support/http.ts";
 
 type Reply = [status: number, body?: unknown, headers?: Record<string, string>];
 type Route = (url: URL, body: string, request: IncomingMessage) => Reply | Promise<Reply>;
-
-export async function listen(listener: RequestListener, port = 0): Promise<string> {
-  const server = createServer(listener);
-  await once(server.listen(port, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
 
 const serve = (routes: Record<string, Route>) =>
   listen(async (request, response) => {

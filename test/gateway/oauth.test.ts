@@ -8,9 +8,10 @@ import { checkAddress } from "../../src/mcp/oauth/requests.ts";
 import { loginFile } from "../../src/mcp/oauth/store.ts";
 import { authorizedFetch } from "../../src/mcp/oauth/tokens.ts";
 import type { Host } from "../../src/system/host.ts";
+import { listen } from "../support/http.ts";
 import { machine, type RunOptions } from "../support/machine.ts";
 import { freePort } from "../support/ports.ts";
-import { listen, protectedServer } from "./oauth-servers.ts";
+import { protectedServer } from "./oauth-servers.ts";
 
 const CALL = { method: "POST", body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call" }) };
 const LOG_IN = /run `loadout mcp login docs`/;

@@ -4,8 +4,9 @@ import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { expect, test, vi } from "vitest";
 import { LIMITS } from "../../src/system/limits.ts";
+import { failureOf } from "../support/failures.ts";
 import { describeWith } from "../support/programs.ts";
-import { failureOf, rig, SANDBOXED } from "./support.ts";
+import { rig, SANDBOXED } from "./support.ts";
 
 const { m, host, skill } = rig();
 const small = rig({}, { processes: 2, waiting: 2 });

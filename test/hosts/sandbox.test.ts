@@ -4,9 +4,10 @@ import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { entryFor } from "../../src/runtime/sandbox/proxy.ts";
+import { failureOf } from "../support/failures.ts";
 import { STATE } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
-import { EVALUATING, failureOf, python, rig, SANDBOXED } from "./support.ts";
+import { EVALUATING, python, rig, SANDBOXED } from "./support.ts";
 
 const SECRETS = [
   `${STATE}/daemon/token`,

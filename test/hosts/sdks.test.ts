@@ -3,9 +3,10 @@ import { mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ERROR_TYPES, errorJson, RunError } from "../../src/system/run-errors.ts";
+import { failureOf } from "../support/failures.ts";
 import { CLI } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
-import { EVALUATING, failureOf, python, rig } from "./support.ts";
+import { EVALUATING, python, rig } from "./support.ts";
 
 const { m, skill } = rig();
 const TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";

@@ -94,9 +94,3 @@ export function rig(files: Files = {}, capacity = {}) {
   }
   return { m, hosts, host, skill };
 }
-
-export const failureOf = (work: Promise<unknown>): Promise<any> =>
-  work.then(
-    (result) => Promise.reject(new Error(`It did not fail, and gave ${JSON.stringify(result)}`)),
-    (error) => error,
-  );

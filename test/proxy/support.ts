@@ -3,7 +3,8 @@ import { type IncomingMessage, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished, vi } from "vitest";
 import { openProxy } from "../../src/server/own-proxy.ts";
-import { CLI, type Files, Machine, STATE } from "../support/machine.ts";
+import { hostOf as hostAt } from "../support/host.ts";
+import { type Files, Machine, STATE } from "../support/machine.ts";
 import { type Format, Upstream } from "./upstream.ts";
 
 export const TOKEN = "the-callers-own-token";
@@ -75,13 +76,7 @@ export function usageRecords(m: Machine): any[] {
   return lines.map((line) => JSON.parse(line));
 }
 
-export const hostOf = (m: Machine, env?: object) => ({
-  home: m.home,
-  cwd: m.project,
-  platform: process.platform,
-  env: { ...m.env, ...env },
-  program: [process.execPath, CLI] as [string, string],
-});
+export const hostOf = (m: Machine, env?: object) => ({ ...hostAt(m), env: { ...m.env, ...env } });
 
 /** One that lasts for the current test. */
 export async function upstream(words?: string): Promise<Upstream> {

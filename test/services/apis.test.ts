@@ -3,7 +3,9 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { LIMITS } from "../../src/system/limits.ts";
-import { failureOf, hubWith, listen } from "./support.ts";
+import { failureOf } from "../support/failures.ts";
+import { listen } from "../support/http.ts";
+import { hubWith } from "./support.ts";
 
 const KEY = "plain/words+key";
 

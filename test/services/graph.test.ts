@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { readDependency } from "../../src/hub/dependencies.ts";
 import { wayToCycle } from "../../src/hub/dependency-graph.ts";
+import { failureOf } from "../support/failures.ts";
 import { machine } from "../support/machine.ts";
-import { failureOf, hubWith, skill, SOON } from "./support.ts";
+import { hubWith, skill, SOON } from "./support.ts";
 
 const API = {
   "~/.loadout/api/all.yaml":

@@ -4,7 +4,8 @@ import { showHealth } from "../../src/cli/show-health.ts";
 import { Terminal } from "../../src/cli/terminal.ts";
 import { healthReport } from "../../src/runtime/services/health-report.ts";
 import { until } from "../gateway/support.ts";
-import { hubWith, listen, skill } from "./support.ts";
+import { listen } from "../support/http.ts";
+import { hubWith, skill } from "./support.ts";
 
 const DEADLINE_MS = 3_600_000;
 

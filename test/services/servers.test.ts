@@ -4,7 +4,9 @@ import { routeOf } from "../../src/runtime/services/routing.ts";
 import { readTrace } from "../../src/runtime/traces/read.ts";
 import { Injection } from "../../src/system/injection.ts";
 import { remoteServer } from "../gateway/servers/remote.ts";
-import { failureOf, hubWith, listen, SOON } from "./support.ts";
+import { failureOf } from "../support/failures.ts";
+import { listen } from "../support/http.ts";
+import { hubWith, SOON } from "./support.ts";
 
 const browser = (weight: number, more = {}) => ({ capabilities: ["browser_control"], weight, ...more });
 

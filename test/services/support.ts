@@ -1,7 +1,4 @@
-import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
 import { fileURLToPath } from "node:url";
-import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { runtimeOn } from "../runtime/support.ts";
 import { type Files, machine } from "../support/machine.ts";
@@ -34,19 +31,6 @@ export function hubWith(servers: Record<string, any>, files: Files = {}) {
       return JSON.parse(content[0].text);
     },
   };
-}
-
-export const failureOf = (work: Promise<unknown>): Promise<any> =>
-  work.then(
-    (value) => Promise.reject(new Error(`it gave ${JSON.stringify(value)}`)),
-    (error) => error,
-  );
-
-export async function listen(listener: RequestListener): Promise<string> {
-  const server = createServer(listener);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  return `http://127.0.0.1:${(server.address() as any).port}`;
 }
 
 /** For what comes back by itself. */

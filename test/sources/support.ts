@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
-import { createServer, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { Header } from "tar";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import yazl from "yazl";
+import { listen } from "../support/http.ts";
 import { hub } from "../support/items.ts";
 import { CLI, type Files, type Machine, machine, type RunOptions } from "../support/machine.ts";
 
@@ -85,18 +85,13 @@ type Page = string | Buffer | ((response: ServerResponse, authorization?: string
 /** A web server on loopback for the current test. `pages` may be changed while it runs. */
 export async function serve(pages: Record<string, Page>) {
   const asked: string[] = [];
-  const server = createServer(({ url = "", headers }, response) => {
+  const address = await listen(({ url = "", headers }, response) => {
     asked.push(url);
     const page = pages[url] ?? pages[url.split("?")[0]!];
     if (typeof page === "function") page(response, headers.authorization);
     else response.writeHead(page === undefined ? 404 : 200).end(page);
   });
-  await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, asked };
+  return { url: address, asked };
 }
 
 /** As `Machine.json`, but this process stays free to answer as a server. */

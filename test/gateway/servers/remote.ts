@@ -4,7 +4,7 @@ import { json } from "node:stream/consumers";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import { onTestFinished } from "vitest";
-import { listen } from "../oauth-servers.ts";
+import { listen } from "../../support/http.ts";
 import { scripted, WHOLE_RESULT } from "./scripted.mjs";
 
 const stream = (response: ServerResponse, headers = {}) =>
