@@ -2,6 +2,7 @@ import { afterAll } from "vitest";
 import { Hosts } from "../../src/runtime/hosts/hosts.ts";
 import { Injection } from "../../src/system/injection.ts";
 import { Span } from "../../src/system/trace.ts";
+import { failureOf } from "../support/failures.ts";
 import { hostOf } from "../support/host.ts";
 import { type Files, Machine } from "../support/machine.ts";
 
