@@ -4,7 +4,7 @@ import { stringify as toYaml } from "yaml";
 import type { Host } from "../../src/system/host.ts";
 import { TOOLS } from "../../src/targets/catalogue.ts";
 import { hostOf as hostAt } from "../support/host.ts";
-import { json, skill } from "../support/items.ts";
+import { agent, json, skill } from "../support/items.ts";
 import { type Machine, STATE } from "../support/machine.ts";
 
 export const SCOPES = ["user", "project"] as const;
