@@ -188,6 +188,8 @@ test("a file that a machine did not take is not thought to have been deleted or 
   expect(ids(done)).toContain("rule/draft");
   expect(messages(warnings)).toContain("not taken: this link leads nowhere");
 
+  expect(messages((await pushFrom(b)).left)).toContain("the remote has a version of it");
+
   b.write({ "~/drive/linked.md": "1\n" });
   expect(await pushFrom(b)).toMatchObject({
     pushed: [],

@@ -161,7 +161,7 @@ test("a team's policy holds for what comes in, for sync and for the gateway, wha
   m.remove(`${HUB}/rules/old.md`);
   expect(messages((await install(host, { items: [] }, yes)).errors)).toContain("policy.sources");
 
-  await switchItems(host, true, { items: ["mcp/bad"] });
+  expect((await switchItems(host, true, { items: ["mcp/bad"] })).warnings).toMatchObject([rule]);
   expect((await sync(host, {})).errors).toMatchObject([rule]);
   expect(written()).toEqual(["fine", "kit"]);
   m.write({ ".loadout/mcp/s.yaml": "fine: { command: bad }\n" });

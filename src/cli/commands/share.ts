@@ -36,7 +36,7 @@ export async function hubInitCommand(context: Context): Promise<number> {
           "Next: make an empty, private git repository, and run `loadout hub init REMOTE`.",
         ]
       : [
-          `The remote of ${terminal.path(path)} is ${terminal.path(remote)}, branch ${oneLine(branch!)}.`,
+          `The remote of ${terminal.path(path)} is ${terminal.path(remote)}, branch ${oneLine(branch)}.`,
           isBehind
             ? "It has files already. Next: `loadout hub pull`, then `loadout hub push`."
             : "Next: `loadout hub push`.",

@@ -71,8 +71,13 @@ export class HubFiles {
     return link === name ? this.followed.get(link)! : under(this.followed.get(link)!, name.slice(link.length + 1));
   };
 
-  get notes(): Problem[] {
-    return [...this.left].map(([name, message]) => ({ path: under(this.#site.dir, name), message }));
+  /** What stays. A file that was pushed before it became a secret is not made safe by that. */
+  notes(remote: Content): Problem[] {
+    const there = new Set(remote.flatMap(({ name }) => [name, ...parentsOf(name)]));
+    return [...this.left].map(([name, reason]) => ({
+      path: under(this.#site.dir, name),
+      message: there.has(name) ? `${reason}; but the remote has a version of it already` : reason,
+    }));
   }
 
   #visit(folder: string, real: string, above: string[]): void {

@@ -59,7 +59,7 @@ export async function push(host: Host, options: PushOptions): Promise<PushReport
   return withBranch(host, remote, options, async (branch) => {
     const standing = standingOf(host, site, branch);
     const { here, there, files, aside, passed } = standing;
-    const known = { ...report, branch: branch.name, commit: branch.head, left: here.notes };
+    const known = { ...report, branch: branch.name, commit: branch.head, left: here.notes(branch.files) };
     if (here.files.length === 0) return { ...known, errors: [noHub(site)] };
     if (aside.length + fileChanges(here.files, files).length > 0)
       return {

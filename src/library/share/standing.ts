@@ -126,7 +126,7 @@ export async function hubStatus(host: Host, options: ShareOptions) {
     branch: branch.name,
     incoming: uniqueBy([...fileChanges(here.files, files), ...contested], ({ file }) => file),
     outgoing: fileChanges(there, files),
-    left: here.notes,
+    left: here.notes(branch.files),
     conflicts: openConflicts(host, site),
   };
 }

@@ -115,6 +115,9 @@ export async function switchItems(
       [...byHub].map(([workspace, ids]) => [workspace, editsFor(workspace, unique(ids), turnsOn, options.targets)]),
     );
   });
-  const isForAll = !turnsOn && !options.targets;
-  return { ...report, warnings: isForAll ? report.workspaces.flatMap((workspace) => heldOn(workspace, named)) : [] };
+  const warnings = report.workspaces.flatMap((workspace) => {
+    if (turnsOn) return named.flatMap((id) => workspace.hub.refused.get(id) ?? []);
+    return options.targets ? [] : heldOn(workspace, named);
+  });
+  return { ...report, warnings };
 }

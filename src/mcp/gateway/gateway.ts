@@ -99,7 +99,10 @@ export class Gateway implements Tenant {
       members.find(({ served }) => served.name === name) ?? members.find(({ served }) => isSameWord(served.name, name));
     if (found) return found;
     const reason = this.#roster?.withheld.get(name);
-    if (reason) throw new LoadoutError("unresolved", `mcp/${name} ${reason}`, { hint: "See `items` in loadout.yaml." });
+    if (reason)
+      throw new LoadoutError("unresolved", `mcp/${name} ${reason}`, {
+        hint: "See `items` and `policy` in loadout.yaml.",
+      });
     const [fault] = this.problems;
     if (fault) throw toError(fault);
     const names = this.#roster?.servers.map((served) => served.name) ?? [];

@@ -184,5 +184,5 @@ export const SERVERS = {
   "tool¦ not found: {0}": "找不到工具{0}",
   "`loadout mcp tools {0}` lists them.": "`loadout mcp tools {0}` 可列出它们。",
   "`loadout list mcp` shows them.": "`loadout list mcp` 可列出它们。",
-  "See `items` in loadout.yaml.": "请查看 loadout.yaml 中的 `items`。",
+  "See `items` and `policy` in loadout.yaml.": "请查看 loadout.yaml 中的 `items` 和 `policy`。",
 };

@@ -72,6 +72,7 @@ interface CodeProps {
   text: string;
   /** The key to start at, in a file that defines several items. */
   entry?: string;
+  isReadOnly?: boolean;
   findings?: readonly Finding[];
   onChange: (text: string) => void;
 }
@@ -79,7 +80,7 @@ interface CodeProps {
 const lineOf = ({ state: { doc } }: EditorView, line: number) => doc.line(Math.max(1, Math.min(line, doc.lines)));
 
 /** Tab is left to move the focus on. */
-export function Code({ ref, file, label, text, entry, findings, onChange }: CodeProps) {
+export function Code({ ref, file, label, text, entry, isReadOnly = false, findings, onChange }: CodeProps) {
   const box = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
   const say = useCoreWords();
@@ -98,7 +99,7 @@ export function Code({ ref, file, label, text, entry, findings, onChange }: Code
       EditorView.updateListener.of(({ docChanged, state, transactions }) => {
         if (docChanged && !transactions.some((one) => one.annotation(FROM_OUTSIDE))) changed(state.doc.toString());
       }),
-      REPLACING,
+      isReadOnly ? EditorState.readOnly.of(true) : REPLACING,
       lineNumbers(),
       highlightSpecialChars(),
       history(),
@@ -112,7 +113,7 @@ export function Code({ ref, file, label, text, entry, findings, onChange }: Code
     if (anchor > 0)
       made.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "start" }) });
     return () => made.destroy();
-  }, [file, label, entry]);
+  }, [file, label, entry, isReadOnly]);
 
   useEffect(() => {
     const { state } = view.current!;

@@ -71,7 +71,7 @@ function ItemEditor({ subject }: { subject: Subject }) {
     </Button>
   );
   return (
-    <Frame subject={subject} actions={remove}>
+    <Frame subject={subject} actions={item.data?.item.team ? undefined : remove}>
       <Loaded from={item}>
         {({ files }) => <FileEditor scope={subject.scope} files={files} item={idOf(subject)} />}
       </Loaded>

@@ -70,6 +70,7 @@ function OpenFile({ scope, files, file, item, stored, onChoose }: OpenProps) {
   const edit = (typed: string) =>
     setDraft(key, typed === stored.text ? undefined : { text: typed, base: drafts.get()[key]?.base ?? stored.hash });
   const isMarkdown = /\.md$/i.test(file);
+  const isTeams = file.startsWith(".team/");
   const losses = tried.data?.deliveries.reduce((sum, one) => sum + one.losses.length, 0) ?? 0;
   const folder = files.length > 1 ? (/^(?:skills\/[^/]+|\w+)\//.exec(files[0]!)?.[0] ?? "") : "";
 
@@ -127,6 +128,7 @@ function OpenFile({ scope, files, file, item, stored, onChoose }: OpenProps) {
               {t.save}
             </Button>
           </div>
+          {isTeams && <div className={classes.note}>{t.teams.replace("ITEM", () => item ?? "ITEM")}</div>}
           {stored.hidden > 0 && <div className={classes.note}>{t.hidden(stored.hidden)}</div>}
           <Code
             ref={code}
@@ -134,6 +136,7 @@ function OpenFile({ scope, files, file, item, stored, onChoose }: OpenProps) {
             label={t.text(file)}
             entry={/\.ya?ml$/i.test(file) ? item?.replace(/^\w+\//, "") : undefined}
             text={text}
+            isReadOnly={isTeams}
             findings={tried.data?.findings}
             onChange={edit}
           />
