@@ -20,6 +20,10 @@ export async function until(what, isSo, patienceMs = PATIENCE_MS) {
     if (Date.now() > end) throw new Error(`waited in vain until ${what}`);
 }
 
+const open = new Set();
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.once(signal, () => void Promise.all([...open].map((home) => home.close())).then(() => process.exit(1)));
+
 /** A throwaway home with the built CLI, and whatever is started in it. */
 export class Home {
   sandbox = makeSandbox();
@@ -30,6 +34,7 @@ export class Home {
   /** `wrapper` is a command that each process is started through. */
   constructor(wrapper = []) {
     this.#wrapper = wrapper;
+    open.add(this);
   }
 
   path = (...parts) => join(this.sandbox.home, ...parts);
@@ -101,6 +106,7 @@ export class Home {
   atClose = (end) => this.#endings.push(end);
 
   async close() {
+    open.delete(this);
     for (const end of this.#endings.toReversed()) await end();
     rmSync(this.sandbox.root, { recursive: true, force: true, maxRetries: 10 });
   }

@@ -1,4 +1,4 @@
-import { LIMITS } from "../system/limits.ts";
+import { clipped, LIMITS } from "../system/limits.ts";
 import { cached, defined, type Fields, isFields, mapValues, omit } from "../system/values.ts";
 import { propertiesOf, requiredOf, withNote } from "../system/json-schema/keywords.ts";
 import { rewrite, type Rewritten } from "./schema/rewrite.ts";
@@ -11,13 +11,6 @@ const MOST_UNFOLDED = 200_000;
 const NOT_AT_TOP = ["enum", "const", "not"];
 
 const sizeOf = (value: unknown) => JSON.stringify(value).length;
-
-/** `JSON.stringify`, and most clients' parsers, overflow the stack on deep data. */
-function clipped(value: unknown, room: number): unknown {
-  if (Array.isArray(value)) return room > 0 ? value.map((inner) => clipped(inner, room - 1)) : [];
-  if (isFields(value)) return room > 0 ? mapValues(value, (inner) => clipped(inner, room - 1)) : {};
-  return value;
-}
 
 /**
  * Some providers refuse `$ref`, and more refuse one that loops, so a reference becomes a copy. Where copies would cost

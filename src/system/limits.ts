@@ -1,4 +1,5 @@
 import { MB } from "./units.ts";
+import { isFields, mapValues } from "./values.ts";
 
 /** The stated limits. docs/reference.md lists them; a test keeps the two in step. */
 export const LIMITS = {
@@ -13,6 +14,8 @@ export const LIMITS = {
   itemsPerFolder: 20_000,
   folderDepth: 24,
   valueDepth: 100,
+  /** What an MCP server or a callable skill gives. A few thousand levels could not be written out again. */
+  resultDepth: 1000,
   /** In one chain of `extends`. Each may be as large as one skill. */
   teamHubs: 4,
   /** One message to or from an MCP server. */
@@ -70,4 +73,11 @@ export function isTooDeep(value: unknown, room = LIMITS.valueDepth): boolean {
   if (room === 0) return true;
   for (const inner of Array.isArray(value) ? value : Object.values(value)) if (isTooDeep(inner, room - 1)) return true;
   return false;
+}
+
+/** `JSON.stringify`, and most clients' parsers, overflow the stack on deep data. */
+export function clipped(value: unknown, room: number): unknown {
+  if (Array.isArray(value)) return room > 0 ? value.map((inner) => clipped(inner, room - 1)) : [];
+  if (isFields(value)) return room > 0 ? mapValues(value, (inner) => clipped(inner, room - 1)) : {};
+  return value;
 }

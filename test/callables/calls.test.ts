@@ -65,6 +65,8 @@ const m = new Machine({
     'if "seen" in cache: return "duplicate"\ncache.set("seen", True)\none = get_mcp_client("one")\ntry:\n    one.call("echo")\nexcept MCPError:\n    return "fallback"\none.call("echo")',
   ),
   [`${SKILLS}/keyed.yaml`]: "rooted: { command: [sh, skills/once.sh] }\nother: { module: skills.claimed }",
+  [`${SKILLS}/deep.yaml`]: "deep: { command: [sh, skills/deep.sh] }",
+  [`${SKILLS}/deep.sh`]: `read -r _; echo '{"id":1,"result":${"[".repeat(20_000)}${"]".repeat(20_000)}}'`,
   [`${SKILLS}/once.sh`]: `read -r _; echo '{"id":1,"result":"found"}'`,
   [`${SKILLS}/claimed.py`]: "from loadout.sdk import Skill\nclass It(Skill):\n    def execute(self): ...",
   [`${SKILLS}/idle.py`]: "class It(Skill):\n    def run(self): ...",
@@ -103,6 +105,10 @@ describeWith(["python3"], "a call", () => {
   test("gives up on a pattern that would take for ever, and on endless nesting", async () => {
     const nested = JSON.parse(`{"pages":${"[".repeat(5000)}${"]".repeat(5000)}}`);
     expect(await failure("echo", nested)).toMatchObject({ name: "LimitError" });
+    expect(await failure("deep")).toMatchObject({
+      name: "LimitError",
+      message: expect.stringContaining("1000 levels"),
+    });
     expect(await failure("echo", { query: `${"a".repeat(60)}!` })).toMatchObject({ name: "LimitError" });
   });
 

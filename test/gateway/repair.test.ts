@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { checkArguments } from "../../src/mcp/check-arguments.ts";
 import { repairTool, wasLoosened } from "../../src/mcp/repair.ts";
 import type { McpTool } from "../../src/mcp/types.ts";
+import { walkList } from "../../src/mcp/upstream/lists.ts";
 
 const toolWith = (inputSchema: unknown): McpTool => ({ name: "t", description: "Does it.", inputSchema });
 const repaired = (inputSchema: unknown): any => repairTool(toolWith(inputSchema)).inputSchema;
@@ -81,6 +82,12 @@ describe("references", () => {
     expect(JSON.stringify(repairTool(tool)).length).toBeLessThan(5000);
     expect(JSON.stringify(repairTool(tool))).not.toContain("$ref");
     expect(checkArguments(tool, { a: "x" })).toBeUndefined();
+  });
+
+  test("nesting too deep to serialise is cut in any list, which is also cached", async () => {
+    const _meta = JSON.parse(`${"[".repeat(20_000)}${"]".repeat(20_000)}`);
+    const listed = await walkList("prompts", async () => ({ prompts: [{ name: "a", _meta }] }));
+    expect(JSON.stringify(listed)).toBe(`[{"name":"a","_meta":${"[".repeat(100)}${"]".repeat(100)}}]`);
   });
 
   test("nesting too deep to serialise is cut", () => {

@@ -138,11 +138,12 @@ test("a percent sign that is no escape is read as typed, in a page's address and
   expect(sent.toString()).toBe(`Basic ${btoa("me:100%")}`);
 });
 
-test("an address with a million slashes in it is read at once", () => {
+test("an address with a million slashes or colons in it is read at once", () => {
   const m = offline();
   const path = `${"/".repeat(1e6)}a`;
   const origin = { type: "git", source: `https://example.com${path}.git//` } as const;
   expect(sourceKey(hostOf(m), { scope: "user", dir: m.path(HUB) }, origin) === `example.com${path}`).toBe(true);
+  expect(parseAddress(hostOf(m), { scope: "user", dir: m.path(HUB) }, `mcp${":".repeat(1e6)}`).type).toBe("registry");
 });
 
 describeWith(["git"], "repositories", () => {

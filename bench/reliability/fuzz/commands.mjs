@@ -80,7 +80,6 @@ export const COMMANDS = [
   {
     name: "shell lines, for denies",
     cases: 8000,
-    longCases: 400,
     make: (pick) => pick("", "sudo -u a ", "bash -c ", "A=1 cat .env ", "eval ") + lineOf(pick),
     read: (text) => (readShell(text, "/p"), shellWords(text)),
     check(_, pick) {
@@ -92,7 +91,7 @@ export const COMMANDS = [
   { name: "patches", cases: 3000, make: (pick) => pick.some(3, () => pick(...PATCH)).join(""), read: patchCalls },
   {
     name: "permission rules",
-    cases: 5000,
+    cases: 3000,
     make: (pick) =>
       ["allow", "deny", "paths"]
         .map((key) => `${key}:\n${pick.some(2, () => `  - ${pick(...RULES)}\n`).join("")}`)

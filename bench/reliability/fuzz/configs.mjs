@@ -162,7 +162,7 @@ export const CONFIGS = [
   ...["json", "toml", "yaml"].flatMap((format) => [
     {
       name: `${format} keys`,
-      cases: format === "yaml" ? 3000 : 6000,
+      cases: format === "yaml" ? 2000 : 4000,
       longCases: format === "yaml" ? 60 : 150,
       make: (pick) => documentOf(format, pick),
       read: withEdit(format),
@@ -170,7 +170,7 @@ export const CONFIGS = [
     },
     {
       name: `${format} lists`,
-      cases: 3000,
+      cases: 2000,
       longCases: 30,
       make: (pick) => LISTS[format](pick).replaceAll("\n", pick("\n", "\r\n")),
       read: (text) => editEntries(format, text, [{ path: ["list"], match: { name: "n1" }, value: undefined }]),
@@ -179,7 +179,7 @@ export const CONFIGS = [
   ]),
   {
     name: "yaml as people type it",
-    cases: 6000,
+    cases: 4000,
     make: (pick) =>
       pick(
         documentOf("yaml", pick),

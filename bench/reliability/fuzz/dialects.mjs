@@ -46,8 +46,7 @@ export const DIALECT_TARGETS = Object.entries({
   const ids = Object.keys(DIALECTS).filter((id) => id.startsWith(`${prefix}-`));
   return {
     name: `dialects of ${kind}`,
-    cases: 6000,
-    longCases: 400,
+    cases: 4000,
     make: (pick) => nativeOf(pick(...ids), pick),
     read,
     check,

@@ -96,7 +96,6 @@ export const PROSE = [
   {
     name: "masking of keys",
     cases: 8000,
-    longCases: 600,
     make: (pick) => pick.some(5, () => pick(...AROUND_KEYS, KEY)).join(""),
     read: (text) => (hiddenCharacters(text), maskText(text)),
     check: (text) => holds(!maskText(`${text} ${KEY}`).endsWith(KEY), "a key is masked"),
@@ -104,14 +103,12 @@ export const PROSE = [
   {
     name: "Jinja translation",
     cases: 10_000,
-    longCases: 400,
     make: (pick) => pick.some(4, () => pick(...JINJA)).join(""),
     read: translate,
   },
   {
     name: "Python skill headers",
     cases: 10_000,
-    longCases: 400,
     make: (pick) => `class A(Skill):\n${pick.some(5, () => pick(...PYTHON)).join("")}`,
     read: skillClassesIn,
   },

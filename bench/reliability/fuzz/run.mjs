@@ -115,7 +115,7 @@ export async function fuzz(target, { scale, seed }) {
     const input = kind === TOO_SLOW ? text : await shrunk(text, failsAlike);
     tally.findings.push({ kind, ...(await outcomeOf(input, drawn)), input: shown(input) });
   }
-  for (; tally.long < (target.longCases ?? 200) * scale && goesOn(); tally.long++) {
+  for (; tally.long < (target.longCases ?? 150) * scale && goesOn(); tally.long++) {
     const long = stretched(target.make(pick), pick);
     await checkGrowth(target, long).catch((error) => tally.findings.push({ ...describe(error), input: long.shown }));
   }

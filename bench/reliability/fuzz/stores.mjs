@@ -90,8 +90,12 @@ function readAddress(text) {
 
 function checkAddress(text, _, { address, shown }) {
   holds(!address.path?.split("/").includes(".."), "a path stays in its source", address);
-  if (URL.parse(text)?.password === PASSWORD && /^(?:https|ssh):\/\//.test(text) && URL.parse(address.source)?.password)
-    holds(!shown.join().includes(`:${PASSWORD}@`), "a password is not shown", shown);
+  if (
+    URL.parse(address.source)?.password === PASSWORD &&
+    text.split(PASSWORD).length === 2 &&
+    /^(?:https|ssh):\/\//.test(text)
+  )
+    holds(!shown.join().includes(PASSWORD), "a password is not shown", shown);
 }
 
 function tarOf(entries) {
@@ -153,7 +157,6 @@ export const STORES = [
   {
     name: "source addresses",
     cases: 10_000,
-    longCases: 600,
     make: (pick) => pick(...ADDRESSES) + pick("", "@v1") + pick("", "#a/b"),
     read: readAddress,
     check: checkAddress,

@@ -142,7 +142,7 @@ export const DAEMON_TRIALS = [
   gateway("mcpMessageBytes", "a request of 65 MB on stdio", MCP_MESSAGE, (stage) =>
     printed(stage, ["mcp", "serve"], { exits: 1, input: tooLong(LIMITS.mcpMessageBytes) }),
   ),
-  gateway("valueDepth", "a server's result, 20,000 levels deep", /"error"|isError/, (stage) =>
+  gateway("resultDepth", "a server's result, 20,000 levels deep", naming(LIMITS.resultDepth, "levels"), (stage) =>
     stage.callTool("sound__answer", {
       line: `{"jsonrpc":"2.0","id":ID,"result":{"content":[],"a":${nested(20_000)}}}`,
     }),

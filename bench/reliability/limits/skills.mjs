@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { MB, until } from "../home.mjs";
 import { firstRefusal } from "./daemon.mjs";
-import { endlessly, LIMITS, naming, need, times } from "./stage.mjs";
+import { endlessly, LIMITS, naming, need, nested, times } from "./stage.mjs";
 
 export const declared = (more) => ({ command: [process.execPath, "skill.mjs"], retries: 0, timeout: 80_000, ...more });
 
@@ -71,6 +71,13 @@ export const SKILL_TRIALS = [
   }),
   called("apiMessageBytes", "an endless reply", API, { method: "api.request", params: { api: "web" } }),
   called("skillMessageBytes", "a result of 65 MB", naming(LIMITS.skillMessageBytes, "MB"), { rows: 65, width: MB }),
+  called(
+    "resultDepth",
+    "a skill's result, 20,000 levels deep",
+    naming(LIMITS.resultDepth, "levels"),
+    (stage) => callSkill(stage, {}, "deep"),
+    () => ({ deep: declared({ command: ["sh", "-c", `read a; echo '{"id":1,"result":${nested(20_000)}}'`] }) }),
+  ),
   called("skillCacheValueBytes", "a value of 17 MB", naming(LIMITS.skillCacheValueBytes, "MB"), {
     method: "cache.set",
     params: { value: LIMITS.skillCacheValueBytes + MB },

@@ -15,7 +15,7 @@ export const STATED = {
   ...Object.fromEntries(Object.entries(SOURCE_LIMITS).map(([key, value]) => [`sources.${key}`, value])),
 };
 
-export const CAP_MB = 768;
+export const CAP_MB = 1024;
 const MOST_CPU_SECONDS = 5;
 const DEADLINE_MS = 90_000;
 const COST = fileURLToPath(new URL("cost.cjs", import.meta.url));

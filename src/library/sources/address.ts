@@ -145,7 +145,7 @@ function addressOf(host: Host, site: Site, text: string): Address {
   const pathOf = (typed: string) =>
     typed.startsWith("file:") ? localPath(host, site, { type: "folder", source: typed })! : typedPath(host, typed);
   // An `@` before the path starts belongs to a login.
-  const [, base = text, ref] = /^((?:\w+:\/\/[^/]*\/|[^/]+:(?!\/\/)|(?![^/]*:)).*?[^/])@([^@]+)$/.exec(text) ?? [];
+  const [, base = text, ref] = /^((?:\w+:\/\/[^/]*\/|[^/][^/:]*:(?!\/\/)|(?![^/]*:)).*?[^/])@([^@]+)$/.exec(text) ?? [];
   if (/^https?:\/\//i.test(text)) return ARCHIVE.test(text) ? webAddress(text) : webAddress(base, ref);
   if (base.startsWith("mcp:")) return { type: "registry", source: base.slice("mcp:".length), ref };
   const [isBuiltin, path] = /^builtin(?::(.*))?$/i.exec(text) ?? [];

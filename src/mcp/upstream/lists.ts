@@ -1,5 +1,5 @@
 import { LoadoutError } from "../../system/errors.ts";
-import { LIMITS } from "../../system/limits.ts";
+import { clipped, isTooDeep, LIMITS } from "../../system/limits.ts";
 import { defined, type Fields, isFields, pick, uniqueBy, valueAt } from "../../system/values.ts";
 import type { Listing, McpTool } from "../types.ts";
 
@@ -29,7 +29,8 @@ export async function walkList(list: ListName, ask: Ask): Promise<Fields[]> {
       },
     );
     for (const entry of Array.isArray(page[list]) ? page[list] : []) {
-      if (isFields(entry) && typeof entry[id] === "string") entries.push(entry);
+      if (!isFields(entry) || typeof entry[id] !== "string") continue;
+      entries.push(isTooDeep(entry, LIMITS.resultDepth) ? (clipped(entry, LIMITS.valueDepth) as Fields) : entry);
     }
     cursor = typeof page.nextCursor === "string" ? page.nextCursor : "";
     if (cursor === "" || cursors.has(cursor)) return uniqueBy(entries, (entry) => entry[id]);

@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync } from "node:fs";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { errorCode } from "../../system/errors.ts";
+import { isBottomless } from "../../system/json-text.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { type ProcessTree, startTree } from "../../system/process-tree.ts";
 import { OWNER_ONLY } from "../../system/stored.ts";
 import { type Fields, isFields, jsonIn, omit } from "../../system/values.ts";
 import { type Launch, neutralFolder } from "../launch.ts";
-import { asLine, readLines, TOO_LARGE } from "../lines.ts";
+import { asLine, readLines, TOO_DEEP, TOO_LARGE } from "../lines.ts";
 import { receive } from "../messages.ts";
 
 const LONGEST_LOG_LINE = 8000;
@@ -90,7 +91,7 @@ export class ProcessTransport implements Transport {
 
   #read(line: string): void {
     const messages = [jsonIn(line)].flat().filter(isMessage);
-    if (messages.length === 0) return this.#readStray(line);
+    if (messages.length === 0) return isBottomless(line) ? this.#fail(`it sent ${TOO_DEEP}`) : this.#readStray(line);
     this.#hasSpoken = true;
     for (const message of messages) if (!this.#isClosed) receive(this, message);
   }

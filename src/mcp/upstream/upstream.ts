@@ -1,6 +1,8 @@
 import { LoadoutError } from "../../system/errors.ts";
+import { isTooDeep, LIMITS } from "../../system/limits.ts";
 import type { Fields } from "../../system/values.ts";
 import type { Launch } from "../launch.ts";
+import { TOO_DEEP } from "../lines.ts";
 import { listingFile } from "../listing-cache.ts";
 import type { Listing, McpTool } from "../types.ts";
 import type { Call } from "./call.ts";
@@ -180,6 +182,7 @@ export class Upstream {
       try {
         const result = await this.#callers.run(connection, call, tool?.name ?? message.method, run);
         this.supervisor.noteSuccess();
+        if (isTooDeep(result, LIMITS.resultDepth)) throw new LoadoutError("limit", `mcp/${this.name} sent ${TOO_DEEP}`);
         return result;
       } catch (error) {
         if (isSchemaStale(error)) await this.#catalogue.checkTools();

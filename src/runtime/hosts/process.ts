@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
 import type { Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { asLine } from "../../mcp/lines.ts";
+import { asLine, TOO_DEEP } from "../../mcp/lines.ts";
 import type { Host } from "../../system/host.ts";
-import { LIMITS } from "../../system/limits.ts";
+import { isTooDeep, LIMITS } from "../../system/limits.ts";
 import { AS_TEXT } from "../../system/long-integers.ts";
 import { treeMemory } from "../../system/memory.ts";
 import { type Run, warn } from "../../system/run.ts";
@@ -163,7 +163,9 @@ export class SkillProcess {
 
   #receive(message: Fields): void {
     const { id, method } = message;
-    if (method === "log") {
+    if (isTooDeep(message, LIMITS.resultDepth)) {
+      this.kill(new RunError("LimitError", `${this.#spec.item} sent ${TOO_DEEP}`, { path: this.#spec.file }));
+    } else if (method === "log") {
       this.#output.logged(message.params);
       if (id !== undefined) this.#input.write(this.#lineOf({ id, result: {} }));
     } else if (typeof method === "string") void this.#callBack(method, message);
