@@ -4,6 +4,7 @@ import { eventsIn } from "./model-clients.mjs";
 import { DEADLINE_MS, need } from "./tally.mjs";
 
 const HELLO = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "soak", version: "1" } };
+const KEPT_SESSIONS = 200;
 const rpc = (fields) => ({ jsonrpc: "2.0", ...fields });
 
 /** How often in 1,000 calls of a flaky server, and the call that brings the fault about. */
@@ -36,6 +37,7 @@ function call(tally, way, pick, send, server = pick("steady", "steady", "steady"
     if (error || result.isError)
       return need(!["steady", "own"].includes(server), "a sound server's call failed", shown);
     need(said === JSON.stringify({ mark, filler }), "not this request's answer", shown);
+    tally.answeredBy(server);
     return true;
   };
   return tally.request(way, ask, pick.below(20) === 0 ? pick(1, 3, 10, 300) : undefined);
@@ -81,8 +83,9 @@ function answerIn({ text }, id) {
   return answers[0];
 }
 
-/** Sessions of the older protocol, of which half are ended and half are just left. */
+/** Sessions of the older protocol, of which half are just left. So are the first, until the daemon has all that it keeps. */
 function sessionClient(home, tally) {
+  let sessions = 0;
   async function step(pick) {
     const signal = AbortSignal.timeout(DEADLINE_MS);
     const opened = await home.send("/mcp", rpc({ id: 0, method: "initialize", params: HELLO }), {
@@ -94,7 +97,8 @@ function sessionClient(home, tally) {
     const send = (id) => async (params, signal) =>
       answerIn(await home.send("/mcp", rpc({ id, method: "tools/call", params }), { headers, signal }), id);
     await Promise.all([1, 2].map((id) => call(tally, "gateway, HTTP with sessions", pick, send(id))));
-    if (pick(true, false)) await home.send("/mcp", undefined, { method: "DELETE", headers });
+    if (++sessions > KEPT_SESSIONS && pick(true, false))
+      await home.send("/mcp", undefined, { method: "DELETE", headers });
   }
   return { step, perSecond: 5 };
 }

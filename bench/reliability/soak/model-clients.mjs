@@ -44,7 +44,7 @@ const CLIENTS = {
 
 const isFailure = (event) => typeof (event.error ?? event.response?.error)?.message === "string";
 
-/** The data of server-sent events. Gemini's streams end with bare JSON when they fail. */
+/** The data of server-sent events. A reply that is not streamed counts as one. */
 export const eventsIn = (text) =>
   [...text.matchAll(/^(?:data: (.*)|(\{.*))$/gm)].map(([, data, bare]) =>
     data === "[DONE]" ? data : JSON.parse(data ?? bare),
@@ -52,7 +52,8 @@ export const eventsIn = (text) =>
 
 function judge(client, stream, mark, { status, text }) {
   if (status !== 200) return need(isFailure(JSON.parse(text)), "an error has no message", text);
-  const events = stream ? eventsIn(text) : [];
+  // Gemini's clients differ, so its failure is said as an event and again as bare JSON.
+  const events = stream ? eventsIn(text.replace(/^data: (\{"error".*)\n\n\1\s*$/m, "$1")) : [];
   if (stream) {
     const ends = events.filter((event) => client.closes(event) || isFailure(event));
     need(ends.length === 1 && ends[0] === events.at(-1), "a stream has not exactly one final event", text);
@@ -76,6 +77,7 @@ export function modelClient(home, tally) {
       const reply = await home.send(...CLIENTS[format].ask(model, stream, mark + filler), { signal });
       const isAnswer = judge(CLIENTS[format], stream, mark, reply);
       need(isAnswer || !model.startsWith("steady"), "a sound provider's request failed", reply.text);
+      if (isAnswer) tally.answeredBy(model);
       return isAnswer;
     };
     const way = `proxy, ${to === format ? "passing through" : "translating"}, ${stream ? "streamed" : "whole"}`;

@@ -2,6 +2,8 @@ import { printTable } from "../../print.mjs";
 
 /** An upstream that misbehaves is given up after two seconds, but may first be retried, pinged or restarted. */
 export const DEADLINE_MS = 30_000;
+/** A breaker rests a model for 15 s, and a frozen server takes two calls and two pings to be found out. */
+const LONGEST_OUTAGE_SECONDS = 45;
 const MOST_SHOWN = 3;
 
 export class Breach extends Error {}
@@ -17,9 +19,17 @@ export class Tally {
   #ways = new Map();
   #faults = new Map();
   #breaches = new Map();
+  #answeredAt = new Map();
+  #longestOutageMs = 0;
   #sent = 0;
 
   fault = (kind) => count(this.#faults, kind);
+
+  answeredBy(upstream) {
+    const now = performance.now();
+    this.#longestOutageMs = Math.max(this.#longestOutageMs, now - (this.#answeredAt.get(upstream) ?? now));
+    this.#answeredAt.set(upstream, now);
+  }
 
   breach(rule, evidence) {
     if (count(this.#breaches, rule) <= MOST_SHOWN) console.log(`BREACH: ${rule}: ${String(evidence).slice(-700)}`);
@@ -43,7 +53,15 @@ export class Tally {
   checks() {
     const breaches = [...this.#breaches.values()].reduce((sum, one) => sum + one, 0);
     const idle = [...this.#ways.values()].filter(({ answers }) => answers === 0).length;
+    for (const upstream of this.#answeredAt.keys()) this.answeredBy(upstream);
+    const outage = Math.round(this.#longestOutageMs / 1000);
     return [
+      {
+        name: "seconds for which one upstream gave no answer",
+        measured: outage,
+        allowed: LONGEST_OUTAGE_SECONDS,
+        holds: outage <= LONGEST_OUTAGE_SECONDS,
+      },
       {
         name: "lost, doubled, wrong or unfinished replies",
         measured: `${breaches} of ${this.#sent}`,

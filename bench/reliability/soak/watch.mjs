@@ -17,7 +17,7 @@ const SAMPLES = 100;
 /** In the first two fifths, code is compiled, the heap finds its size, and the table of sessions fills. */
 const FIFTHS = 5;
 const [FROM, TO] = [2, 4];
-const MOST_GROWTH = { "resident MB": 20, "live heap MB": 3, "open files": 15, processes: 6 };
+const MOST_GROWTH = { "resident MB": 20, "live heap MB": 3, "open files": 30, processes: 6 };
 /** A tree gets three seconds to end before it is killed. */
 const ORPHAN_MS = 10_000;
 

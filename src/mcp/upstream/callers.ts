@@ -1,4 +1,4 @@
-import { type Fields, unique } from "../../system/values.ts";
+import { cached, type Fields, unique } from "../../system/values.ts";
 import { type Call, LOG_LEVELS, wantsLog } from "./call.ts";
 import type { Connection, Message } from "./connection.ts";
 import { LOGGED, UPDATED } from "./notices.ts";
@@ -11,9 +11,25 @@ const ANSWER_MS = 5000;
 export class Callers {
   readonly #turns = new Turns();
   readonly #logLevels = new WeakMap<Connection, string>();
+  /** The calls that were running when a server first missed a ping, until it next answers anything. */
+  readonly #excuses = new WeakMap<Connection, Set<Call>>();
 
   get isEmpty(): boolean {
     return this.#turns.calls.length === 0;
+  }
+
+  noteAnswer(connection: Connection): void {
+    this.#excuses.delete(connection);
+  }
+
+  /**
+   * For a server that has missed a ping. Many do one thing at a time, so a running call is an excuse. One that came
+   * later is not, or steady callers would keep a frozen server for ever.
+   */
+  hasHung(connection: Connection): boolean {
+    const { calls } = this.#turns;
+    const excuses = cached(this.#excuses, connection, () => new Set(calls));
+    return !calls.some((call) => excuses.has(call));
   }
 
   /** `name` is the tool or the method that the call is for. */

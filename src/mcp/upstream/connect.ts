@@ -56,10 +56,11 @@ function routesOf(launch: Launch, options: ConnectOptions): Route[] {
   }));
 }
 
-async function greet(connection: Connection, timeout: number, signal: AbortSignal): Promise<Listing> {
-  const giveUp = () => void connection.close();
+export async function greet(connection: Connection, timeout: number, signal: AbortSignal): Promise<Listing> {
+  let giveUp!: () => void;
+  const aborted = new Promise<never>((_, fail) => (giveUp = () => (void connection.close(), fail(signal.reason))));
+  // Node keeps a combined signal for as long as it has a listener, and with it all that the listener can reach.
   signal.addEventListener("abort", giveUp);
-  const aborted = new Promise<never>((_, fail) => signal.addEventListener("abort", () => fail(signal.reason)));
   const work = async () => {
     await connection.client.connect(connection.transport, { timeout });
     return listingFrom(connection.client, (message) => connection.request(message, { timeout }));

@@ -10,7 +10,7 @@ import { Callers } from "./callers.ts";
 import { Catalogue } from "./catalogue.ts";
 import { connect } from "./connect.ts";
 import type { Connection, Era, Message } from "./connection.ts";
-import { explained, isSchemaStale, isSessionGone, isTimeout, networkCodeOf } from "./faults.ts";
+import { explained, isSchemaStale, isServersOwn, isSessionGone, isTimeout, networkCodeOf } from "./faults.ts";
 import type { ListName } from "./lists.ts";
 import { relay } from "./relay.ts";
 import { Subscriptions } from "./subscriptions.ts";
@@ -136,8 +136,11 @@ export class Upstream {
   async #use<T>(work: (connection: Connection) => Promise<T>, isSecondTry = false): Promise<T> {
     const outcome = await this.supervisor.use(async (connection) => {
       try {
-        return { value: await work(connection) };
+        const value = await work(connection);
+        this.#callers.noteAnswer(connection);
+        return { value };
       } catch (error) {
+        if (isServersOwn(error)) this.#callers.noteAnswer(connection);
         const isGone = isSessionGone(connection, error);
         if (isGone || networkCodeOf(error)) this.supervisor.retire("its session is gone", connection);
         if (isTimeout(error)) void this.#checkAlive(connection);
@@ -149,9 +152,12 @@ export class Upstream {
   }
 
   async #checkAlive(connection: Connection): Promise<void> {
-    await connection.ping(PING_MS).catch((error: unknown) => {
-      if (isTimeout(error) && this.#callers.isEmpty) this.supervisor.retire("it has hung", connection);
-    });
+    try {
+      await connection.ping(PING_MS);
+      this.#callers.noteAnswer(connection);
+    } catch (error) {
+      if (isTimeout(error) && this.#callers.hasHung(connection)) this.supervisor.retire("it has hung", connection);
+    }
   }
 
   /** Starts it if need be, and fails unless it answers. One that is at work is not asked, since many do one thing at a time. */
