@@ -63,10 +63,11 @@ test("a team needs a live named token, or a long one of the admin's own", async 
   const m = machine({ [`${STATE}/daemon/token`]: made });
   const check = (LOADOUT_TOKEN?: string) => () => requireExplicitTokens(hostOf(m, { LOADOUT_TOKEN }));
   await createToken(hostOf(m), "old", ["admin"], new Date(1));
-  await createToken(hostOf(m), "alpha", ["mcp"]);
+  const { token } = await createToken(hostOf(m), "alpha", ["mcp"]);
   expect(check()).not.toThrow();
   await revokeToken(hostOf(m), "alpha");
-  for (const given of [undefined, "short", made]) expect(check(given)).toThrow("needs a token that you have made");
+  for (const given of [undefined, "short", made, token])
+    expect(check(given)).toThrow("needs a token that you have made");
   expect(check(LONG)).not.toThrow();
 });
 
@@ -115,9 +116,7 @@ describeWith(["unshare", "nsenter", "ip", "curl", "redis-server"], "in a network
     const env = { ...settingsIn("loadout.env"), LOADOUT_REDIS_URL: "redis://127.0.0.1:6379" };
     function startUnit(name: string) {
       const { ExecStart, TimeoutStopSec } = settingsIn(name);
-      expect(Number(TimeoutStopSec) * 1000).toBeGreaterThan(
-        Number(/--(?:drain-timeout|grace) (\d+)/.exec(ExecStart)![1]),
-      );
+      expect(Number(TimeoutStopSec) * 1000).toBeGreaterThan(Number(/--drain-timeout (\d+)/.exec(ExecStart)![1]));
       return start(ExecStart, env);
     }
     const daemon = startUnit("loadout.service");

@@ -1,6 +1,7 @@
 import { narrowingOf } from "../../hub/locate.ts";
 import { OPERATIONS } from "../../runtime/operations.ts";
 import { Daemon } from "../../server/daemon.ts";
+import { givenToken } from "../../server/tokens/owner.ts";
 import { isForTeam } from "../../server/web/team-address.ts";
 import { followProxy } from "../../sync/switching/following.ts";
 import { daemonFile } from "../../system/daemon-record.ts";
@@ -58,7 +59,7 @@ export async function startCommand(context: Context<StartFlags>): Promise<number
   process.on("uncaughtException", (error) => daemon.log.write(`unexpected: ${error.stack ?? String(error)}`));
 
   const { url, hostUrl, pid } = daemon.status;
-  const tokenFile = host.env.LOADOUT_TOKEN?.trim() ? undefined : daemonFile(host, "token");
+  const tokenFile = givenToken(host) ? undefined : daemonFile(host, "token");
   terminal.json({ url, hostUrl, pid, tokenFile });
   terminal.print([
     `Listening at ${url}, with MCP at ${url}/mcp. Ctrl-C stops it.`,

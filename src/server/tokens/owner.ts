@@ -2,10 +2,16 @@ import { lastingToken, proxyTokenFor, storedToken } from "../../system/daemon-to
 import { attempt } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { holdsToken } from "../web/access.ts";
+import { TOKEN_PREFIX } from "./file.ts";
 
 export const SHORTEST_TEAM_TOKEN = 32;
 
-const givenToken = (host: Host) => host.env.LOADOUT_TOKEN?.trim() || undefined;
+/** `$LOADOUT_TOKEN`, unless it holds a named token, which would otherwise be an admin's once it is revoked. */
+export function givenToken(host: Host): string | undefined {
+  const given = host.env.LOADOUT_TOKEN?.trim();
+  return given && !given.startsWith(TOKEN_PREFIX) ? given : undefined;
+}
+
 const madeToken = (host: Host) => attempt([], "", () => storedToken(host));
 
 /** `$LOADOUT_TOKEN`, if it will do for other machines: long enough, and no copy of the one that Loadout made. */

@@ -26,9 +26,7 @@ export function requireExplicitTokens(host: Host): void {
   // A file that cannot be read stops the start in either case.
   const hasNamed = readTokens(host).some((token) => statusOf(token) === "live");
   if (hasNamed || explicitToken(host)) return;
-  const given = host.env.LOADOUT_TOKEN?.trim()
-    ? ", and $LOADOUT_TOKEN is too short or is the one that Loadout made"
-    : "";
+  const given = host.env.LOADOUT_TOKEN?.trim() ? ", and $LOADOUT_TOKEN is too short or is one that Loadout made" : "";
   throw new LoadoutError(
     "usage",
     `serving other machines needs a token that you have made, but there is none${given}`,
