@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { ALL_KINDS, type AnyKind, apiId, apiNameIn, FOLDERS, itemId, splitId } from "../hub/items.ts";
 import type { Narrowing } from "../hub/locate.ts";
 import { didYouMean } from "../hub/schema.ts";
@@ -14,6 +14,11 @@ export const wholeNumber = (least: number, most: number) => (typed: string) => {
   if (/^\d+$/.test(typed) && Number(typed) >= least && Number(typed) <= most) return Number(typed);
   throw new InvalidArgumentError(`It should be a whole number from ${least} to ${most}.`);
 };
+
+export const drainOption = () =>
+  new Option("--drain-timeout <ms>", "after SIGTERM, how long running work may go on")
+    .argParser(wholeNumber(0, 2 ** 30))
+    .default(30_000);
 
 /** The names as they were typed. `resolveTools` turns them into ids. */
 export function toolsArgument(list: string, earlier: string[] = []): string[] {

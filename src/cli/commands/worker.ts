@@ -5,9 +5,9 @@ import { ENDING_SIGNALS } from "../../system/signals.ts";
 import { printable } from "../terminal.ts";
 import type { Context } from "./context.ts";
 
-export async function workerCommand(context: Context<{ concurrency?: number; lease?: number; grace?: number }>) {
+export async function workerCommand(context: Context<{ concurrency?: number; lease?: number; drainTimeout?: number }>) {
   const { host, terminal, flags } = context;
-  const { concurrency = 4, lease: leaseMs = 10_000, grace = 30_000 } = flags;
+  const { concurrency = 4, lease: leaseMs = 10_000, drainTimeout } = flags;
   const log = new DaemonLog(undefined, (text) => void process.stderr.write(printable(text)), "worker");
   const narrowing = narrowingOf(flags);
   const worker = await makeWorker(host, { narrowing, concurrency, leaseMs, log: log.write });
@@ -18,7 +18,7 @@ export async function workerCommand(context: Context<{ concurrency?: number; lea
     for (const signal of ENDING_SIGNALS)
       process.on(signal, () => {
         log.write(`stopping: it got ${signal}`);
-        void worker.drain(signals++ === 0 ? grace : 0).then(resolve);
+        void worker.drain(signals++ === 0 ? drainTimeout! : 0).then(resolve);
       });
   });
   const announce = () => {

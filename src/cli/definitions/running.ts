@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { repeated, wholeNumber } from "../arguments.ts";
+import { drainOption, repeated, wholeNumber } from "../arguments.ts";
 import { commandNamed, type Definition, type Runs } from "./definition.ts";
 
 export const withRunFlags = (command: Command) =>
@@ -38,11 +38,7 @@ function define(program: Command, runs: Runs): void {
       "how long it may be silent before another worker gets its runs (default: 10000)",
       wholeNumber(200, 3600_000),
     )
-    .option(
-      "--grace <ms>",
-      "how long its runs may go on once it is told to stop (default: 30000)",
-      wholeNumber(0, 86_400_000),
-    )
+    .addOption(drainOption())
     .action(runs(async () => (await import("../commands/worker.ts")).workerCommand));
 
   const prompt = program.command("prompt").description("render the hub's prompts");

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { toolsArgument, wholeNumber } from "../arguments.ts";
+import { drainOption, toolsArgument, wholeNumber } from "../arguments.ts";
 import { commandNamed, type Definition, type Runs } from "./definition.ts";
 
 /** Its value goes where that of `--targets` does, since several tools may read the file that names them. */
@@ -63,12 +63,7 @@ function define(program: Command, runs: Runs): void {
       addressArgument,
     )
     .option("--allow-host <names>", "the DNS names by which the team reaches it, with commas", namesArgument)
-    .option(
-      "--drain-timeout <ms>",
-      "after SIGTERM, how long running requests may go on",
-      wholeNumber(0, 2 ** 30),
-      30_000,
-    )
+    .addOption(drainOption())
     .option("--no-health", "do not start and check the APIs, servers, skills and prompts")
     .addOption(new Option("--on-demand").hideHelp())
     .action(runs(async () => (await import("../commands/daemon.ts")).startCommand));
