@@ -106,11 +106,15 @@ test("a new day's usage file removes the old days, but for one of a newer format
 test("an old archive goes unless a lock names it, even one of a project that is away", async () => {
   const m = machine({ ".loadout/loadout.yaml": "targets: [claude-code]", ".loadout/rules/one.md": "One." });
   const keep = (text: string) => keepArchive(hostOf(m), "skill.zip", Buffer.from(text));
-  const [ofUser, ofProject, unused] = ["one", "two", "three"].map(keep) as [string, string, string];
+  const [ofUser, ofProject, ofUndo, unused] = ["one", "two", "pulled", "three"].map(keep);
   await sync(hostOf(m), { project: true });
   m.write({ "~/.loadout/loadout.lock": ofUser, ".loadout/loadout.lock": ofProject });
-  for (const path of [ofUser, ofProject, unused]) age(m, path, 31);
-  const expected = [ofUser, ofProject, keep("four")].map((path) => basename(dirname(path))).sort();
+  m.write({
+    [`${STATE}/runs/9.json`]: JSON.stringify({ version: 1, id: 9, command: "hub pull", hubs: [] }),
+    [`${STATE}/runs/9.bin`]: ofUndo,
+  });
+  for (const path of [ofUser, ofProject, ofUndo, unused]) age(m, path, 31);
+  const expected = [ofUser, ofProject, ofUndo, keep("four")].map((path) => basename(dirname(path))).sort();
   expect(namesIn(m, "archives")).toEqual(expected);
   m.remove(".loadout");
   keep("four");

@@ -12,7 +12,7 @@ import { namesInFolder } from "../../system/looking.ts";
 import { newestFirst, pastBounds, type Stored } from "../../system/pruning.ts";
 
 /** Undoing one of these brings back an older lock. */
-const LOCKING: Command[] = ["add", "install", "update", "remove", "switch"];
+const LOCKING: Command[] = ["add", "install", "update", "remove", "switch", "hub clone", "hub pull", "hub resolve"];
 
 /** Those of the archives that no lock names, in any hub that Loadout has written to or in the undo history. */
 function unnamed(host: Host, archives: Stored[]): Stored[] {
