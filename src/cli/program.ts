@@ -6,7 +6,7 @@ import type { GlobalFlags } from "./commands/context.ts";
 import type { Runs } from "./definitions/definition.ts";
 import { DEFINITIONS } from "./definitions/index.ts";
 import { arrangeHelp, HELP_STYLE, usageHint, withHelpFlag } from "./help.ts";
-import { problemJson, showFailure } from "./show-failure.ts";
+import { problemJson, showFailure, showProblem } from "./show-failure.ts";
 import { Terminal } from "./terminal.ts";
 
 /** Every command and flag, ready to parse `argv`. */
@@ -28,6 +28,15 @@ export function defineProgram(argv: string[], runs: Runs): Command {
   return program;
 }
 
+/** Not where the command ends that daemon or says so itself, nor where it is run by a program and not by a person. */
+async function warnOfOtherRedis(host: Host, terminal: Terminal, command: Command): Promise<void> {
+  const isListed = command.createHelp().visibleCommands(command.parent!).includes(command);
+  if (!isListed || ["start", "stop", "doctor"].includes(command.name())) return;
+  const { otherRedisWarnings } = await import("../system/redis/other-redis.ts");
+  for (const warning of otherRedisWarnings(host))
+    terminal.message(showProblem(terminal, terminal.color.yellow("warning"), warning));
+}
+
 /** Returns the exit code: 0 all done, 1 something failed or needs a decision, 2 wrong usage. */
 export async function run(host: Host, argv: string[]): Promise<number> {
   let code = 0;
@@ -39,7 +48,9 @@ export async function run(host: Host, argv: string[]): Promise<number> {
       if (flags.targets) flags.targets = await resolveTools(host, flags, flags.targets);
       if (flags.target) [flags.target] = await resolveTools(host, flags, [flags.target]);
       const handler = await load();
-      code = await handler({ host, flags, args: command.args, terminal: new Terminal(host, flags) });
+      const terminal = new Terminal(host, flags);
+      if (host.env.LOADOUT_REDIS_URL) await warnOfOtherRedis(host, terminal, command);
+      code = await handler({ host, flags, args: command.args, terminal });
     };
   const program = defineProgram(argv, runs);
 

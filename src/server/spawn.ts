@@ -4,11 +4,14 @@ import { dirname, parse } from "node:path";
 import { userSite } from "../hub/locate.ts";
 import { type Host, stateFolder } from "../system/host.ts";
 import { TREE_MARK } from "../system/process-tree.ts";
+import { redisAddress } from "../system/redis/address.ts";
 import { OWNER_ONLY } from "../system/stored.ts";
 import { daemonFile } from "../system/daemon-record.ts";
 
 /** Starts a daemon that outlives this process. The function that it returns tells whether that has failed. */
 export function spawnDaemon(host: Host): () => boolean {
+  // It would fail on a bad URL, and say so only in its log.
+  redisAddress(host);
   const log = daemonFile(host, "daemon.log");
   mkdirSync(dirname(log), { recursive: true, mode: OWNER_ONLY.folder });
   const stderr = openSync(log, "a", OWNER_ONLY.file);

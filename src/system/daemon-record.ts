@@ -12,6 +12,8 @@ export interface DaemonRecord {
   pid: number;
   socket: string;
   port: number;
+  /** The `place` of its Redis. */
+  redis?: string;
 }
 
 type DaemonFile = "daemon.json" | "daemon.log" | "token" | "tokens.json" | "token-uses.json" | "lock";

@@ -1,13 +1,13 @@
 import { expect, onTestFinished, test } from "vitest";
 import { redisAddress } from "../../src/system/redis/address.ts";
-import { RedisLink } from "../../src/system/redis/link.ts";
 import { describeWith } from "../support/programs.ts";
 import { inRedis, type RedisServer, redisForTest } from "../support/redis.ts";
+import { eagerLink, PATIENT } from "./support.ts";
 
 const addressOf = (url: string) => redisAddress({ env: { LOADOUT_REDIS_URL: url } })!;
 
 function linkTo(url: string) {
-  const link = new RedisLink(addressOf(url), { beatMs: 20 });
+  const link = eagerLink(url);
   const heard: string[] = [];
   link.watch((fault) => heard.push(fault?.message ?? "up"));
   onTestFinished(() => link.close());
@@ -27,13 +27,14 @@ test("reads a URL, and shows it without its password", () => {
     },
     prefix: "loadout:web",
     shown: "rediss://cache.example.com/3?prefix=web",
+    place: "cache.example.com:6379/3/web",
   });
   expect(addressOf("redis://[::1]:7000")).toMatchObject({ options: { host: "::1", port: 7000, db: 0 } });
 });
 
 test.each([
   ["localhost:6379", "does not start with"],
-  ["redis://:hunter2#@localhost", "not a valid URL"],
+  ["redis://:hunter2#@localhost", "is not valid"],
   ["redis://me:1/hunter2@localhost", "database's number"],
   ["redis://:hunter2%@localhost", "starts no escape"],
   ["redis://localhost?password=hunter2", "other than prefix"],
@@ -53,20 +54,32 @@ describeWith(["redis-server"], "the connection", () => {
     ["hangs", (server) => server.pause(), (server) => server.resume(), /no answer/],
     ["is full", configure("maxmemory", "1"), configure("maxmemory", "0"), /OOM/],
     ["takes no writes", configure("min-replicas-to-write", "1"), configure("min-replicas-to-write", "0"), /NOREPLICAS/],
-  ])("tells once of a server that %s, fails meanwhile, and comes back", async (_, harm, mend, cause) => {
+  ])("tells once of a server that %s, fails meanwhile, and comes back", async (how, harm, mend, cause) => {
     const server = await redisForTest({ requirepass: "hunter/2" });
     const { link, heard } = linkTo(server.url);
-    const write = () => link.use((client) => client.set(link.key("a"), "1"));
+    const write = (answerMs?: number) => link.use((client) => client.set(link.key("a"), "1"), answerMs);
     await write();
     await harm(server);
-    await expect(write()).rejects.toMatchObject({ code: "unavailable" });
+    await expect(write(how === "hangs" ? 20 : undefined)).rejects.toMatchObject({ code: "unavailable" });
     expect(link.isUp).toBe(false);
     await expect(link.use(() => expect.unreachable())).rejects.toThrow("cannot be used");
     await mend(server);
-    await expect.poll(() => link.isUp, { timeout: 20_000 }).toBe(true);
+    await expect.poll(() => link.isUp, PATIENT).toBe(true);
     expect(await write()).toBe("OK");
     expect(heard).toEqual(["up", expect.stringMatching(cause), "up"]);
     expect(heard.join()).not.toContain("hunter");
+  });
+
+  test("tells again of a server that returns only to refuse it", async () => {
+    const server = await redisForTest({ requirepass: "right" });
+    await server.kill();
+    const { link, heard } = linkTo(server.url.replace("right", "next"));
+    await link.start();
+    await server.start();
+    await expect.poll(() => heard.length, PATIENT).toBe(2);
+    await configure("requirepass", "next")(server);
+    await expect.poll(() => link.isUp, PATIENT).toBe(true);
+    expect(heard).toEqual([expect.stringContaining("ECONNREFUSED"), expect.stringContaining("WRONGPASS"), "up"]);
   });
 
   test("names a wrong password or database, and leaves newer data alone", async () => {

@@ -174,6 +174,21 @@ describeWith(["redis-server"], "sharing through Redis", () => {
     expect(output).toContain("ECONNREFUSED");
   });
 
+  test("a command says so if its URL is bad, or is not that of the running daemon", () => {
+    const [m, url] = [machine(), redis.newUrl()];
+    const run = (words: string, LOADOUT_REDIS_URL: string) => m.run(words, { env: { LOADOUT_REDIS_URL } }).output;
+    onTestFinished(() => void m.run("stop"));
+    for (const words of ["mcp tools", "doctor"])
+      expect(run(words, "localhost")).toContain("error $LOADOUT_REDIS_URL: the Redis URL does not start with");
+    run("mcp tools", "");
+    for (const words of ["mcp tools", "doctor"])
+      expect(run(words, url).match(/the running daemon was started without it/g)).toHaveLength(1);
+    expect(run("stop", url) + run("mcp tools", url) + run("status", url.replace("?", "/0?"))).not.toContain(
+      "running daemon",
+    );
+    expect(run("status", redis.newUrl())).toContain("was started with another Redis");
+  });
+
   test("two daemons share a limit, a breaker and usage, go on alone without Redis, and share again", async () => {
     const [server, provider] = await Promise.all([redisForTest({ requirepass: "hunter2" }), upstream()]);
     const entry = { type: "openai-compatible", base_url: provider.url, api_key: KEY, max_retries: 0 };

@@ -4,6 +4,7 @@ import { attempt, type Problem, toProblem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
 import { jsonLines, objectIn } from "../../system/json-lines.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
+import { REDIS_VARIABLE } from "../../system/redis/address.ts";
 import { type RedisLink, redisLinkFor } from "../../system/redis/link.ts";
 import { refuseNewer } from "../../system/stored.ts";
 import { DAY_MS } from "../../system/units.ts";
@@ -71,7 +72,7 @@ export async function teamCalls(host: Host, since: number, until: number, warnin
     link = redisLinkFor(host);
     return link ? await callsOfOthers(link, host, since, until, warnings) : [];
   } catch (error) {
-    const problem = toProblem(error, "$LOADOUT_REDIS_URL");
+    const problem = toProblem(error, REDIS_VARIABLE);
     warnings.push({ ...problem, message: `only this machine's requests are shown. ${problem.message}` });
     return [];
   } finally {

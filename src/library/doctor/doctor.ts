@@ -6,6 +6,7 @@ import { defaultTargets, openHubs } from "../../sync/sync.ts";
 import type { Workspace } from "../../sync/workspace.ts";
 import { attempt, type Problem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
+import { otherRedisWarnings } from "../../system/redis/other-redis.ts";
 import { append, uniqueBy } from "../../system/values.ts";
 import { asFinding, type Finding, inOrder } from "../lint/finding.ts";
 import { hubLines } from "../lint/lines.ts";
@@ -62,7 +63,7 @@ export async function doctor(host: Host, narrowing: Narrowing): Promise<DoctorRe
   const sites = sitesAround(host, narrowing);
   const { workspaces, user } = openHubs(host, sites, { ...narrowing, detect: true }, hubErrors);
   const problems: Problem[] = [];
-  const findings = await checkRedis(host);
+  const findings = [...(await checkRedis(host)), ...otherRedisWarnings(host).map(asFinding("warning", "redis-daemon"))];
   const copies = workspaces.flatMap((workspace) => {
     append(hubErrors, workspace.hub.errors, workspace.ledger.problems);
     append(findings, checkHubItems(workspace, problems), checkProviders(workspace, problems));

@@ -1,7 +1,7 @@
 import { isLoopback } from "../../models/loop.ts";
 import { LoadoutError, toProblem } from "../../system/errors.ts";
 import type { Host } from "../../system/host.ts";
-import { type RedisAddress, redisAddress } from "../../system/redis/address.ts";
+import { REDIS_VARIABLE, type RedisAddress, redisAddress } from "../../system/redis/address.ts";
 import { answeredWithin, connect, refuseOtherFormat } from "../../system/redis/connecting.ts";
 import { faultOf, REDIS_TIMES } from "../../system/redis/link.ts";
 import type { Finding, Remark } from "../lint/finding.ts";
@@ -60,7 +60,7 @@ function remarksOn(settings: Map<string, string>, { options, shown }: RedisAddre
 
 /** The URL, the server behind it and its settings. It writes nothing there. */
 export async function checkRedis(host: Host): Promise<Finding[]> {
-  const path = "$LOADOUT_REDIS_URL";
+  const path = REDIS_VARIABLE;
   try {
     const address = redisAddress(host);
     if (!address) return [];

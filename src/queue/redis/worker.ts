@@ -25,6 +25,7 @@ export class RedisWorker {
   #jobs: Worker | undefined;
   #sweeper: NodeJS.Timeout | undefined;
   #lastError = "";
+  #era = "";
   /** When Redis last came back, as far as this worker knows. */
   #steadySince = performance.now();
 
@@ -64,9 +65,12 @@ export class RedisWorker {
 
   /** BullMQ would ask a server that refuses writes again without a pause. */
   #follow(fault: LoadoutError | undefined): void {
-    const { log, drain } = this.#taker;
+    const { log, drain, store } = this.#taker;
+    const { era } = store.link;
     if (fault) log(`${fault.message}; runs wait until it is back`);
-    else if (this.#jobs) log("Redis is back");
+    else if (this.#jobs)
+      log(era === this.#era ? "Redis is back" : "Redis is back without its data, so earlier runs are lost");
+    if (!fault) this.#era = era;
     this.#steadySince = performance.now();
     if (drain.closed.aborted) return;
     if (fault) void this.#jobs?.pause(true);

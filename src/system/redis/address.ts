@@ -10,11 +10,16 @@ export interface RedisAddress {
   prefix: string;
   /** The URL without its user and password. */
   shown: string;
+  /** The same for all the ways to write one server, database and prefix. */
+  place: string;
 }
+
+export const REDIS_VARIABLE = "$LOADOUT_REDIS_URL";
 
 /** The cause never quotes the URL, in any part of which a password may have landed. */
 const badUrl = (cause: string) =>
-  new LoadoutError("invalid", `$LOADOUT_REDIS_URL ${cause}`, {
+  new LoadoutError("invalid", `the Redis URL ${cause}`, {
+    path: REDIS_VARIABLE,
     hint: "Write it as redis://[USER:PASSWORD@]HOST[:PORT][/DATABASE][?prefix=TEAM], or rediss:// for TLS. Percent-encode any of / ? # % in the password.",
   });
 
@@ -32,18 +37,19 @@ export function redisAddress({ env }: Pick<Host, "env">): RedisAddress | undefin
   if (!text) return undefined;
   if (!/^rediss?:\/\//i.test(text)) throw badUrl("does not start with redis:// or rediss://");
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url?.hostname || url.hash) throw badUrl("is not a valid URL");
+  if (!url?.hostname || url.hash) throw badUrl("is not valid");
   if (!/^(?:\/\d{0,5})?\/?$/.test(url.pathname)) throw badUrl("has a path that is not a database's number");
   if ([...url.searchParams.keys()].some((name) => name !== "prefix")) throw badUrl("has an option other than prefix");
   const team = url.searchParams.get("prefix") ?? "default";
   if (!/^[\w.-]{1,64}$/.test(team))
     throw badUrl("needs a prefix of 1 to 64 letters, digits, dots, dashes or underscores");
   const host = url.hostname.replace(/^\[|\]$/g, "");
+  const [port, db] = [Number(url.port || 6379), Number(url.pathname.replaceAll("/", ""))];
   return {
     options: {
       host,
-      port: Number(url.port || 6379),
-      db: Number(url.pathname.replaceAll("/", "")),
+      port,
+      db,
       username: decoded(url.username),
       password: decoded(url.password),
       // Node sends no server name by itself, and hosted servers route by it.
@@ -51,5 +57,6 @@ export function redisAddress({ env }: Pick<Host, "env">): RedisAddress | undefin
     },
     prefix: `loadout:${team}`,
     shown: `${url.protocol}//${url.host}${url.pathname}${url.search}`,
+    place: `${host.toLowerCase()}:${port}/${db}/${team}`,
   };
 }

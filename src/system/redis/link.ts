@@ -17,6 +17,9 @@ const LOST = "the connection was lost";
 /** Replies that are about the server. Any other is about one command, such as one that met a damaged key. */
 const SERVER_FAULT = /\b(?:READONLY|OOM|LOADING|BUSY|MISCONF|MASTERDOWN|NOREPLICAS|NOAUTH|NOPERM|CLUSTERDOWN|MOVED)\b/;
 
+/** These do not pass by themselves. */
+const REFUSAL = /WRONGPASS|wants a password|DB index/;
+
 /** It keeps no `cause`: ioredis hangs the command on an error, and that may be the one with the password. */
 export function faultOf({ shown }: RedisAddress, error: unknown): LoadoutError {
   const { message, code } = error as NodeJS.ErrnoException;
@@ -60,7 +63,10 @@ export class RedisLink {
     return [this.address.prefix, ...parts].join(":");
   }
 
-  /** The listener hears once of each outage, with its cause, and of each connection, the first too, with none. */
+  /**
+   * The listener hears once of each outage, with its cause, and again if the server returns only to refuse us. It hears of
+   * each connection, the first too, with none.
+   */
   watch(listener: (fault: LoadoutError | undefined) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
@@ -134,11 +140,13 @@ export class RedisLink {
   }
 
   #fail(client: Redis | undefined, error: unknown): void {
-    const isNews = !this.fault && !this.#isClosed;
+    const fault = faultOf(this.address, error);
+    const isRefused = fault.code !== "unavailable" || REFUSAL.test(fault.message);
+    const isNews = !this.fault || (isRefused && fault.message !== this.fault.message);
     this.#client = undefined;
-    this.fault = faultOf(this.address, error);
+    this.fault = fault;
     client?.disconnect();
-    if (isNews) for (const listener of this.#listeners) listener(this.fault);
+    if (isNews && !this.#isClosed) for (const listener of this.#listeners) listener(fault);
   }
 }
 
