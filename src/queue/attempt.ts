@@ -6,7 +6,7 @@ import { Bell } from "./bell.ts";
 import type { Drain } from "./drain.ts";
 import { EventBuffer } from "./event-buffer.ts";
 import { execute, type Workplace } from "./execute.ts";
-import { apply, begin, finish, type Holder, isHeldBy, letGo, report, type Transition } from "./transitions.ts";
+import { apply, begin, cancel, finish, type Holder, isHeldBy, letGo, report, type Transition } from "./transitions.ts";
 import { type Ending, hasEnded, type RunRecord, type RunStore } from "./types.ts";
 
 const RETRY_MS = 250;
@@ -23,6 +23,8 @@ export interface Taker extends Workplace {
   leaseMs?: number;
   /** How many more milliseconds a running run's holder has to show that it lives. */
   patienceFor?(run: RunRecord): Promise<number>;
+  /** The ids of the tokens whose runs it must not start. */
+  revoked(): ReadonlySet<string>;
   drain: Drain;
   log: (line: string) => void;
 }
@@ -71,6 +73,7 @@ class Attempt {
   async #claim(): Promise<void> {
     const { closed } = this.#taker.drain;
     await this.#refresh();
+    if (this.#taker.revoked().has(this.#run?.tokenId ?? "")) await this.#apply(cancel);
     const silent = this.#run?.status === "running" ? this.#run : undefined;
     if (silent) await this.#bell.wait(await this.#insist(async () => this.#taker.patienceFor?.(silent) ?? 0), closed);
     if (!closed.aborted) await this.#apply(begin(this.#holder, silent?.revision));
@@ -127,7 +130,8 @@ class Attempt {
     const wasStopped = ending.status === "cancelled";
     await this.#apply(wasStopped ? letGo(this.#holder, omit(ending, ["error"])) : finish(this.#holder, ending));
     const isOwn = this.#run?.holder?.id === this.#holder.id && (wasStopped || this.#run.status === ending.status);
-    if (!isOwn) log(`run ${run.id} was taken from this worker, whose attempt ${run.attempts} is dropped`);
+    const fate = this.#run ? "was taken from this worker" : "is no longer in the store";
+    if (!isOwn) log(`run ${run.id} ${fate}, so attempt ${run.attempts} is dropped`);
     return this.#run;
   }
 }

@@ -84,8 +84,7 @@ export class FileStore implements RunStore {
     if (before?.status !== run.status || before.attempts !== run.attempts) await this.#journals.flush(run.id);
   }
 
-  /** The runs that have not ended, the oldest first. */
-  get unfinished(): string[] {
+  async unfinished() {
     return [...this.#runs.values()].filter((run) => !hasEnded(run)).map(({ id }) => id);
   }
 

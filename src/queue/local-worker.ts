@@ -5,9 +5,9 @@ import type { FileStore } from "./file-store.ts";
 const CONCURRENCY = 8;
 
 /** Takes the runs of the embedded store in the daemon itself, first those that an earlier daemon has left. */
-export function takeOwnRuns(taker: Taker & { store: FileStore }): void {
+export async function takeOwnRuns(taker: Taker & { store: FileStore }): Promise<void> {
   const { store, drain } = taker;
-  const waiting = store.unfinished;
+  const waiting = await store.unfinished();
   function next(): void {
     while (!drain.closed.aborted && drain.size < CONCURRENCY && waiting.length > 0)
       void attemptRun(taker, waiting.shift()!).finally(next);

@@ -60,11 +60,11 @@ export class Runs {
   async submit(request: RunRequest, key: string | undefined, vet: () => void) {
     const bytes = checkSize(request);
     const { work, maxAttempts, project, scope } = request;
-    const token = request.grant.name;
+    const { name: token, id: tokenId } = request.grant;
     const wishHash = valueHash({ work, maxAttempts, project, scope });
     // So making the run is all that it takes to claim the key.
     const id = `run_${exactHash(key === undefined ? randomUUID() : JSON.stringify([token, key]))}`;
-    const given = { id, token, wishHash, skill: work.skill, maxAttempts, bytes, createdAt: Date.now() };
+    const given = { id, token, tokenId, wishHash, skill: work.skill, maxAttempts, bytes, createdAt: Date.now() };
     const first = changed({ ...given, revision: "", status: "queued", attempts: 0, events: 0 }, {}, [
       { type: "queued" },
     ]);
@@ -92,6 +92,18 @@ export class Runs {
     if (run && !hasEnded(run))
       for await (const _ of this.#follow(id, run.events, AbortSignal.timeout(CANCEL_PATIENCE_MS)));
     return this.read(grant, id);
+  }
+
+  /** Gives how many of these tokens' runs it has cancelled, and waits for none to stop. */
+  async cancelAllOf(tokenIds: ReadonlySet<string>): Promise<number> {
+    let count = 0;
+    // The waiting ones first, or they would start in the room that the running ones leave.
+    for (const id of (await this.#store.unfinished()).reverse()) {
+      const run = await this.#store.read(id);
+      if (!run?.tokenId || !tokenIds.has(run.tokenId) || run.isCancelling) continue;
+      if ((await apply(this.#store, run, cancel))?.isCancelling) count += 1;
+    }
+    return count;
   }
 
   /** Its events after the first `after`, up to its end. None where those are all. */

@@ -40,6 +40,7 @@ export interface RunRecord {
   revision: string;
   /** The name of the token that posted it. The owner's has none. */
   token?: string;
+  tokenId?: string;
   wishHash: string;
   /** None for the agent. */
   skill?: string;
@@ -82,6 +83,8 @@ export interface RunStore {
   events(id: string, after: number): Promise<RunEvent[]>;
   /** One token's latest runs or everyone's, the newest first. */
   newest(token: string | undefined): Promise<RunRecord[]>;
+  /** The ids of the runs that have not ended, the oldest first. */
+  unfinished(): Promise<string[]>;
   /** How many are queued and running now, and how many have ever ended in each way. */
   counts(): Promise<Record<Status, number>>;
   close(): Promise<void>;

@@ -151,7 +151,7 @@ export class Daemon {
     this.status = { pid: process.pid, url: originAt(port), hostUrl, version, isForeground };
     const local = createServer((socket) => this.#greeter.greet(socket)).on("connection", onConnection);
     const { path, clear } = await listenPrivately(host, local);
-    writeRecord(host, { pid: process.pid, socket: path, port });
+    writeRecord(host, { pid: process.pid, socket: path, port, redis: this.#store.redis?.address.place });
     const urls = [this.status.url, hostUrl].filter(Boolean).join(" and ");
     this.log.write(`version ${version} listens at ${urls}, as process ${process.pid}`);
 
@@ -163,6 +163,7 @@ export class Daemon {
         if (this.#isProxying) usedAt = Date.now();
         else void this.stop("it was idle");
       }
+      void this.#queue.cancelRevoked();
       // Nobody could reach or stop it any more.
       if (attempt([], "", () => readRecord(host))?.pid !== process.pid)
         void this.stop("its record in the state folder is gone, or is another's");

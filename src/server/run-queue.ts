@@ -2,8 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import type { Narrowing } from "../hub/locate.ts";
+import type { Taker } from "../queue/attempt.ts";
 import { Drain } from "../queue/drain.ts";
-import type { Workplace } from "../queue/execute.ts";
 import { Runs } from "../queue/runs.ts";
 import { type RunStore, type Status, unavailable } from "../queue/types.ts";
 import { attempt } from "../system/errors.ts";
@@ -12,12 +12,17 @@ import type { Host } from "../system/host.ts";
 import { redisAddress } from "../system/redis/address.ts";
 import { RunError } from "../system/run-errors.ts";
 import { realStateFolder } from "../system/stored.ts";
+import { plural } from "../system/text.ts";
 import { hubsOf } from "./hubs-of.ts";
 import type { Runtimes } from "./runtimes.ts";
+import { watchRevoked } from "./tokens/revoked.ts";
+
+type Place = Pick<Taker, "name" | "revoked" | "withRuntime">;
 
 /** The name of this process as a taker of runs, and where on this machine it does them. */
-export const workplace = (host: Host, narrowing: Narrowing, runtimes: Runtimes): Workplace & { name: string } => ({
+export const workplace = (host: Host, narrowing: Narrowing, runtimes: Runtimes): Place => ({
   name: `${hostname()}/${process.pid}`,
+  revoked: watchRevoked(host),
   withRuntime({ origin, project, scope, grant }, work) {
     const there = hostFor({ ...host, cwd: origin?.cwd ?? project ?? host.cwd }, grant);
     if (!attempt([], there.cwd, () => statSync(there.cwd).isDirectory()))
@@ -29,17 +34,19 @@ export const workplace = (host: Host, narrowing: Narrowing, runtimes: Runtimes):
 /** The daemon's side of the queue. Its store is opened at first use. */
 export class RunQueue {
   readonly #host: Host;
-  readonly #runtimes: Runtimes;
+  readonly #place: Place;
   readonly #log: (line: string) => void;
   readonly #drain = new Drain();
   readonly #closed = new AbortController();
   /** Ends the streams of events. */
   readonly closed = this.#closed.signal;
   #store: Promise<RunStore> | undefined;
+  /** The revoked tokens whose runs have been cancelled, or are being so. */
+  #swept: ReadonlySet<string> | undefined;
 
   constructor(host: Host, runtimes: Runtimes, log: (line: string) => void) {
     this.#host = host;
-    this.#runtimes = runtimes;
+    this.#place = workplace(host, {}, runtimes);
     this.#log = (line) => log(`queue: ${line}`);
   }
 
@@ -62,7 +69,7 @@ export class RunQueue {
     const { FileStore } = await import("../queue/file-store.ts");
     const { takeOwnRuns } = await import("../queue/local-worker.ts");
     const store = await FileStore.open(this.#folder);
-    takeOwnRuns({ ...workplace(this.#host, {}, this.#runtimes), store, drain: this.#drain, log: this.#log });
+    await takeOwnRuns({ ...this.#place, store, drain: this.#drain, log: this.#log });
     return store;
   }
 
@@ -82,6 +89,20 @@ export class RunQueue {
   resume(): void {
     if (this.isEmbedded && existsSync(this.#folder))
       this.#opened().catch((error: unknown) => this.#log(`its runs cannot be read: ${(error as Error).message}`));
+  }
+
+  /** For each beat of the daemon, since a worker may not have the tokens' file and a running run has to be stopped. */
+  async cancelRevoked(): Promise<void> {
+    if (this.isEmbedded && !this.#store) return;
+    const revoked = this.#place.revoked();
+    if (revoked.size === 0 || revoked === this.#swept) return;
+    this.#swept = revoked;
+    try {
+      const count = await (await this.runs()).cancelAllOf(revoked);
+      if (count > 0) this.#log(`it has cancelled ${plural(count, "run")} of revoked tokens`);
+    } catch {
+      this.#swept = undefined;
+    }
   }
 
   /** None while the store cannot be reached. An embedded one that was never used is not made for this. */

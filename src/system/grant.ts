@@ -7,6 +7,8 @@ export type TokenScope = (typeof TOKEN_SCOPES)[number];
 export interface Grant {
   /** Of a named token. The owner's has none. */
   name?: string;
+  /** Of a named token, and another for the next of that name. It opens nothing. */
+  id?: string;
   scopes: TokenScope[];
 }
 

@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { expectGone, until } from "../gateway/support.ts";
+import { silent } from "../proxy/upstream.ts";
+import { collector } from "../support/collector.ts";
 import { machine, STATE } from "../support/machine.ts";
 import { describeWith } from "../support/programs.ts";
 import { inRedis } from "../support/redis.ts";
@@ -48,7 +50,8 @@ describeWith(["redis-server"], "workers", () => {
   const SHORT = "--lease 600";
   let api: Client;
   beforeAll(async () => {
-    await cluster.open("redis", { appendonly: "yes" });
+    // Behind a slow flush of the disk, Redis would hold writes back, and lose them to a kill.
+    await cluster.open("redis", { appendonly: "yes", appendfsync: "no" });
     ({ api } = await cluster.daemon());
   });
   afterAll(() => cluster.close());
@@ -81,8 +84,38 @@ describeWith(["redis-server"], "workers", () => {
     expect(await last.stop("SIGTERM")).toBe(0);
   });
 
+  test("an agent starts afresh after a kill, on a worker that sends traces and outlasts a Redis that forgets", async () => {
+    const { provider, redis } = cluster;
+    const { spans, env } = await collector();
+    provider.steps = [silent];
+    const killed = await cluster.worker(SHORT);
+    const id = await api.post({ task: "greet", model: "mock/m" });
+    await until(() => expect(provider.heard).toHaveLength(1));
+    await killed.stop("SIGKILL");
+    const next = await cluster.worker("--lease 2000", { ...env, OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" });
+    const run = await api.ended(id);
+    expect(run).toMatchObject({ status: "succeeded", result: "hello", attempts: 2 });
+
+    const body = { skill: "work", input: { gate: "again" }, idempotency_key: "forgotten" };
+    const lost = await api.post(body);
+    const pid = await cluster.executing(lost);
+    await inRedis(redis!, (client) => client.flushall());
+    await redis!.restart();
+    await until(() => expect(next.log()).toContain("Redis is back without its data"));
+    await until(() => expect(next.log()).toContain(`run ${lost} is no longer in the store`));
+    await expectGone([pid]);
+    await until(() => api.json(`GET /api/runs/${lost}`, 404));
+    cluster.openGate("again");
+    expect(await api.ended(await api.post(body))).toMatchObject({ id: lost, status: "succeeded", attempts: 1 });
+    expect(await next.stop("SIGTERM")).toBe(0);
+    expect(spans().filter(({ traceId }) => traceId === run.trace_id)).toMatchObject([
+      { name: "chat m" },
+      { name: "agent run" },
+    ]);
+  });
+
   test("a worker drains, and the service outlasts a kill of Redis", async () => {
-    const leaving = await cluster.worker("--grace 600000");
+    const leaving = await cluster.worker("--drain-timeout 600000");
     const [short, long] = [await api.work({ gate: "short" }), await api.work({ gate: "long" })];
     const once = await api.work({ gate: "long" }, { max_attempts: 1 });
     const pids = await Promise.all([short, long, once].map((id) => cluster.executing(id)));

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createToken } from "../../src/server/tokens/manage.ts";
+import { createToken, revokeToken } from "../../src/server/tokens/manage.ts";
 import type { TokenScope } from "../../src/system/grant.ts";
 import { LIMITS } from "../../src/system/limits.ts";
 import { call, replies } from "../agent/replies.ts";
@@ -170,6 +170,21 @@ overBothStores((store) => {
       });
       expect(rows).toContainEqual(expect.objectContaining({ token: "alpha", requests: 3 }));
     });
+  });
+
+  test("a revoked token's runs are cancelled, also where its name has gone to a new one", async () => {
+    const host = hostOf(cluster.front);
+    const holder = async () => new Client(api.url, (await createToken(host, "ci", ["runs"])).token);
+    const [old, others] = [await holder(), await api.work({ gate: "revoked" })];
+    const running = await Promise.all(Array.from({ length: 7 }, () => old.work({ gate: "revoked" })));
+    await Promise.all([others, ...running].map((id) => cluster.executing(id)));
+    const waiting = await old.work({});
+    await revokeToken(host, "ci");
+    const ofNew = await (await holder()).work({ gate: "revoked" });
+    for (const id of [waiting, ...running]) expect((await api.ended(id)).status).toBe("cancelled");
+    expect(cluster.executions(waiting)).toEqual([]);
+    cluster.openGate("revoked");
+    for (const id of [others, ofNew]) expect((await api.ended(id)).status).toBe("succeeded");
   });
 
   test("the metrics count the runs", async () => {

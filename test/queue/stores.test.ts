@@ -48,6 +48,7 @@ overBothStores((name) => {
   const taker = (work: () => Promise<unknown>, more?: Partial<Taker>): Taker => ({
     store,
     name: "w",
+    revoked: () => new Set(),
     drain: new Drain(),
     log: () => {},
     withRuntime: async () => ({ status: "succeeded", result: await work() }) as any,
@@ -125,6 +126,15 @@ overBothStores((name) => {
     );
     await cancelling;
     expect(await runs.read(OWNER, id)).toMatchObject({ status: "cancelled", attempts: 1 });
+  });
+
+  test("a taker that knows a token to be revoked does not start its run", async () => {
+    const id = await post(request({ name: "ci", id: "gone", scopes: ["runs"] }));
+    await attemptRun(
+      taker(async () => "ran", { revoked: () => new Set(["gone"]) }),
+      id,
+    );
+    expect(await runs.read(OWNER, id)).toMatchObject({ status: "cancelled", attempts: 0 });
   });
 
   test("a full queue refuses new runs, and still answers for a known key", async () => {

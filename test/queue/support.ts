@@ -136,8 +136,8 @@ export class Cluster {
     this.back.env.MOCK_KEY = "key-of-the-worker";
   }
 
-  async #start(m: Machine, words: string): Promise<Started> {
-    const env = { LOADOUT_TOKEN: TOKEN, LOADOUT_REDIS_URL: this.redis?.url ?? "" };
+  async #start(m: Machine, words: string, more = {}): Promise<Started> {
+    const env = { LOADOUT_TOKEN: TOKEN, LOADOUT_REDIS_URL: this.redis?.url ?? "", ...more };
     const { child, done } = m.start(`${words} --json`, { env });
     this.#children.push(child);
     const output = { stdout: "", stderr: "" };
@@ -158,7 +158,7 @@ export class Cluster {
     return this.daemon(this.#machines.at(-1));
   }
 
-  worker = (flags = "") => this.#start(this.back, `worker ${flags}`.trim());
+  worker = (flags = "", env = {}) => this.#start(this.back, `worker ${flags}`.trim(), env);
 
   executions(id?: string): { id: string; attempt: number; pid: number }[] {
     const lines = this.front.read(`${this.front.root}/executions`).split("\n").slice(0, -1);

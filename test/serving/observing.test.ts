@@ -1,40 +1,16 @@
-import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders } from "node:http";
-import type { AddressInfo } from "node:net";
-import { buffer } from "node:stream/consumers";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { TraceExport } from "../../src/runtime/traces/otlp/export.ts";
 import { otlpSettings } from "../../src/runtime/traces/otlp/settings.ts";
 import { LabelValues } from "../../src/server/metrics/labels.ts";
 import { LIMITS } from "../../src/system/limits.ts";
 import { test, until } from "../gateway/support.ts";
 import { fails } from "../proxy/upstream.ts";
+import { collector, plain } from "../support/collector.ts";
 import { furnish, mcpSession, serve } from "./support.ts";
 
 const [TRACE, PARENT] = ["0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"];
 const traceparent = `00-${TRACE}-${PARENT}-01`;
 const KEY = "sk-ant-a1b2c3d4e5f6g7h8i9j0k1l2";
-
-async function collector() {
-  const batches: { url?: string; headers: IncomingHttpHeaders; body: Buffer }[] = [];
-  const state = { status: Promise.resolve(200) };
-  const server = createServer(async (request, response) => {
-    batches.push({ url: request.url, headers: request.headers, body: await buffer(request) });
-    response.writeHead(await state.status).end();
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const resources = () => batches.flatMap(({ body }) => JSON.parse(body.toString()).resourceSpans);
-  const spans = () =>
-    resources()
-      .flatMap(({ scopeSpans }) => scopeSpans[0].spans)
-      .map((span) => ({ ...span, attributes: plain(span.attributes) }));
-  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
-  return { batches, state, resources, spans, env };
-}
-
-const plain = (attributes: any[]) =>
-  Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));
 
 test("the daemon's work shows in its metrics, and at a collector by the time that it has left", async ({
   ownDaemon,
@@ -137,8 +113,7 @@ test("a command with a runtime of its own sends its spans before it ends", async
 
 test("spans are dropped while a collector does not answer, and that is said once", async () => {
   const { state, spans, env } = await collector();
-  const more = { OTEL_EXPORTER_OTLP_PROTOCOL: "http/json", OTEL_EXPORTER_OTLP_TIMEOUT: "60000" };
-  const exported = new TraceExport({ env: { ...env, ...more } } as any);
+  const exported = new TraceExport({ env: { ...env, OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" } } as any);
   const logged: string[] = [];
   exported.reportTo((line) => logged.push(line));
   const span = { time: Date.now(), duration_ms: 1, trace_id: TRACE, span_id: PARENT, component: "context", name: "n" };

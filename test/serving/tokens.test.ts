@@ -1,4 +1,5 @@
 import { text } from "node:stream/consumers";
+import { Client as McpClient, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, vi } from "vitest";
 import { holdsToken, maskText } from "../../src/hub/tokens.ts";
 import { ROUTES } from "../../src/server/api/routes.ts";
@@ -16,7 +17,7 @@ import { furnish, lastData, mcpSession, serve } from "./support.ts";
 test("a token is shown once, counted, and ends with what it has open", async ({ ownDaemon }) => {
   const m = ownDaemon({ one: {} });
   const model = await furnish(m);
-  const made = m.run("token create Ann --scope mcp,Proxy --expires 30d");
+  const made = m.run("token create Alpha --scope mcp,Proxy --expires 30d");
   const token = made.stdout.trim();
   expect(token).toMatch(/^ldt_[\w-]{43}$/);
   expect(maskText(`it sent ${token} twice`)).toBe("it sent ******** twice");
@@ -25,8 +26,13 @@ test("a token is shown once, counted, and ends with what it has open", async ({ 
   await expect(createToken(hostOf(m), "alpha", ["admin"])).rejects.toThrow("already");
   await expect(createToken(hostOf(m), "../x", ["admin"])).rejects.toMatchObject({ code: "usage" });
   expect(m.run("token create beta --scope all").code).toBe(2);
+  expect(m.json("token create beta", 0, { env: { LOADOUT_TOKENS_FILE: "~/other.json" } }).scopes).toEqual([
+    "proxy",
+    "mcp",
+  ]);
 
-  const { origin, owner } = await serve(m);
+  // As in a shell that has it for curl. That must not make it the owner's once it is revoked.
+  const { origin, owner } = await serve(m, "", { LOADOUT_TOKEN: token });
   const alpha = new Client(origin, token);
   expect((await alpha.ask("a/m")).status).toBe(200);
   expect((await owner.ask("a/m")).status).toBe(200);
@@ -114,6 +120,16 @@ test("a scope opens its own routes, and nothing of another token's", async ({ ow
   const pids = [];
   for (const session of sessions) pids.push(JSON.parse(textOf((await session.call("one__who")).result)).pid);
   expect([new Set(pids).size, pids[3]]).toEqual([3, pids[0]]);
+  for (const [at, { token }] of [alpha, beta].entries()) {
+    const modern = new McpClient(
+      { name: "test", version: "1" },
+      { versionNegotiation: { mode: { pin: "2026-07-28" } } },
+    );
+    const requestInit = { headers: { authorization: `Bearer ${token}` } };
+    await modern.connect(new StreamableHTTPClientTransport(new URL(`${origin}/mcp`), { requestInit }));
+    const { pid } = JSON.parse(textOf(await modern.callTool({ name: "one__who" }).finally(() => modern.close())));
+    expect(pid).toBe(pids[at]);
+  }
   expect((await alpha.send("/api/skills/who/call", {})).json.result).toBe(pids[0]);
   const queued = (await beta.send("/api/runs", { skill: "who" })).json.id;
   expect(lastData((await beta.send(`/api/runs/${queued}/events`)).text).result).toBe(pids[1]);
@@ -161,7 +177,7 @@ test("daemons that name one file have the same tokens, and none while it cannot 
   const path = tokensFile(host);
   const clean = m.read(path);
   m.write({ [path]: `\uFEFF${clean.replaceAll("\n", "\r\n")}` });
-  expect(keyring.grantOf([undefined, "another key", brief.token])).toEqual({ name: "beta", scopes: ["runs"] });
+  expect(keyring.grantOf([undefined, "another key", brief.token])).toMatchObject({ name: "beta", scopes: ["runs"] });
   vi.setSystemTime(Date.now() + 3_600_001);
   await until(() => expect(lapsed).toEqual(["beta"]));
   vi.useRealTimers();

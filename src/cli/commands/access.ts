@@ -13,7 +13,7 @@ const minuteOf = (time: string) => new Date(time).toLocaleString("sv").slice(0, 
 
 export async function createTokenCommand(context: Context<{ scope?: TokenScope[]; expires?: Date }>): Promise<number> {
   const { host, terminal, flags, args } = context;
-  const made = await createToken(host, args[0]!, flags.scope!, flags.expires);
+  const made = await createToken(host, args[0]!, flags.scope ?? ["proxy", "mcp"], flags.expires);
   terminal.json(made);
   // Alone on stdout, so that a script can take it.
   terminal.print([made.token]);

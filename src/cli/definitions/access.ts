@@ -28,9 +28,9 @@ export const access: Definition = {
     token
       .command("create <name>")
       .description("make a token, and show it once")
-      .requiredOption(
+      .option(
         "--scope <scopes>",
-        `what it opens: any of ${TOKEN_SCOPES.join(", ")}, with commas`,
+        `what it opens: any of ${TOKEN_SCOPES.join(", ")}, with commas (default: proxy,mcp)`,
         scopesArgument,
       )
       .option(

@@ -135,6 +135,10 @@ export class RedisStore implements RunStore {
     return (await Promise.all([...ids].map((id) => this.read(id)))).filter((run) => run !== undefined);
   }
 
+  unfinished() {
+    return this.#use((client) => client.zrange(`${this.#keys}open`, "0", "-1"));
+  }
+
   async counts() {
     const totals = await this.#use((client) => client.hmget(`${this.#keys}totals`, ...STATUSES));
     return Object.fromEntries(STATUSES.map((status, at) => [status, Number(totals[at])])) as Record<Status, number>;

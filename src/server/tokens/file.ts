@@ -21,10 +21,20 @@ export interface StoredToken {
   created: string;
   expires?: string;
   revoked?: string;
+  /** The ids of the revoked tokens that had this name before, whose runs may still be waiting. */
+  replaces?: string[];
 }
 
 /** A token is 256 random bits, so a slow hash would add nothing. */
 export const tokenHash = (token: string) => hash("sha256", token, "hex");
+
+/** It tells the tokens of one name apart, and goes with their runs. */
+export const tokenId = ({ sha256 }: StoredToken) => sha256.slice(0, 16);
+
+export const revokedIds = (token: StoredToken) => [
+  ...(token.replaces ?? []),
+  ...(token.revoked ? [tokenId(token)] : []),
+];
 
 export const tokensFile = (host: Host) => folderFromEnv(host, "LOADOUT_TOKENS_FILE") ?? daemonFile(host, "tokens.json");
 
@@ -35,7 +45,7 @@ const isToken = (entry: unknown) =>
   typeof entry.name === "string" &&
   TOKEN_NAME.test(entry.name) &&
   typeof entry.sha256 === "string" &&
-  Array.isArray(entry.scopes) &&
+  [entry.scopes, entry.replaces ?? []].every(Array.isArray) &&
   [entry.created, entry.expires ?? entry.created, entry.revoked ?? entry.created].every(isTime);
 
 const isWhole = ({ tokens }: Fields) => Array.isArray(tokens) && tokens.every(isToken);

@@ -3,7 +3,7 @@ import { attempt, type Problem } from "../../system/errors.ts";
 import type { Grant } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import { sameValue } from "../../system/values.ts";
-import { readTokens, statusOf, TOKEN_PREFIX, tokenHash, tokensFile } from "./file.ts";
+import { readTokens, statusOf, TOKEN_PREFIX, tokenHash, tokenId, tokensFile } from "./file.ts";
 
 /** For what is open already. A new request always looks at the file itself. */
 const POLL_MS = 200;
@@ -57,9 +57,12 @@ export class Keyring {
 
     const before = this.#grants;
     this.#grants = new Map(
-      live.map(({ sha256, name, scopes }) => {
-        const known = before.get(sha256);
-        return [sha256, known && sameValue(known, { name, scopes }) ? known : { name, scopes }];
+      live.map((token) => {
+        const [known, grant] = [
+          before.get(token.sha256),
+          { name: token.name, id: tokenId(token), scopes: token.scopes },
+        ];
+        return [token.sha256, known && sameValue(known, grant) ? known : grant];
       }),
     );
     for (const [hash, grant] of before) if (this.#grants.get(hash) !== grant) this.#listener.onLapsed(grant);

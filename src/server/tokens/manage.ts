@@ -10,6 +10,7 @@ import type { Host } from "../../system/host.ts";
 import { acquireLock } from "../../system/lock.ts";
 import {
   readTokens,
+  revokedIds,
   statusOf,
   type StoredToken,
   TOKEN_NAME,
@@ -19,6 +20,8 @@ import {
   writeTokens,
 } from "./file.ts";
 import { DAYS_COUNTED, readUses, requestsIn } from "./uses.ts";
+
+const MOST_REPLACED = 20;
 
 const described = (stored: StoredToken) => ({
   name: stored.name,
@@ -55,11 +58,13 @@ export async function createToken(host: Host, typed: string, scopes: TokenScope[
   };
   await locked(host, () => {
     const tokens = readTokens(host);
-    if (tokens.some((one) => one.name === name && statusOf(one) === "live"))
+    const earlier = tokens.filter((one) => one.name === name);
+    if (earlier.some((one) => statusOf(one) === "live"))
       throw new LoadoutError("invalid", `there is a token named ${name} already`, {
         hint: `To replace it, first run \`loadout token revoke ${name}\`.`,
       });
-    writeTokens(host, [...tokens.filter((one) => one.name !== name), made]);
+    const replaces = earlier.flatMap(revokedIds).slice(-MOST_REPLACED);
+    writeTokens(host, [...tokens.filter((one) => one.name !== name), { ...made, replaces }]);
   });
   return { ...described(made), token, path: tokensFile(host) };
 }
