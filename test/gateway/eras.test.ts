@@ -27,43 +27,40 @@ async function modernClient(m: GatewayMachine) {
   return client;
 }
 
-test.concurrent(
-  "the SDK's modern client reaches servers of both eras, with their questions and their changes",
-  async ({ gateway }) => {
-    const m = gateway({ old: {}, new: modernOnly });
-    const client = await modernClient(m);
-    expect(client.getProtocolEra()).toBe("modern");
-    expect(JSON.parse(textOf(await client.callTool({ name: "old__ask", arguments: FORM })))).toEqual({
-      action: "accept",
-      content: { name: "Ada" },
-    });
-    expect(textOf(await client.callTool({ name: "new__test_input_required_result_multi_round" }))).toMatch(
-      /step2.*Ada/,
-    );
-    expect(m.called()).toEqual(["ask"]);
+test.concurrent("the SDK's modern client reaches servers of both eras, with their questions and their changes", async ({
+  gateway,
+}) => {
+  const m = gateway({ old: {}, new: modernOnly });
+  const client = await modernClient(m);
+  expect(client.getProtocolEra()).toBe("modern");
+  expect(JSON.parse(textOf(await client.callTool({ name: "old__ask", arguments: FORM })))).toEqual({
+    action: "accept",
+    content: { name: "Ada" },
+  });
+  expect(textOf(await client.callTool({ name: "new__test_input_required_result_multi_round" }))).toMatch(/step2.*Ada/);
+  expect(m.called()).toEqual(["ask"]);
 
-    const heard: string[] = [];
-    client.fallbackNotificationHandler = async ({ method, params }) =>
-      void heard.push(`${method} ${String(params?.uri)}`);
-    const stream = await client.listen({ toolsListChanged: true, resourceSubscriptions: ["old://r1"] });
-    await until(() => expect(m.events("resources/subscribe")).toHaveLength(1));
-    for (const uri of ["old://r2", "old://r1"])
-      await client.callTool({
-        name: "old__tell",
-        arguments: { method: "notifications/resources/updated", params: { uri } },
-      });
-    await client.callTool({ name: "new__test_trigger_tool_change" });
-    await until(() =>
-      expect(heard.slice(-2)).toEqual([
-        "notifications/resources/updated old://r1",
-        "notifications/tools/list_changed undefined",
-      ]),
-    );
-    expect(heard.join()).not.toContain("r2");
-    await stream.close();
-    await until(() => expect(m.events("resources/unsubscribe")).toHaveLength(1));
-  },
-);
+  const heard: string[] = [];
+  client.fallbackNotificationHandler = async ({ method, params }) =>
+    void heard.push(`${method} ${String(params?.uri)}`);
+  const stream = await client.listen({ toolsListChanged: true, resourceSubscriptions: ["old://r1"] });
+  await until(() => expect(m.events("resources/subscribe")).toHaveLength(1));
+  for (const uri of ["old://r2", "old://r1"])
+    await client.callTool({
+      name: "old__tell",
+      arguments: { method: "notifications/resources/updated", params: { uri } },
+    });
+  await client.callTool({ name: "new__test_trigger_tool_change" });
+  await until(() =>
+    expect(heard.slice(-2)).toEqual([
+      "notifications/resources/updated old://r1",
+      "notifications/tools/list_changed undefined",
+    ]),
+  );
+  expect(heard.join()).not.toContain("r2");
+  await stream.close();
+  await until(() => expect(m.events("resources/unsubscribe")).toHaveLength(1));
+});
 
 test.concurrent("a legacy client and a shell reach a server that is modern only", async ({ gateway }) => {
   const m = gateway({ new: modernOnly });
@@ -80,48 +77,46 @@ test.concurrent("a legacy client and a shell reach a server that is modern only"
   expect(m.run("mcp call new test_sampling")).toMatchObject({ code: 1, stderr: expect.stringContaining("sampling") });
 });
 
-test.concurrent(
-  "a legacy server's call stays parked for a modern client, and is never run twice",
-  async ({ gateway }) => {
-    const m = gateway({ old: {} });
-    const client = m.raw();
-    const call = (more = {}, name = "old__ask") =>
-      client.request("tools/call", { name, arguments: FORM, _meta: envelope({ elicitation: {} }), ...more });
-    const { inputRequests, requestState, resultType } = (await call()).result;
-    const [key] = Object.keys(inputRequests);
-    expect([resultType, inputRequests[key]]).toEqual(["input_required", FORM]);
-    const inputResponses = { [key]: { action: "decline" } };
-    for (const wrong of [`${requestState}x`, `x${requestState}`, undefined])
-      expect((await call({ requestState: wrong, inputResponses })).error.code).toBe(-32602);
-    expect((await call({ requestState, inputResponses }, "old__echo")).error.code).toBe(-32602);
-    const again = (await call({ requestState, inputResponses: {} })).result;
-    expect(again.inputRequests).toEqual(inputRequests);
-    expect(textOf((await call({ requestState: again.requestState, inputResponses })).result)).toBe(
-      '{"action":"decline"}',
-    );
-    expect((await call({ requestState: again.requestState, inputResponses })).error.code).toBe(-32602);
-    expect(m.called()).toEqual(["ask"]);
+test.concurrent("a legacy server's call stays parked for a modern client, and is never run twice", async ({
+  gateway,
+}) => {
+  const m = gateway({ old: {} });
+  const client = m.raw();
+  const call = (more = {}, name = "old__ask") =>
+    client.request("tools/call", { name, arguments: FORM, _meta: envelope({ elicitation: {} }), ...more });
+  const { inputRequests, requestState, resultType } = (await call()).result;
+  const [key] = Object.keys(inputRequests);
+  expect([resultType, inputRequests[key]]).toEqual(["input_required", FORM]);
+  const inputResponses = { [key]: { action: "decline" } };
+  for (const wrong of [`${requestState}x`, `x${requestState}`, undefined])
+    expect((await call({ requestState: wrong, inputResponses })).error.code).toBe(-32602);
+  expect((await call({ requestState, inputResponses }, "old__echo")).error.code).toBe(-32602);
+  const again = (await call({ requestState, inputResponses: {} })).result;
+  expect(again.inputRequests).toEqual(inputRequests);
+  expect(textOf((await call({ requestState: again.requestState, inputResponses })).result)).toBe(
+    '{"action":"decline"}',
+  );
+  expect((await call({ requestState: again.requestState, inputResponses })).error.code).toBe(-32602);
+  expect(m.called()).toEqual(["ask"]);
 
-    const log = { method: "notifications/message", params: { level: "error", data: "x" } };
-    for (const level of [{}, { "io.modelcontextprotocol/logLevel": "info" }])
-      await client.result("tools/call", { name: "old__tell", arguments: log, _meta: { ...envelope(), ...level } });
-    expect(client.notices("message")).toHaveLength(1);
-  },
-);
+  const log = { method: "notifications/message", params: { level: "error", data: "x" } };
+  for (const level of [{}, { "io.modelcontextprotocol/logLevel": "info" }])
+    await client.result("tools/call", { name: "old__tell", arguments: log, _meta: { ...envelope(), ...level } });
+  expect(client.notices("message")).toHaveLength(1);
+});
 
-test.concurrent(
-  "a legacy server that ignores or dies of the modern greeting still serves a modern client",
-  async ({ gateway }) => {
-    const m = gateway({ mute: { env: { ON_PROBE: "silence" } }, frail: { env: { ON_PROBE: "crash" } } });
-    const client = m.raw();
-    const results = await Promise.all(
-      ["mute", "frail"].map((server) => client.result("tools/call", { name: `${server}__echo`, _meta: envelope() })),
-    );
-    expect(results).toMatchObject([0, 1].map(() => ({ resultType: "complete", content: [{ text: "{}" }] })));
-    expect([m.pids("mute").length, m.pids("frail").length]).toEqual([1, 2]);
-    await expectGone(m.pids("frail").slice(0, 1));
-  },
-);
+test.concurrent("a legacy server that ignores or dies of the modern greeting still serves a modern client", async ({
+  gateway,
+}) => {
+  const m = gateway({ mute: { env: { ON_PROBE: "silence" } }, frail: { env: { ON_PROBE: "crash" } } });
+  const client = m.raw();
+  const results = await Promise.all(
+    ["mute", "frail"].map((server) => client.result("tools/call", { name: `${server}__echo`, _meta: envelope() })),
+  );
+  expect(results).toMatchObject([0, 1].map(() => ({ resultType: "complete", content: [{ text: "{}" }] })));
+  expect([m.pids("mute").length, m.pids("frail").length]).toEqual([1, 2]);
+  await expectGone(m.pids("frail").slice(0, 1));
+});
 
 test.concurrent("batches are answered, and a flawed message leaves nobody waiting", async ({ gateway }) => {
   const TOOLS = toolsNamed("answer", "echo", "wait");

@@ -86,32 +86,30 @@ test.concurrent("servers start on first use, and are shared as `share` says", as
   expect([session[0], project[2]].map(({ pid }) => isAlive(pid))).toEqual([true, true]);
 });
 
-test.concurrent(
-  "references are filled in from the caller's environment, and callers with other values get another process",
-  async ({ gateway }) => {
-    const m = gateway({ a: { share: "user", env: { KEY: "${MY_KEY}" } } });
-    const who = async (MY_KEY: string) =>
-      JSON.parse(await m.output("mcp call a who", { env: { MY_KEY, LOADOUT_TOKEN: "of-the-daemon" } }));
-    const answers = [await who("one"), await who("two"), await who("one")];
-    expect(answers.map(({ key, count, token }) => [key, count, token])).toEqual([
-      ["one", 1, undefined],
-      ["two", 1, undefined],
-      ["one", 2, undefined],
-    ]);
-    expect(m.run("mcp call a who")).toMatchObject({ code: 1, stderr: expect.stringContaining("MY_KEY is not set") });
-  },
-);
+test.concurrent("references are filled in from the caller's environment, and callers with other values get another process", async ({
+  gateway,
+}) => {
+  const m = gateway({ a: { share: "user", env: { KEY: "${MY_KEY}" } } });
+  const who = async (MY_KEY: string) =>
+    JSON.parse(await m.output("mcp call a who", { env: { MY_KEY, LOADOUT_TOKEN: "of-the-daemon" } }));
+  const answers = [await who("one"), await who("two"), await who("one")];
+  expect(answers.map(({ key, count, token }) => [key, count, token])).toEqual([
+    ["one", 1, undefined],
+    ["two", 1, undefined],
+    ["one", 2, undefined],
+  ]);
+  expect(m.run("mcp call a who")).toMatchObject({ code: 1, stderr: expect.stringContaining("MY_KEY is not set") });
+});
 
-test.concurrent(
-  "an idle server stops, but not during a call, and starts again when it is needed",
-  async ({ gateway }) => {
-    const m = gateway({ a: { idle_timeout: 300 } });
-    const client = await m.client();
-    expect(textOf(await client.call("a__wait", { ms: 700 }))).toBe("waited");
-    await expectGone(m.pids());
-    expect((await client.value("a__who")).count).toBe(1);
-  },
-);
+test.concurrent("an idle server stops, but not during a call, and starts again when it is needed", async ({
+  gateway,
+}) => {
+  const m = gateway({ a: { idle_timeout: 300 } });
+  const client = await m.client();
+  expect(textOf(await client.call("a__wait", { ms: 700 }))).toBe("waited");
+  await expectGone(m.pids());
+  expect((await client.value("a__who")).count).toBe(1);
+});
 
 test.concurrent.for(["stop", "SIGKILL", "a crash"])(
   "row 31: %s leaves no process, however stubborn",
@@ -128,25 +126,24 @@ test.concurrent.for(["stop", "SIGKILL", "a crash"])(
   },
 );
 
-test.concurrent(
-  "row 32: reloading restarts only the server that changed, and leaves one process for each",
-  async ({ gateway }) => {
-    const m = gateway({ same: {}, changing: {}, leaving: {} });
-    const client = await m.client();
-    await client.call("leaving__who");
-    for (let round = 0; round < 20; round += 1) {
-      m.servers({
-        same: { description: `round ${round}`, timeout: 60_000 + round },
-        changing: { env: { KEY: `v${Math.floor(round / 5)}` } },
-      });
-      expect((await client.value("same__who")).count).toBe(round + 1);
-      expect((await client.value("changing__who")).key).toBe(`v${Math.floor(round / 5)}`);
-    }
-    await until(() =>
-      expect(m.pids().filter(isAlive).sort()).toEqual([m.pids("same")[0], m.pids("changing").at(-1)].sort()),
-    );
-  },
-);
+test.concurrent("row 32: reloading restarts only the server that changed, and leaves one process for each", async ({
+  gateway,
+}) => {
+  const m = gateway({ same: {}, changing: {}, leaving: {} });
+  const client = await m.client();
+  await client.call("leaving__who");
+  for (let round = 0; round < 20; round += 1) {
+    m.servers({
+      same: { description: `round ${round}`, timeout: 60_000 + round },
+      changing: { env: { KEY: `v${Math.floor(round / 5)}` } },
+    });
+    expect((await client.value("same__who")).count).toBe(round + 1);
+    expect((await client.value("changing__who")).key).toBe(`v${Math.floor(round / 5)}`);
+  }
+  await until(() =>
+    expect(m.pids().filter(isAlive).sort()).toEqual([m.pids("same")[0], m.pids("changing").at(-1)].sort()),
+  );
+});
 
 test("a silent server is excused by the calls that it had when it missed a ping, and by no later one", async () => {
   const [callers, connection] = [new Callers(), { era: "modern" } as any];
