@@ -12,7 +12,7 @@ import { loadout } from "../programs.mjs";
 import { writeFiles } from "../skills.mjs";
 
 export const MB = 1024 * 1024;
-export const SCRIPTED = join(ROOT, "test/gateway/servers/scripted.mjs");
+const SCRIPTED = join(ROOT, "test/gateway/servers/scripted.mjs");
 const PATIENCE_MS = 60_000;
 
 export async function until(what, isSo, patienceMs = PATIENCE_MS) {
@@ -40,7 +40,7 @@ export class Home {
   path = (...parts) => join(this.sandbox.home, ...parts);
   state = (...parts) => this.path(".local/state/loadout", ...parts);
 
-  /** Texts, bytes or JSON data, by their paths from the home folder. */
+  /** Texts or JSON data, by their paths from the home folder. */
   write(files) {
     const isData = (body) => typeof body !== "string";
     writeFiles(
@@ -76,15 +76,12 @@ export class Home {
   }
 
   /** To the daemon. A body that is no text is sent as JSON. */
-  send(path, body, { headers, method = body === undefined ? "GET" : "POST", ...options } = {}) {
+  async send(path, body, { headers, method = body === undefined ? "GET" : "POST", ...options } = {}) {
     const all = { authorization: `Bearer ${this.token}`, "content-type": "application/json", ...headers };
-    return new Promise((done, fail) => {
-      const read = (response) =>
-        textOf(response).then((text) => done({ status: response.statusCode, headers: response.headers, text }), fail);
-      request(this.url + path, { method, headers: all, ...options }, read)
-        .on("error", fail)
-        .end(typeof body === "object" && !Buffer.isBuffer(body) ? JSON.stringify(body) : body);
-    });
+    const sent = request(this.url + path, { method, headers: all, ...options }).on("error", () => {});
+    sent.end(typeof body === "object" && !Buffer.isBuffer(body) ? JSON.stringify(body) : body);
+    const [response] = await once(sent, "response");
+    return { status: response.statusCode, headers: response.headers, text: await textOf(response) };
   }
 
   /** A tool's call over HTTP in the protocol's 2026-07-28 revision, which needs no session. */

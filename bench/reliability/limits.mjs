@@ -58,7 +58,7 @@ for (const job of chosen(JOBS, ({ name }) => name)) {
   console.error(`${job.name}: ${jobs.at(-1).at(-1)}`);
 }
 printTable(
-  `Ten times the size: cost above that of the smallest job. Growth over ${MOST_GROWTH} times fails`,
+  `Ten times the size: cost above that of the smallest job. Time may grow ${MOST_GROWTH.cpu} times, and memory ${MOST_GROWTH.peak}`,
   ["Job", "Usual size", "CPU ms", "at 10 times", "Growth", "MB", "at 10 times", "Growth", "Verdict"],
   jobs,
 );

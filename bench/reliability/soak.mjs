@@ -11,6 +11,8 @@ import { Watch, WEIGHING } from "./soak/watch.mjs";
 
 const { scale, seed } = JSON.parse(process.argv[2]);
 const SECONDS = 600 * scale;
+/** In a shorter run the daemon is still warming up when its growth would be measured. */
+const SHORTEST_FOR_FLATNESS = 200;
 
 const home = new Home();
 const tally = new Tally();
@@ -25,16 +27,20 @@ try {
     const pick = picker(numbersFrom(seed * 1000 + index + 1));
     const running = new Set();
     while (Date.now() < end) {
-      const done = step(pick).catch((error) => tally.breach("a client could not go on", error.message));
-      running.add(done);
-      void done.then(() => running.delete(done));
+      const ended = step(pick).catch((error) => tally.breach("a client could not go on", error.message));
+      running.add(ended);
+      void ended.then(() => running.delete(ended));
       await sleep(Math.min(end - Date.now(), (pick.below(1000) + 500) / perSecond));
     }
     await Promise.all(running);
     await close?.();
   };
   await Promise.all([...clients.map(keepUp), watch.during(SECONDS)]);
-  const checks = [...tally.checks(), ...watch.flatness(), ...(await watch.stop())];
+  const checks = [
+    ...tally.checks(),
+    ...(SECONDS >= SHORTEST_FOR_FLATNESS ? watch.flatness() : []),
+    ...(await watch.stop()),
+  ];
 
   tally.print(SECONDS);
   watch.print();
@@ -45,6 +51,8 @@ try {
     holds ? "holds" : "BROKEN",
   ]);
   printTable(`Soak of ${SECONDS} s, seed ${seed}`, ["Guarantee", "Measured", "Allowed", "Verdict"], rows);
+  if (SECONDS < SHORTEST_FOR_FLATNESS)
+    console.log(`\nGrowth is judged only in a run of ${SHORTEST_FOR_FLATNESS} s or more.`);
   if (checks.some(({ holds }) => !holds)) process.exitCode = 1;
 } finally {
   await home.close();

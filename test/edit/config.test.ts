@@ -127,5 +127,5 @@ test("JSON that is too deep for the memory never reaches the engine's parser", (
   const deep = `{"a":${"[".repeat(600_000)}${"]".repeat(600_000)}}`;
   expect(jsonIn(deep)).toBeUndefined();
   expect(() => parseConfig("json", deep)).toThrow("nested more than 100 levels");
-  expect(jsonIn(JSON.stringify(["\\", deep, ...Array(500_001).fill([])]))).toHaveLength(500_003);
+  expect(jsonIn(JSON.stringify(["\\", deep, ...Array.from({ length: 500_001 }, () => [])]))).toHaveLength(500_003);
 });

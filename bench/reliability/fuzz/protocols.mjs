@@ -61,7 +61,7 @@ const streams = (format) => ({
   make(pick) {
     const calls = pick.some(2, (at) => ({ id: `c${at}`, name: "read", args: { path: pick.noise() } }));
     const { events, closing } = RENDER[format]({
-      text: `Hi${pick.noise()}`,
+      text: `Hi é😀${pick.noise()}`,
       calls,
       ...pick({}, { reasoning: "Hm.", signature: "c2ln" }),
     });

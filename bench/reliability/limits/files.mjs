@@ -1,5 +1,4 @@
 import { existsSync, truncateSync } from "node:fs";
-import { join } from "node:path";
 import { MB } from "../home.mjs";
 import { LIMITS, naming, need, nested, skillPage, times } from "./stage.mjs";
 
@@ -43,12 +42,10 @@ export const FILE_TRIALS = [
   synced("textBytes", "a rule of 2 GB", naming(LIMITS.textBytes, "MB"), (stage) =>
     sparse(stage, ".loadout/rules/big.md"),
   ),
-  {
-    ...synced("ledgerBytes", "a project's ledger of 2 GB", naming(LIMITS.ledgerBytes, "MB"), (stage) => {
-      stage.write({ "../project/.loadout/loadout.yaml": "targets: [claude-code]\n" });
-      sparse(stage, join("../project/.loadout/owned"));
-    }),
-  },
+  synced("ledgerBytes", "a project's ledger of 2 GB", naming(LIMITS.ledgerBytes, "MB"), (stage) => {
+    stage.write({ "../project/.loadout/loadout.yaml": "targets: [claude-code]\n" });
+    sparse(stage, "../project/.loadout/owned");
+  }),
   synced("skillFileBytes", "a file of 2 GB", naming(LIMITS.skillFileBytes, "MB"), (stage) =>
     sparse(stage, `${SKILL}/data`),
   ),

@@ -1,10 +1,10 @@
 import { onStage } from "./stage.mjs";
 
 /** Linear work grows 10 times and quadratic work 100 times. The rest is room for noise and for the collector. */
-export const MOST_GROWTH = 20;
+export const MOST_GROWTH = { cpu: 15, peak: 20 };
 /** A smaller cost is within the noise, and counts as this much. */
 const LEAST = { cpu: 0.05, peak: 10 };
-const TRIES = 2;
+const TRIES = 3;
 
 /** A job's `prepare(stage, size)` gives the work that is measured. Each size has a home and a daemon of its own. */
 const costAt = ({ prepare }, size) => onStage([], async (stage) => stage.costOf(await prepare(stage, size), true));
@@ -13,7 +13,7 @@ export async function growthOf(job) {
   const best = [1, job.usual, 10 * job.usual].map((size) => ({ size, cpu: Infinity, peak: Infinity }));
   const above = (figure) => best.slice(1).map((cost) => Math.max(0, cost[figure] - best[0][figure]));
   const growth = (figure) => above(figure)[1] / Math.max(above(figure)[0], LEAST[figure]);
-  const steep = () => ["cpu", "peak"].find((figure) => !(growth(figure) <= MOST_GROWTH));
+  const steep = () => ["cpu", "peak"].find((figure) => !(growth(figure) <= MOST_GROWTH[figure]));
   try {
     for (let tries = 0; tries < TRIES && steep(); tries++) {
       for (const least of best) {

@@ -10,9 +10,9 @@ for (let line; !(line = await lines.next()).done;) {
     id,
     params: { input, config },
   } = JSON.parse(line.value);
-  const { method, params, repeat = 1, rows = 0, width = 100 } = { ...config, ...input };
+  const { method, params, repeat = method ? 1 : 0, rows = 0, width = 100 } = { ...config, ...input };
   let answer = { result: Array.from({ length: rows }, (_, row) => ({ row, text: "x".repeat(width) })) };
-  for (let turn = 0; method && turn < repeat && !answer.error; turn++) {
+  for (let turn = 0; turn < repeat && !answer.error; turn++) {
     send({ id: "asked", method, params: { key: `k${turn}`, ...JSON.parse(JSON.stringify(params), filled) } });
     answer = JSON.parse((await lines.next()).value);
   }

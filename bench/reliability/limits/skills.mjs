@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { MB, until } from "../home.mjs";
 import { firstRefusal } from "./daemon.mjs";
@@ -52,8 +53,8 @@ const stuck = (stage) =>
 async function crowd(stage) {
   stage.write({ "started/.keep": "" });
   const leaving = new AbortController();
-  const send = (index) =>
-    stage.send(`/api/skills/stuck${index % 2}/call`, {}, { signal: AbortSignal.any([leaving.signal]) });
+  setMaxListeners(0, leaving.signal);
+  const send = (index) => stage.send(`/api/skills/stuck${index % 2}/call`, {}, { signal: leaving.signal });
   const refusal = await firstRefusal(LIMITS.skillProcesses + LIMITS.queuedSkillCalls + 1, send);
   const started = () => readdirSync(stage.path("started")).length - 1;
   await until("the processes have started", () => started() >= LIMITS.skillProcesses);

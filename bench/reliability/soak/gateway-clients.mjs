@@ -22,7 +22,9 @@ const FAULTS = {
   ],
   "prints nonsense": [15, "answer", { line: '{"jsonrpc":"2.0","id":ID,"res' }],
 };
-const DRAWS = Object.entries(FAULTS).flatMap(([kind, [share, ...call]]) => Array(share).fill([kind, ...call]));
+const DRAWS = Object.entries(FAULTS).flatMap(([kind, [share, ...call]]) =>
+  Array.from({ length: share }, () => [kind, ...call]),
+);
 
 /** Makes one call through `send(params, signal)`, which gives the answer's message. */
 function call(tally, way, pick, send, server = pick("steady", "steady", "steady", "flaky", "forking", "remote")) {
