@@ -24,7 +24,7 @@ const getsQuoted = (arg: string) => /\s/.test(arg);
 
 // `cmd` reads the line, and then the batch file reads its arguments once more, so one caret is not enough.
 const escape = (arg: string) => (getsQuoted(arg) ? arg : arg.replace(OPERATORS, "^^^$&"));
-const unescape = (arg: string) => (getsQuoted(arg) ? arg : arg.replace(/\^\^\^([&|<>^()])/g, "$1"));
+const withoutCarets = (arg: string) => (getsQuoted(arg) ? arg : arg.replace(/\^\^\^([&|<>^()])/g, "$1"));
 
 /** Undefined where `cmd` would change an argument: it fills in %NAME%, and a quote ends the quoting of what follows. */
 export function wrapInCmd(server: Server): Server | undefined {
@@ -43,5 +43,5 @@ export function unwrapCmd(server: Server): Server {
     return server;
   const rest = args.slice(at + 2);
   const usesShell = rest.some((arg) => /^(?:&&?|\|\|?|\d?>\S*|<)$|%[A-Za-z_]\w*%/.test(arg));
-  return usesShell ? server : defined({ ...server, command: args[at + 1], args: nonEmpty(rest.map(unescape)) });
+  return usesShell ? server : defined({ ...server, command: args[at + 1], args: nonEmpty(rest.map(withoutCarets)) });
 }

@@ -20,14 +20,27 @@ export class Tally {
   #faults = new Map();
   #breaches = new Map();
   #answeredAt = new Map();
+  #failedAt = new Map();
   #longestOutageMs = 0;
+  #longestGap = { ms: 0, upstream: "none" };
   #sent = 0;
 
   fault = (kind) => count(this.#faults, kind);
 
-  answeredBy(upstream) {
+  #noteSign(upstream) {
     const now = performance.now();
-    this.#longestOutageMs = Math.max(this.#longestOutageMs, now - (this.#answeredAt.get(upstream) ?? now));
+    const last = Math.max(this.#answeredAt.get(upstream) ?? now, this.#failedAt.get(upstream) ?? 0);
+    this.#longestOutageMs = Math.max(this.#longestOutageMs, now - last);
+    return now;
+  }
+
+  /** A provider that fails the breaker's probe has been tried, and rightly gets another rest. */
+  failedBy = (upstream) => this.#failedAt.set(upstream, this.#noteSign(upstream));
+
+  answeredBy(upstream) {
+    const now = this.#noteSign(upstream);
+    const ms = now - (this.#answeredAt.get(upstream) ?? now);
+    if (ms > this.#longestGap.ms) this.#longestGap = { ms, upstream };
     this.#answeredAt.set(upstream, now);
   }
 
@@ -57,7 +70,7 @@ export class Tally {
     const outage = Math.round(this.#longestOutageMs / 1000);
     return [
       {
-        name: "seconds for which one upstream gave no answer",
+        name: "seconds for which a server gave no answer, or a provider was not tried",
         measured: outage,
         allowed: LONGEST_OUTAGE_SECONDS,
         holds: outage <= LONGEST_OUTAGE_SECONDS,
@@ -77,5 +90,7 @@ export class Tally {
     const title = `Requests, ${Math.round(this.#sent / seconds)} a second`;
     printTable(title, ["Way", "Answers", "Errors", "Client hung up", "Longest ms"], rows);
     printTable("Faults", ["Fault", "Times"], [...this.#faults].sort());
+    const { ms, upstream } = this.#longestGap;
+    console.log(`\nThe longest time without an answer was ${Math.round(ms / 1000)} s, from ${upstream}.`);
   }
 }

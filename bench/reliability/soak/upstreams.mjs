@@ -38,6 +38,7 @@ const provider = (pick, tally) => async (request, response) => {
   if (mood === "steady" || pick.below(10) >= 3) return says(/mark-\d+-é/.exec(text)[0])(heard);
   const fault = pick(...Object.keys(PROVIDER_FAULTS));
   tally.fault(`a provider ${fault}`);
+  tally.failedBy(`flaky-${format}/m`);
   PROVIDER_FAULTS[fault](heard);
 };
 
