@@ -123,6 +123,15 @@ test.each([
   expect(editConfig(format, edited, [{ path: ["C"], value: undefined }])).toBe(text);
 });
 
+test.each(['{"a":[],\n"b":[1]//\r }', '{"b":1 // note\r}', "{//\r}"])(
+  "a comment that a lone CR ends is kept: %j",
+  (text) => {
+    const edited = editConfig("json", text, [{ path: ["C"], value: "3" }]);
+    expect(parseConfig("json", edited).C).toBe("3");
+    expect(editConfig("json", edited, [{ path: ["C"], value: undefined }])).toBe(text);
+  },
+);
+
 test("JSON that is too deep for the memory never reaches the engine's parser", () => {
   const deep = `{"a":${"[".repeat(600_000)}${"]".repeat(600_000)}}`;
   expect(jsonIn(deep)).toBeUndefined();

@@ -41,9 +41,11 @@ interface Mark extends Span {
   kind: "comma" | "newline" | "comment";
 }
 
-/** What lies between two members. Nothing there is quoted, so one pattern serves all three formats. */
+/** Nothing between members is quoted, so one pattern serves all three formats. A lone CR ends a comment, but no line. */
+const MARK = /[,\n]|(?:\/\/|#)[^\r\n]*(?:\r(?!\n))?|\/\*[^]*?\*\//g;
+
 function marksIn(text: string, start: number, end: number): Mark[] {
-  return [...text.slice(start, end).matchAll(/[,\n]|(?:\/\/|#)[^\r\n]*|\/\*[^]*?\*\//g)].map(({ 0: mark, index }) => ({
+  return [...text.slice(start, end).matchAll(MARK)].map(({ 0: mark, index }) => ({
     kind: mark === "," ? "comma" : mark === "\n" ? "newline" : "comment",
     start: start + index,
     end: start + index + mark.length,
@@ -76,7 +78,8 @@ export function addMembers(text: string, braces: Braces, layout: Layout, render:
   }
   const separator = comma ? [] : [insert(last.end, ",")];
   const ownLine = startsLine(text, last.start);
-  if (!ownLine && !endsLine(text, at)) {
+  // A line end after a CR would take it in.
+  if ((!ownLine || text[at - 1] === "\r") && !endsLine(text, at)) {
     const members = punctuated(render(), layout.space, comma !== undefined);
     return [...separator, insert(at, members.join(""))];
   }
