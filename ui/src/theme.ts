@@ -15,7 +15,7 @@ export const theme = createTheme({
   defaultRadius: "md",
   cursorType: "pointer",
   respectReducedMotion: true,
-  // prettier-ignore
+  // oxfmt-ignore
   colors: {
     brand: ["#f1f1ff", "#e3e3fd", "#c6c6fb", "#a8a8f8", "#8b88f3", "#6c66ec", "#4f46e5", "#433acb", "#3830a6", "#2d2880"],
     dark: ["#e4e6eb", "#c3c7d1", "#a2a8b5", "#6f7684", "#363a45", "#2a2d37", "#22252e", "#1a1c23", "#14161b", "#0e0f13"],
