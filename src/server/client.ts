@@ -1,6 +1,6 @@
 import { connect, type Socket } from "node:net";
 import { version } from "../../package.json";
-import { asLine, readLines, TOO_LARGE } from "../mcp/lines.ts";
+import { asLine, readLines, TOO_LARGE } from "../system/message-lines.ts";
 import { LoadoutError } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";

@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import { gt, valid } from "semver";
 import { version } from "../../package.json";
 import { locateHubs, realIfThere, userSite } from "../hub/locate.ts";
-import { asLine, readLines } from "../mcp/lines.ts";
+import { asLine, readLines } from "../system/message-lines.ts";
 import type { Environments } from "../models/environments.ts";
 import { attempt } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";

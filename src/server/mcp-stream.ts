@@ -4,7 +4,7 @@ import type { JSONRPCMessage, Notification, Transport } from "@modelcontextproto
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Scope } from "../mcp/gateway/gateway.ts";
 import { Session } from "../mcp/gateway/session.ts";
-import { asLine, readLines } from "../mcp/lines.ts";
+import { asLine, readLines } from "../system/message-lines.ts";
 import { receive } from "../mcp/messages.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
 import { isFields, jsonIn, valueAt } from "../system/values.ts";

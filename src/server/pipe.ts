@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
-import { asLine, readLines } from "../mcp/lines.ts";
+import { asLine, readLines } from "../system/message-lines.ts";
 import { explain, LoadoutError, type Problem, toProblem } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { LIMITS } from "../system/limits.ts";

@@ -3,7 +3,7 @@ import { GATEWAY } from "../hub/exposure.ts";
 import { Gateway, type Scope } from "../mcp/gateway/gateway.ts";
 import { Shell } from "../mcp/gateway/shell.ts";
 import { projectFolder } from "../mcp/launch.ts";
-import { asLine } from "../mcp/lines.ts";
+import { asLine } from "../system/message-lines.ts";
 import type { Pool } from "../mcp/upstream/pool.ts";
 import { operate } from "../runtime/operations.ts";
 import { LoadoutError, messageOf, type Problem, toProblem } from "../system/errors.ts";

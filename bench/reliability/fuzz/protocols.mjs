@@ -2,7 +2,7 @@ import { PassThrough } from "node:stream";
 import { createParser } from "eventsource-parser";
 import { checkArguments } from "../../../src/mcp/check-arguments.ts";
 import { coerce } from "../../../src/mcp/gateway/coerce.ts";
-import { readLines } from "../../../src/mcp/lines.ts";
+import { readLines } from "../../../src/system/message-lines.ts";
 import { repairTool } from "../../../src/mcp/repair.ts";
 import { WholeEvents } from "../../../src/models/calling/whole-events.ts";
 import { RequestBody } from "../../../src/models/proxy/body.ts";

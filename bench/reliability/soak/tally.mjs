@@ -6,7 +6,7 @@ export const DEADLINE_MS = 30_000;
 const LONGEST_OUTAGE_SECONDS = 45;
 const MOST_SHOWN = 3;
 
-export class Breach extends Error {}
+class Breach extends Error {}
 
 export function need(condition, rule, evidence = "") {
   if (!condition) throw new Breach(rule, { cause: evidence });

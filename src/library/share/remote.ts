@@ -44,7 +44,7 @@ function withHint<T>(read: () => T): T {
   }
 }
 
-export function parseRemote(host: Host, site: Site, typed: string): Remote {
+function parseRemote(host: Host, site: Site, typed: string): Remote {
   const { type, mayBeGit, ...address } = withHint(() => parseAddress(host, site, typed));
   const origin = { ...address, type: "git" } as const;
   withHint(() => checkGitOrigin(origin));

@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { LIMITS } from "../../system/limits.ts";
 import { isFields, jsonIn } from "../../system/values.ts";
-import { TOO_LARGE } from "../lines.ts";
+import { TOO_LARGE } from "../../system/message-lines.ts";
 import { noResult } from "../messages.ts";
 
 // The SDK's two HTTP transports, with what they lack for a process that runs for weeks.

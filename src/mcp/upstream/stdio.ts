@@ -7,7 +7,7 @@ import { type ProcessTree, startTree } from "../../system/process-tree.ts";
 import { OWNER_ONLY } from "../../system/stored.ts";
 import { type Fields, isFields, jsonIn, omit } from "../../system/values.ts";
 import { type Launch, neutralFolder } from "../launch.ts";
-import { asLine, readLines, TOO_DEEP, TOO_LARGE } from "../lines.ts";
+import { asLine, readLines, TOO_DEEP, TOO_LARGE } from "../../system/message-lines.ts";
 import { receive } from "../messages.ts";
 
 const LONGEST_LOG_LINE = 8000;

@@ -2,7 +2,7 @@ import { LoadoutError } from "../../system/errors.ts";
 import { isTooDeep, LIMITS } from "../../system/limits.ts";
 import type { Fields } from "../../system/values.ts";
 import type { Launch } from "../launch.ts";
-import { TOO_DEEP } from "../lines.ts";
+import { TOO_DEEP } from "../../system/message-lines.ts";
 import { listingFile } from "../listing-cache.ts";
 import type { Listing, McpTool } from "../types.ts";
 import type { Call } from "./call.ts";

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { asLine, TOO_DEEP } from "../../mcp/lines.ts";
+import { asLine, TOO_DEEP } from "../../system/message-lines.ts";
 import type { Host } from "../../system/host.ts";
 import { isTooDeep, LIMITS } from "../../system/limits.ts";
 import { AS_TEXT } from "../../system/long-integers.ts";

@@ -1,5 +1,5 @@
 import type { Duplex, Writable } from "node:stream";
-import { readLines } from "../../mcp/lines.ts";
+import { readLines } from "../../system/message-lines.ts";
 import { errorCode } from "../../system/errors.ts";
 import { inMegabytes, LIMITS } from "../../system/limits.ts";
 import { quoteLongIntegers } from "../../system/long-integers.ts";

@@ -1,6 +1,6 @@
 // The program that Loadout starts for a Node skill. It speaks on descriptor 3, so stdout is the skill's to print on.
 import { Socket } from "node:net";
-import { asLine, readLines } from "../../../mcp/lines.ts";
+import { asLine, readLines } from "../../../system/message-lines.ts";
 import type { ErrorJson } from "../../../system/run-errors.ts";
 import { InvalidInputError, SkillError } from "../errors.ts";
 import { current, type Data, type QueuedRun } from "../link.ts";

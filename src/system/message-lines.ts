@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { inMegabytes, LIMITS } from "../system/limits.ts";
+import { inMegabytes, LIMITS } from "./limits.ts";
 
 export const TOO_LARGE = `a message of over ${inMegabytes(LIMITS.mcpMessageBytes)}`;
 export const TOO_DEEP = `a message that is nested more than ${LIMITS.resultDepth} levels deep`;
