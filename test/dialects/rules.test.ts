@@ -117,3 +117,8 @@ test.each(['Use for: "SQL" # only', "'a'", "[a", "true", "12", "x ".repeat(200).
     expect(parse("rule-jetbrains", value).fields.description).toBe(description);
   },
 );
+
+test("a description of several lines is folded onto one, for a tool that may read its header line by line", () => {
+  const { value, lost } = render("rule-augment", { activation: "auto", description: "For SQL\nand views" }, "Text\n");
+  expect([value, lost]).toEqual([expect.stringContaining("\ndescription: For SQL and views\n"), []]);
+});

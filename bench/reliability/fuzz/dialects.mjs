@@ -1,6 +1,7 @@
 import { LoadoutError } from "../../../src/system/errors.ts";
 import { canonical, isFields, jsonIn } from "../../../src/system/values.ts";
 import { DIALECTS } from "../../../src/targets/dialects/index.ts";
+import { onOneLine } from "../../../src/targets/dialects/rules.ts";
 import { parse, render } from "../../../test/dialects/helpers.ts";
 import { NATIVE } from "../../../test/dialects/natives.ts";
 import { damaged } from "./inputs.mjs";
@@ -34,6 +35,9 @@ function check(_, __, { id, fields, body, own }) {
   const again = surely("what is rendered can be parsed", () => parse(id, value), value);
   // A tool may need a field that is then made up, such as a description.
   const kept = Object.fromEntries(Object.keys(fields).map((key) => [key, again.fields[key]]));
+  // Many tools read a rule's header line by line, so its description may be folded onto one.
+  if (id.startsWith("rule-") && fields.description && kept.description === onOneLine(fields.description))
+    kept.description = fields.description;
   same(canonical(kept), canonical(fields), "fields come back unless a loss is reported", value);
 }
 
