@@ -1,4 +1,4 @@
-import { readdirSync, utimesSync } from "node:fs";
+import { lutimesSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Files, Machine } from "../support/machine.ts";
@@ -57,8 +57,8 @@ export const claudeSessions = (m: Machine, options: Sessions = {}): Files =>
 
 /** Makes all that is in the home folder so far two months old. */
 export function age(m: Machine): void {
-  for (const name of readdirSync(m.home, { recursive: true, encoding: "utf8" }))
-    utimesSync(join(m.home, name), daysAgo(60), daysAgo(60));
+  // A link may lead to the checkout, and a recursive `readdirSync` would follow it.
+  for (const name of Object.keys(m.snapshot("~"))) lutimesSync(join(m.home, name), daysAgo(60), daysAgo(60));
 }
 
 /** The rows of one target's bill, by item. */

@@ -149,6 +149,8 @@ export class GatewayMachine extends Machine {
       clientInfo: { name, version: "1" },
     });
     client.send({ method: "notifications/initialized" });
+    // The daemon tells a client nothing before it has read that.
+    await client.result("ping");
     return client;
   }
 
