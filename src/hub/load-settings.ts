@@ -3,7 +3,7 @@ import { Disk } from "../system/disk.ts";
 import { blaming, LoadoutError } from "../system/errors.ts";
 import type { Host } from "../system/host.ts";
 import { type Narrowing, type Site, userSite } from "./locate.ts";
-import { settingsPath } from "./settings-file.ts";
+import { looksLikeSettings, settingsPath } from "./settings-file.ts";
 import { readSettings, type Settings } from "./settings.ts";
 import { teamOf } from "./team/layers.ts";
 import type { Policy } from "./team/policy.ts";
@@ -14,8 +14,7 @@ export function loadSettings(site: Site, { disk }: { disk: Disk }, tools: ToolNa
   const path = settingsPath(site);
   return blaming(path, () => {
     const source = disk.text(path);
-    const misnamed =
-      source === undefined && disk.list(site.dir).find(({ name }) => /^(?:loadout|cc-switch)\.ya?ml$/i.test(name));
+    const misnamed = source === undefined && disk.list(site.dir).find(looksLikeSettings);
     const { layers, fault } = teamOf(site, disk);
     if (!misnamed) return readSettings(path, source ?? "", tools, fault ? "unknown" : layers.at(-1)?.settings);
     const proper = misnamed.name.toLowerCase().replace(".yml", ".yaml");

@@ -9,7 +9,7 @@ import { type Bounds, newestFirst, pastBounds, removeUnlessNewer } from "../syst
 import { refuseNewer } from "../system/stored.ts";
 import { mapValues } from "../system/values.ts";
 import { type Site, userSite } from "./locate.ts";
-import { check, type KeyPath, number, ours, withKnownCase, withLine } from "./schema.ts";
+import { check, type KeyPath, number, ours, versionIn, withKnownCase, withLine } from "./schema.ts";
 import { isCcSwitchFile, settingsPath } from "./settings-file.ts";
 import { SETTINGS_VERSION } from "./settings.ts";
 
@@ -50,10 +50,10 @@ export function statedRetention(site: Site): Partial<Record<Kept, Partial<Bounds
   const path = settingsPath(site);
   return blaming(path, () => {
     const source = new Disk(site.root).text(path) ?? "";
-    const { retention, version } = withKnownCase(readYaml(source).value, ["retention", "version"]);
-    if (!isCcSwitchFile(path)) refuseNewer(Number(version) || 0, SETTINGS_VERSION, path);
+    const fields = withKnownCase(readYaml(source).value, ["retention"]);
+    if (!isCcSwitchFile(path)) refuseNewer(versionIn(fields), SETTINGS_VERSION, path);
     const lineOf = (at: KeyPath) => lineOfKey("yaml", source, at);
-    return withLine(lineOf, () => check(schema, retention, ["retention"]));
+    return withLine(lineOf, () => check(schema, fields.retention, ["retention"]));
   });
 }
 

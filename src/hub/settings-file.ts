@@ -14,6 +14,9 @@ export const CC_SWITCH_SECTIONS = ["global", "skills"];
 
 export const isCcSwitchFile = (path: string) => path.endsWith(CC_SWITCH_FILE);
 
+/** In any letter case and with either ending, though only the proper names are read. */
+export const looksLikeSettings = ({ name }: { name: string }) => /^(?:loadout|cc-switch)\.ya?ml$/i.test(name);
+
 /** To watch a hub is to watch both, since either may appear. */
 export const settingsPaths = ({ dir }: { dir: string }) => SETTINGS_FILES.map((name) => join(dir, name));
 

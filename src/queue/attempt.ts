@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../system/errors.ts";
 import { omit } from "../system/values.ts";
 import { onAbort } from "../system/waiting.ts";
 import { Bell } from "./bell.ts";
@@ -54,7 +55,7 @@ class Attempt {
       try {
         return await work(this.#taker.store);
       } catch (error) {
-        if (failures === 0) this.#taker.log(`run ${this.#id} waits for the store: ${(error as Error).message}`);
+        if (failures === 0) this.#taker.log(`run ${this.#id} waits for the store: ${messageOf(error)}`);
         await sleep(RETRY_MS, undefined, { ref: false });
       }
     }

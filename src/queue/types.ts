@@ -4,6 +4,7 @@ import type { Narrowing } from "../hub/locate.ts";
 import type { RunOptions } from "../runtime/runtime.ts";
 import type { Grant } from "../system/grant.ts";
 import { type ErrorJson, RunError } from "../system/run-errors.ts";
+import { DAY_MS } from "../system/units.ts";
 import type { Fields } from "../system/values.ts";
 
 export const STATUSES = ["queued", "running", "succeeded", "failed", "cancelled"] as const;
@@ -92,7 +93,7 @@ export interface RunStore {
 
 export const LISTED_RUNS = 100;
 /** docs/queue.md states this. */
-export const KEPT_MS = 24 * 3600_000;
+export const KEPT_MS = DAY_MS;
 
 export const hasEnded = ({ status }: Pick<RunRecord, "status">) => status !== "queued" && status !== "running";
 

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import type { Narrowing } from "../hub/locate.ts";
@@ -6,9 +6,10 @@ import type { Taker } from "../queue/attempt.ts";
 import { Drain } from "../queue/drain.ts";
 import { Runs } from "../queue/runs.ts";
 import { type RunStore, type Status, unavailable } from "../queue/types.ts";
-import { attempt } from "../system/errors.ts";
+import { messageOf } from "../system/errors.ts";
 import { hostFor } from "../system/grant.ts";
 import type { Host } from "../system/host.ts";
+import { fileAt } from "../system/looking.ts";
 import { redisAddress } from "../system/redis/address.ts";
 import { RunError } from "../system/run-errors.ts";
 import { realStateFolder } from "../system/stored.ts";
@@ -25,7 +26,7 @@ export const workplace = (host: Host, narrowing: Narrowing, runtimes: Runtimes):
   revoked: watchRevoked(host),
   withRuntime({ origin, project, scope, grant }, work) {
     const there = hostFor({ ...host, cwd: origin?.cwd ?? project ?? host.cwd }, grant);
-    if (!attempt([], there.cwd, () => statSync(there.cwd).isDirectory()))
+    if (!fileAt(there.cwd)?.isDirectory())
       throw new RunError("NotFoundError", `there is no folder ${there.cwd} on ${hostname()}`);
     return runtimes.with(there, origin?.narrowing ?? hubsOf({ ...narrowing, host: there }, scope ?? null), work);
   },
@@ -88,7 +89,7 @@ export class RunQueue {
   /** Goes on with what an earlier daemon has left. */
   resume(): void {
     if (this.isEmbedded && existsSync(this.#folder))
-      this.#opened().catch((error: unknown) => this.#log(`its runs cannot be read: ${(error as Error).message}`));
+      this.#opened().catch((error: unknown) => this.#log(`its runs cannot be read: ${messageOf(error)}`));
   }
 
   /** For each beat of the daemon, since a worker may not have the tokens' file and a running run has to be stopped. */

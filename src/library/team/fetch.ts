@@ -4,7 +4,7 @@ import { FOLDERS } from "../../hub/items.ts";
 import { HUB_FOLDER, realIfThere, type Site } from "../../hub/locate.ts";
 import type { Origin } from "../../hub/origin.ts";
 import { PASS_FILE } from "../../hub/secret-files.ts";
-import { SETTINGS_FILE } from "../../hub/settings-file.ts";
+import { looksLikeSettings, SETTINGS_FILE } from "../../hub/settings-file.ts";
 import { reasonToWithhold } from "../../hub/skills.ts";
 import { isUnpinned, type Pin, teamHash } from "../../hub/team/pins.ts";
 import { OWNED_FILE } from "../../sync/ledger.ts";
@@ -58,7 +58,7 @@ function editionIn(tree: SourceTree, path = ""): Edition {
     const isLeft = name.startsWith(".") || name === OWNED_FILE || name.split("/").some(isUnpinned);
     return isLeft ? [] : { name, file: tree.files.get(one)! };
   });
-  const misnamed = files.find(({ name }) => /^(?:loadout|cc-switch)\.ya?ml$/i.test(name));
+  const misnamed = files.find(looksLikeSettings);
   if (misnamed && !has(root, SETTINGS_FILE))
     throw new LoadoutError("invalid", `a team hub's settings are not read from ${misnamed.name}`, {
       hint: `Rename it to ${SETTINGS_FILE}.`,

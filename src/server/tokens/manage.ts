@@ -19,7 +19,7 @@ import {
   tokensFile,
   writeTokens,
 } from "./file.ts";
-import { DAYS_COUNTED, readUses, requestsIn } from "./uses.ts";
+import { DAYS_COUNTED, readUses, requestsIn, usesFile } from "./uses.ts";
 
 const MOST_REPLACED = 20;
 
@@ -92,7 +92,7 @@ export const revokeToken = (host: Host, typed: string) =>
 export async function listTokens(host: Host, { config }: Narrowing) {
   const stored = readTokens(host);
   const { rows, errors } = await spendingOf(host, { config, by: ["token"], days: DAYS_COUNTED, isLogOnly: true });
-  const uses = attempt(errors, daemonFile(host, "token-uses.json"), () => readUses(host));
+  const uses = attempt(errors, usesFile(host), () => readUses(host));
   const tokens = stored.map((one) => {
     const {
       requests,

@@ -25,8 +25,10 @@ interface Use {
 const isUse = (use: unknown) => isFields(use) && isFields(use.days) && Object.values(use.days).every(isFields);
 const firstDay = () => dayOf(startOfDay(dayOf(Date.now()), 1 - DAYS_COUNTED));
 
+export const usesFile = (host: Host) => daemonFile(host, "token-uses.json");
+
 export function readUses(host: Host): Map<string, Use> {
-  const path = daemonFile(host, "token-uses.json");
+  const path = usesFile(host);
   const stored = readStored<{ uses: Record<string, Use> }>(
     path,
     VERSION,
@@ -81,7 +83,7 @@ export class UseCounter {
         addTo((use.days[dayOf(Date.now())] ??= {}), counts);
       }
       const text = JSON.stringify({ version: VERSION, uses: Object.fromEntries(uses) });
-      writePrivate(daemonFile(this.#host, "token-uses.json"), text, false);
+      writePrivate(usesFile(this.#host), text, false);
       this.#hasFailed = false;
     } catch (error) {
       if (!this.#hasFailed)

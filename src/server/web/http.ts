@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { isAbsolute } from "node:path";
 import { unescape } from "node:querystring";
@@ -7,10 +6,10 @@ import type { Narrowing } from "../../hub/locate.ts";
 import { asToolId } from "../../hub/tool-rows.ts";
 import { rosterOf } from "../../mcp/roster.ts";
 import type { Pool } from "../../mcp/upstream/pool.ts";
-import { attempt } from "../../system/errors.ts";
 import { confinedTo, type Grant, hostFor, OWNER } from "../../system/grant.ts";
 import type { Host } from "../../system/host.ts";
 import { LIMITS } from "../../system/limits.ts";
+import { fileAt } from "../../system/looking.ts";
 import { BUILT_IN } from "../../targets/catalogue.ts";
 import { offeredTokens, type Refusal } from "./access.ts";
 import type { Doorman } from "./doorman.ts";
@@ -50,7 +49,7 @@ function scopeOf({ host, narrowing }: Visitor, grant: Grant, query: URLSearchPar
   if (confinedTo(grant) !== undefined && (query.has("project") || query.has("scope")))
     return { status: 403, message: "project and scope need a token with the admin scope" };
   const cwd = query.get("project") ?? host.cwd;
-  if (!isAbsolute(cwd) || cwd.includes("\0") || !attempt([], cwd, () => statSync(cwd).isDirectory()))
+  if (!isAbsolute(cwd) || !fileAt(cwd)?.isDirectory())
     return { status: 400, message: "project should be the full path of a folder" };
   const targets = query.getAll("target").map((name) => BUILT_IN.resolve(name) ?? asToolId(name));
   return { ...narrowing, host: hostFor({ ...host, cwd }, grant), names: BUILT_IN, targets };
